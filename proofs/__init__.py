@@ -1,0 +1,1 @@
+"""The library of derivations: one module for each section of a document."""

@@ -1,0 +1,1 @@
+"""Verify the mathematics of Stein (shrinkage) estimation."""

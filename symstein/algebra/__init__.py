@@ -1,0 +1,1 @@
+"""Dimension-free scalars, vectors and statements, on SymPy."""

@@ -1,0 +1,106 @@
+"""Where each operation has a value, and where an expression is differentiable."""
+
+from sympy import Expr, Symbol, log
+
+from symstein.algebra import functions as fn
+from symstein.algebra.binding import Binder, Scope, outer_nodes
+from symstein.algebra.calculus import moves_only_its_ends
+from symstein.algebra.statements import (
+    FALSE,
+    TRUE,
+    Defined,
+    Proviso,
+    Statement,
+    all_of,
+    any_of,
+    eq,
+    ge,
+    gt,
+    lt,
+    ne,
+)
+from symstein.algebra.symbols import free
+from symstein.algebra.vectors import Total
+
+
+def domain(node: Expr) -> Statement:
+    """When a node has a value, given that its arguments do.
+
+    A `Proviso` gives the standard range of a function that has values outside it too.
+    """
+    if node.is_Atom:
+        return FALSE if node.is_number and not node.is_real else TRUE
+    if node.is_Pow:
+        return _power_domain(*node.args)
+    if isinstance(node, log):
+        return gt(node.args[0], 0)
+    if isinstance(node, Total):
+        return TRUE if partial_nodes(node.body) == [] else Proviso(FALSE)
+    if isinstance(node, Binder | Scope):
+        return Proviso(FALSE)
+    standard = standard_range(node)
+    return TRUE if standard == TRUE else Proviso(standard)
+
+
+def _power_domain(base: Expr, power: Expr) -> Statement:
+    if base.is_positive and base.is_Atom:
+        return TRUE
+    if power.is_integer:
+        if power.is_Integer:
+            return TRUE if power >= 0 else ne(base, 0)
+        return any_of(ne(base, 0), ge(power, 0))
+    if power.is_Rational:
+        return ge(base, 0) if power > 0 else gt(base, 0)
+    return Proviso(any_of(gt(base, 0), all_of(eq(base, 0), ge(power, 0))))
+
+
+def standard_range(node: Expr) -> Statement:
+    """The range in which a special function has its usual integral or series."""
+    args = node.args
+    if isinstance(node, fn.Gamma | fn.Polygamma):
+        return gt(args[-1], 0)
+    if isinstance(node, fn.LowerGamma):
+        return all_of(gt(args[0], 0), ge(args[1], 0))
+    if isinstance(node, fn.UpperGamma):
+        return any_of(gt(args[1], 0), all_of(gt(args[0], 0), eq(args[1], 0)))
+    if isinstance(node, fn.Hyp1F1):
+        return gt(args[1], 0)
+    if isinstance(node, fn.Hyp2F1):
+        a, b, c, z = args
+        return all_of(gt(c, 0), any_of(lt(z, 1), all_of(eq(z, 1), gt(c, a + b))))
+    if isinstance(node, fn.BesselI):
+        return any_of(gt(args[1], 0), all_of(ge(args[0], 0), eq(args[1], 0)))
+    if isinstance(node, fn.BesselK):
+        return gt(args[1], 0)
+    return TRUE
+
+
+def partial_nodes(expr: Expr) -> list[Expr]:
+    """The nodes of expr, under no binder, that may lack a value; inner ones first."""
+    return [node for node in dict.fromkeys(outer_nodes(expr)) if domain(node) != TRUE]
+
+
+def smooth_at(expr: Expr, variable: Symbol, kinks_allowed: bool = False) -> Statement:
+    """A condition under which expr is infinitely differentiable in the variable, near its value.
+
+    With `kinks_allowed` it is so on each side of its kinks and jumps, and up to them.
+    """
+    conditions: list[Statement] = [Defined(expr)]
+    for node in dict.fromkeys(outer_nodes(expr)):
+        if node.is_Atom or variable not in free(node):
+            continue
+        if isinstance(node, fn.KINKS):
+            conditions.append(TRUE if kinks_allowed else ne(node.args[0], 0))
+        elif node.is_Pow and not node.exp.is_integer:
+            conditions.append(gt(node.base, 0))
+        elif isinstance(node, fn.LowerGamma | fn.UpperGamma | fn.BesselI):
+            conditions.append(gt(node.args[1], 0))
+        elif isinstance(node, fn.Hyp2F1):
+            conditions.append(lt(node.args[3], 1))
+        elif moves_only_its_ends(node, variable):
+            ends = [end for end in node.measure.args if variable in free(end)]
+            for end in ends:
+                conditions += [smooth_at(end, variable), smooth_at(node.at(end), variable)]
+        elif isinstance(node, Binder | Scope | fn.Generator):
+            return FALSE
+    return all_of(*conditions)

@@ -1,0 +1,104 @@
+"""Comparisons in which a side may be infinite, and dominance.
+
+An infinite value may be added, scaled or raised to a positive power. Under any other
+operation it is undefined.
+"""
+
+from sympy import Expr, S
+
+from symstein.algebra.integrals import LIMITING
+from symstein.algebra.statements import (
+    FALSE,
+    TRUE,
+    Comparison,
+    Defined,
+    Implies,
+    Infinite,
+    Relation,
+    Somewhere,
+    Statement,
+    all_of,
+    any_of,
+    eq,
+    gt,
+    relation,
+)
+
+
+def infinite(expr: Expr, sign: int = 1) -> Statement:
+    """That expr is +oo (sign 1) or -oo (sign -1)."""
+    if expr.is_Atom:
+        return TRUE if expr == sign * S.Infinity else FALSE
+    if isinstance(expr, LIMITING):
+        return Infinite(expr, sign)
+    if expr.is_Add:
+        terms = [(term, infinite(term, sign)) for term in expr.args]
+        some = any_of(*(diverges for _, diverges in terms))
+        return all_of(some, *(any_of(Defined(term), diverges) for term, diverges in terms))
+    if expr.is_Mul:
+        first, rest = expr.as_two_terms()
+        return any_of(
+            *(
+                all_of(infinite(a, s * sign), any_of(gt(s * b, 0), infinite(b, s)))
+                for a, b in ((first, rest), (rest, first))
+                for s in (1, -1)
+                if not b.is_Rational or s * b > 0
+            )
+        )
+    if expr.is_Pow and sign == 1:
+        return all_of(infinite(expr.base), gt(expr.exp, 0))
+    return FALSE
+
+
+class Extended(Comparison):
+    """A comparison of extended real numbers."""
+
+    def meaning(self) -> Statement:
+        lhs, rhs = self.lhs, self.rhs
+        ranks = [(infinite(side, -1), Defined(side), infinite(side, 1)) for side in (lhs, rhs)]
+        outcomes = {"=": (0,), "!=": (-1, 1), "<": (1,), "<=": (0, 1)}[self.operator]
+        return any_of(
+            Relation(*self.args),
+            *(
+                all_of(left, right)
+                for i, left in enumerate(ranks[0])
+                for j, right in enumerate(ranks[1])
+                if (i, j) != (1, 1) and (j > i) - (j < i) in outcomes
+            ),
+        )
+
+
+def compare(lhs: Expr, operator: str, rhs: Expr) -> Comparison:
+    """A comparison as a user means it: of extended reals, wherever a side might be infinite."""
+    finite = relation(lhs, operator, rhs)
+    if all(infinite(side, sign) == FALSE for side in finite.args[1:] for sign in (1, -1)):
+        return finite
+    return Extended(*finite.args)
+
+
+class Same(Statement):
+    """Same(a, b): they are equal, or infinite with one sign, or both without a value."""
+
+    def meaning(self) -> Statement:
+        a, b = self.args
+        return all_of(
+            Implies(any_of(Defined(a), Defined(b)), eq(a, b)),
+            *(
+                Implies(infinite(one, sign), infinite(other, sign))
+                for one, other in ((a, b), (b, a))
+                for sign in (1, -1)
+            ),
+        )
+
+
+class Dominates(Statement):
+    """Dominates(better, worse, admissible): of two `Risk`s, for the theta that are admissible.
+
+    `admissible` restates the assumptions on theta, for the sake of "strictly, for some theta".
+    """
+
+    def meaning(self) -> Statement:
+        better, worse, admissible = self.args
+        return all_of(
+            compare(better, "<=", worse), Somewhere(all_of(admissible, compare(better, "<", worse)))
+        )

@@ -1,0 +1,170 @@
+"""Real functions that SymPy must leave alone: it would expand them, or lose their conditions.
+
+Sums, products, powers, `exp`, `log` and `Abs` are SymPy's own.
+"""
+
+from collections.abc import Iterable
+from typing import Any
+
+from sympy import Abs, Basic, Expr, S, Symbol, exp, pi, sqrt
+from sympy.core.symbol import Str
+
+from symstein.algebra.symbols import free, x_i, xx
+
+
+def as_term(value: Basic | int | str) -> Basic:
+    if isinstance(value, Basic):
+        return value
+    return Str(value) if isinstance(value, str) else S.One * value
+
+
+class Node(Basic):
+    """A node of our own: it is never evaluated on construction, and it may bind variables."""
+
+    def __new__(cls, *args: Basic | int | str) -> Any:
+        return Basic.__new__(cls, *map(as_term, args))
+
+    @property
+    def free_symbols(self) -> set[Symbol]:
+        return set(free(self))
+
+    def _sympystr(self, printer: Any) -> str:
+        # SymPy's printers go by class name, and would take our Integral for theirs.
+        return f"{type(self).__name__}({', '.join(map(printer.doprint, self.args))})"
+
+
+class Inert(Node, Expr):
+    """A real-valued node."""
+
+    is_commutative = True
+    is_number = False
+    is_real = True
+
+
+class Ind(Inert):
+    """Ind(z) is 1 where z > 0, and 0 elsewhere."""
+
+    is_nonnegative = True
+
+
+class Pos(Inert):
+    """Pos(z) is the positive part of z."""
+
+    is_nonnegative = True
+
+
+KINKS = (Ind, Pos, Abs)
+
+
+class Special(Inert):
+    """A special function, unregularised and with its arguments in mpmath's order."""
+
+
+class Phi(Special):
+    """Phi(z), the standard normal distribution function."""
+
+    is_positive = True
+
+
+class Gamma(Special):
+    """Gamma(a)."""
+
+
+class Polygamma(Special):
+    """Polygamma(n, a), the n-th derivative of the digamma function."""
+
+
+class LowerGamma(Special):
+    """LowerGamma(a, z)."""
+
+
+class UpperGamma(Special):
+    """UpperGamma(a, z)."""
+
+
+class Hyp1F1(Special):
+    """Hyp1F1(a, b, z)."""
+
+
+class Hyp2F1(Special):
+    """Hyp2F1(a, b, c, z)."""
+
+
+class BesselI(Special):
+    """BesselI(n, z)."""
+
+
+class BesselK(Special):
+    """BesselK(n, z)."""
+
+
+class Unknown(Inert):
+    """Something about which only the hypotheses speak. Its first argument is its name."""
+
+    @property
+    def name(self) -> str:
+        return str(self.args[0].name)
+
+
+class Applied(Unknown):
+    """Applied(name, n, z): the n-th derivative at z of a function that is smooth on the line."""
+
+
+class Generator(Unknown):
+    """Generator(name, t): the generator of an unknown density, measurable and nonnegative."""
+
+    is_nonnegative = True
+
+
+class Potential(Unknown):
+    """Potential(name): a smooth scalar field h(x)."""
+
+    def depends_on(self) -> Iterable[Symbol]:
+        return (xx,)
+
+
+class Field(Unknown):
+    """Field(name, m, n, s): coordinate i of a smooth field g(x, s); s is 0 for a plain g(x).
+
+    It is differentiated m times in x_i and n times in s. The derivatives of a `Potential` in
+    x_i are the fields of the same name.
+    """
+
+    def depends_on(self) -> Iterable[Symbol]:
+        return free(self.args[3]) | {x_i, xx}
+
+
+def sign(z: Expr) -> Expr:
+    return Ind(z) - Ind(-z)
+
+
+def maximum(a: Expr, b: Expr) -> Expr:
+    return b + Pos(a - b)
+
+
+def minimum(a: Expr, b: Expr) -> Expr:
+    return a - Pos(a - b)
+
+
+def soft(z: Expr, threshold: Expr) -> Expr:
+    return sign(z) * Pos(Abs(z) - threshold)
+
+
+def hard(z: Expr, threshold: Expr) -> Expr:
+    return z * Ind(Abs(z) - threshold)
+
+
+def beta(a: Expr, b: Expr) -> Expr:
+    return Gamma(a) * Gamma(b) / Gamma(a + b)
+
+
+def phi(z: Expr) -> Expr:
+    return exp(-(z**2) / 2) / sqrt(2 * pi)
+
+
+def erf(z: Expr) -> Expr:
+    return 2 * Phi(sqrt(2) * z) - 1
+
+
+def erfc(z: Expr) -> Expr:
+    return 2 * Phi(-sqrt(2) * z)

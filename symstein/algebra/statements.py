@@ -1,0 +1,178 @@
+"""Statements. SymPy's own relations decide and negate themselves, so they are not used.
+
+A statement with a free x, u or generic variable speaks of almost every value of it, and one
+with a free coordinate speaks of every coordinate. A relation is false where a side is undefined.
+"""
+
+from collections.abc import Iterable
+
+from sympy import Basic, Expr, Symbol
+
+from symstein.algebra.binding import REAL, Binder, Kind, Scope
+from symstein.algebra.functions import Node
+from symstein.algebra.symbols import free_in, inner, p, vectors_of
+
+
+class Statement(Node):
+    def meaning(self) -> "Statement":
+        """An abbreviation gives its definition; any other statement gives itself."""
+        return self
+
+
+class Comparison(Statement):
+    """(operator, lhs, rhs), with one of the operators = != < <=."""
+
+    @property
+    def operator(self) -> str:
+        return str(self.args[0].name)
+
+    @property
+    def lhs(self) -> Expr:
+        return self.args[1]
+
+    @property
+    def rhs(self) -> Expr:
+        return self.args[2]
+
+
+class Relation(Comparison):
+    """Both sides are defined and finite, and compare as stated."""
+
+
+def relation(lhs: Expr, operator: str, rhs: Expr) -> Relation:
+    if operator in (">", ">="):
+        return Relation(operator.replace(">", "<"), rhs, lhs)
+    return Relation(operator, lhs, rhs)
+
+
+def eq(lhs: Expr, rhs: Expr) -> Relation:
+    return Relation("=", lhs, rhs)
+
+
+def ne(lhs: Expr, rhs: Expr) -> Relation:
+    return Relation("!=", lhs, rhs)
+
+
+def lt(lhs: Expr, rhs: Expr) -> Relation:
+    return Relation("<", lhs, rhs)
+
+
+def le(lhs: Expr, rhs: Expr) -> Relation:
+    return Relation("<=", lhs, rhs)
+
+
+def gt(lhs: Expr, rhs: Expr) -> Relation:
+    return lt(rhs, lhs)
+
+
+def ge(lhs: Expr, rhs: Expr) -> Relation:
+    return le(rhs, lhs)
+
+
+class Defined(Statement):
+    """Defined(expr): it has a finite real value; each integral in it converges absolutely."""
+
+
+class Infinite(Statement):
+    """Infinite(node, sign): an integral, expectation or limit is +oo (sign 1) or -oo (sign -1)."""
+
+
+class All(Statement):
+    """A conjunction."""
+
+
+class Either(Statement):
+    """A disjunction."""
+
+
+class Not(Statement):
+    """A negation: true also where a side of the statement is undefined."""
+
+
+TRUE, FALSE = All(), Either()
+
+
+def conjuncts(statement: Statement) -> tuple[Statement, ...]:
+    if isinstance(statement, All):
+        return tuple(part for arg in statement.args for part in conjuncts(arg))
+    return (statement,)
+
+
+def all_of(*statements: Statement) -> Statement:
+    parts = tuple(dict.fromkeys(conjuncts(All(*statements))))
+    if FALSE in parts:
+        return FALSE
+    return parts[0] if len(parts) == 1 else All(*parts)
+
+
+def any_of(*statements: Statement) -> Statement:
+    nested = (s.args if isinstance(s, Either) else (s,) for s in statements)
+    parts = tuple(dict.fromkeys(part for group in nested for part in group))
+    if TRUE in parts:
+        return TRUE
+    return parts[0] if len(parts) == 1 else Either(*parts)
+
+
+class Implies(Statement):
+    """Implies(condition, consequence)."""
+
+    def meaning(self) -> Statement:
+        return Either(Not(self.args[0]), self.args[1])
+
+
+def implies(condition: Statement, consequence: Statement) -> Statement:
+    return consequence if TRUE in (condition, consequence) else Implies(condition, consequence)
+
+
+class ForAll(Binder, Statement):
+    """ForAll(statement, variable): for every real, or every integer, value without exception."""
+
+    @classmethod
+    def kind(cls, variable: Symbol, *rest: Basic) -> Kind:
+        if variable.is_integer:
+            return {"integer": True, **({"nonnegative": True} if variable.is_nonnegative else {})}
+        return {"positive": True} if variable.is_positive else REAL
+
+
+def between(lo: Expr, point: Expr, hi: Expr) -> Statement:
+    """lo < point < hi, where the ends may be infinite."""
+    return all_of(
+        *(lt(a, b) for a, b in ((lo, point), (point, hi)) if not (a.is_infinite or b.is_infinite))
+    )
+
+
+class Increasing(Binder, Statement):
+    """Increasing(body, variable, lo, hi): defined and nondecreasing on the open interval."""
+
+
+class Everywhere(Statement):
+    """Everywhere(statement): at every x != 0 and u != 0, kinks included."""
+
+
+class Somewhere(Scope, Statement):
+    """Somewhere(statement): for some theta."""
+
+    def binds(self, symbol: Symbol) -> bool:
+        return "theta" in vectors_of(symbol)
+
+    def depends_on(self) -> Iterable[Symbol]:
+        yield p
+        for symbol in free_in(self.args):
+            if self.binds(symbol):
+                yield from (inner(v, v) for v in vectors_of(symbol) if v != "theta")
+            else:
+                yield symbol
+
+
+class Proviso(Statement):
+    """Proviso(statement): a condition for which the statement is sufficient, but not necessary.
+
+    Proving the statement meets it; refuting the statement shows nothing.
+    """
+
+
+class Regular(Statement):
+    """The textbook's "provided the expectations exist", for unknown functions and laws only."""
+
+
+REGULAR = Regular()

@@ -1,0 +1,1 @@
+"""The spherically symmetric laws of (x, u)."""
