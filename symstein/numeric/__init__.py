@@ -1,0 +1,1 @@
+"""Numbers from formulas: generated code, risk curves, sampling and the oracle."""

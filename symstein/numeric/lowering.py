@@ -1,0 +1,150 @@
+"""Rewriting the algebra's nodes as calls of NumPy and the runtime, in numerically stable forms."""
+
+from collections.abc import Callable, Iterator
+from itertools import pairwise
+
+from sympy import Add, Dummy, Expr, Function, Mul, S, Symbol, exp, log, sqrt, together
+
+from symstein.algebra import functions as fn
+from symstein.algebra.binding import outer_nodes, rewrite, substitute
+from symstein.algebra.calculus import derivative
+from symstein.algebra.integrals import ChiSquared, Counting, Integral, Lebesgue
+from symstein.algebra.symbols import free
+from symstein.errors import Stuck
+
+MAX_SUM_TERMS = 200
+
+
+def call(name: str, *arguments: Expr) -> Expr:
+    return Function(name, real=True)(*arguments)
+
+
+# The exponential factors stand outside the calls, where SymPy cancels them in a ratio.
+_CALLS: dict[type, Callable[..., Expr]] = {
+    fn.Ind: lambda z: call("np.heaviside", z, 0),
+    fn.Pos: lambda z: call("np.maximum", z, 0),
+    fn.Phi: lambda z: call("normal_cdf", z),
+    fn.Gamma: lambda a: call("gamma", a),
+    fn.Polygamma: lambda n, a: call("polygamma", n, a),
+    fn.LowerGamma: lambda a, z: call("lower_gamma", a, z),
+    fn.UpperGamma: lambda a, z: exp(-z) * call("upper_gamma_scaled", a, z),
+    fn.Hyp1F1: lambda a, b, z: exp(_positive_part(z)) * call("hyp1f1_scaled", a, b, z),
+    fn.Hyp2F1: lambda a, b, c, z: call("hyp2f1", a, b, c, z),
+    fn.BesselI: lambda n, z: exp(z) * z**n * call("bessel_i_scaled", n, z),
+    fn.BesselK: lambda n, z: exp(-z) * call("bessel_k_scaled", n, z),
+}
+
+
+def _positive_part(z: Expr) -> Expr:
+    return z if z.is_nonnegative else S.Zero if z.is_nonpositive else call("np.maximum", z, 0)
+
+
+def lower(expr: Expr, line_integral: Callable[[Expr, Symbol], Expr]) -> Expr:
+    """`line_integral(body, s)` gives the call that integrates a body over all real s."""
+    if expr.is_Atom:
+        return expr
+    if isinstance(expr, Integral):
+        if isinstance(expr.measure, Counting):
+            return lower(_written_out(expr), line_integral)
+        s = Dummy("s", real=True)
+        return Add(*(line_integral(body, s) for body in _on_the_line(expr, s)))
+    if isinstance(expr, fn.Node) and type(expr) not in _CALLS:
+        what = f"the unknown {expr.name}" if isinstance(expr, fn.Unknown) else type(expr).__name__
+        raise Stuck(f"{what} has no numerical form")
+    lowered = _CALLS.get(type(expr), expr.func)(*(lower(arg, line_integral) for arg in expr.args))
+    return _without_cancellation(lowered)
+
+
+def _without_cancellation(expr: Expr) -> Expr:
+    """log(1 + z) and c*exp(z) - c, in the forms that are accurate for small z."""
+    if isinstance(expr, log) and expr.args[0].as_coeff_Add()[0] == 1:
+        return call("np.log1p", expr.args[0] - 1)
+    for term in expr.args if expr.is_Add else ():
+        for factor in Mul.make_args(term):
+            if isinstance(factor, exp) and -(weight := term / factor) in expr.args:
+                return expr - term + weight + weight * call("np.expm1", factor.args[0])
+    return expr
+
+
+def _written_out(node: Integral) -> Expr:
+    lo, hi = node.measure.args
+    if not (hi - lo).is_Integer or hi - lo >= MAX_SUM_TERMS:
+        raise Stuck(f"only a sum of a fixed number of terms, at most {MAX_SUM_TERMS}, is evaluated")
+    return Add(*(node.at(lo + j) for j in range(hi - lo + 1)))
+
+
+def _on_the_line(node: Integral, s: Symbol) -> Iterator[Expr]:
+    """Smooth functions of s whose integrals over the whole line add up to the node."""
+    v = node.fresh()
+    body, measure = node.at(v), node.measure
+    kinks = _kinks(body, v)
+    if isinstance(measure, Lebesgue):
+        lo, hi = measure.args
+    elif isinstance(measure, ChiSquared):
+        n, lam = measure.args
+        if not kinks:
+            # In units of the spread about the mean, the peak stays resolved however far out it is.
+            root = sqrt(n + lam)
+            point = root**2 * exp(2 * s / root)
+            gap = root * call("np.expm1", s / root) + n / (root + sqrt(lam))
+            yield substitute(body, {v: point}) * _chi_squared(point, gap, n, lam) * 2 * point / root
+            return
+        body, lo, hi = body * _chi_squared(v, sqrt(v) - sqrt(lam), n, lam), S.Zero, S.Infinity
+    else:
+        raise Stuck(f"a mean under {type(measure).__name__} has no numerical form")
+    if lo is S.Infinity or hi is S.NegativeInfinity:
+        body, lo, hi = -body, hi, lo
+    elif kinks and not (lo.is_infinite or hi.is_infinite or (hi - lo).is_nonnegative):
+        body, lo, hi = fn.sign(hi - lo) * body, _least(lo, hi), _greatest(lo, hi)
+    cuts = [lo, hi]
+    for kink in kinks:
+        cuts = [lo, *(_least(_greatest(a, kink), b) for a, b in pairwise(cuts)), hi]
+    for a, b in pairwise(cuts):
+        yield _stretched(body, v, a, b, s)
+
+
+def _greatest(a: Expr, b: Expr) -> Expr:
+    return b if a is S.NegativeInfinity else call("np.maximum", a, b)
+
+
+def _least(a: Expr, b: Expr) -> Expr:
+    return -_greatest(-b, -a)
+
+
+def _chi_squared(v: Expr, gap: Expr, n: Expr, lam: Expr) -> Expr:
+    """The density at v, given gap = sqrt(v) - sqrt(lam)."""
+    order = n / 2 - 1
+    return exp(-(gap**2) / 2) * v**order * call("bessel_i_scaled", order, sqrt(lam * v)) / 2
+
+
+def _kinks(body: Expr, v: Symbol) -> list[Expr]:
+    """The points at which the body is not smooth."""
+    points = []
+    for node in outer_nodes(body):
+        if isinstance(node, fn.KINKS) and v in free(node):
+            line = together(node.args[0]).as_numer_denom()[0]
+            slope = derivative(line, v)
+            if slope != 0 and v not in free(slope):
+                points.append(-substitute(line, {v: S.Zero}) / slope)
+    return list(dict.fromkeys(points))
+
+
+def _stretched(body: Expr, v: Symbol, lo: Expr, hi: Expr, s: Symbol) -> Expr:
+    """The integrand on (lo, hi), after a change of variable that sends the ends to infinity."""
+    if lo.is_infinite and hi.is_infinite:
+        return substitute(body, {v: s})
+    # The distance from an end is kept exact, or a singularity there would cost half the digits.
+    rest = 1 / (1 + exp(s))
+
+    def moved(line: Expr) -> Expr:
+        if hi.is_infinite or lo.is_infinite:
+            end, direction = (lo, 1) if hi.is_infinite else (hi, -1)
+            return substitute(line, {v: end}) + direction * derivative(line, v) * exp(s)
+        return (substitute(line, {v: lo}) + substitute(line, {v: hi}) * exp(s)) * rest
+
+    def linear_sum(node: Expr) -> Expr | None:
+        is_line = node.is_Add and v in free(node) and not node.has(*fn.KINKS, Integral)
+        return moved(node) if is_line and v not in free(derivative(node, v)) else None
+
+    jacobian = exp(s) if hi.is_infinite or lo.is_infinite else (hi - lo) * exp(s) * rest**2
+    return substitute(rewrite(body, linear_sum), {v: moved(v)}) * jacobian
