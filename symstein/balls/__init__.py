@@ -1,0 +1,5 @@
+"""Rigorous enclosures of the values of scalar expressions, in Arb's ball arithmetic."""
+
+from symstein.balls.enclosure import enclose
+
+__all__ = ["enclose"]

@@ -1,0 +1,116 @@
+"""Special functions of balls, with the range checks and the precision that Arb leaves to us."""
+
+from collections.abc import Callable
+
+from flint import acb, arb, ctx, fmpq
+
+from symstein.balls.elementary import (
+    Number,
+    ball,
+    exp,
+    finite,
+    is_complex,
+    is_integer,
+    power,
+    real,
+    require,
+)
+
+MAX_PRECISION = 1 << 14
+
+
+def call(method: str, z: Number, *parameters: Number, **flags: bool) -> Number:
+    """One of Arb's functions. Some lose every bit until the precision passes a threshold."""
+    arguments = (z, *parameters)
+    kind = acb if is_complex(*arguments) else arb
+    given = min(
+        (a.rel_accuracy_bits() for a in arguments if not isinstance(a, fmpq)), default=ctx.prec
+    )
+    wanted, precision = min(given, ctx.prec) // 2, ctx.prec
+    while True:
+        with ctx.workprec(precision):
+            value = getattr(kind, method)(*map(kind, arguments), **flags)
+        precision *= 3
+        if wanted < 20 or value.rel_accuracy_bits() >= wanted or precision > MAX_PRECISION:
+            return finite(value)
+
+
+def _by_slope(at: Callable[[Number], Number], slope: Number, z: Number) -> Number:
+    """The mean value form, which is far tighter than Arb on a wide ball."""
+    return at(z.mid()) + slope * (z - z.mid())
+
+
+def normal_cdf(z: Number) -> Number:
+    z = ball(z)
+    if isinstance(z, arb) and z.rel_accuracy_bits() < 20:
+        return normal_cdf(z.lower()).union(normal_cdf(z.upper()))
+    return finite((-z / arb(2).sqrt()).erfc() / 2)
+
+
+def gamma(a: Number) -> Number:
+    if isinstance(a, fmpq) and a.q == 1 and 0 < a < 1000:
+        return fmpq(a.p.fac_ui(int(a.p) - 1))
+    return finite(ball(a).gamma())
+
+
+def polygamma(n: Number, a: Number) -> Number:
+    require(is_integer(n) and n >= 0, "the order of a polygamma function is a natural number")
+    require(not ball(a).contains_integer() or real(a) > 0, "a polygamma function is off its poles")
+    value = finite(acb(a).polygamma(acb(n)))
+    return value if is_complex(a) else value.real
+
+
+def lower_gamma(a: Number, z: Number) -> Number:
+    if real(z) > 0:
+        return _incomplete_gamma("gamma_lower", 1, a, z)
+    require(real(a) > 0, "an incomplete gamma function converges at 0")
+    return power(z, a) * hyp1f1(a, a + 1, -z) / a
+
+
+def upper_gamma(a: Number, z: Number) -> Number:
+    if real(z) > 0:
+        return _incomplete_gamma("gamma_upper", -1, a, z)
+    return gamma(a) - lower_gamma(a, z)
+
+
+def _incomplete_gamma(method: str, direction: int, a: Number, z: Number) -> Number:
+    if isinstance(z, fmpq):
+        return call(method, z, a)
+    if isinstance(z, arb) and not is_complex(a) and z.rel_accuracy_bits() < 20 and z.lower() > 0:
+        return call(method, z.lower(), a).union(call(method, z.upper(), a))
+    slope = direction * power(z, a - 1) * exp(-z)
+    return _by_slope(lambda middle: call(method, middle, a), slope, z)
+
+
+def _require_series(bottom: Number, *tops: Number) -> None:
+    """The series of a hypergeometric function ends before it divides by zero, if it ever would."""
+    ends = any(is_integer(top) and is_integer(bottom) and bottom < top <= 0 for top in tops)
+    regular = real(bottom) > 0 or not ball(bottom).contains_integer()
+    require(regular or ends, "a hypergeometric function is off its poles")
+
+
+def hyp1f1(a: Number, b: Number, z: Number) -> Number:
+    _require_series(b, a)
+    return call("hypgeom_1f1", z, a, b)
+
+
+def hyp2f1(a: Number, b: Number, c: Number, z: Number) -> Number:
+    _require_series(c, a, b)
+    if not any(is_integer(top) and top <= 0 for top in (a, b)):
+        if z == 1 and real(c - a - b) > 0:
+            return gamma(c) * gamma(c - a - b) * call("rgamma", c - a) * call("rgamma", c - b)
+        require(real(z) < 1, "the argument of hyp2f1 is below 1")
+    differences = {"ab": a - b, "ac": a - c, "bc": b - c, "abc": a + b - c}
+    flags = {name: is_integer(difference) for name, difference in differences.items()}
+    return call("hypgeom_2f1", z, a, b, c, **flags)
+
+
+def bessel_i(n: Number, z: Number) -> Number:
+    if real(z) > 0 or is_integer(n):
+        return call("bessel_i", z, n)
+    return power(z / 2, n) * call("hypgeom_0f1", z * z / 4, n + 1) / gamma(n + 1)
+
+
+def bessel_k(n: Number, z: Number) -> Number:
+    require(real(z) > 0, "the argument of besselk is positive")
+    return call("bessel_k", z, n)
