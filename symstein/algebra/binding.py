@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import lru_cache
-from typing import Any
+from typing import Any, Self
 
 from sympy import Basic, Dummy, Expr, Symbol
 
@@ -22,14 +22,15 @@ class Bound(Symbol):
 class Binder(Node):
     """A node (body, variable, *rest) whose variable is bound in the body alone."""
 
-    def __new__(cls, body: Basic | int, variable: Symbol, *rest: Basic | int | str) -> Any:
+    def __new__(cls, body: Basic | int, variable: Symbol, *rest: Basic | int | str) -> Self:
         body, others = as_term(body), tuple(map(as_term, rest))
         taken = {symbol.name for symbol in free(body) - {variable}}
         depth = _depth(body) + 1
         while f"_{depth}" in taken:
             depth += 1
         bound = Bound(f"_{depth}", **cls.kind(variable, *others))
-        return Basic.__new__(cls, substitute(body, {variable: bound}), bound, *others)
+        node: Self = Basic.__new__(cls, substitute(body, {variable: bound}), bound, *others)
+        return node
 
     @classmethod
     def kind(cls, variable: Symbol, *rest: Basic) -> Kind:

@@ -4,7 +4,7 @@ Sums, products, powers, `exp`, `log` and `Abs` are SymPy's own.
 """
 
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, Self
 
 from sympy import Abs, Basic, Expr, S, Symbol, exp, pi, sqrt
 from sympy.core.symbol import Str
@@ -21,8 +21,9 @@ def as_term(value: Basic | int | str) -> Basic:
 class Node(Basic):
     """A node of our own: it is never evaluated on construction, and it may bind variables."""
 
-    def __new__(cls, *args: Basic | int | str) -> Any:
-        return Basic.__new__(cls, *map(as_term, args))
+    def __new__(cls, *args: Basic | int | str) -> Self:
+        node: Self = Basic.__new__(cls, *map(as_term, args))
+        return node
 
     @property
     def free_symbols(self) -> set[Symbol]:

@@ -144,6 +144,12 @@ def between(lo: Expr, point: Expr, hi: Expr) -> Statement:
 class Increasing(Binder, Statement):
     """Increasing(body, variable, lo, hi): defined and nondecreasing on the open interval."""
 
+    def meaning(self) -> Statement:
+        lo, hi = self.args[2:]
+        s, t = self.fresh(), self.fresh()
+        ordered = all_of(between(lo, s, hi), between(lo, t, hi), le(s, t))
+        return ForAll(ForAll(Implies(ordered, le(self.at(s), self.at(t))), t), s)
+
 
 class Everywhere(Statement):
     """Everywhere(statement): at every x != 0 and u != 0, kinks included."""

@@ -1,7 +1,7 @@
 """The laws of (x - theta, u). Each is a node (scale, residual dimension, *parameters)."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, Self
 
 from sympy import Basic, Dummy, Expr, S, exp, sqrt
 
@@ -30,7 +30,7 @@ class Law(Node):
     # Whether the law stands for every member of a class.
     is_unknown = False
 
-    def __new__(cls, scale: Expr = S.One, residual: Expr = S.Zero, *parameters: Basic) -> Any:
+    def __new__(cls, scale: Expr = S.One, residual: Expr = S.Zero, *parameters: Basic) -> Self:
         return super().__new__(cls, scale, residual, *parameters)
 
     @property

@@ -1,0 +1,324 @@
+"""How an expression behaves at an end of its range.
+
+With h falling to 0, an expansion is a list of terms whose sum is the expression:
+each is (coefficient + o(1)) * h^power * |log h|^logs * exp(rate). No terms means exactly 0.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import reduce
+
+from sympy import Abs, Add, Dummy, Expr, S, Symbol, exp, log, pi, sqrt
+
+from symstein.algebra import functions as fn
+from symstein.algebra.binding import substitute
+from symstein.algebra.calculus import derivative, moves_only_its_ends
+from symstein.algebra.domains import smooth_at
+from symstein.algebra.integrals import Integral, Lebesgue
+from symstein.algebra.linear import split
+from symstein.algebra.statements import Defined, Statement, all_of, eq, ge, gt, le, lt, ne
+from symstein.algebra.symbols import free
+from symstein.errors import Stuck
+
+h = Dummy("h", positive=True)
+MAX_DEPTH = 4
+
+
+@dataclass(frozen=True)
+class Term:
+    """A coefficient of None says only that the term is at most a constant times its order."""
+
+    coefficient: Expr | None
+    power: Expr = S.Zero
+    logs: Expr = S.Zero
+    rate: Expr = S.Zero
+
+    def __mul__(self, other: "Term") -> "Term":
+        a, b = self.coefficient, other.coefficient
+        coefficient = None if a is None or b is None else a * b
+        return Term(
+            coefficient, self.power + other.power, self.logs + other.logs, self.rate + other.rate
+        )
+
+    def __pow__(self, e: Expr) -> "Term":
+        coefficient = None if self.coefficient is None else self.coefficient**e
+        return Term(coefficient, self.power * e, self.logs * e, self.rate * e)
+
+    def order(self) -> "Term":
+        return replace(self, coefficient=None)
+
+
+BOUNDED = Term(None)
+
+
+def approach(expr: Expr, variable: Symbol, point: Expr, side: int = 1) -> Expr:
+    """expr in terms of h, as the variable nears the point from the right (1) or the left (-1)."""
+    path = (1 if point == S.Infinity else -1) / h if point.is_infinite else point + side * h
+    return substitute(expr, {variable: path})
+
+
+@dataclass
+class Asymptotics:
+    """Expansions of expressions in h that are defined for small h.
+
+    `holds` answers True only for a statement about the parameters that is certainly true.
+    `majorant` may give, for a value of an unknown function, an expression at least as large.
+    """
+
+    holds: Callable[[Statement], bool]
+    majorant: Callable[[Expr], Expr | None] = lambda node: None
+    depth: int = 0
+
+    def expand(self, expr: Expr) -> list[Term]:
+        if h not in free(expr):
+            return [] if expr == 0 else [Term(expr)]
+        if expr == h:
+            return [Term(S.One, S.One)]
+        if expr.is_Mul:
+            return reduce(self._product, map(self.expand, expr.args))
+        if expr.is_Pow:
+            return self._power(*expr.args)
+        if isinstance(expr, exp):
+            return self._exponential(expr.args[0])
+        if isinstance(expr, fn.KINKS):
+            return self._kink(expr)
+        if expr.is_Add:
+            terms = self._merged([term for arg in expr.args for term in self.expand(arg)])
+        elif isinstance(expr, log):
+            terms = self._logarithm(expr.args[0])
+        else:
+            terms = self._function(expr)
+        return self._refined(expr, terms)
+
+    def trend(self, term: Term) -> int | None:
+        """Whether a term's order falls to 0 (-1), is constant (0) or grows without bound (1)."""
+        if term.rate != 0 and (rate := self.expand(term.rate)):
+            if len(rate) > 1 or rate[0].rate != 0 or not self.holds(lt(rate[0].power, 0)):
+                return None
+            return self.sign(rate[0].coefficient)
+        for exponent in (-term.power, term.logs):
+            if (sign := self.sign(exponent)) is not None:
+                return sign
+            if not self._is_zero(exponent):
+                return None
+        return 0
+
+    def sign(self, constant: Expr | None) -> int | None:
+        if constant is None or constant == 0:
+            return None
+        if constant.is_Rational:
+            return 1 if constant > 0 else -1
+        return next((s for s in (1, -1) if self.holds(gt(s * constant, 0))), None)
+
+    def is_bounded(self, term: Term) -> bool:
+        plain = term.rate == 0 and term.logs == 0
+        return self.holds(ge(term.power, 0)) if plain else self.trend(term) in (-1, 0)
+
+    def limit(self, expr: Expr) -> Expr | None:
+        """The limit, possibly infinite; None where the expansion does not show it."""
+        terms = [term for term in self.expand(expr) if self.trend(term) != -1]
+        if not terms:
+            return S.Zero
+        if len(terms) == 1 and (trend := self.trend(terms[0])) is not None:
+            if trend == 0:
+                return terms[0].coefficient
+            if sign := self.sign(terms[0].coefficient):
+                return sign * S.Infinity
+        return None
+
+    def leading(self, expr: Expr) -> Term | None:
+        """The one term to which expr is asymptotically equal."""
+        terms = self.expand(expr)
+        if len(terms) != 1 or (coefficient := terms[0].coefficient) is None:
+            return None
+        return terms[0] if self.holds(ne(coefficient, 0)) else None
+
+    def _is_zero(self, constant: Expr) -> bool:
+        return constant == 0 or (not constant.is_Rational and self.holds(eq(constant, 0)))
+
+    def _product(self, left: list[Term], right: list[Term]) -> list[Term]:
+        return self._merged([a * b for a in left for b in right])
+
+    def _merged(self, terms: list[Term]) -> list[Term]:
+        """Add up the terms of one order, and absorb each term into any of a larger order."""
+        kept: list[Term] = []
+        for term in terms:
+            trends = [self.trend(term.order() * other.order() ** -S.One) for other in kept]
+            if 0 in trends:
+                twin = kept[trends.index(0)]
+                a, b = twin.coefficient, term.coefficient
+                total = None if a is None or b is None else a + b
+                kept[trends.index(0)] = replace(twin, coefficient=total)
+            elif -1 not in trends:
+                kept = [o for o, trend in zip(kept, trends, strict=True) if trend != 1] + [term]
+        return kept
+
+    def _refined(self, expr: Expr, terms: list[Term]) -> list[Term]:
+        """L'Hôpital's rule, where the leading terms have cancelled."""
+        if len(terms) != 1 or self.depth >= MAX_DEPTH or expr.has(fn.Ind, fn.Generator):
+            return terms
+        (lead,) = terms
+        if lead.coefficient is None or lead.logs != 0 or not self._is_zero(lead.coefficient):
+            return terms
+        scale = replace(lead, coefficient=S.One)
+        vanishing = _expanded(expr * h**-lead.power * exp(-lead.rate))
+        deeper = replace(self, depth=self.depth + 1)
+        try:
+            slopes = deeper.expand(_expanded(derivative(vanishing, h)))
+            return [scale * deeper._primitive(slope) for slope in slopes]
+        except Stuck:
+            return terms
+
+    def _primitive(self, term: Term) -> Term:
+        if term.rate == 0 and self.holds(gt(term.power, -1)):
+            return term * Term(1 / (term.power + 1), S.One)
+        if term.rate != 0 and self.trend(Term(None, rate=term.rate)) == -1:
+            speed = self.leading(derivative(term.rate, h))
+            if speed is not None:
+                return term * speed**-S.One
+        raise Stuck("L'Hôpital's rule does not apply")
+
+    def _power(self, base: Expr, e: Expr) -> list[Term]:
+        if h in free(e):
+            if not self._eventually_positive(base):
+                raise Stuck("a varying power has a base of unknown sign")
+            return self._exponential(e * log(base))
+        terms = self.expand(base)
+        if e.is_Integer and 0 < e <= 8:
+            return reduce(self._product, [terms] * int(e))
+        if (lead := self.leading(base)) and (e.is_Integer or self.sign(lead.coefficient) == 1):
+            return [lead**e]
+        if self.holds(gt(e, 0)):
+            return [term.order() ** e for term in terms]
+        if self.holds(ge(e, 0)):
+            return [BOUNDED, *(term.order() ** e for term in terms)]
+        if base.is_Add and self.holds(all_of(le(e, 0), *(ge(part, 0) for part in base.args))):
+            for part in base.args:
+                if lead := self.leading(part):
+                    return [lead.order() ** e]
+        raise Stuck("a denominator may vanish, and the order of its zero is unknown")
+
+    def _eventually_positive(self, z: Expr) -> bool:
+        lead = self.leading(z)
+        return lead is not None and self.sign(lead.coefficient) == 1
+
+    def _exponential(self, z: Expr) -> list[Term]:
+        found = Term(S.One)
+        rest = _expanded(z)
+        for _ in range(MAX_DEPTH):
+            growing = [term for term in self.expand(rest) if not self.is_bounded(term)]
+            if not growing:
+                value = self.limit(rest)
+                return [found * Term(None if value is None else exp(value))]
+            term = growing[0]
+            if term.coefficient is None or term.rate != 0 or self._is_zero(term.coefficient):
+                break
+            part = term.coefficient * h**term.power * (-log(h)) ** term.logs
+            is_log = term.power == 0 and term.logs == 1
+            found *= Term(S.One, -term.coefficient) if is_log else Term(S.One, rate=part)
+            rest = _expanded(rest - part)
+        if self.holds(le(z, 0)):
+            return [BOUNDED]
+        raise Stuck("the growth of an exponential is unknown")
+
+    def _logarithm(self, z: Expr) -> list[Term]:
+        lead = self.leading(z)
+        if lead is None or lead.logs != 0:
+            raise Stuck("the growth of a logarithm is unknown")
+        from_power = [] if self._is_zero(lead.power) else [Term(-lead.power, logs=S.One)]
+        return self._merged([*self.expand(lead.rate), *from_power, Term(log(lead.coefficient))])
+
+    def _kink(self, node: Expr) -> list[Term]:
+        z = node.args[0]
+        try:
+            terms = self.expand(z)
+        except Stuck:
+            if isinstance(node, fn.Ind):
+                return [BOUNDED]
+            raise
+        sign = self.sign(terms[0].coefficient) if len(terms) == 1 else None if terms else -1
+        if sign is None:
+            return [BOUNDED] if isinstance(node, fn.Ind) else [term.order() for term in terms]
+        if isinstance(node, Abs):
+            return [Term(S.One * sign) * term for term in terms]
+        return [] if sign < 0 else [Term(S.One)] if isinstance(node, fn.Ind) else terms
+
+    def _function(self, node: Expr) -> list[Term]:
+        if moves_only_its_ends(node, h):
+            return self._integral(node)
+        *fixed, z = node.args
+        if not isinstance(node, fn.Special | fn.Applied) or any(h in free(a) for a in fixed):
+            raise Stuck("the growth of a function in its parameters is unknown")
+        end = self.limit(z)
+        if end is not None and not end.is_infinite:
+            near = Dummy("z", real=True)
+            if self.holds(substitute(smooth_at(node.func(*fixed, near), near), {near: end})):
+                return [Term(node.func(*fixed, end))]
+        if end is not None:
+            end = S.Zero if not end.is_infinite and self._is_zero(end) else end
+            for condition, equivalent in _equivalents(node, end):
+                if self.holds(condition):
+                    return self.expand(equivalent)
+        if isinstance(node, fn.Applied | fn.Phi) and all(map(self.is_bounded, self.expand(z))):
+            return [BOUNDED]
+        bound = S.One if isinstance(node, fn.Phi) else self.majorant(node)
+        if bound is None:
+            raise Stuck("the growth of a function is unknown")
+        return [term.order() for term in self.expand(bound)]
+
+    def _integral(self, node: Integral) -> list[Term]:
+        ends = [self.limit(end) if h in free(end) else end for end in node.measure.args]
+        if None not in ends:
+            if ends[0] == ends[1] and self.holds(Defined(node)):
+                return [Term(S.Zero)]
+            whole = Integral(*node.args[:2], Lebesgue(*ends))
+            moving = [end for end in ends if end not in node.measure.args]
+            inward = all(end == 0 or end.is_infinite for end in moving)
+            if inward and self.holds(all_of(Defined(whole), Defined(node))):
+                return [Term(whole)]
+        raise Stuck("the growth of an integral is unknown")
+
+
+def _expanded(expr: Expr) -> Expr:
+    parts = split(expr, lambda part: h in free(part))
+    return Add(*(coefficient * part for part, coefficient in parts.items()))
+
+
+def _equivalents(node: Expr, end: Expr) -> list[tuple[Statement, Expr]]:
+    """(condition, formula whose ratio to the node tends to 1) as its last argument nears an end."""
+    oo, always, gamma, z = S.Infinity, all_of(), fn.Gamma, node.args[-1]
+    a, b, c = (*node.args[:-1], None, None, None)[:3]
+    match node:
+        case fn.Phi() if end.is_infinite:
+            return [(always, S.One if end == oo else -fn.phi(z) / z)]
+        case fn.Gamma() if end in (0, oo):
+            return [(always, 1 / z if end == 0 else sqrt(2 * pi / z) * exp(z * log(z) - z))]
+        case fn.Polygamma() if a == 0 and end in (0, oo):
+            return [(always, -1 / z if end == 0 else log(z))]
+        case fn.LowerGamma() if end in (0, oo):
+            return [(gt(a, 0), z**a / a if end == 0 else gamma(a))]
+        case fn.UpperGamma() if end == oo:
+            return [(always, z ** (a - 1) * exp(-z))]
+        case fn.UpperGamma() if end == 0:
+            return [(gt(a, 0), gamma(a)), (eq(a, 0), -log(z)), (lt(a, 0), -(z**a) / a)]
+        case fn.Hyp1F1() if end == oo:
+            return [(all_of(gt(a, 0), gt(b, 0)), gamma(b) / gamma(a) * exp(z) * z ** (a - b))]
+        case fn.Hyp1F1() if end == -oo:
+            return [(all_of(gt(b, a), gt(b, 0)), gamma(b) / gamma(b - a) * (-z) ** -a)]
+        case fn.Hyp2F1() if end == -oo:
+            return [
+                (
+                    all_of(gt(big, small), gt(big, 0), gt(c, small), gt(c, 0)),
+                    gamma(c) * gamma(big - small) / (gamma(big) * gamma(c - small)) / (-z) ** small,
+                )
+                for small, big in ((a, b), (b, a))
+            ]
+        case fn.BesselI() if end == 0:
+            return [(gt(a, -1), (z / 2) ** a / gamma(a + 1))]
+        case fn.BesselI() if end == oo:
+            return [(always, exp(z) / sqrt(2 * pi * z))]
+        case fn.BesselK() if end == 0:
+            return [(ne(a, 0), gamma(Abs(a)) * (2 / z) ** Abs(a) / 2), (eq(a, 0), -log(z))]
+        case fn.BesselK() if end == oo:
+            return [(always, exp(-z) * sqrt(pi / (2 * z)))]
+    return []
