@@ -1,0 +1,184 @@
+"""From a tree to a statement."""
+
+from itertools import pairwise
+
+from sympy import Dummy, S
+
+from symstein.algebra.extended import Dominates, compare
+from symstein.algebra.integrals import risk
+from symstein.algebra.statements import (
+    REGULAR,
+    TRUE,
+    Defined,
+    ForAll,
+    Increasing,
+    Proviso,
+    Statement,
+    all_of,
+    any_of,
+    eq,
+    ge,
+    gt,
+    implies,
+    relation,
+)
+from symstein.algebra.symbols import free, has_coordinate, has_data, vectors_in
+from symstein.algebra.vectors import Vector, norm2, x
+from symstein.errors import Stuck
+from symstein.language.binders import variable_name
+from symstein.language.conditions import Conditions, everywhere
+from symstein.language.elaborator import (
+    Elaborator,
+    Value,
+    check_count,
+    check_same_space,
+    formula_of,
+)
+from symstein.language.expectations import estimator_risk
+from symstein.language.parser import unknown_function
+from symstein.language.syntax import Refusal, Tree
+from symstein.language.vocabulary import ARITY
+
+
+def read_statement(reader: Elaborator, tree: Tree) -> Statement:
+    tree = tree.bare
+    match tree.op, tree.text:
+        case "chain", _:
+            return _chain(reader, tree)
+        case "and", _:
+            return all_of(*(read_statement(reader, part) for part in tree.args))
+        case "or", _:
+            return any_of(*(_alternative(reader, part) for part in tree.args))
+        case "forall", _:
+            return _for_all(reader, *tree.args)
+        case "name", "regular":
+            return REGULAR
+        case "call", word if word in _PREDICATES and word not in reader.names:
+            check_count(tree, *ARITY[word])
+            return _PREDICATES[word](reader, tree)
+        case "call", word if word not in ARITY and reader.names.kind(word.rstrip("'")) == "real":
+            raise unknown_function(tree, reader.names)
+    raise Refusal("expected a statement, such as a = b, a < b or minimax(d)", tree.position)
+
+
+def consequences(reader: Elaborator, tree: Tree) -> list[Statement]:
+    """What an assumption says of inner products, beyond what it says of each coordinate."""
+    return [
+        eq(norm2(left - right), 0)
+        for part in _conjoined(tree)
+        for left, right in reader.equal_vectors.get(part, [])
+    ]
+
+
+def _conjoined(tree: Tree) -> list[Tree]:
+    tree = tree.bare
+    return [leaf for part in tree.args for leaf in _conjoined(part)] if tree.op == "and" else [tree]
+
+
+def _chain(reader: Elaborator, tree: Tree) -> Statement:
+    if "~" in tree.text:
+        raise Refusal("the law of x is given by the model, not by ~", tree.position)
+    s, scope = Dummy("s", real=True), Conditions()
+    sides = []
+    with reader.context(argument=s, conditions=scope):
+        for part in tree.args:
+            sides.append(reader.extended(part))
+            scope.settle(formula_of(sides[-1]))
+    links = [
+        _link(reader, tree, left, operator, right)
+        for operator, (left, right) in zip(tree.text.split(), pairwise(sides), strict=True)
+    ]
+    if any(s in free(link) and has_data(link) for link in links):
+        raise Refusal("next to x, a function needs its argument", tree.position)
+    reader.conditions.add(*(everywhere(c, s, ge(s, 0)) for c in scope.statements))
+    return all_of(*(everywhere(link, s, ge(s, 0)) for link in links))
+
+
+def _link(reader: Elaborator, tree: Tree, left: Value, operator: str, right: Value) -> Statement:
+    lhs, rhs = formula_of(left), formula_of(right)
+    scalars = [side for side in (left, right) if not isinstance(side, Vector)]
+    if len(scalars) == 2:
+        return compare(lhs, operator, rhs)
+    if scalars and scalars[0] != 0 and (operator in ("=", "!=") or scalars[0].is_infinite):
+        raise Refusal("one side of this is a vector, and the other a scalar", tree.position)
+    check_same_space([left, right], tree.position)
+    if operator == "!=":
+        return gt(norm2(Vector(lhs - rhs)), 0)
+    if operator == "=":
+        reader.equal_vectors.setdefault(tree, []).append((Vector(lhs), Vector(rhs)))
+    return relation(lhs, operator, rhs)
+
+
+def _scoped(reader: Elaborator, tree: Tree) -> tuple[Statement, list[Statement]]:
+    scope = Conditions()
+    with reader.context(conditions=scope):
+        statement = read_statement(reader, tree)
+    return statement, list(scope.statements)
+
+
+def _alternative(reader: Elaborator, tree: Tree) -> Statement:
+    """One side of an `or` answers for its own conditions."""
+    statement, conditions = _scoped(reader, tree)
+    if has_coordinate(statement) or statement.has(Dominates, REGULAR):
+        raise Stuck("`or` joins relations between scalars only")
+    exact = [c for c in conditions if not isinstance(c, Proviso)]
+    reader.conditions.add(*(c for c in conditions if isinstance(c, Proviso)))
+    return all_of(*exact, statement)
+
+
+def _for_all(reader: Elaborator, body: Tree, extent: Tree) -> Statement:
+    """The variable is the middle of a chain a < t < b, and otherwise stands first."""
+    is_chain = extent.op == "chain"
+    word = variable_name(extent.args[len(extent.args) == 3] if is_chain else extent)
+    is_integer = reader.names.kind(word) == "integer"
+    variable = Dummy(word, integer=True) if is_integer else Dummy(word, real=True)
+    with reader.context(local={**reader.local, word: variable}):
+        guard, needed = _scoped(reader, extent) if is_chain else (TRUE, [])
+        statement, conditions = _scoped(reader, body)
+    guard = all_of(*(c for c in needed if not isinstance(c, Proviso)), guard)
+    if has_coordinate(guard) or has_data(guard) or statement.has(Dominates, REGULAR):
+        raise Stuck("`for all` takes a relation, and a range that is free of x and of vectors")
+    reader.conditions.add(*(everywhere(condition, variable, guard) for condition in conditions))
+    quantified: Statement = ForAll(implies(guard, statement), variable)
+    return quantified
+
+
+def _minimax(reader: Elaborator, tree: Tree) -> Statement:
+    return compare(estimator_risk(reader, tree.args[0], reader.law), "<=", risk(x, reader.law))
+
+
+def _dominates(reader: Elaborator, tree: Tree) -> Statement:
+    better, worse = (estimator_risk(reader, arg, reader.law) for arg in tree.args)
+    admissible = all_of(*(h for h in reader.hypotheses if "theta" in vectors_in(h)))
+    statement: Statement = Dominates(better, worse, admissible)
+    return statement
+
+
+def _monotone(reader: Elaborator, tree: Tree) -> Statement:
+    word = variable_name(tree.args[1]) if len(tree.args) == 2 else ""
+    variable = Dummy(word or "t", positive=True)
+    pinned = {word: variable}
+    value, conditions = reader.inside(tree.args[0], pinned, argument=variable, pinned=pinned)
+    body = reader.as_scalar(value, tree.args[0])
+    if not word and variable not in free(body):
+        raise Refusal(f"name the variable: {tree.text}(e, t)", tree.position)
+    reader.conditions.add(*(everywhere(condition, variable) for condition in conditions))
+    signed = body if tree.text == "increasing" else -body
+    statement: Statement = Increasing(signed, variable, 0, S.Infinity)
+    return statement
+
+
+def _defined(reader: Elaborator, tree: Tree) -> Statement:
+    value, conditions = reader.inside(tree.args[0], {})
+    reader.conditions.add(*conditions)
+    statement: Statement = Defined(formula_of(value))
+    return statement
+
+
+_PREDICATES = {
+    "minimax": _minimax,
+    "dominates": _dominates,
+    "increasing": _monotone,
+    "decreasing": _monotone,
+    "defined": _defined,
+}

@@ -1,0 +1,103 @@
+"""The conditions under which a formula, as typed, has a value."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+
+from sympy import Basic, Expr, Mul, Symbol
+
+from symstein.algebra.binding import substitute
+from symstein.algebra.domains import domain, partial_nodes
+from symstein.algebra.statements import (
+    FALSE,
+    TRUE,
+    All,
+    Defined,
+    Either,
+    ForAll,
+    Proviso,
+    Relation,
+    Statement,
+    all_of,
+    any_of,
+    conjuncts,
+    implies,
+    ne,
+)
+from symstein.algebra.symbols import Generic, free
+
+_HOLDS = {"=": "is_zero", "!=": "is_nonzero", "<": "is_positive", "<=": "is_nonnegative"}
+_FAILS = {"=": "is_nonzero", "!=": "is_zero", "<": "is_nonpositive", "<=": "is_negative"}
+
+
+def evident(statement: Statement) -> Statement:
+    """The statement, with what the signs of its symbols already decide taken out."""
+    if isinstance(statement, All):
+        return all_of(*map(evident, statement.args))
+    if isinstance(statement, Either):
+        return any_of(*map(evident, statement.args))
+    if isinstance(statement, Proviso):
+        inside = evident(statement.args[0])
+        return TRUE if inside == TRUE else Proviso(inside)
+    if isinstance(statement, Relation):
+        gap = statement.rhs - statement.lhs
+        if getattr(gap, _HOLDS[statement.operator]):
+            return TRUE
+        if getattr(gap, _FAILS[statement.operator]):
+            return FALSE
+    return statement
+
+
+@dataclass
+class Conditions:
+    """What has been recorded in one scope: conditions in order, and the nodes that may diverge."""
+
+    statements: dict[Statement, None] = field(default_factory=dict)
+    limiting: list[Expr] = field(default_factory=list)
+
+    def add(self, *statements: Statement) -> None:
+        for statement in statements:
+            self.statements.update(dict.fromkeys(conjuncts(evident(statement))))
+
+    def settle(self, value: Basic) -> None:
+        """An integral that has left the value can no longer speak for itself."""
+        self.add(*(Defined(node) for node in self.limiting if not value.has(node)))
+        self.limiting.clear()
+
+
+def within(condition: Statement, change: Callable[[Statement], Statement]) -> Statement:
+    """Change a condition so that a `Proviso` stays outermost."""
+    if isinstance(condition, Proviso):
+        return Proviso(change(condition.args[0]))
+    return change(condition)
+
+
+def as_proviso(condition: Statement) -> Statement:
+    return condition if isinstance(condition, Proviso) else Proviso(condition)
+
+
+def almost_everywhere(condition: Statement, variable: Symbol, extent: Statement) -> Statement:
+    if variable not in free(condition):
+        return condition
+    point = {variable: Generic(variable.name, real=True)}
+    return within(condition, lambda c: implies(substitute(extent, point), substitute(c, point)))
+
+
+def everywhere(condition: Statement, variable: Symbol, extent: Statement = TRUE) -> Statement:
+    if variable not in free(condition):
+        return condition
+    return within(condition, lambda c: ForAll(implies(extent, c), variable))
+
+
+def erased(conditions: Iterable[Statement], value: Expr) -> list[Statement]:
+    """Those of the conditions that the value no longer shows."""
+    shown = {evident(domain(node)) for node in partial_nodes(value)}
+
+    def is_shown(condition: Statement) -> bool:
+        if condition in shown:
+            return True
+        if not (isinstance(condition, Relation) and condition.operator == "!="):
+            return False
+        bases = (factor.as_base_exp()[0] for factor in Mul.make_args(condition.lhs))
+        return all(evident(ne(base, 0)) in {*shown, TRUE} for base in bases)
+
+    return [condition for condition in conditions if not is_shown(condition)]

@@ -1,0 +1,90 @@
+"""Declarations, and the names that a text mentions."""
+
+from symstein.language.brackets import outermost
+from symstein.language.parser import parse
+from symstein.language.scanner import Token
+from symstein.language.syntax import Refusal
+from symstein.language.tokens import whole_names
+from symstein.language.vocabulary import DECLARATIONS, RESERVED, Definition, Names
+
+
+def take_declarations(
+    items: list[list[Token]], source: str, names: Names, only: bool = False
+) -> list[list[Token]]:
+    """Enter the declarations among the items into `names`, and give back the other items.
+
+    With `only`, every item is a declaration, and `let` may be left out.
+    """
+    others, keyword = [], ""
+    for item in items:
+        if len(item) > 1 and item[0].text in DECLARATIONS and item[1].kind != "RELATION":
+            keyword, item = item[0].text, item[1:]
+        elif keyword in ("", "let") or not _is_one_name(item):
+            keyword = "let" if only else ""
+        if keyword == "let":
+            _define(item, source, names)
+        elif keyword:
+            word = _new_name(_plain_names(item), names, keyword)
+            # p and k are integers already, and positive.
+            if (keyword, word) not in (("integer", "p"), ("integer", "k")):
+                names.kinds[word] = keyword
+        else:
+            others.append(item)
+    return others
+
+
+def _plain_names(tokens: list[Token]) -> list[Token]:
+    return whole_names([token._replace(style="") for token in tokens], Names())
+
+
+def _is_one_name(item: list[Token]) -> bool:
+    """`vector a, b` declares b too."""
+    return item[0].text != "regular" and [token.kind for token in _plain_names(item)] == ["NAME"]
+
+
+def _new_name(tokens: list[Token], names: Names, kind: str) -> str:
+    if [token.kind for token in tokens] != ["NAME"]:
+        raise Refusal("expected one name here", tokens[-1].position if tokens else 0)
+    _, word, position, _ = tokens[0]
+    is_restated = names.kind(word) == kind != "let" or (kind == "integer" and word in ("p", "k"))
+    if word in RESERVED and not is_restated:
+        raise Refusal(f"{word} belongs to the model: an assumption can fix its value", position)
+    if word in names and not is_restated:
+        raise Refusal(f"{word} is already declared", position)
+    return word
+
+
+def _define(item: list[Token], source: str, names: Names) -> None:
+    equals = next((i for i, token in outermost(item) if token.text == "="), 0)
+    if not 0 < equals < len(item) - 1:
+        raise Refusal("expected a definition: name = formula", item[0].position)
+    head = _plain_names(item[:equals])
+    word, brackets = _new_name(head[:1], names, "let"), head[1:]
+    parameters = tuple(token.text for token in brackets[1::2])
+    shape = ["OPEN", *["NAME", "COMMA"] * (len(parameters) - 1), "NAME", "CLOSE"]
+    if brackets and [token.kind for token in brackets] != shape:
+        raise Refusal("expected the names of parameters, as in d(a, b)", brackets[0].position)
+    if len(set(parameters)) < len(parameters):
+        raise Refusal("two parameters have the same name", brackets[0].position)
+    # Inside the body a parameter is a plain variable, whatever its name means outside.
+    scope = names.copy()
+    for parameter in parameters:
+        scope.definitions.pop(parameter, None)
+        scope.kinds[parameter] = "vector" if names.kind(parameter) == "vector" else "real"
+    body = parse(item[equals + 1 :], scope)
+    names.definitions[word] = Definition(parameters, body, source)
+
+
+def mentioned(tokens: list[Token]) -> set[str]:
+    """The names in a text, less those that it defines or integrates over."""
+    words = [token.text for token in whole_names(tokens, Names())]
+    triples = list(zip(["", *words], words, [*words[1:], ""], strict=False))
+    is_integral = any(token.kind == "INTEGRAL" for token in tokens)
+    own = {
+        word
+        for before, word, after in triples
+        if before in DECLARATIONS - {"vector"}
+        or (before == "d" and is_integral)
+        or (before, word, after) == (",", "u", ",")
+    }
+    return set(words) - own

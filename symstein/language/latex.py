@@ -1,0 +1,217 @@
+"""A tree as LaTeX (amsmath and amssymb) that reads back to the same formula."""
+
+import re
+
+from symstein.language.syntax import Tree
+from symstein.language.text import ATOM, LOOSEST, OR, POWER, PRODUCT, RELATION, SUM, binding
+from symstein.language.vocabulary import ARITY, DEFAULT_KINDS, GREEK, MODELS
+
+_NAMES = {
+    "lam": r"\lambda",
+    "eps": r"\varepsilon",
+    "oo": r"\infty",
+    "ones": r"\mathbf{1}",
+    "e": r"\mathit{e}",
+}
+_RELATIONS = {"<=": r"\le", ">=": r"\ge", "!=": r"\ne", "~": r"\sim"}
+_FUNCTIONS = {
+    "gamma": r"\Gamma",
+    "uppergamma": r"\Gamma",
+    "lowergamma": r"\gamma",
+    "beta": r"\operatorname{Beta}",
+    **{word: "\\" + word for word in ("exp", "log", "max", "min", "sinh", "cosh", "tanh")},
+}
+_NABLA = {"div": r"\nabla \cdot", "grad": r"\nabla", "laplacian": r"\nabla^{2}"}
+# These reach to the right, so they are bracketed unless they end their product.
+_OPEN_ENDED = {*_NABLA, "sum", "limit", "integral", "diff"}
+# Next to a bracket or a letter, these names would be read as something else.
+_NOT_PLAIN = {*ARITY, *DEFAULT_KINDS, "B", "I", "R", "d", "Gamma", "Delta"}
+
+
+def write_latex(tree: Tree, at_least: int = LOOSEST) -> str:
+    tree = tree.bare
+    written = _write(tree)
+    return written if _binding(tree) >= at_least else _bracketed(written)
+
+
+def _binding(tree: Tree) -> int:
+    if tree.op == "call" and (tree.text in _OPEN_ENDED or tree.text == "dot"):
+        return PRODUCT
+    if tree.op == "call" and tree.text in ("pos", "chi2", "factorial"):
+        return POWER
+    return binding(tree)
+
+
+def _bracketed(inside: str, opener: str = "(", closer: str = ")") -> str:
+    if re.search(r"\\(frac|int|sum|left)", inside):
+        return rf"\left{opener} {inside} \right{closer}"
+    return f"{opener}{inside}{closer}"
+
+
+def latex_name(name: str) -> str:
+    word = name.rstrip("'")
+    head, _, subscript = word.partition("_")
+    if "_" in subscript or not (len(head) == 1 or head in GREEK or head in _NAMES):
+        written = r"\mathit{" + word.replace("_", r"\_") + "}"
+    else:
+        written = _NAMES.get(head) or ("\\" + head if head in GREEK else head)
+        if subscript in ("hat", "tilde", "bar"):
+            written = rf"\{subscript}{{{written}}}"
+        elif subscript:
+            written += f"_{{{subscript}}}"
+    return written + name[len(word) :]
+
+
+def _write(tree: Tree) -> str:
+    args = tree.args
+    match tree.op:
+        case "number":
+            digits, _, exponent = tree.text.lower().partition("e")
+            return rf"({digits} \cdot 10^{{{int(exponent)}}})" if exponent else digits
+        case "name":
+            return (
+                rf"\text{{{tree.text}}}" if tree.text in MODELS - {"t"} else latex_name(tree.text)
+            )
+        case "call":
+            return _call(tree.text, args)
+        case "add":
+            return write_latex(args[0], SUM) + "".join(map(_term, args[1:]))
+        case "neg":
+            return "-" + write_latex(args[0], PRODUCT)
+        case "mul":
+            return _quotient(args)
+        case "pow":
+            exponent = _exponent(args[1].bare)
+            return f"{write_latex(args[0], ATOM)}^{{{'(T)' if exponent == 'T' else exponent}}}"
+        case "transpose":
+            return write_latex(args[0], ATOM) + r"^{\top}"
+        case "norm" | "bars":
+            bar, inside = r"\|" if tree.op == "norm" else "|", write_latex(args[0])
+            return (
+                rf"\left{bar} {inside} \right{bar}"
+                if "|" in inside
+                else _bracketed(inside, bar, bar)
+            )
+        case "chain":
+            links = zip(tree.text.split(), args[1:], strict=True)
+            rest = "".join(f" {_RELATIONS.get(r, r)} {write_latex(a, SUM)}" for r, a in links)
+            return write_latex(args[0], SUM) + rest
+        case "and" | "or":
+            return rf" \text{{ {tree.op} }} ".join(write_latex(arg, RELATION) for arg in args)
+        case "forall":
+            return rf"{write_latex(args[0], OR)} \text{{ for all }} {write_latex(args[1])}"
+        case "phrase":
+            words = [rf"\text{{{part}}}" if part else "" for part in tree.text.split("{}")]
+            filled = [*(write_latex(arg, OR) for arg in args), ""]
+            return "".join(a + b for a, b in zip(words, filled, strict=True))
+    return write_latex(args[0])
+
+
+def _term(term: Tree) -> str:
+    if term.op == "neg":
+        return " - " + write_latex(term.args[0], PRODUCT)
+    return " + " + write_latex(term, PRODUCT)
+
+
+def _exponent(tree: Tree) -> str:
+    """A small quotient is easier to read with a slash."""
+    if tree.op == "neg" and tree.args[0].bare.op == "mul":
+        return "-" + _exponent(tree.args[0].bare)
+    if tree.op == "mul" and [factor.op == "over" for factor in tree.args] == [False, True]:
+        return f"{write_latex(tree.args[0], POWER)}/{write_latex(tree.args[1].args[0], POWER)}"
+    return write_latex(tree)
+
+
+def _quotient(factors: tuple[Tree, ...]) -> str:
+    """Everything up to the last divisor is one fraction; the rest stands beside it."""
+    end = max((i + 1 for i, factor in enumerate(factors) if factor.op == "over"), default=0)
+    if not end:
+        return _product(list(factors))
+    top = _product([factor for factor in factors[:end] if factor.op != "over"])
+    bottom = _product([factor.args[0] for factor in factors[:end] if factor.op == "over"])
+    return rf"\frac{{{top}}}{{{bottom}}} {_product(list(factors[end:]), SUM + 1)}".rstrip()
+
+
+def _product(factors: list[Tree], at_least: int = LOOSEST) -> str:
+    if len(factors) == 1 and factors[0].op != "cdot":
+        return write_latex(factors[0], at_least)
+    written = ""
+    for i, factor in enumerate(factors):
+        is_followed = i + 1 < len(factors) and _is_open_ended(factor.bare)
+        piece = write_latex(factor, ATOM if is_followed else PRODUCT)
+        if factor.op == "cdot" or (i and _needs_dot(factors[i - 1].bare, factor.bare, piece)):
+            written += r" \cdot"
+        written += " " + piece
+    return written.lstrip()
+
+
+def _is_open_ended(tree: Tree) -> bool:
+    if tree.op == "mul":
+        return _is_open_ended(tree.args[-1].bare)
+    return tree.op == "call" and tree.text in _OPEN_ENDED
+
+
+def _needs_dot(left: Tree, right: Tree, piece: str) -> bool:
+    while left.op in ("mul", "pow"):
+        if left.op == "pow" and left.args[0].bare.text not in DEFAULT_KINDS:
+            return piece[0] in "0123456789."
+        left = left.args[-1 if left.op == "mul" else 0].bare
+    opens = piece.startswith(("(", r"\left("))
+    if left.op == "name" and left.text in _NOT_PLAIN:
+        return opens or piece[0] in "0123456789." or left.text not in DEFAULT_KINDS
+    if left.op == "name" and opens:
+        return right.op != "add" or len(left.text) > 1 and left.text not in GREEK
+    return piece[0] in "0123456789." or (opens and left.text in ("chi2", "dot"))
+
+
+def _call(function: str, args: tuple[Tree, ...]) -> str:
+    written = [write_latex(arg) for arg in args]
+    first = args[0].bare
+    listed = "".join(
+        ("; " if arg.op == "given" else ", ") + piece
+        for arg, piece in zip(args, written, strict=True)
+    )[2:]
+    match function, written:
+        case "E", _:
+            has_data = any(t.op == "name" and t.text in ("x", "u", "x_i") for t in first.walk())
+            return r"\mathbb{E}" + r"_{\theta}" * has_data + _bracketed(listed, "[", "]")
+        case "risk", [estimator]:
+            return "R" + _bracketed(rf"\theta, {estimator}")
+        case "sqrt", [radicand]:
+            return rf"\sqrt{{{radicand}}}"
+        case "pos", [inside]:
+            return _bracketed(inside) + "^{+}"
+        case "factorial", _:
+            return write_latex(first, ATOM) + "!"
+        case "ind", [condition]:
+            return r"\mathbf{1}" + _bracketed(condition, r"\{", r"\}")
+        case "mean", [vector] if first.op == "name" and "_" not in first.text:
+            return rf"\bar{{{vector}}}"
+        case "dot", _:
+            left = write_latex(first, ATOM)
+            # A prime or a transpose on a function's name would be its derivative.
+            left = f"({left})" if first.text == "g" and first.op == "name" else left
+            return rf"{left}^{{\top}} {write_latex(args[1], POWER)}"
+        case "chi2", [n, *lam]:
+            return rf"\chi^{{2}}_{{{n}}}" + "".join(map(_bracketed, lam))
+        case "hyp1f1" | "hyp2f1", [*upper, lower, z]:
+            return rf"{{}}_{len(upper)}F_1" + _bracketed(f"{', '.join(upper)}; {lower}; {z}")
+        case "integral", [_, variable, lo, hi]:
+            body = write_latex(first, ATOM if _is_open_ended(first) else PRODUCT)
+            return rf"\int_{{{lo}}}^{{{hi}}} {body} \,d{variable}"
+        case "sum", [_, index, lo, hi]:
+            return rf"\sum_{{{index}={lo}}}^{{{hi}}} {write_latex(first, PRODUCT)}"
+        case "limit", [_, variable, point]:
+            return rf"\lim_{{{variable} \to {point}}} {write_latex(first, PRODUCT)}"
+        case "diff", [_, variable]:
+            return rf"\frac{{\partial}}{{\partial {variable}}} {_operand(first)}"
+    if function in _NABLA:
+        return f"{_NABLA[function]} {_operand(first)}"
+    is_word = len(function) > 1 and function not in GREEK and function in {*ARITY, *MODELS}
+    head = rf"\operatorname{{{function}}}" if is_word else latex_name(function)
+    return _FUNCTIONS.get(function, head) + _bracketed(listed)
+
+
+def _operand(tree: Tree) -> str:
+    is_simple = tree.op in ("name", "call") and _binding(tree) == ATOM
+    return write_latex(tree) if is_simple else _bracketed(write_latex(tree))

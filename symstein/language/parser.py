@@ -1,0 +1,292 @@
+"""The one grammar, from classified tokens to a `Tree`."""
+
+from collections.abc import Iterator
+from difflib import get_close_matches
+from functools import cache
+from itertools import pairwise
+from typing import Any
+
+import lark
+from lark.lexer import Lexer
+
+from symstein.language.scanner import Token
+from symstein.language.syntax import MAX_DEPTH, Refusal, Tree, call, name, number, product, wrap
+from symstein.language.text import write_text
+from symstein.language.tokens import classify
+from symstein.language.vocabulary import ARITY, GREEK, Names
+
+# Where a rule could end or go on, it goes on: a sum or a limit takes the whole term after it.
+GRAMMAR = r"""
+?start: formula | formula (_COMMA formula)+ -> conjunction
+?formula: disjunction | disjunction _FORALL relation -> forall
+?disjunction: conjunction (_OR conjunction)*
+?conjunction: relation (_AND relation)*
+?relation: sum ((RELATION | TILDE) sum)*
+?sum: signed ((PLUS | MINUS) signed)*
+?signed: term | MINUS signed -> negative | PLUS signed -> positive
+?term: adjacent ((STAR | SLASH | CDOT) operand)*
+?operand: adjacent | MINUS operand -> negative
+?adjacent: factor+
+?factor: postfix
+    | postfix _CARET exponent -> power
+    | EULER _CARET exponent -> exponential
+    | OPERATOR factor -> operator
+    | DERIVATIVE group factor -> derivative
+    | SUM _UNDER _OPEN NAME RELATION sum _CLOSE _CARET script term -> series
+    | LIMIT _UNDER _OPEN NAME _ARROW sum _CLOSE term -> limit
+?exponent: atom | atom _CARET exponent -> power | MINUS exponent -> negative
+?postfix: atom
+    | postfix (PRIME | TRANSPOSE) -> transpose
+    | postfix _POSITIVE -> positive_part
+    | postfix _BANG -> factorial
+?atom: script
+    | FUNCTION arguments -> call
+    | FUNCTION _CARET script arguments -> raised_call
+    | RISK _OPEN NAME _COMMA sum _CLOSE -> risk
+    | _OPEN_BAR sum _CLOSE_BAR -> norm
+    | _OPEN_ANGLE sum _COMMA sum _CLOSE_ANGLE -> dot
+    | FRAC script script -> fraction
+    | FRAC _OPEN _PARTIAL sum _CLOSE _OPEN _PARTIAL sum _CLOSE -> partial
+    | ROOT group group -> root
+    | CHI _CARET script _UNDER script [group] -> chi_squared
+    | CHI _UNDER script _CARET script [group] -> squared_chi
+    | INTEGRAL _UNDER script _CARET script sum DIFFERENTIAL -> integral
+?script: NUMBER -> number | NAME -> name | group
+group: _OPEN formula _CLOSE
+arguments: _OPEN formula ((_COMMA | SEMI) formula)* _CLOSE
+"""
+_SILENT = (
+    "AND OR FORALL CARET UNDER OPEN CLOSE OPEN_BAR CLOSE_BAR OPEN_ANGLE CLOSE_ANGLE ARROW POSITIVE"
+    " BANG PARTIAL COMMA"
+)
+_KEPT = (
+    "RELATION TILDE PLUS MINUS STAR SLASH CDOT EULER OPERATOR DERIVATIVE SUM LIMIT NAME PRIME"
+    " TRANSPOSE FUNCTION RISK FRAC ROOT CHI INTEGRAL DIFFERENTIAL NUMBER SEMI"
+)
+
+
+class _Classified(Lexer):
+    def __init__(self, configuration: Any) -> None:
+        self.silent = _SILENT.split()
+
+    def lex(self, tokens: list[Token]) -> Iterator[lark.Token]:  # type: ignore[override]
+        for kind, text, position, _ in tokens:
+            yield lark.Token("_" * (kind in self.silent) + kind, text, position)
+
+
+def _at(token: lark.Token) -> int:
+    return token.start_pos or 0
+
+
+def _ambiguous(one: Tree, other: Tree, position: int) -> Refusal:
+    readings = f"{write_text(one)} or {write_text(other)}"
+    return Refusal(f"this could mean {readings}: write one of them", position)
+
+
+def _factors(tree: Tree) -> tuple[Tree, ...]:
+    return tree.args if tree.text == "adjacent" and tree.op == "mul" else (tree,)
+
+
+def _check_reach(operator: Tree, following: Tree) -> None:
+    """An operator without brackets must not be followed by something it might also act on."""
+    if operator.op == "group" and operator.text == "operator" and following.text != "operator":
+        applied = operator.args[0]
+        wider = (product(applied.args[0], following), *applied.args[1:])
+        raise _ambiguous(product(applied, following), call(applied.text, *wider), applied.position)
+
+
+@lark.v_args(inline=True)
+class _Builder(lark.Transformer[lark.Token, Tree]):
+    def number(self, token: lark.Token) -> Tree:
+        return Tree("number", (), str(token), _at(token))
+
+    def name(self, token: lark.Token) -> Tree:
+        return name(str(token), _at(token))
+
+    def group(self, inside: Tree) -> Tree:
+        return wrap("group", inside)
+
+    def norm(self, inside: Tree) -> Tree:
+        # Double bars are one norm.
+        return inside if inside.op == "norm" else wrap("norm", inside)
+
+    def forall(self, statement: Tree, extent: Tree) -> Tree:
+        return wrap("forall", statement, extent)
+
+    def disjunction(self, *parts: Tree) -> Tree:
+        return wrap("or", *parts)
+
+    def conjunction(self, *parts: Tree) -> Tree:
+        return wrap("and", *parts)
+
+    def relation(self, *parts: Any) -> Tree:
+        return Tree("chain", parts[::2], " ".join(parts[1::2]), _at(parts[1]))
+
+    def sum(self, first: Tree, *rest: Any) -> Tree:
+        terms = (
+            self.negative(sign, term) if sign.type == "MINUS" else term
+            for sign, term in zip(rest[::2], rest[1::2], strict=True)
+        )
+        return wrap("add", first, *terms)
+
+    def negative(self, sign: lark.Token, operand: Tree) -> Tree:
+        return Tree("neg", (operand,), position=_at(sign))
+
+    def positive(self, sign: lark.Token, operand: Tree) -> Tree:
+        return operand
+
+    def term(self, first: Tree, *rest: Any) -> Tree:
+        factors = list(_factors(first))
+        for sign, operand in zip(rest[::2], rest[1::2], strict=True):
+            if sign.type == "STAR":
+                factors += _factors(operand)
+            elif sign.type == "CDOT":
+                factors.append(Tree("cdot", (operand,), position=_at(sign)))
+            else:
+                factors += self._divisor(factors, operand, _at(sign))
+        return wrap("mul", *factors)
+
+    def _divisor(self, dividend: list[Tree], operand: Tree, position: int) -> list[Tree]:
+        unsigned = operand
+        while unsigned.op == "neg":
+            unsigned = unsigned.args[0]
+        first, *rest = _factors(unsigned)
+        over = Tree("over", (first if unsigned is operand else operand,), position=position)
+        # Nothing is divided by a vector, so a/b x has one reading.
+        ends_in_vector = len(rest) == 1 and rest[0].text in ("x", "theta", "ones")
+        if rest and not (ends_in_vector and unsigned is operand):
+            raise _ambiguous(
+                product(*dividend, wrap("over", unsigned)),
+                product(wrap("group", product(*dividend, wrap("over", first))), *rest),
+                position,
+            )
+        _check_reach(dividend[-1], over)
+        return [over, *rest]
+
+    def adjacent(self, *factors: Tree) -> Tree:
+        for left, right in pairwise(factors):
+            if right.op == "number" and left.op != "group":
+                raise Refusal("an operator is missing before this number", right.position)
+            _check_reach(left, right)
+        return Tree("mul", factors, "adjacent", factors[0].position)
+
+    def power(self, base: Tree, exponent: Tree) -> Tree:
+        return wrap("pow", base, exponent)
+
+    def exponential(self, token: lark.Token, exponent: Tree) -> Tree:
+        return call("exp", exponent, position=_at(token))
+
+    def operator(self, token: lark.Token, operand: Tree) -> Tree:
+        return Tree("group", (self.call(token, (operand,)),), "operator", _at(token))
+
+    def derivative(self, token: lark.Token, variable: Tree, operand: Tree) -> Tree:
+        applied = call("diff", operand, variable.bare, position=_at(token))
+        return Tree("group", (applied,), "" if operand.op == "group" else "operator", _at(token))
+
+    def partial(self, token: lark.Token, operand: Tree, variable: Tree) -> Tree:
+        return call("diff", operand, variable, position=_at(token))
+
+    def series(self, token: lark.Token, index: lark.Token, sign: lark.Token, *rest: Tree) -> Tree:
+        if sign != "=":
+            raise Refusal("a sum starts at index = value", _at(sign))
+        lo, hi, body = rest
+        return call("sum", body, self.name(index), lo, hi, position=_at(token))
+
+    def limit(self, token: lark.Token, variable: lark.Token, point: Tree, body: Tree) -> Tree:
+        # 0^+ says what every limit at a finite point means.
+        point = point.args[0] if (point.op, point.text) == ("call", "pos") else point
+        return call("limit", body, self.name(variable), point, position=_at(token))
+
+    def integral(self, token: lark.Token, lo: Tree, hi: Tree, body: Tree, last: lark.Token) -> Tree:
+        return call("integral", body, self.name(last), lo, hi, position=_at(token))
+
+    def transpose(self, vector: Tree, mark: lark.Token) -> Tree:
+        return Tree("transpose", (vector,), position=_at(mark))
+
+    def positive_part(self, operand: Tree) -> Tree:
+        return call("pos", operand, position=operand.position)
+
+    def factorial(self, operand: Tree) -> Tree:
+        return call("factorial", operand, position=operand.position)
+
+    def arguments(self, *parts: Any) -> tuple[Any, ...]:
+        return parts
+
+    def call(self, token: lark.Token, parts: tuple[Any, ...]) -> Tree:
+        args = [
+            wrap("given", part) if before == ";" and token in ("E", "risk") else part
+            for before, part in pairwise((None, *parts))
+            if isinstance(part, Tree)
+        ]
+        return call(str(token), *args, position=_at(token))
+
+    def raised_call(self, token: lark.Token, exponent: Tree, parts: tuple[Any, ...]) -> Tree:
+        return wrap("pow", self.call(token, parts), exponent)
+
+    def risk(self, token: lark.Token, theta: lark.Token, estimator: Tree) -> Tree:
+        return call("risk", estimator, position=_at(token))
+
+    def dot(self, left: Tree, right: Tree) -> Tree:
+        return call("dot", left, right, position=left.position)
+
+    def fraction(self, token: lark.Token, top: Tree, bottom: Tree) -> Tree:
+        quotient = wrap("mul", top.bare, wrap("over", bottom))
+        return Tree("group", (quotient,), "fraction", _at(token))
+
+    def root(self, token: lark.Token, degree: Tree, operand: Tree) -> Tree:
+        return wrap("pow", operand, wrap("mul", number(1), wrap("over", degree)))
+
+    def chi_squared(self, token: lark.Token, two: Tree, n: Tree, lam: Tree | None) -> Tree:
+        if two.bare.text != "2":
+            raise Refusal("expected a chi-squared variable, with the exponent 2", two.position)
+        return call("chi2", n.bare, *([lam.bare] if lam else []), position=_at(token))
+
+    def squared_chi(self, token: lark.Token, n: Tree, two: Tree, lam: Tree | None) -> Tree:
+        return self.chi_squared(token, two, n, lam)
+
+
+@cache
+def _parser() -> lark.Lark:
+    terminals = " ".join(["%declare", _KEPT, *(f"_{kind}" for kind in _SILENT.split())])
+    return lark.Lark(GRAMMAR + terminals, parser="lalr", lexer=_Classified, transformer=_Builder())
+
+
+def parse(tokens: list[Token], names: Names, is_model: bool = False) -> Tree:
+    if not tokens:
+        raise Refusal("there is no formula here", 0)
+    classified = classify(tokens, names, is_model)
+    try:
+        tree: Tree = _parser().parse(classified)  # type: ignore[arg-type, assignment]
+    except lark.UnexpectedToken as error:
+        if error.token.type == "$END":
+            raise Refusal("the formula is unfinished after this", tokens[-1].position) from None
+        raise Refusal(f"{error.token[:40]} is not expected here", _at(error.token)) from None
+    if tree.depth > MAX_DEPTH:
+        raise Refusal(f"this is nested more than {MAX_DEPTH} deep", tree.position)
+    _check_calls(tree, names)
+    return tree
+
+
+def _check_calls(tree: Tree, names: Names) -> None:
+    """a(p - 2) is a product; m(t) and sqr(p - 2) are calls of something that is no function."""
+    for adjacent in tree.walk():
+        for left, right in pairwise(_factors(adjacent)):
+            while right.op in ("pow", "transpose"):
+                right = right.args[0]
+            if left.op != "name" or right.op != "group" or right.text:
+                continue
+            if left.text in names or left.text in ("p", "k", "sigma", "pi"):
+                continue
+            head = left.text.partition("_")[0]
+            is_letter = (len(head) == 1 or head in GREEK) and not left.text.startswith("E_")
+            if not (is_letter and right.bare.op == "add"):
+                raise unknown_function(left, names)
+
+
+def unknown_function(tree: Tree, names: Names) -> Refusal:
+    word = tree.text[:40]
+    known = [*ARITY, *filter(names.takes_arguments, [*names.kinds, *names.definitions])]
+    close = get_close_matches(word, known, n=1) if len(word) > 1 and word not in GREEK else []
+    advice = f"declare it with `function {word}` or `let`, or write * for a product"
+    hint = f"did you mean {close[0]}?" if close else advice
+    return Refusal(f"{word} is not a function: {hint}", tree.position)

@@ -1,0 +1,167 @@
+"""`to_text` and `to_latex`: any scalar, vector, statement or law, as the field writes it."""
+
+from typing import Any
+
+from sympy import Basic, S
+
+from symstein.algebra import statements as st
+from symstein.algebra.extended import Dominates, Same
+from symstein.algebra.functions import Applied, as_term
+from symstein.algebra.symbols import free, has_coordinate
+from symstein.algebra.vectors import Vector
+from symstein.language.latex import write_latex
+from symstein.language.notation import Notation
+from symstein.language.syntax import Tree, call, chain, name, wrap
+from symstein.language.text import write_text
+from symstein.models.laws import Law
+
+_MIRRORED = {"<": ">", "<=": ">=", "=": "=", "!=": "!="}
+_PHRASES = {
+    st.Not: "not ({})",
+    st.Implies: "if {} then {}",
+    st.Everywhere: "{} everywhere",
+    st.Somewhere: "{} for some theta",
+    Same: "{} is the same as {}",
+}
+
+
+def to_text(term: Any, law: Law | None = None) -> str:
+    """Plain text. Expectations under another model than `law` say so; by default `law` is the
+    term's own, if it has just one."""
+    return write_text(_tree(term, law))
+
+
+def to_latex(term: Any, law: Law | None = None) -> str:
+    """LaTeX for math mode, with `law` as in `to_text`."""
+    return write_latex(_tree(term, law))
+
+
+def _tree(term: Any, law: Law | None) -> Tree:
+    if isinstance(term, Vector):
+        return Notation(term.coordinate, law).vector(term.coordinate)
+    term = as_term(term)
+    return _any(Notation(term, law), term)
+
+
+def _any(notation: Notation, term: Basic) -> Tree:
+    if isinstance(term, Law):
+        return notation.model(term)
+    if isinstance(term, st.Statement):
+        return _statement(notation, term)
+    return notation.scalar(term)
+
+
+def _statement(notation: Notation, statement: st.Statement) -> Tree:
+    args = statement.args
+    if isinstance(statement, st.Comparison):
+        return _comparison(notation, statement)
+    if isinstance(statement, st.All | st.Either):
+        return _connective(notation, statement)
+    if isinstance(statement, st.ForAll):
+        return _for_all(notation, statement)
+    if isinstance(statement, st.Increasing):
+        return _monotone(notation, statement)
+    if isinstance(statement, st.Proviso):
+        return _statement(notation, args[0])
+    if isinstance(statement, st.Regular):
+        return name("regular")
+    if isinstance(statement, st.Defined):
+        return call("defined", notation.scalar(args[0]))
+    if isinstance(statement, st.Infinite):
+        return chain(notation.scalar(args[0]), "=", notation.scalar(args[1] * S.Infinity))
+    if isinstance(statement, Dominates):
+        return call("dominates", *(notation.vector(side.args[0]) for side in args[:2]))
+    parts = tuple(_any(notation, arg) for arg in args)
+    if type(statement) in _PHRASES:
+        return Tree("phrase", parts, _PHRASES[type(statement)])
+    if (meaning := statement.meaning()) != statement:
+        return _statement(notation, meaning)
+    return call(type(statement).__name__.lower(), *parts)
+
+
+def _comparison(notation: Notation, relation: st.Comparison) -> Tree:
+    lhs, operator, rhs = relation.lhs, relation.operator, relation.rhs
+    is_bound_first = (not free(lhs) and free(rhs)) or (rhs.is_Symbol and not lhs.is_Symbol)
+    if operator in ("<", "<=") and is_bound_first and (not free(lhs) or not lhs.has(Applied)):
+        lhs, operator, rhs = rhs, _MIRRORED[operator], lhs
+    if not has_coordinate(relation) or operator == "!=":
+        return chain(notation.scalar(lhs), operator, notation.scalar(rhs))
+    left, right = (
+        notation.vector(side)
+        if has_coordinate(side) or (operator == "=" and side != 0)
+        else notation.scalar(side)
+        for side in (lhs, rhs)
+    )
+    return chain(left, operator, right)
+
+
+def _connective(notation: Notation, statement: st.Statement) -> Tree:
+    is_all = isinstance(statement, st.All)
+    if not statement.args:
+        return Tree("phrase", (), "true" if is_all else "false")
+    parts: list[Tree] = []
+    previous = None
+    for part in statement.args:
+        if is_all and _continues(previous, part):
+            assert previous is not None
+            sides = tuple(map(notation.scalar, (previous.lhs, part.lhs, part.rhs)))
+            parts[-1] = Tree("chain", sides, f"{previous.operator} {part.operator}")
+            previous = None
+        else:
+            parts.append(_statement(notation, part))
+            previous = part
+    return parts[0] if len(parts) == 1 else wrap("and" if is_all else "or", *parts)
+
+
+def _continues(first: Any, second: Any) -> bool:
+    """Whether two inequalities make a chain a < b <= c."""
+    return all(
+        isinstance(part, st.Comparison) and "<" in part.operator and not has_coordinate(part)
+        for part in (first, second)
+    ) and bool(first.rhs == second.lhs)
+
+
+def _for_all(notation: Notation, statement: st.ForAll) -> Tree:
+    body, variable = notation.opened(statement)
+    (symbol,) = (s for s, tree in notation.written.items() if tree is variable)
+    guard, claim = body.args if isinstance(body, st.Implies) else (st.TRUE, body)
+    if guard == st.TRUE and symbol.is_nonnegative:
+        guard = st.gt(symbol, 0) if symbol.is_positive else st.ge(symbol, 0)
+    written = _statement(notation, claim)
+    extent = variable if guard == st.TRUE else _statement(notation, guard)
+    notation.close(variable)
+    if guard == st.ge(symbol, 0) and not symbol.is_integer and isinstance(claim, st.Comparison):
+        bare = _without_argument(written, variable)
+        if symbol in free(claim) and not any(part is variable for part in bare.walk()):
+            return bare
+    if symbol.is_integer:
+        return Tree("phrase", (written, extent), "{} for every integer {}")
+    return wrap("forall", written, extent)
+
+
+def _without_argument(tree: Tree, variable: Tree) -> Tree:
+    """r(s) >= 0 for all s >= 0 is written r >= 0."""
+    if tree is variable or not tree.args:
+        return tree
+    if tree.op == "call" and tree.args == (variable,) and tree.text.rstrip("'") in _BARE:
+        return name(tree.text)
+    if tree.op == "call" and tree.text in ("E", "integral", "sum", "limit", "diff", "risk"):
+        return tree
+    return Tree(tree.op, tuple(_without_argument(arg, variable) for arg in tree.args), tree.text)
+
+
+_BARE = ("f", "h", "r", "psi", "Q")
+
+
+def _monotone(notation: Notation, statement: st.Increasing) -> Tree:
+    body, variable = notation.opened(statement)
+    falls = body.as_coeff_Mul()[0] < 0
+    word, written = (
+        "decreasing" if falls else "increasing",
+        notation.scalar(-body if falls else body),
+    )
+    notation.close(variable)
+    if statement.args[2:] == (0, S.Infinity):
+        return call(word, written, variable)
+    ends = map(notation.scalar, statement.args[2:])
+    return Tree("phrase", (written, variable, *ends), f"{{}} is {word} in {{}} from {{}} to {{}}")

@@ -1,0 +1,59 @@
+"""How a formula was understood, in plain strings."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+
+from symstein.language.text import write_text
+from symstein.language.vocabulary import Names
+
+_KINDS = {
+    "real": "real number",
+    "integer": "integer",
+    "vector": "fixed vector in R^p",
+    "function": "unknown smooth function",
+    "potential": "unknown smooth function of x",
+    "field": "unknown smooth vector field",
+}
+_STANDARD = {
+    "x": "observation in R^p",
+    "theta": "mean of x, in R^p",
+    "ones": "all-ones vector in R^p",
+    "u": "residual in R^k",
+    "p": "positive integer",
+    "k": "positive integer",
+    "sigma": "positive scale",
+}
+
+
+@dataclass(frozen=True)
+class Reading:
+    """`symbols` pairs each name with its kind; `sigma` is "1" or "any positive number"."""
+
+    text: str
+    latex: str
+    symbols: tuple[tuple[str, str], ...]
+    assumptions: tuple[str, ...]
+    model: str
+    sigma: str
+    assumptions_latex: tuple[str, ...] = ()
+    model_latex: str = ""
+
+    def __str__(self) -> str:
+        lines = [self.text]
+        if self.symbols:
+            lines.append("where " + "; ".join(f"{word}: {kind}" for word, kind in self.symbols))
+        if self.assumptions:
+            lines.append("assuming " + ", ".join(self.assumptions))
+        return "\n".join([*lines, f"model {self.model}, with sigma {self.sigma}"])
+
+
+def describe(met: Mapping[str, str], names: Names) -> Iterator[tuple[str, str]]:
+    for word, kind in met.items():
+        if kind == "let":
+            definition = names.definitions[word]
+            head = f"{word}({', '.join(definition.parameters)})" if definition.parameters else word
+            yield head, f"stands for {write_text(definition.body)}"
+        elif kind in ("constant", "vector") and word in _STANDARD:
+            yield word, _STANDARD[word]
+        elif kind != "constant":
+            yield word, _KINDS[kind]

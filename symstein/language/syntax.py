@@ -1,0 +1,74 @@
+"""The tree of a formula: what the parser builds, the elaborator reads and the printers write."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+MAX_DEPTH = 100
+
+
+class Refusal(Exception):
+    """A fault at a position. Whoever holds the source text turns it into an `InputError`."""
+
+    def __init__(self, message: str, position: int) -> None:
+        super().__init__(message)
+        self.message, self.position = message, position
+
+
+@dataclass(eq=False)
+class Tree:
+    """One of these, by `op`:
+
+    number, name      `text`; the name of a derivative ends in primes
+    call              `text` applied to `args`; a `given` argument stands after a semicolon
+    add, mul          any number of terms or factors; `neg` marks a term that is subtracted,
+                      `over` a divisor, and `cdot` a factor that may be half of an inner product
+    pow, transpose    base and exponent; a vector
+    norm, bars        of a vector, or of either kind until it is read; of a scalar
+    group             brackets as typed
+    chain             sides, with the relations in `text`, separated by spaces
+    and, or, forall   statements; `forall` holds a statement and the range of its variable
+    phrase            words in `text` around the `{}` of its arguments; it is only ever printed
+    """
+
+    op: str
+    args: tuple["Tree", ...] = ()
+    text: str = ""
+    position: int = 0
+    depth: int = field(init=False)
+
+    def __post_init__(self) -> None:
+        self.depth = 1 + max((arg.depth for arg in self.args), default=0)
+
+    def walk(self) -> Iterator["Tree"]:
+        yield self
+        for arg in self.args:
+            yield from arg.walk()
+
+    @property
+    def bare(self) -> "Tree":
+        """Without the brackets around it."""
+        return self.args[0].bare if self.op == "group" else self
+
+
+def wrap(op: str, *args: Tree) -> Tree:
+    return Tree(op, args, position=args[0].position)
+
+
+def name(text: str, position: int = 0) -> Tree:
+    return Tree("name", (), text, position)
+
+
+def number(value: int) -> Tree:
+    return Tree("number", (), str(value))
+
+
+def call(function: str, *args: Tree, position: int = 0) -> Tree:
+    return Tree("call", args, function, position)
+
+
+def chain(lhs: Tree, operator: str, rhs: Tree) -> Tree:
+    return Tree("chain", (lhs, rhs), operator)
+
+
+def product(*factors: Tree) -> Tree:
+    return factors[0] if len(factors) == 1 else wrap("mul", *factors)

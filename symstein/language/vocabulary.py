@@ -1,0 +1,98 @@
+"""The words of the language, and what a text has declared."""
+
+from dataclasses import dataclass, field
+
+from symstein.language.syntax import Tree
+
+
+def _words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+GREEK = _words(
+    "alpha beta gamma delta eps zeta eta theta iota kappa lam mu nu xi pi rho sigma tau upsilon"
+    " phi chi psi omega Gamma Delta Theta Lambda Xi Pi Sigma Upsilon Phi Psi Omega"
+)
+ALIASES = {
+    "X": "x",
+    "U": "u",
+    "lambda": "lam",
+    "lamda": "lam",
+    "epsilon": "eps",
+    "varepsilon": "eps",
+    "vartheta": "theta",
+    "varphi": "phi",
+    "varrho": "rho",
+    "inf": "oo",
+    "infty": "oo",
+    "infinity": "oo",
+}
+FUNCTION_ALIASES = {
+    "ln": "log",
+    "sgn": "sign",
+    "Abs": "abs",
+    "Max": "max",
+    "Min": "min",
+    "Beta": "beta",
+    "SURE": "sure",
+    "integrate": "integral",
+}
+# Each function with the least and the greatest number of its arguments.
+ARITY = {
+    word: counts
+    for words, counts in {
+        "abs bayes cosh count defined density digamma div erf erfc exp factorial gamma grad ind"
+        " laplacian log mean minimax norm Phi phi poisson pos Q sign sinh sqrt sure tanh Δ": (1, 1),
+        "besseli besselk beta dominates dot hard lowergamma polygamma soft uppergamma vec": (2, 2),
+        "at hyp1f1 limit": (3, 3),
+        "hyp2f1 integral sum": (4, 4),
+        "chi2 decreasing E increasing risk": (1, 2),
+        "diff": (2, 3),
+        "max min": (2, 8),
+    }.items()
+    for word in words.split()
+}
+# These may stand before their argument without brackets.
+OPERATORS = _words("div exp grad laplacian log sqrt")
+UNSUPPORTED = _words("sin cos tan cot arcsin arccos arctan asin acos atan det tr Var Cov")
+MODELS = _words("normal t contaminated mixture sphere ball density spherical isotropic")
+DECLARATIONS = _words("let vector function field integer")
+DEFAULT_KINDS = {
+    **dict.fromkeys(("x", "theta", "ones", "u"), "vector"),
+    **dict.fromkeys(("f", "h", "r", "psi"), "function"),
+    "g": "field",
+}
+# The dimension, the scale and the centre belong to the model, so a declaration cannot move them.
+RESERVED = _words("x theta ones p sigma oo")
+
+
+@dataclass(frozen=True)
+class Definition:
+    """What `let` gave a name to, and the text that the body's positions refer to."""
+
+    parameters: tuple[str, ...]
+    body: Tree
+    source: str
+
+
+@dataclass
+class Names:
+    kinds: dict[str, str] = field(default_factory=dict)
+    definitions: dict[str, Definition] = field(default_factory=dict)
+
+    def __contains__(self, name: str) -> bool:
+        return name in self.kinds or name in self.definitions
+
+    def kind(self, name: str) -> str:
+        """One of let, vector, function, field, integer and real."""
+        if name in self.definitions:
+            return "let"
+        return self.kinds.get(name) or DEFAULT_KINDS.get(name, "real")
+
+    def takes_arguments(self, name: str) -> bool:
+        if name in self.definitions:
+            return bool(self.definitions[name].parameters)
+        return self.kind(name) in ("function", "field")
+
+    def copy(self) -> "Names":
+        return Names(dict(self.kinds), dict(self.definitions))
