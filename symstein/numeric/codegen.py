@@ -9,6 +9,7 @@ from importlib import import_module
 from itertools import count
 from typing import Any
 
+import numpy as np
 from sympy import Basic, Dummy, Expr, S, Symbol, cse
 from sympy.core.function import AppliedUndef
 from sympy.printing.precedence import PRECEDENCE
@@ -17,13 +18,14 @@ from sympy.printing.str import StrPrinter
 from symstein.algebra.symbols import free
 from symstein.errors import Stuck
 from symstein.numeric.lowering import call, lower
-from symstein.numeric.runtime.wide import Floats, evaluate
+from symstein.numeric.runtime.wide import Floats, without_overflow
 
 # The runtime module that defines each name which generated code may call.
 RUNTIME = {
     name: f"symstein.numeric.runtime.{module}"
     for module, names in {
-        "wide": "np Wide",
+        "wide": "np Wide narrow",
+        "rows": "length row_sum dot require gated resolved checked_sum checked_inexact_sum",
         "quadrature": "integrate",
         "special": "gamma polygamma normal_cdf lower_gamma upper_gamma_scaled hyp1f1_scaled "
         "hyp2f1 bessel_i_scaled bessel_k_scaled",
@@ -95,14 +97,19 @@ def identifier(name: str, taken: Iterable[str] = ()) -> str:
 class Source:
     """The body of one generated function, built up line by line."""
 
-    def __init__(self, arguments: Sequence[Symbol], outer: Iterable[str] = ()) -> None:
+    def __init__(self, arguments: Sequence[Symbol]) -> None:
         self.names: dict[Symbol, str] = {}
         self.lines: list[str] = []
-        self._outer = set(outer)
         self._signature = ", ".join(self.declare(symbol) for symbol in arguments)
 
+    def spelling(self, symbol: Symbol) -> str:
+        return str(symbol.name)
+
+    def lowered(self, expr: Expr) -> Expr:
+        return lower(expr, self._line_integral)
+
     def declare(self, symbol: Symbol) -> str:
-        self.names[symbol] = identifier(symbol.name, {*self._outer, *self.names.values()})
+        self.names[symbol] = identifier(self.spelling(symbol), self.names.values())
         return self.names[symbol]
 
     def code(self, expr: Expr) -> str:
@@ -110,7 +117,7 @@ class Source:
         missing = sorted(symbol.name for symbol in free(expr) - set(self.names))
         if missing:
             raise Stuck(f"no value is given for {', '.join(missing)}")
-        steps, (result,) = cse(lower(expr, self._line_integral), (Dummy("w") for _ in count()))
+        steps, (result,) = cse(self.lowered(expr), (Dummy("w") for _ in count()))
         for symbol, step in steps:
             self.assign(symbol, _Printer(self.names).doprint(step))
         return str(_Printer(self.names).doprint(result))
@@ -148,6 +155,13 @@ def compile_scalar(expr: Expr, arguments: Sequence[Symbol]) -> Callable[..., Flo
     return _compiled(S.One * expr, tuple(arguments))
 
 
+def _broadcasting(formula: Callable[..., Any], *arguments: Any) -> Floats:
+    values = [np.asarray(argument, dtype=float) for argument in arguments]
+    result = without_overflow(formula, *values)
+    shape = np.broadcast_shapes(*(value.shape for value in values))
+    return result if result.shape == shape else np.broadcast_to(result, shape).copy()
+
+
 @lru_cache(maxsize=512)
 def _compiled(expr: Expr, arguments: tuple[Symbol, ...]) -> Callable[..., Floats]:
-    return partial(evaluate, define(Source(arguments).function("formula", expr), "formula"))
+    return partial(_broadcasting, define(Source(arguments).function("formula", expr), "formula"))

@@ -8,7 +8,7 @@ from sympy import Add, Dummy, Expr, Function, Mul, S, Symbol, exp, log, sqrt, to
 from symstein.algebra import functions as fn
 from symstein.algebra.binding import outer_nodes, rewrite, substitute
 from symstein.algebra.calculus import derivative
-from symstein.algebra.integrals import ChiSquared, Counting, Integral, Lebesgue
+from symstein.algebra.integrals import ChiSquared, Counting, Diff, Integral, Lebesgue
 from symstein.algebra.symbols import free
 from symstein.errors import Stuck
 
@@ -43,6 +43,8 @@ def lower(expr: Expr, line_integral: Callable[[Expr, Symbol], Expr]) -> Expr:
     """`line_integral(body, s)` gives the call that integrates a body over all real s."""
     if expr.is_Atom:
         return expr
+    if isinstance(expr, Diff):
+        return lower(_under_the_integral(expr), line_integral)
     if isinstance(expr, Integral):
         if isinstance(expr.measure, Counting):
             return lower(_written_out(expr), line_integral)
@@ -56,10 +58,16 @@ def lower(expr: Expr, line_integral: Callable[[Expr, Symbol], Expr]) -> Expr:
 
 
 def _without_cancellation(expr: Expr) -> Expr:
-    """log(1 + z) and c*exp(z) - c, in the forms that are accurate for small z."""
+    """log(1 + z), c*exp(z) - c and the algebra's min and max, in forms that keep their digits."""
     if isinstance(expr, log) and expr.args[0].as_coeff_Add()[0] == 1:
         return call("np.log1p", expr.args[0] - 1)
     for term in expr.args if expr.is_Add else ():
+        number, kink = term.as_coeff_Mul()
+        if type(kink).__name__ == "np.maximum" and kink.args[1] == 0:
+            off = expr - term
+            on = off + number * kink.args[0]
+            if not set(Add.make_args(off)) <= set(Add.make_args(on)):
+                return call("np.maximum" if number > 0 else "np.minimum", off, on)
         for factor in Mul.make_args(term):
             if isinstance(factor, exp) and -(weight := term / factor) in expr.args:
                 return expr - term + weight + weight * call("np.expm1", factor.args[0])
@@ -71,6 +79,23 @@ def _written_out(node: Integral) -> Expr:
     if not (hi - lo).is_Integer or hi - lo >= MAX_SUM_TERMS:
         raise Stuck(f"only a sum of a fixed number of terms, at most {MAX_SUM_TERMS}, is evaluated")
     return Add(*(node.at(lo + j) for j in range(hi - lo + 1)))
+
+
+def _under_the_integral(node: Diff) -> Expr:
+    """The derivative of an integral, where no jump and no moving end adds a term to it."""
+    t, point = node.fresh(), node.args[2]
+    mean = node.at(t)
+    if isinstance(mean, Integral) and not mean.has(fn.Ind):
+        v, measure = mean.fresh(), mean.measure
+        slope = Integral(derivative(mean.at(v), t), v, measure)
+        if t not in free(measure):
+            return substitute(slope, {t: point})
+        if isinstance(measure, ChiSquared) and t not in free(measure.args[0]):
+            n, lam = measure.args
+            moved = Integral(derivative(mean.at(v), v), v, ChiSquared(n + 2, lam))
+            own = slope if slope.args[0] != 0 else S.Zero
+            return substitute(own + derivative(lam, t) * moved, {t: point})
+    raise Stuck("this derivative has no numerical form")
 
 
 def _on_the_line(node: Integral, s: Symbol) -> Iterator[Expr]:
@@ -108,7 +133,7 @@ def _greatest(a: Expr, b: Expr) -> Expr:
 
 
 def _least(a: Expr, b: Expr) -> Expr:
-    return -_greatest(-b, -a)
+    return a if b is S.Infinity else call("np.minimum", a, b)
 
 
 def _chi_squared(v: Expr, gap: Expr, n: Expr, lam: Expr) -> Expr:

@@ -4,12 +4,14 @@ SciPy does the work wherever it is accurate. An exponential factor is left out o
 functions: the generated code carries it, and cancels it between numerator and denominator.
 """
 
+from collections.abc import Callable
 from functools import cache
 from typing import Any
 
 import numpy as np
 from scipy import special
 
+from symstein.numeric.runtime.precise import Precise, precisely, precision
 from symstein.numeric.runtime.quadrature import integrate
 from symstein.numeric.runtime.wide import Wide, amend, choose, narrow, widen
 
@@ -18,23 +20,13 @@ def _in_range(value: Any) -> Any:
     return (np.abs(value) > 1e-290) & (np.abs(value) < 1e290)
 
 
-def _by_mpmath(name: str, *arguments: Wide) -> Wide:
-    """The slow last resort, element by element."""
-    import mpmath
-
-    context = mpmath.MPContext()
-    context.dps = 25
-    results = []
-    for row in zip(*(zip(a.mantissa, a.exponent, strict=True) for a in arguments), strict=True):
-        numbers = [context.ldexp(mantissa, int(exponent)) for mantissa, exponent in row]
-        try:
-            results.append(context.frexp(getattr(context, name)(*numbers)))
-        except (ValueError, AttributeError, ZeroDivisionError, context.NoConvergence):
-            results.append((np.nan, 0))
-    return Wide(*np.array(results, dtype=float).T)
+def _last_resort(function: Callable[..., Any], value: Any, wrong: Any, *arguments: Any) -> Wide:
+    """The value, with its wrong elements computed one at a time by mpmath."""
+    with precision(25):
+        return amend(value, wrong, lambda *given: function(*map(Precise, given)).wide(), *arguments)
 
 
-@np.errstate(all="ignore")
+@precisely(lambda mp, a: mp.gamma(a))
 def gamma(a: Any) -> Wide:
     def stirling(a: Wide) -> Any:
         r = narrow(1 / a)
@@ -44,16 +36,16 @@ def gamma(a: Any) -> Wide:
 
     near = narrow(a)
     value = amend(special.gamma(near), near > 170, stirling, a)
-    return amend(value, (near < -170) | ~_in_range(near), lambda a: _by_mpmath("gamma", a), a)
+    return _last_resort(gamma, value, (near < -170) | (np.abs(near) < 1e-290), a)
 
 
-@np.errstate(all="ignore")
+@precisely(lambda mp, n, a: mp.psi(n, a))
 def polygamma(n: Any, a: Any) -> Wide:
     value = special.polygamma(narrow(n), narrow(a))
-    return amend(value, ~_in_range(value), lambda *given: _by_mpmath("psi", *given), n, a)
+    return _last_resort(polygamma, value, ~_in_range(value), n, a)
 
 
-@np.errstate(all="ignore")
+@precisely(lambda mp, z: mp.ncdf(z))
 def normal_cdf(z: Any) -> Wide:
     def tail(z: Wide) -> Any:
         return np.exp(-z * z / 2) * special.erfcx(-narrow(z) / np.sqrt(2)) / 2
@@ -61,16 +53,16 @@ def normal_cdf(z: Any) -> Wide:
     return amend(special.ndtr(narrow(z)), narrow(z) < -30, tail, z)
 
 
-@np.errstate(all="ignore")
+@precisely(lambda mp, a, z: mp.gammainc(a, 0, z) if a > 0 else mp.nan)
 def lower_gamma(a: Any, z: Any) -> Wide:
     def series(a: Wide, z: Wide) -> Any:
         return z**a * np.exp(-z) / a * special.hyp1f1(1, narrow(a) + 1, narrow(z))
 
-    share = special.gammainc(narrow(a), narrow(z))
+    share = np.where(narrow(a) > 0, special.gammainc(narrow(a), narrow(z)), np.nan)
     return amend(gamma(a) * share, (share < 1e-4) | (narrow(z) < 1e-290), series, a, z)
 
 
-@np.errstate(all="ignore")
+@precisely(lambda mp, a, z: mp.exp(z) * mp.gammainc(a, z))
 def upper_gamma_scaled(a: Any, z: Any) -> Wide:
     """exp(z) times the upper incomplete gamma function."""
 
@@ -95,15 +87,14 @@ def _beta_mean(function: Any, a: Wide, b: Wide, *arguments: Wide) -> Any:
     return integrate(integrand, a, b, *arguments) * gamma(a + b) / (gamma(a) * gamma(b))
 
 
-@np.errstate(all="ignore")
+@precisely(lambda mp, a, b, z: mp.hyp1f1(b - a if z > 0 else a, b, -abs(z)))
 def hyp1f1_scaled(a: Any, b: Any, z: Any) -> Wide:
     """1F1(a; b; z), divided by exp(z) where z > 0."""
 
     def hard(a: Wide, b: Wide, z: Wide) -> Wide:
         has_integral = (narrow(a) > 0.05) & (narrow(b - a) > 0.05)
         value = amend(np.nan, has_integral, euler, a, b, z)
-        unknown = np.isnan(value.mantissa)
-        return amend(value, unknown, lambda *given: _by_mpmath("hyp1f1", *given), a, b, z)
+        return _last_resort(hyp1f1_scaled, value, np.isnan(value.mantissa), a, b, z)
 
     def euler(a: Wide, b: Wide, z: Wide) -> Any:
         return _beta_mean(lambda v, _, z: np.exp(z * v), a, b - a, z)
@@ -115,7 +106,7 @@ def hyp1f1_scaled(a: Any, b: Any, z: Any) -> Wide:
     return amend(value, ~(easy & _in_range(value)), hard, a, b, z)
 
 
-@np.errstate(all="ignore")
+@precisely(lambda mp, a, b, c, z: mp.hyp2f1(a, b, c, z))
 def hyp2f1(a: Any, b: Any, c: Any, z: Any) -> Wide:
     def euler(a: Wide, b: Wide, c: Wide, z: Wide) -> Any:
         return _beta_mean(lambda v, rest, a, z: (rest + (1 - z) * v) ** -a, b, c - b, a, z)
@@ -127,8 +118,7 @@ def hyp2f1(a: Any, b: Any, c: Any, z: Any) -> Wide:
             value = amend(
                 value, has_integral & np.isnan(value.mantissa), euler, first, second, c, z
             )
-        unknown = np.isnan(value.mantissa)
-        return amend(value, unknown, lambda *given: _by_mpmath("hyp2f1", *given), a, b, c, z)
+        return _last_resort(hyp2f1, value, np.isnan(value.mantissa), a, b, c, z)
 
     near = [narrow(argument) for argument in (a, b, c, z)]
     easy = (np.abs(near[0]) + np.abs(near[1]) + np.abs(near[2]) < 30) & (np.abs(near[3]) < 0.5)
@@ -154,7 +144,7 @@ def _debye(n: Wide, z: Wide, sign: int) -> Any:
     return (np.exp(n * n / (h + z)) / (n + h) ** n) ** sign * series / np.sqrt(2 * np.pi * h)
 
 
-@np.errstate(all="ignore")
+@precisely(lambda mp, n, z: mp.hyp0f1(n + 1, z * z / 4) * mp.exp(-z) / (2**n * mp.gamma(n + 1)))
 def bessel_i_scaled(n: Any, z: Any) -> Wide:
     """I_n(z) / (z^n exp(z)), which is finite at z = 0."""
 
@@ -168,12 +158,12 @@ def bessel_i_scaled(n: Any, z: Any) -> Wide:
     return amend(value, large & (near >= 0), lambda n, z: _debye(n, z, 1), n, z)
 
 
-@np.errstate(all="ignore")
+@precisely(lambda mp, n, z: mp.exp(z) * mp.besselk(n, z))
 def bessel_k_scaled(n: Any, z: Any) -> Wide:
     """exp(z) K_n(z)."""
     large = np.hypot(narrow(n), narrow(z)) > 50
     value = special.kve(narrow(n), narrow(z))
     tiny = ~large & ~_in_range(value) & (widen(z).mantissa > 0)
-    wide = amend(value, tiny, lambda n, z: np.exp(z) * _by_mpmath("besselk", n, z), n, z)
+    wide = _last_resort(bessel_k_scaled, value, tiny, n, z)
     large &= widen(z).mantissa > 0
     return amend(wide, large, lambda n, z: np.pi * _debye(n, z, -1) / z**n, abs(n), z)

@@ -32,7 +32,10 @@ class Wide(np.lib.mixins.NDArrayOperatorsMixin):
         return Wide(total, top.reshape(total.shape))
 
     def __array_ufunc__(self, ufunc: np.ufunc, method: str, *inputs: Any, **options: Any) -> Any:
-        if method != "__call__" or options or ufunc not in WIDE_UFUNCS:
+        foreign = any(
+            not isinstance(i, Wide | np.ndarray | np.generic | float | int) for i in inputs
+        )
+        if foreign or method != "__call__" or options or ufunc not in WIDE_UFUNCS:
             return NotImplemented
         with np.errstate(all="ignore"):
             return WIDE_UFUNCS[ufunc](*map(widen, inputs))
@@ -141,19 +144,18 @@ WIDE_UFUNCS: dict[np.ufunc, Callable[..., Any]] = {
     np.expm1: _near_identity(np.expm1, lambda a: _exp(a) - 1),
     np.log1p: _near_identity(np.log1p, lambda a: _log(a + 1)),
     np.maximum: lambda a, b: choose((a < b) | np.isnan(b.mantissa), b, a),
+    np.minimum: lambda a, b: -np.maximum(-a, -b),
     np.heaviside: lambda a, b: Wide(np.heaviside(a.mantissa, narrow(b))),
     np.less: lambda a, b: (a - b).mantissa < 0,
+    np.equal: lambda a, b: (a - b).mantissa == 0,
 }
 
 
-def evaluate(formula: Callable[..., Any], *arguments: Any) -> Floats:
+def without_overflow(formula: Callable[..., Any], *arguments: Floats) -> Floats:
     """formula(*arguments) in floats, and again in wide numbers if a step left their range."""
-    values = [np.asarray(argument, dtype=float) for argument in arguments]
     try:
         with np.errstate(all="ignore", over="raise", under="raise"):
-            result = narrow(formula(*values))
-    except FloatingPointError:
+            return narrow(formula(*arguments))
+    except (FloatingPointError, OverflowError):
         with np.errstate(all="ignore"):
-            result = narrow(formula(*map(Wide, values)))
-    shape = np.broadcast_shapes(*(value.shape for value in values))
-    return result if result.shape == shape else np.broadcast_to(result, shape).copy()
+            return narrow(formula(*map(Wide, arguments)))

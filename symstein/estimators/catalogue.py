@@ -1,0 +1,222 @@
+"""The standard estimators. Each is a function of its constants that returns an `Estimator`.
+
+A constant may be a number, a formula such as "2*(p - 2)", or a name such as "a", which leaves it
+free. Whether a rule dominates x is a theorem and no guard here, so a bad constant can be studied.
+"""
+
+import inspect
+from collections.abc import Callable
+from dataclasses import dataclass
+from numbers import Real
+from typing import Any
+
+from sympy import Expr, S
+
+from symstein.algebra import functions as fn
+from symstein.algebra.binding import substitute
+from symstein.algebra.symbols import free, has_data, k, p, real, sigma
+from symstein.algebra.vectors import Vector, base_vector, mean, norm2, ones, total, u, x
+from symstein.errors import InputError
+from symstein.estimators.estimator import Estimator
+from symstein.language import Parsed, Reader, to_latex, to_text
+
+BS2012 = "Brandwein and Strawderman (2012)"
+
+t = real("t")
+nu = base_vector("nu")
+x_plus = x.map(fn.Pos)
+positives = total(x.map(fn.Ind).coordinate)
+
+
+@dataclass(frozen=True, repr=False)
+class Entry:
+    """A rule in the catalogue. `needs` says where its formula has a meaning."""
+
+    definition: Callable[..., Vector]
+    cite: str
+    needs: str
+
+    @property
+    def name(self) -> str:
+        return self.definition.__name__
+
+    @property
+    def summary(self) -> str:
+        return (self.definition.__doc__ or "").partition("\n")[0]
+
+    def __call__(self, *args: Any, **constants: Any) -> Estimator:
+        try:
+            given = inspect.signature(self.definition).bind(*args, **constants)
+        except TypeError as fault:
+            raise InputError(f"{self!r}: {fault}") from None
+        given.apply_defaults()
+        values = {name: _constant(name, value) for name, value in given.arguments.items()}
+        vector = self.definition(**values)
+        by_symbol = {real(name): value for name, value in values.items()}
+        needs = tuple(substitute(each, by_symbol) for each in Reader(self.needs).assumptions)
+        parsed = Parsed(vector, needs, (), to_text(vector), to_latex(vector))
+        return Estimator(parsed, "vector nu" if nu.coordinate in free(vector.coordinate) else "")
+
+    def __repr__(self) -> str:
+        defaults = inspect.signature(self.definition).parameters.items()
+        return f"{self.name}({', '.join(f'{n}={to_text(each.default)!r}' for n, each in defaults)})"
+
+
+CATALOGUE: dict[str, Entry] = {}
+
+
+def lookup(text: str, assume: str = "") -> Estimator:
+    """The rule of that name, with its default constants; or else the text as a formula."""
+    entry = CATALOGUE.get(text.strip().replace("-", "_"))
+    return Estimator(entry() if entry else text, assume)
+
+
+def _entry(cite: str, needs: str = "") -> Callable[[Callable[..., Vector]], Entry]:
+    def register(definition: Callable[..., Vector]) -> Entry:
+        return CATALOGUE.setdefault(definition.__name__, Entry(definition, cite, needs))
+
+    return register
+
+
+def _constant(name: str, value: Any) -> Expr:
+    if isinstance(value, Real | str):
+        value = Reader(texts=[str(value)]).expression(str(value)).value
+    if not isinstance(value, Expr) or has_data(value) or value.has(S.NaN, S.Infinity):
+        raise InputError(f"{name} must be a number, or a scalar formula that does not name x")
+    return value
+
+
+def _shrunk(v: Vector, amount: Expr) -> Vector:
+    return v * (1 - amount / norm2(v))
+
+
+def _shrunk_to_zero_at_most(v: Vector, amount: Expr) -> Vector:
+    return v * fn.Pos(1 - amount / norm2(v))
+
+
+def _power_prior_factor(shape: Expr) -> Expr:
+    """The posterior mean of the shrinkage s, when s^(shape - 1) exp(-s|x|^2/2) is its density."""
+    z = norm2(x) / (2 * sigma**2)
+    return fn.LowerGamma(shape + 1, z) / (z * fn.LowerGamma(shape, z))
+
+
+@_entry("Stein (1956)")
+def usual() -> Vector:
+    """The observation itself."""
+    return x
+
+
+@_entry(f"{BS2012}, Section 2")
+def linear(c: Expr = S.Half) -> Vector:
+    """A fixed multiple of x."""
+    return x * c
+
+
+@_entry("James and Stein (1961)")
+def james_stein(a: Expr = p - 2) -> Vector:
+    """Shrink x toward the origin, most strongly when x is short."""
+    return _shrunk(x, a * sigma**2)
+
+
+@_entry("James and Stein (1961)")
+def james_stein_to_target(a: Expr = p - 2) -> Vector:
+    """Shrink x toward a fixed vector nu."""
+    return nu + _shrunk(x - nu, a * sigma**2)
+
+
+@_entry("Baranchik (1964)")
+def positive_part(a: Expr = p - 2) -> Vector:
+    """James-Stein, stopped at the origin."""
+    return _shrunk_to_zero_at_most(x, a * sigma**2)
+
+
+@_entry("Lindley (1962)")
+def grand_mean(a: Expr = p - 3) -> Vector:
+    """Shrink x toward the average of its coordinates."""
+    return ones * mean(x) + _shrunk(x - ones * mean(x), a * sigma**2)
+
+
+@_entry("Efron and Morris (1973)")
+def positive_part_grand_mean(a: Expr = p - 3) -> Vector:
+    """Shrink x toward the average of its coordinates, and stop there."""
+    return ones * mean(x) + _shrunk_to_zero_at_most(x - ones * mean(x), a * sigma**2)
+
+
+@_entry("Stein (1956)")
+def stein(a: Expr = p - 2, b: Expr = S.One) -> Vector:
+    """Stein's first rule, in which b keeps the shrinkage bounded."""
+    return x * (1 - a * sigma**2 / (b * sigma**2 + norm2(x)))
+
+
+@_entry("Baranchik (1970)")
+def baranchik(r: Expr = (p - 2) * t / (1 + t)) -> Vector:
+    """James-Stein with a function r of t = |x|^2/sigma^2 in place of its constant."""
+    return _shrunk(x, substitute(r, {t: norm2(x) / sigma**2}) * sigma**2)
+
+
+@_entry("Stein (1981)", needs="p >= 3")
+def harmonic() -> Vector:
+    """The posterior mean under the prior |theta|^(2 - p)."""
+    return x * (1 - _power_prior_factor(p / 2 - 1))
+
+
+@_entry("Strawderman (1971)", needs="a < p/2 + 1")
+def strawderman(a: Expr = S.Half) -> Vector:
+    """The posterior mean when theta is N(0, (1/s - 1) sigma^2 I) and s has density s^-a on (0, 1)."""
+    return x * (1 - _power_prior_factor(p / 2 - a + 1))
+
+
+@_entry("James and Stein (1961)")
+def james_stein_unknown_scale(a: Expr = p - 2) -> Vector:
+    """James-Stein with |u|^2/(k + 2) for sigma^2."""
+    return _shrunk(x, a * norm2(u) / (k + 2))
+
+
+@_entry(f"{BS2012}, Section 4")
+def positive_part_unknown_scale(a: Expr = p - 2) -> Vector:
+    """The positive part with |u|^2/(k + 2) for sigma^2."""
+    return _shrunk_to_zero_at_most(x, a * norm2(u) / (k + 2))
+
+
+@_entry(f"{BS2012}, Corollary 4.1")
+def baranchik_unknown_scale(r: Expr = (p - 2) / (k + 2) * t / (1 + t)) -> Vector:
+    """Shrinkage by a function r of t = |x|^2/|u|^2."""
+    return _shrunk(x, substitute(r, {t: norm2(x) / norm2(u)}) * norm2(u))
+
+
+@_entry(f"{BS2012}, Lemma 6.2", needs="0 < b < p, k/2 + a + b/2 + 2 > 0")
+def generalized_bayes(a: Expr = S.Zero, b: Expr = p - 2) -> Vector:
+    """The Bayes rule for an unknown precision eta, under the prior eta^a |theta|^-b."""
+    w, power = norm2(x) / norm2(u), k / 2 + a + b / 2 + 2
+    ratio = fn.Hyp2F1(power, b / 2 + 1, p / 2 + 1, -w) / fn.Hyp2F1(power, b / 2, p / 2, -w)
+    return x * (1 - b / p * ratio)
+
+
+@_entry(f"{BS2012}, Section 5")
+def orthant_mle() -> Vector:
+    """The nearest point to x with no negative coordinate."""
+    return x_plus
+
+
+@_entry(f"{BS2012}, Lemma 5.1")
+def orthant(c: Expr = S.One) -> Vector:
+    """James-Stein on the positive coordinates of x, with c times their number less 2."""
+    return _shrunk(x_plus, c * fn.Pos(positives - 2) * sigma**2)
+
+
+@_entry(f"{BS2012}, Theorem 5.1")
+def orthant_unknown_scale(c: Expr = S.One) -> Vector:
+    """The orthant rule with |u|^2/(k + 2) for sigma^2."""
+    return _shrunk(x_plus, c * fn.Pos(positives - 2) * norm2(u) / (k + 2))
+
+
+@_entry("Donoho and Johnstone (1994)", needs="c >= 0")
+def soft_threshold(c: Expr = S.One) -> Vector:
+    """Move each coordinate c standard deviations toward 0, and stop there."""
+    return x.map(lambda z: fn.soft(z, c * sigma))
+
+
+@_entry("Donoho and Johnstone (1994)", needs="c >= 0")
+def hard_threshold(c: Expr = S.One) -> Vector:
+    """Set to 0 each coordinate within c standard deviations of it."""
+    return x.map(lambda z: fn.hard(z, c * sigma))

@@ -1,0 +1,84 @@
+"""Stein's unbiased estimate of risk, as a formula to evaluate on data."""
+
+from sympy import Abs, Dummy, Expr, S, Symbol, expand, together
+
+from symstein.algebra.binding import rewrite, substitute
+from symstein.algebra.calculus import derivative, partial
+from symstein.algebra.functions import Ind, Pos
+from symstein.algebra.statements import ge
+from symstein.algebra.symbols import free, has_data, is_data, p, sigma, vectors_in, vectors_of
+from symstein.algebra.vectors import Total, Vector, total, x
+from symstein.errors import Stuck
+from symstein.numeric.rules import Requirement
+
+
+def numeric_sure(estimator: Vector) -> tuple[Expr, tuple[Requirement, ...]]:
+    """p sigma^2 + 2 sigma^2 div(g) + |g|^2 for the rule x + g, and what keeps g continuous.
+
+    Raises `Stuck`, with the reason, where Stein's identity does not apply.
+    """
+    vectors = vectors_in(estimator.coordinate)
+    if "u" in vectors:
+        raise Stuck("the rule uses the residual u, and SURE is for a known sigma")
+    requirements = _continuity(estimator.coordinate)
+    g = (estimator - x).coordinate
+    # Multiplied out about a centre other than 0, the sums would cancel.
+    summed = total if vectors <= {"x"} else _unexpanded_total
+    return p * sigma**2 + 2 * sigma**2 * summed(partial(g)) + summed(g**2), requirements
+
+
+def _unexpanded_total(body: Expr) -> Expr:
+    return total(body) if total(body) == p * body else Total(body)
+
+
+def _continuity(rule: Expr) -> tuple[Requirement, ...]:
+    """Conditions under which the rule does not jump; soft thresholding needs c >= 0, say."""
+    edges = [node.args[0] for node in rule.atoms(Ind) if has_data(node)]
+    if all(_is_continuous(rule, edge) for edge in edges):
+        return ()
+    parameters = sorted((s for s in free(rule) if not (vectors_of(s) or s.is_positive)), key=str)
+    signed = {s: Dummy(nonnegative=True) for s in parameters}
+    if all(_is_continuous(substitute(rule, signed), substitute(edge, signed)) for edge in edges):
+        return tuple((ge(s, 0), f"{s} >= 0 to have a SURE") for s in parameters)
+    raise Stuck("the rule jumps, or may, and Stein's identity needs a continuous one")
+
+
+def _is_continuous(rule: Expr, edge: Expr) -> bool:
+    """Whether the rule is seen to have one value on both sides of the surface edge = 0."""
+    above = rule.xreplace({Ind(edge): S.One, Ind(-edge): S.Zero})
+    below = rule.xreplace({Ind(edge): S.Zero, Ind(-edge): S.One})
+    if any(inside.has(Ind(edge)) for inside in rule.atoms(Total)):
+        return False
+    return any(
+        all(_vanishes(substitute(above - below, {symbol: root})) for root in roots)
+        for symbol in filter(is_data, free(edge))
+        if (roots := _roots(edge, symbol)) and not _is_summed(symbol, rule)
+    )
+
+
+def _is_summed(symbol: Symbol, rule: Expr) -> bool:
+    return any(symbol in free(node) for node in rule.atoms(Total))
+
+
+def _roots(edge: Expr, symbol: Symbol) -> list[Expr]:
+    """Every zero of an edge that is linear in the symbol, its root, its square or its size."""
+    level = Dummy(nonnegative=True)
+    for values in ([level], [level**2]) if symbol.is_positive else ([level, -level],):
+        roots = []
+        for value in values:
+            line = together(substitute(edge, {symbol: value})).as_numer_denom()[0]
+            slope = derivative(line, level)
+            if slope != 0 and level not in free(slope):
+                roots.append(substitute(value, {level: -substitute(line, {level: S.Zero}) / slope}))
+        if len(roots) == len(values):
+            return roots
+    return []
+
+
+def _vanishes(jump: Expr) -> bool:
+    def settled(node: Expr) -> Expr | None:
+        if isinstance(node, Ind | Pos) and expand(node.args[0]).is_nonpositive:
+            return S.Zero
+        return node.args[0] if isinstance(node, Pos | Abs) and node.args[0].is_nonnegative else None
+
+    return bool(expand(rewrite(jump, settled)) == 0)
