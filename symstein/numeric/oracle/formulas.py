@@ -1,0 +1,321 @@
+"""Turning an expression into functions that evaluate it, with an error, at one point."""
+
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from fractions import Fraction
+from math import prod
+from typing import Any, TypeVar
+
+from sympy import Abs, Add, Expr, Pow, Rational, S, Symbol, exp, expand, log
+
+from symstein.algebra import functions as fn
+from symstein.algebra.binding import Binder, Scope, substitute
+from symstein.algebra.integrals import LIMITING, Diff, Expectation, Integral, Limit
+from symstein.algebra.symbols import Coordinate, free
+from symstein.algebra.vectors import Total
+from symstein.errors import InputError, Stuck
+from symstein.numeric.oracle import sequences
+from symstein.numeric.oracle.arithmetic import (
+    Arithmetic,
+    Ball,
+    Diverges,
+    Imprecise,
+    Real,
+    Scaled,
+    Undefined,
+    sign_of,
+)
+from symstein.numeric.oracle.expectations import as_integrals
+from symstein.numeric.oracle.measures import Guarded, compile_guarded, compile_integral
+from symstein.numeric.oracle.point import Point
+from symstein.numeric.oracle.special import Held, LogShell, log_shell, special
+
+T = TypeVar("T")
+# A bound variable's current value, in a list of one that its binder overwrites.
+Cells = Mapping[Symbol, list[Ball]]
+MAX_EXACT_BITS = 20_000
+WIDE_RANGING = (exp, Integral, Expectation, fn.Special)
+
+
+class Compiler:
+    """Compiles for one point and one arithmetic. Equal subexpressions share their work."""
+
+    def __init__(self, point: Point, arithmetic: Arithmetic) -> None:
+        self.point, self.arithmetic = point, arithmetic
+        self._compiled: dict[Any, Any] = {}
+        self._exact: dict[Expr, Fraction | None] = {}
+
+    def exact(self, expr: Expr) -> Fraction | None:
+        """The value of an expression with no bound variable, where rational arithmetic gives it."""
+        if expr not in self._exact:
+            self._exact[expr] = self._rational(expr)
+        return self._exact[expr]
+
+    def _rational(self, expr: Expr) -> Fraction | None:
+        if expr.is_Symbol or isinstance(expr, Total):
+            return self.exact(self.point.value(expr) if expr.is_Symbol else self._written_out(expr))
+        if expr.is_Rational or expr.is_Float:
+            return Fraction(Rational(expr).p, Rational(expr).q)
+        if not (expr.is_Add or expr.is_Mul or expr.is_Pow or isinstance(expr, fn.KINKS)):
+            return None
+        args: list[Any] = [self.exact(arg) for arg in expr.args]
+        if None in args:
+            return None
+        if expr.is_Add or expr.is_Mul:
+            return Fraction(sum(args) if expr.is_Add else prod(args))
+        if not expr.is_Pow:
+            z = args[0]
+            return Fraction({Abs: abs(z), fn.Pos: max(z, 0), fn.Ind: z > 0}[type(expr)])
+        base, power = args
+        bits = max(abs(base.numerator), base.denominator).bit_length() * abs(power)
+        if power.denominator > 1 or bits > MAX_EXACT_BITS or (base == 0 and power < 0):
+            return None
+        return Fraction(base**power)
+
+    def _written_out(self, node: Total) -> Expr:
+        symbols = [s for s in free(node.body) if isinstance(s, Coordinate)]
+        return Add(
+            *(
+                count
+                * substitute(node.body, {s: self.point.coordinate(s.vector, i) for s in symbols})
+                for i, count in self.point.coordinate_classes
+            )
+        )
+
+    def ball(self, expr: Expr, cells: Cells) -> Callable[[], Ball]:
+        return self._shared(self._ball, expr, cells)
+
+    def scaled(self, expr: Expr, cells: Cells) -> Callable[[], Scaled]:
+        return self._shared(self._scaled, expr, cells)
+
+    def bind(
+        self, build: Callable[[Expr, Cells], Callable[[], T]], body: Expr, v: Symbol, cells: Cells
+    ) -> Callable[[Ball], T]:
+        """The body as a function of one more variable."""
+        cell = [(self.arithmetic.zero, self.arithmetic.zero)]
+        compute = build(body, {**cells, v: cell})
+
+        def function(value: Ball) -> T:
+            cell[0] = value
+            return compute()
+
+        return function
+
+    def _shared(
+        self, build: Callable[[Expr, Cells], Callable[[], T]], expr: Expr, cells: Cells
+    ) -> Callable[[], T]:
+        used = [cell for symbol, cell in cells.items() if symbol in free(expr)]
+        key = (build.__name__, expr, *map(id, used))
+        if key not in self._compiled:
+            compute = build(expr, cells)
+            if expr.args and expr.has(*LIMITING, S.Infinity, S.NegativeInfinity):
+                compute = self._extended(compute, expr, cells)
+            costly = isinstance(expr, fn.Inert) or len(used) < len(cells) or not used
+            self._compiled[key] = _remembered(compute, used) if costly and expr.args else compute
+        function: Callable[[], T] = self._compiled[key]
+        return function
+
+    def _extended(self, compute: Callable[[], T], expr: Expr, cells: Cells) -> Callable[[], T]:
+        """An infinite value may be added, scaled or raised to a positive power."""
+        if isinstance(expr, Binder | Scope | Guarded):
+            return compute
+
+        def extended() -> T:
+            with suppress(Diverges):
+                return compute()
+            parts = [self.extended_ball(arg, cells) for arg in expr.args]
+            infinite = {sign_of(part) for part in parts if abs(part[0]) == self.arithmetic.inf}
+            if expr.is_Add and len(infinite) == 1:
+                raise Diverges(infinite.pop())
+            if expr.is_Mul and (sign := prod(map(sign_of, parts))):
+                raise Diverges(sign)
+            if expr.is_Pow and parts[0][0] == self.arithmetic.inf > parts[1][0]:
+                if sign_of(parts[1]) > 0:
+                    raise Diverges(1)
+            raise Undefined("an operation on an infinite value")
+
+        return extended
+
+    def extended_ball(self, expr: Expr, cells: Cells) -> Ball:
+        try:
+            return self.ball(expr, cells)()
+        except Diverges as divergence:
+            return divergence.sign * self.arithmetic.inf, self.arithmetic.zero
+
+    def _ball(self, expr: Expr, cells: Cells) -> Callable[[], Ball]:
+        arithmetic = self.arithmetic
+        if expr in cells:
+            cell = cells[expr]
+            return lambda: cell[0]
+        constant = free(expr).isdisjoint(cells)
+        if constant and (number := self.exact(expr)) is not None:
+            value = arithmetic.rational(number)
+            arithmetic.reach = max(arithmetic.reach, arithmetic.log_size(value[0]))
+            return lambda: value
+        if expr.is_Symbol:
+            return self.ball(self.point.value(expr), {})
+        if not expr.args:
+            return lambda: self._constant(expr)
+        if isinstance(expr, Total):
+            return self.ball(self._written_out(expr), cells)
+        if isinstance(expr, Integral | Expectation | Guarded | fn.Special):
+            scaled = self.scaled(expr, cells)
+            return lambda: arithmetic.unscale(scaled())
+        if isinstance(expr, Limit | Diff):
+            body = self.bind(self.ball, expr.args[0], expr.args[1], cells)
+            place = expr.args[2]
+            if isinstance(expr, Diff):
+                return lambda: sequences.slope(arithmetic, body, self.ball(place, cells)())
+            return lambda: sequences.limit(arithmetic, body, self.extended_ball(place, cells)[0])
+        if isinstance(expr, fn.Unknown):
+            raise InputError(f"the point gives no function for {expr.name}")
+        operation = self._operation(expr)
+        args = [self.ball(arg, cells) for arg in expr.args]
+        if constant:
+            return lambda: self._settled(expr, operation([arg() for arg in args]))
+        return lambda: operation([arg() for arg in args])
+
+    def _constant(self, atom: Expr) -> Ball:
+        if atom in (S.Infinity, S.NegativeInfinity):
+            raise Diverges(1 if atom > 0 else -1)
+        if not atom.is_real:
+            raise Undefined("a division by zero, or a root or logarithm of a negative number")
+        mp = self.arithmetic.mp
+        return self.arithmetic.rounded(self.arithmetic.number(mp.mpf(atom.evalf(mp.dps + 5))))
+
+    def _settled(self, expr: Expr, value: Ball) -> Ball:
+        """A constant; surds that cancel give an exact 0."""
+        arithmetic = self.arithmetic
+        if abs(value[0]) > value[1]:
+            if expr.is_Pow or isinstance(expr, exp):
+                arithmetic.reach = max(arithmetic.reach, min(arithmetic.log_size(value[0]), 2000))
+        elif expr.is_Add and self.cancels(expr):
+            return arithmetic.zero, arithmetic.zero
+        return value
+
+    def cancels(self, expr: Expr) -> bool:
+        """Whether an expression that has a value is 0, by exact algebra alone."""
+        if expr.has(Binder, Scope):
+            return bool(expr == 0)
+        if any(abs(self.ball(power.exp, {})()[0]) > 30 for power in expr.atoms(Pow)):
+            return False
+        return bool(expand(self.point.insert(expr)) == 0)
+
+    def _operation(self, expr: Expr) -> Callable[[list[Ball]], Ball]:
+        arithmetic = self.arithmetic
+        if expr.is_Add or expr.is_Mul:
+            return arithmetic.add if expr.is_Add else arithmetic.multiply
+        if expr.is_Pow and expr.exp.is_integer and not expr.exp.is_Integer:
+            return lambda args: arithmetic.power(args[0], _whole(arithmetic, args[1]))
+        operations: dict[type, Callable[..., Ball]] = {
+            exp: arithmetic.exponential,
+            log: arithmetic.logarithm,
+            Held: lambda z: z,
+            Abs: lambda z: (abs(z[0]), z[1]),
+            fn.Pos: lambda z: (
+                max(z[0], arithmetic.zero),
+                z[1] if z[0] > -z[1] else arithmetic.zero,
+            ),
+            fn.Ind: lambda z: (
+                arithmetic.number(z[0] > 0),
+                arithmetic.number(0 < z[1] >= abs(z[0])),
+            ),
+            LogShell: lambda *args: log_shell(arithmetic, *args),
+        }
+        operation = arithmetic.power if expr.is_Pow else operations.get(type(expr))
+        if operation is None:
+            raise Stuck(f"the oracle cannot evaluate {type(expr).__name__}")
+        return lambda args: operation(*args)
+
+    def _scaled(self, expr: Expr, cells: Cells) -> Callable[[], Scaled]:
+        arithmetic = self.arithmetic
+        if isinstance(expr, Expectation):
+            return self.scaled(as_integrals(expr, self.point, frozenset(cells)), cells)
+        if isinstance(expr, Integral):
+            return compile_integral(self, expr, cells)
+        if isinstance(expr, Guarded):
+            return compile_guarded(self, expr, cells)
+        if isinstance(expr, exp):
+            power = self.ball(expr.args[0], cells)
+            return lambda: arithmetic.scaled_exponential(power())
+        if isinstance(expr, fn.Special):
+            args = [self.ball(arg, cells) for arg in expr.args]
+            return lambda: self._special(type(expr), [arg() for arg in args])
+        if expr.is_Pow and _wide(expr):
+            base, exponent = self.scaled(expr.base, cells), self.ball(expr.exp, cells)
+            plain = self.ball(expr, cells)
+            return lambda: self._scaled_power(base(), exponent(), plain)
+        if (expr.is_Add or expr.is_Mul) and _wide(expr):
+            tame = [arg for arg in expr.args if not _wide(arg)]
+            groups = [arg for arg in expr.args if _wide(arg)]
+            groups += [expr.func(*tame, evaluate=False)] if tame else []
+            parts = [self.scaled(group, cells) for group in groups]
+            combine = arithmetic.scaled_sum if expr.is_Add else arithmetic.scaled_product
+            return lambda: combine([part() for part in parts])
+        ball = self.ball(expr, cells)
+        return lambda: (arithmetic.zero, *ball())
+
+    def _special(self, kind: type, args: list[Ball]) -> Scaled:
+        arithmetic = self.arithmetic
+        if kind is fn.Gamma and args[0][0] > 100:
+            a, error = args[0]
+            size = arithmetic.loggamma(a)
+            spread = error * arithmetic.log(a) + size * arithmetic.eps
+            return arithmetic.scaled_exponential((size, spread))
+        value, error = special(arithmetic, kind, args)
+        size = abs(value) + error
+        if not size or 1e-30 < size < 1e30:
+            return arithmetic.zero, arithmetic.number(value), arithmetic.number(error)
+        scale = arithmetic.number(arithmetic.mp.log(size))
+        _, one, drift = factor = arithmetic.scaled_exponential((scale, abs(scale) * arithmetic.eps))
+        ball = arithmetic.number(value / size), arithmetic.number(error / size)
+        return (factor[0], *arithmetic.multiply([(one, drift), ball]))
+
+    def _scaled_power(self, base: Scaled, exponent: Ball, plain: Callable[[], Ball]) -> Scaled:
+        arithmetic = self.arithmetic
+        scale, value, error = base
+        if value <= 2 * error:
+            if error and abs(value) <= 2 * error and exponent[0] > exponent[1]:
+                return arithmetic.height(base) * exponent[0] + 1, arithmetic.zero, arithmetic.one
+            return (arithmetic.zero, *plain())
+        size = arithmetic.logarithm((value, error))
+        if scale:
+            size = arithmetic.add([size, (scale, arithmetic.zero)])
+        return arithmetic.scaled_exponential(arithmetic.multiply([size, exponent]))
+
+
+def _wide(expr: Expr) -> bool:
+    """Whether the value may be too large or too small for a float."""
+    if expr.is_Pow:
+        return not (expr.exp.is_Rational and abs(expr.exp) <= 4) or _wide(expr.base)
+    if expr.is_Add or expr.is_Mul:
+        return any(map(_wide, expr.args))
+    return isinstance(expr, (*WIDE_RANGING, Guarded))
+
+
+def _whole(arithmetic: Arithmetic, integer: Ball) -> Ball:
+    if integer[1] >= 0.5:
+        raise Imprecise("an integer exponent is too large")
+    value: Real = integer[0]
+    nearest = round(value) if arithmetic.is_float else arithmetic.mp.nint(value)
+    # A sum's tail is also sampled between the integers.
+    return (
+        (arithmetic.number(nearest), arithmetic.zero)
+        if abs(value - nearest) <= integer[1]
+        else integer
+    )
+
+
+def _remembered(compute: Callable[[], T], cells: list[list[Ball]]) -> Callable[[], T]:
+    """Compute again only when one of the variables has moved."""
+    seen: list[Ball] | None = None
+    value: Any = None
+
+    def remembered() -> Any:
+        nonlocal seen, value
+        now = [cell[0] for cell in cells]
+        if now != seen:
+            value, seen = compute(), now
+        return value
+
+    return remembered

@@ -1,0 +1,155 @@
+"""An `Integral` against each measure, as a quadrature or a sum."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+from sympy import Expr, S, Symbol, exp, sqrt
+
+from symstein.algebra.functions import Gamma, Inert
+from symstein.algebra.integrals import ChiSquared, Counting, Integral, Lebesgue, Poisson
+from symstein.algebra.symbols import free
+from symstein.errors import InputError, Stuck
+from symstein.numeric.oracle import breaks, quadrature, sequences
+from symstein.numeric.oracle.arithmetic import Diverges, Real, Scaled, Undefined, sign_of
+from symstein.numeric.oracle.special import Held, LogShell
+
+if TYPE_CHECKING:
+    from symstein.numeric.oracle.formulas import Cells, Compiler
+
+
+class Guarded(Inert):
+    """Guarded(value, envelope, tight): a value that holds if the `Integral` envelope is finite.
+
+    With tight = 1, an infinite envelope beside a finite value means that there is no mean.
+    """
+
+
+def chi_squared_density(t: Expr, n: Expr, lam: Expr) -> Expr:
+    shell = exp(-t / 2) if lam == 0 else exp(LogShell(n, sqrt(t), sqrt(lam)))
+    return t ** (n / 2 - 1) * shell / (Held(2) ** (n / 2) * Gamma(n / 2))
+
+
+class _Range:
+    """An integral's body times its measure's density, and the places where that is not smooth."""
+
+    def __init__(self, compiler: "Compiler", node: Integral, cells: "Cells") -> None:
+        self.compiler, self.cells, self.arithmetic = compiler, cells, compiler.arithmetic
+        body, variable, measure = node.args
+        self.measure, self.ends = measure, (S.Zero, S.Infinity)
+        density = S.One
+        if isinstance(measure, Lebesgue | Counting):
+            self.ends = measure.args
+        elif isinstance(measure, ChiSquared):
+            density = chi_squared_density(variable, *measure.args)
+        elif isinstance(measure, Poisson):
+            (mean,) = measure.args
+            density = exp(-mean) * mean**variable / Gamma(variable + 1)
+        else:
+            raise InputError(f"the point gives no law for {measure.args[0]}")
+        self.integrand = compiler.bind(compiler.scaled, body * density, variable, cells)
+        self.polynomials: list[dict[int, Any]] = []
+        self.curves = []
+        for zero in breaks.critical(body):
+            if variable in free(zero):
+                self._add_break(zero, variable)
+
+    def _add_break(self, zero: Expr, variable: Symbol) -> None:
+        compiler, cells = self.compiler, self.cells
+        terms = breaks.coefficients(zero, variable)
+        if terms is None:
+            self.curves.append(compiler.bind(compiler.ball, zero, variable, cells))
+        else:
+            self.polynomials.append({n: compiler.ball(c, cells) for n, c in terms.items()})
+
+    def check_parameters(self) -> None:
+        if self.measure.is_probability:
+            signs = [sign_of(self.compiler.ball(a, self.cells)()) for a in self.measure.args]
+            if min(signs) < 0 or (isinstance(self.measure, ChiSquared) and not signs[0]):
+                raise Undefined(f"a parameter of {type(self.measure).__name__} is out of range")
+
+    def reach(self) -> float:
+        outer = [self.arithmetic.log_size(cell[0][0]) for cell in self.cells.values()]
+        return 2 * (self.arithmetic.reach + max(outer, default=0))
+
+    def pieces(self, lo: Real, hi: Real) -> list[quadrature.Piece]:
+        arithmetic = self.arithmetic
+        roots = [
+            root
+            for terms in self.polynomials
+            for root in breaks.polynomial_roots(arithmetic, {n: c() for n, c in terms.items()})
+        ]
+
+        def between_roots() -> list[quadrature.Piece]:
+            cuts = breaks.cuts(arithmetic, lo, hi, roots)
+            return quadrature.pieces(arithmetic, self.integrand, cuts, self.reach())
+
+        for piece in between_roots() if self.curves else ():
+            roots += [root for f in self.curves for root in breaks.scanned_roots(piece, f)]
+        return between_roots()
+
+    def limits(self) -> list[tuple[Real, Real]]:
+        return [self.compiler.extended_ball(end, self.cells) for end in self.ends]
+
+    def integral(self) -> Scaled:
+        arithmetic = self.arithmetic
+        self.check_parameters()
+        (lo, lo_error), (hi, hi_error) = self.limits()
+        if isinstance(self.measure, Counting | Poisson):
+            return self._sum((lo, lo_error), (hi, hi_error))
+        if lo == hi and not (lo_error or hi_error):
+            return arithmetic.zero, arithmetic.zero, arithmetic.zero
+        if abs(hi - lo) <= 4 * (lo_error + hi_error):
+            spread = 5 * (lo_error + hi_error)
+            log, value, error = self.integrand((lo, spread))
+            return log, arithmetic.zero, (abs(value) + error) * spread
+        sign = 1 if lo < hi else -1
+        scan = quadrature.COARSE_SCAN if self.cells else quadrature.FINE_SCAN
+        pieces = self.pieces(min(lo, hi), max(lo, hi))
+        try:
+            log, value, error = quadrature.total(
+                arithmetic, [partial(piece.integrate, scan) for piece in pieces]
+            )
+        except Diverges as divergence:
+            raise Diverges(sign * divergence.sign) from None
+        if lo_error or hi_error:
+            shortest = min(piece.unit for piece in pieces)
+            error += 4 * abs(value) * (lo_error + hi_error) / shortest
+        return log, sign * value, error
+
+    def _sum(self, *ends: tuple[Real, Real]) -> Scaled:
+        arithmetic = self.arithmetic
+        if any(error or (abs(end) < arithmetic.inf and end != int(end)) for end, error in ends):
+            raise Stuck("the ends of a sum are not exact integers")
+        (lo, _), (hi, _) = ends
+        if abs(lo) == arithmetic.inf or hi == -arithmetic.inf:
+            raise Stuck("a sum must start at an integer")
+        if hi < arithmetic.inf:
+            return sequences.finite_sum(arithmetic, self.integrand, int(lo), int(hi))
+        kinks = [piece.lo for piece in self.pieces(lo, hi)]
+        return sequences.series(arithmetic, self.integrand, int(lo), kinks)
+
+
+def compile_integral(compiler: "Compiler", node: Integral, cells: "Cells") -> Callable[[], Scaled]:
+    return _Range(compiler, node, cells).integral
+
+
+def compile_guarded(compiler: "Compiler", node: Guarded, cells: "Cells") -> Callable[[], Scaled]:
+    value = compiler.scaled(node.args[0], cells)
+    envelope = _Range(compiler, node.args[1], cells)
+
+    def guarded() -> Scaled:
+        try:
+            for piece in envelope.pieces(*(end for end, _ in envelope.limits())):
+                piece.check_ends()
+        except Diverges:
+            if node.args[2] == 1:
+                try:
+                    value()
+                    raise Undefined("an expectation does not converge absolutely") from None
+                except Diverges:
+                    pass
+            raise Stuck("an expectation diverges, with a sign that is unclear") from None
+        return value()
+
+    return guarded

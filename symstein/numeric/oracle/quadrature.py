@@ -1,0 +1,299 @@
+"""Integrals over a piece of the line on which the integrand is smooth.
+
+The piece is stretched over the whole line, t = t(y), so that a power law at either end becomes
+a straight line in log |integrand|. The slope of that line says whether the integral converges.
+The trapezoidal rule is then centred on the peak of the integrand, and scaled to its width.
+"""
+
+import math
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from itertools import count, pairwise
+from typing import NamedTuple
+
+from symstein.numeric.oracle.arithmetic import (
+    PRECISION_FAULTS,
+    Arithmetic,
+    Ball,
+    Diverges,
+    Imprecise,
+    Real,
+    Scaled,
+    Undefined,
+    sign_of,
+)
+
+Integrand = Callable[[Ball], Scaled]
+
+FINE_SCAN = (0, 0.7, 1.4, 2.1, 2.8, 3.5, 4.2, 5, 6, 7, 8.5, 10, 12, 15)
+COARSE_SCAN = (0, 2, 5)
+MAX_HALVINGS = 6
+MAX_SPLITS = 6
+# The rule's nodes are evenly spaced for this many widths around the peak, and then spread out.
+EVEN_WIDTHS = 2.5
+
+
+class Peak(NamedTuple):
+    height: Real
+    place: Real
+    width: Real
+
+
+def total(arithmetic: Arithmetic, parts: Sequence[Callable[[], Scaled]]) -> Scaled:
+    """The sum of parts of which some may diverge."""
+    values, signs, fault = [], set(), None
+    for part in parts:
+        try:
+            values.append(part())
+        except Diverges as divergence:
+            signs.add(divergence.sign)
+        except PRECISION_FAULTS as failure:
+            fault = failure
+    if len(signs) > 1:
+        raise Undefined("it diverges to both infinities")
+    if fault:
+        raise fault
+    if signs:
+        raise Diverges(signs.pop())
+    return arithmetic.scaled_sum(values)
+
+
+def converges(arithmetic: Arithmetic, samples: Sequence[Scaled], may_diverge: bool) -> bool:
+    """Whether three samples, evenly spaced in y towards an end, fall off as a power or faster.
+
+    It raises `Diverges` when they level off or keep rising, and gives False when in doubt.
+    """
+    first, second, third = map(arithmetic.height, samples)
+    if third == -arithmetic.inf:
+        return True
+    early, late = second - first, third - second
+    if late < -3:
+        return True
+    if any(abs(value) <= 100 * error for _, value, error in samples):
+        return bool(late < -1 and early < -1)
+    noise = 4 * sum(e / abs(v) + arithmetic.eps * (abs(log) + 100) for log, v, e in samples)
+    level = abs(late) <= min(1e-6, noise + abs(early) / 100)
+    if not level and late < -10 * noise and late < 0.8 * early:
+        return True
+    if may_diverge and (level or late > max(noise, early / 2)):
+        signs = {sign_of(sample[1:]) for sample in samples}
+        if len(signs) == 1:
+            raise Diverges(signs.pop())
+    return False
+
+
+class Piece:
+    """An interval with at most one infinite end. `reach` is how far in y surprises may lie."""
+
+    def __init__(
+        self, arithmetic: Arithmetic, integrand: Integrand, lo: Real, hi: Real, reach: float
+    ) -> None:
+        self.arithmetic, self.integrand, self.lo, self.hi = arithmetic, integrand, lo, hi
+        self.reach = reach
+        self.bounded = hi - lo < arithmetic.inf
+        self.anchor, self.heading = (lo, 1) if lo > -arithmetic.inf else (hi, -1)
+        self.unit = hi - lo if self.bounded else max(abs(self.anchor), arithmetic.one)
+        self.log_unit = arithmetic.log(self.unit)
+        self.heights: dict[Real, Real] = {}
+        self.limits = {
+            -1: self._limit(self.anchor),
+            1: self._limit(hi if self.bounded else arithmetic.zero),
+        }
+
+    def _limit(self, end: Real) -> float:
+        """How far y can go before t cannot be told from the end."""
+        arithmetic = self.arithmetic
+        if not end:
+            return 600 - abs(self.log_unit) if arithmetic.is_float else 1e9
+        return float(self.log_unit - arithmetic.log(abs(end))) - arithmetic.log_eps - 2
+
+    def place(self, y: Real) -> tuple[Real, Real]:
+        """t(y), and dt/dy over unit * exp(y) or, on a bounded piece, over unit * exp(-|y|)."""
+        exp = self.arithmetic.exp
+        if not self.bounded:
+            return self.anchor + self.heading * self.unit * exp(y), self.arithmetic.one
+        near = exp(-abs(y))
+        gap = self.unit * near / (1 + near)
+        return (self.lo + gap if y < 0 else self.hi - gap), 1 / (1 + near) ** 2
+
+    def sample(self, y: Real) -> Scaled:
+        arithmetic = self.arithmetic
+        arithmetic.spend()
+        t, slope = self.place(y)
+        log, value, error = self.integrand((t, abs(t) * arithmetic.eps))
+        log += self.log_unit + (-abs(y) if self.bounded else y)
+        drift = abs(log) * arithmetic.eps
+        if drift > 0.5:
+            return log + 2 * drift, arithmetic.zero, abs(value) + error
+        return log, value * slope, (error + abs(value) * drift) * slope
+
+    def height(self, y: Real) -> Real:
+        if y not in self.heights:
+            self.heights[y] = self.arithmetic.height(self.sample(y))
+        return self.heights[y]
+
+    def check_end(self, side: int) -> Scaled:
+        """Raise unless the integral converges at this end; it adds nothing to the value."""
+        arithmetic = self.arithmetic
+        wanted = (36 if arithmetic.is_float else 60) + self.reach
+        depth = min(wanted, 0.8 * self.limits[side])
+        for share in (1, 0.6, 0.35):
+            places = [arithmetic.number(side * share * depth) * j / 4 for j in (2, 3, 4)]
+            with suppress(*PRECISION_FAULTS):
+                samples = [self.sample(y) for y in places]
+                trusted = share == 1 and depth >= 50 and not arithmetic.is_float
+                if converges(arithmetic, samples, trusted):
+                    self.heights.update(zip(places, map(arithmetic.height, samples), strict=True))
+                    return arithmetic.zero, arithmetic.zero, arithmetic.zero
+                if abs(samples[-1][1]) > 100 * samples[-1][2]:
+                    break
+        raise Imprecise("the growth of an integrand at an end is unclear")
+
+    def check_ends(self) -> None:
+        total(self.arithmetic, [lambda: self.check_end(-1), lambda: self.check_end(1)])
+
+    def integrate(self, scan: Sequence[float], splits: int = MAX_SPLITS) -> Scaled:
+        arithmetic = self.arithmetic
+        if min(self.limits.values()) < 8:
+            # Too short to hold nodes: all of it is error.
+            log, value, error = self.sample(arithmetic.zero)
+            return log, arithmetic.zero, 100 * (abs(value) + error)
+        self.check_ends()
+        for y in {side * y for y in scan for side in (-1, 1) if y < self.limits[side]}:
+            with suppress(Imprecise):
+                self.height(arithmetic.number(y))
+        if max(self.heights.values()) == -arithmetic.inf:
+            return arithmetic.zero, arithmetic.zero, arithmetic.zero
+        best, *others = self._peaks()
+        floor = best.height + arithmetic.log(arithmetic.tolerance * best.width) - 5
+        apart = [
+            peak
+            for peak in others
+            if peak.height > floor and abs(peak.place - best.place) > 12 * min(peak.width, 1)
+        ]
+        if not apart:
+            span = [y for y, height in self.heights.items() if height > floor]
+            if result := self._trapezoid(best, min(span), max(span)):
+                return result
+        if not splits:
+            raise Imprecise("an integrand is too rough for the quadrature")
+        cut, _ = self.place((best.place + apart[0].place) / 2 if apart else best.place)
+        halves = (
+            Piece(arithmetic, self.integrand, *ends, self.reach)
+            for ends in ((self.lo, cut), (cut, self.hi))
+        )
+        return arithmetic.scaled_sum([half.integrate(scan, splits - 1) for half in halves])
+
+    def _peaks(self) -> list[Peak]:
+        places = sorted(self.heights)
+        height = self.height
+        peaks = [
+            self._climb(a, b, c)
+            for a, b, c in zip(places, places[1:], places[2:], strict=False)
+            if height(a) <= height(b) > height(c)
+        ]
+        if not peaks:
+            raise Imprecise("the peak of an integrand was not found")
+        return sorted(peaks, reverse=True)
+
+    def _climb(self, a: Real, b: Real, c: Real) -> Peak:
+        """Narrow a bracket until its ends are not far below its middle."""
+        height = self.height
+        while True:
+            left, right = height(b) - height(a), height(b) - height(c)
+            if max(left, right) < 3 or c - a < 16 * self.arithmetic.eps * (1 + abs(b)):
+                break
+            go_left = b - a > c - b if min(left, right) >= 3 else left > right
+            new = (a + b) / 2 if go_left else (b + c) / 2
+            if new in (a, b, c):
+                break
+            if height(new) > height(b):
+                a, b, c = (a, new, b) if go_left else (b, new, c)
+            else:
+                a, c = (new, c) if go_left else (a, new)
+        bend = 2 * (min(left, 3) / (b - a) + min(right, 3) / (c - b)) / (c - a)
+        return Peak(height(b), b, 1 / self.arithmetic.sqrt(bend + 0.5))
+
+    def _trapezoid(self, peak: Peak, first: Real, last: Real) -> Scaled | None:
+        arithmetic = self.arithmetic
+        log, value, error = self.sample(peak.place)
+        if error > abs(value) and abs(log) * arithmetic.eps > 1e-3:
+            # So far out that rounding hides the shape of the integrand.
+            return (
+                peak.height + 10 + abs(log) * arithmetic.eps * 100,
+                arithmetic.zero,
+                arithmetic.one,
+            )
+        spread, top = EVEN_WIDTHS * peak.width, peak.height
+
+        def node(s: Real) -> tuple[Real, Ball | None]:
+            grow = arithmetic.exp(s)
+            y = peak.place + spread * (grow - 1 / grow) / 2
+            if not -self.limits[-1] < y < self.limits[1]:
+                return y, None
+            value, error = arithmetic.relative(self.sample(y), top)
+            weight = spread * (grow + 1 / grow) / 2
+            return y, (value * weight, error * weight)
+
+        step = arithmetic.number(2.0 ** -math.ceil(math.log2(1 + arithmetic.digits / 12)))
+        step *= 0.875
+        terms = [node(arithmetic.zero)[1] or (arithmetic.zero, arithmetic.zero)]
+        small = arithmetic.tolerance * peak.width / 30
+        ends, cut_off = [], arithmetic.zero
+        for side, must_pass in ((-1, first), (1, last)):
+            quiet, size = 0, abs(terms[0][0])
+            for j in count(1):
+                term = None
+                with suppress(*PRECISION_FAULTS):
+                    y, term = node(side * j * step)
+                if term is None or (term[1] > max(abs(term[0]), size) and j > 3):
+                    j, edge = self._last_node(node, side, j - 1, step)
+                    cut_off += edge
+                    break
+                terms.append(term)
+                before, size = size, abs(term[0]) + term[1]
+                quiet = quiet + 1 if size < small else 0
+                if quiet and side * (y - must_pass) > 0 and (quiet > 1 or before < 1e4 * small):
+                    cut_off += size * step
+                    break
+            ends.append(side * j * step)
+        estimate = step * sum(term[0] for term in terms)
+        for _ in range(MAX_HALVINGS):
+            step /= 2
+            odd = range(int(ends[0] / step) // 2 * 2 + 1, int(ends[1] / step) + 1, 2)
+            fresh = [node(j * step)[1] for j in odd if ends[0] <= j * step <= ends[1]]
+            terms += [term for term in fresh if term]
+            previous, (value, noise) = estimate, arithmetic.add(terms)
+            estimate, noise = value * step, noise * step + cut_off
+            mass = step * sum(abs(term[0]) for term in terms)
+            change = abs(estimate - previous)
+            if change <= arithmetic.tolerance * mass + noise:
+                return top, estimate, change + noise
+        return None
+
+    def _last_node(
+        self, node: Callable[[Real], tuple[Real, Ball | None]], side: int, j: Real, step: Real
+    ) -> tuple[Real, Real]:
+        """The farthest usable position, in steps, and a bound on the integral beyond it."""
+        sizes = []
+        for fraction in (0, 0.5, 0.25, 0.125, 0.0625):
+            with suppress(*PRECISION_FAULTS):
+                y, term = node(side * (j + fraction) * step)
+                if term is not None and (not sizes or abs(term[0]) + term[1] < sizes[-1][1]):
+                    j += fraction
+                    sizes.append((y, abs(term[0]) + term[1]))
+        if not sizes:
+            raise Imprecise("an integrand cannot be evaluated near an end")
+        y, size = sizes[-1]
+        if not size:
+            return j, size
+        fall = self.height(y - side) - self.height(y)
+        if not fall > 0:
+            raise Imprecise("an integrand is still large where the precision runs out")
+        return j, 2 * size * (step + 1 / (fall * max(abs(y), 1)))
+
+
+def pieces(
+    arithmetic: Arithmetic, integrand: Integrand, cuts: Sequence[Real], reach: float
+) -> list[Piece]:
+    return [Piece(arithmetic, integrand, lo, hi, reach) for lo, hi in pairwise(cuts)]

@@ -1,0 +1,139 @@
+"""A spherical law's weight on the sphere |y| = r, when its centre is at distance d from 0.
+
+y is the part of x that is left after some coordinates, and u, have been set aside. `aside` is
+their squared distance from the centre, and c is the cosine of the angle between y and the centre.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from math import factorial
+
+from sympy import Abs, Add, Dummy, Expr, Rational, S, exp, pi, rf, sqrt
+
+from symstein.algebra.functions import Gamma, Hyp2F1, Ind, Pos
+from symstein.algebra.integrals import integral
+from symstein.models.laws import Ball, Law, Normal, Sphere, StudentT
+from symstein.numeric.oracle.special import Held, LogShell
+
+# {m: the coefficient of c^m}
+Polynomial = dict[int, Expr]
+
+
+def area(n: Expr) -> Expr:
+    """The area of the unit sphere in R^n."""
+    return 2 * Held(pi) ** (S.Half * n) / Gamma(S.Half * n)
+
+
+@dataclass(frozen=True)
+class Shells:
+    """A law, in which `dimension` coordinates of all are not yet set aside."""
+
+    law: Law
+    all_dimensions: Expr
+    insert: Callable[[Expr], Expr]
+
+    @property
+    def edge(self) -> Expr | None:
+        """The radius of the support."""
+        law = self.law
+        return law.scale * law.parameters[0] if isinstance(law, Sphere | Ball) else None
+
+    def density(self, t: Expr) -> Expr:
+        """At squared distance t from the centre, up to `mass`."""
+        if isinstance(self.law, Normal):
+            return exp(-t / (2 * self.law.scale**2))
+        if isinstance(self.law, StudentT):
+            (nu,) = self.law.parameters
+            return (1 + t / (nu * self.law.scale**2)) ** (-(nu + self.all_dimensions) / 2)
+        return self.insert(self.law.generator(t))
+
+    def mass(self) -> Expr:
+        """The integral of the density; that of a sphere is a unit mass in the squared distance."""
+        n, law = self.all_dimensions, self.law
+        if isinstance(law, StudentT):
+            (nu,) = law.parameters
+            return Held(pi * nu * law.scale**2) ** (n / 2) * Gamma(nu / 2) / Gamma((nu + n) / 2)
+        if isinstance(law, Sphere):
+            return area(n) * Held(self.edge) ** (n - 2) / 2
+        if isinstance(law, Ball):
+            return area(n) * Held(self.edge) ** n / n
+        r = Dummy("r", positive=True)
+        return area(n) * integral(r ** (n - 1) * self.density(r**2), r)
+
+    def radii(self, d: Expr, aside: Expr) -> tuple[Expr, Expr]:
+        """The range of r."""
+        if self.edge is None:
+            return S.Zero, S.Infinity
+        room = sqrt(self.edge**2 - aside)
+        return (Abs(d - room) if isinstance(self.law, Sphere) else Pos(d - room)), d + room
+
+    def weigh(self, body: Polynomial, n: int, r: Expr, d: Expr, aside: Expr) -> Expr:
+        """The mean over the sphere of a polynomial in c times the density."""
+        law = self.law
+        if isinstance(law, Normal):
+            s = law.scale
+            return _by_derivatives(
+                body, n, lambda j, m: (r * d / s**2) ** j * _normal_shell(m, r / s, d / s)
+            )
+        if d == 0:
+            return body.get(0, S.Zero) * (self.density(r**2 + aside) if self.edge is None else 1)
+        if isinstance(law, StudentT):
+            (nu,) = law.parameters
+            power, middle = (nu + self.all_dimensions) / 2, r**2 + d**2 + aside
+            b = 2 * r * d / (nu * law.scale**2 + middle)
+
+            def mean_derivative(j: int, m: int) -> Expr:
+                a = (power + j) / 2
+                return rf(power, j) * b**j * Hyp2F1(a, a + S.Half, Rational(m, 2), b**2)
+
+            return self.density(middle) * _by_derivatives(body, n, mean_derivative)
+        # In w = (1 - c)/2, the law of the angle is Beta(a, a).
+        a = Rational(n - 1, 2)
+        beta = Gamma(a) ** 2 / Gamma(2 * a)
+        if self.edge is None:
+            w = Dummy("w", positive=True)
+            weight = (w * (1 - w)) ** (a - 1) * self.density((r - d) ** 2 + 4 * r * d * w + aside)
+            return integral(_at(body, 1 - 2 * w) * weight, w, S.Zero, S.One) / beta
+        room = self.edge**2 - aside
+        near, far = (room - (r - d) ** 2) / (4 * r * d), ((r + d) ** 2 - room) / (4 * r * d)
+        if isinstance(law, Sphere):
+            return _at(body, 1 - 2 * near) * (near * far) ** (a - 1) / (4 * r * d * beta)
+        return _cap(body, a, near, far, beta)
+
+
+def _at(body: Polynomial, c: Expr) -> Expr:
+    return Add(*(coefficient * c**m for m, coefficient in body.items()))
+
+
+def _normal_shell(n: int, r: Expr, d: Expr) -> Expr:
+    return exp(-(r**2) / 2) if d == 0 else exp(LogShell(n, r, d))
+
+
+def _by_derivatives(body: Polynomial, n: int, mean: Callable[[int, int], Expr]) -> Expr:
+    """The mean of body(c) f(c) in R^n, given mean(j, m): that of f's j-th derivative in R^m."""
+    return Add(
+        *(
+            coefficient
+            * Rational(factorial(m), factorial(j) * factorial(m - 2 * j) * 2**m)
+            / rf(Rational(n, 2), m - j)
+            * mean(m - 2 * j, n + 2 * (m - j))
+            for m, coefficient in body.items()
+            for j in range(m // 2 + 1)
+        )
+    )
+
+
+def _cap(body: Polynomial, a: Expr, near: Expr, far: Expr, beta: Expr) -> Expr:
+    """The mean of body(c) over the cap w < near, where far = 1 - near may be negative."""
+    # The rim's distance from the nearer pole, which keeps the series short.
+    w = Pos(S.Half - Abs(S.Half - near))
+    rim = (w * (1 - w)) ** a
+    small = rim * Hyp2F1(2 * a, 1, a + 1, w) / (a * beta)
+    large = Ind(near - far)
+    cosine = 1 - 2 * near
+    moments = [large + (1 - 2 * large) * small, rim / (a * beta)]
+    for m in range(2, max(body, default=0) + 1):
+        moments.append(
+            (2 * cosine ** (m - 1) * rim / beta + (m - 1) * moments[m - 2]) / (2 * a + m - 1)
+        )
+    return Add(*(coefficient * moments[m] for m, coefficient in body.items()))
