@@ -53,6 +53,15 @@ def up_to(bound: Number) -> Number:
     return arb(0).union(ball(bound)).nonnegative_part()
 
 
+def at_most(bound: Number, *sources: Number) -> Number:
+    """The values of a function of the sources that is positive if they are real."""
+    return disc(bound, *sources) if is_complex(*sources) else up_to(bound)
+
+
+def is_wide(z: Number) -> bool:
+    return not isinstance(z, fmpq) and z.rel_accuracy_bits() < 20
+
+
 def exp(z: Number) -> Number:
     return finite(ball(z).exp())
 
@@ -64,9 +73,7 @@ def log(z: Number) -> Number:
 
 def power(base: Number, exponent: Number) -> Number:
     if is_integer(exponent):
-        return _integer_power(
-            base, int(ball(exponent).unique_fmpz() if isinstance(exponent, arb) else exponent.p)
-        )
+        return _integer_power(base, int(exponent.fmpq() if isinstance(exponent, arb) else exponent))
     if real(base) > 0:
         if isinstance(base, fmpq) and isinstance(exponent, fmpq) and exponent.q < 64:
             root = fmpq(base.p.root(int(exponent.q)), base.q.root(int(exponent.q)))

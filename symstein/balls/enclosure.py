@@ -2,37 +2,69 @@
 
 from collections.abc import Mapping
 from threading import RLock
+from time import thread_time
 from types import MappingProxyType
 
 from flint import arb, ctx
-from sympy import Expr, Rational, S, Symbol
+from sympy import Expr, Rational, Symbol
 
+from symstein.algebra.functions import as_term
+from symstein.algebra.integrals import Integral
 from symstein.balls.elementary import ball, finite
-from symstein.balls.points import evaluate
+from symstein.balls.measures import integrate
+from symstein.balls.points import Budget, Point
 from symstein.errors import Stuck
 
 # Arb's precision is one setting for the whole process.
 _PRECISION_LOCK = RLock()
+# What one call may spend. Past 256 bits it grows with the square of the bits.
+WORK_LIMIT, CPU_SECONDS = 1_500_000, 6
+GUARD_BITS = 48
 
 
 def enclose(
     expr: Expr, values: Mapping[Symbol, arb | Rational] = MappingProxyType({}), bits: int = 64
 ) -> arb:
-    """A ball that holds the value of expr at every point of the given balls."""
-    best, failure = None, Stuck()
-    for extra in (32, 256, 2048):
-        with _PRECISION_LOCK, ctx.workprec(bits + extra):
-            known = {
-                s: finite(v) if isinstance(v, arb) else evaluate(S.One * v, {})
-                for s, v in values.items()
-            }
+    """A finite ball that holds the value of expr at every point of the given balls.
+
+    It certifies that expr is defined there: real, with each integral absolutely convergent.
+    Otherwise `Stuck` is raised. The ball has `bits` good bits unless the inputs are wide, the
+    value is zero or nearly cancels, or the work limit is reached first.
+
+    >>> from sympy import Symbol, Rational, log
+    >>> t = Symbol("t")
+    >>> enclose(log(t), {t: Rational(1, 2)}) < 0
+    True
+    """
+    expr = as_term(expr)
+    allowance = max(1, bits * bits // 256**2)
+    budget = Budget(WORK_LIMIT * allowance, thread_time() + CPU_SECONDS * allowance)
+    balls: list[arb] = []
+    failure = Stuck()
+    for goal in _goals(expr, max(bits, 1)):
+        with _PRECISION_LOCK, ctx.workprec(goal + GUARD_BITS):
+            point = Point({}, goal, budget, integrate)
             try:
-                best = ball(evaluate(expr, known))
+                known = {
+                    s: finite(v) if isinstance(v, arb) else point(as_term(v))
+                    for s, v in values.items()
+                }
+                balls.append(finite(ball(point.moved(known)(expr))))
             except Stuck as stuck:
                 failure = stuck
-                continue
-        if best.rel_accuracy_bits() >= bits:
+        limited_by_inputs = len(balls) > 1 and balls[-1].rad() * 4 > balls[-2].rad()
+        if budget.spent or limited_by_inputs or (balls and balls[-1].rel_accuracy_bits() >= bits):
             break
-    if best is None:
+    if not balls:
         raise failure
-    return best
+    return min(balls, key=arb.rad)
+
+
+def _goals(expr: Expr, bits: int) -> list[int]:
+    integrals = expr.atoms(Integral)
+    if not integrals:
+        return [bits, bits + 256, bits + 2048]
+    goals = [bits + 5, bits + 32, bits + 128]
+    # A nested integral may run out of work, so secure a rough value first.
+    nested = any(node.args[0].has(Integral) for node in integrals)
+    return [20, *goals] if nested and bits > 24 else goals

@@ -1,15 +1,19 @@
 """The value of an expression at a point."""
 
 import operator
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
 from functools import reduce
+from time import thread_time
 
 import sympy
 from flint import arb, fmpq
 from sympy import Expr
 
 from symstein.algebra import functions as fn
-from symstein.balls import elementary, special
+from symstein.algebra.integrals import Integral
+from symstein.algebra.symbols import free
+from symstein.balls import chisquared, elementary, special
 from symstein.balls.elementary import Number
 from symstein.errors import Stuck
 
@@ -33,15 +37,69 @@ OPERATIONS: dict[type, Callable[..., Number]] = {
     fn.Hyp2F1: special.hyp2f1,
     fn.BesselI: special.bessel_i,
     fn.BesselK: special.bessel_k,
+    chisquared.Density: chisquared.density,
 }
 
 
-def evaluate(expr: Expr, known: dict[Expr, Number]) -> Number:
-    if expr not in known:
+@dataclass
+class Budget:
+    """The operations that one call may still spend, and a CPU time for when they are slow."""
+
+    left: int
+    deadline: float
+
+    @property
+    def spent(self) -> bool:
+        return self.left < 0 or thread_time() > self.deadline
+
+
+@dataclass
+class Point:
+    """Values for symbols, and for the nodes worked out so far.
+
+    Integrals are wanted to `bits` good bits; with 0 bits any finite bound will do. A node with
+    a definition is evaluated through it.
+    """
+
+    known: dict[Expr, Number]
+    bits: int
+    budget: Budget
+    integrate: Callable[[Integral, "Point"], Number]
+    definitions: Mapping[Expr, Expr] = field(default_factory=dict)
+
+    def __call__(self, expr: Expr) -> Number:
+        value = self.known.get(expr)
+        if value is None:
+            value = self.known[expr] = self._work_out(expr)
+        return value
+
+    def _work_out(self, expr: Expr) -> Number:
+        self.budget.left -= 1
+        if expr in self.definitions:
+            return self(self.definitions[expr])
+        if type(expr) in OPERATIONS:
+            return OPERATIONS[type(expr)](*map(self, expr.args))
         if expr.is_Rational:
-            known[expr] = fmpq(expr.p, expr.q)
+            return fmpq(expr.p, expr.q)
+        if isinstance(expr, Integral):
+            return self.integral(expr, {symbol: self(symbol) for symbol in free(expr)}, self.bits)
+        raise Stuck(f"{expr if expr.is_Atom else type(expr).__name__} has no numerical value")
+
+    def integral(self, node: Integral, values: dict[Expr, Number], bits: int) -> Number:
+        bits = 0 if elementary.is_complex(*values.values()) else bits
+        return self.integrate(node, Point(values, bits, self.budget, self.integrate))
+
+    def moved(
+        self, values: Mapping[Expr, Number], definitions: Mapping[Expr, Expr] | None = None
+    ) -> "Point":
+        """A copy with more symbols given, on which nothing known so far may depend."""
+        definitions = self.definitions if definitions is None else definitions
+        return Point({**self.known, **values}, self.bits, self.budget, self.integrate, definitions)
+
+    def fix_constants(self, expr: Expr, variable: Expr) -> None:
+        """Work out, once, the parts of expr that do not depend on the variable."""
+        if variable not in free(expr):
+            self(expr)
         elif type(expr) in OPERATIONS:
-            known[expr] = OPERATIONS[type(expr)](*(evaluate(arg, known) for arg in expr.args))
-        else:
-            raise Stuck(f"{expr} has no numerical value")
-    return known[expr]
+            for arg in expr.args:
+                self.fix_constants(arg, variable)

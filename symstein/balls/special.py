@@ -1,6 +1,6 @@
 """Special functions of balls, with the range checks and the precision that Arb leaves to us."""
 
-from collections.abc import Callable
+from math import factorial
 
 from flint import acb, arb, ctx, fmpq
 
@@ -11,6 +11,7 @@ from symstein.balls.elementary import (
     finite,
     is_complex,
     is_integer,
+    is_wide,
     power,
     real,
     require,
@@ -35,21 +36,16 @@ def call(method: str, z: Number, *parameters: Number, **flags: bool) -> Number:
             return finite(value)
 
 
-def _by_slope(at: Callable[[Number], Number], slope: Number, z: Number) -> Number:
-    """The mean value form, which is far tighter than Arb on a wide ball."""
-    return at(z.mid()) + slope * (z - z.mid())
-
-
 def normal_cdf(z: Number) -> Number:
     z = ball(z)
-    if isinstance(z, arb) and z.rel_accuracy_bits() < 20:
+    if isinstance(z, arb) and is_wide(z):
         return normal_cdf(z.lower()).union(normal_cdf(z.upper()))
     return finite((-z / arb(2).sqrt()).erfc() / 2)
 
 
 def gamma(a: Number) -> Number:
     if isinstance(a, fmpq) and a.q == 1 and 0 < a < 1000:
-        return fmpq(a.p.fac_ui(int(a.p) - 1))
+        return fmpq(factorial(int(a) - 1))
     return finite(ball(a).gamma())
 
 
@@ -76,10 +72,11 @@ def upper_gamma(a: Number, z: Number) -> Number:
 def _incomplete_gamma(method: str, direction: int, a: Number, z: Number) -> Number:
     if isinstance(z, fmpq):
         return call(method, z, a)
-    if isinstance(z, arb) and not is_complex(a) and z.rel_accuracy_bits() < 20 and z.lower() > 0:
+    if isinstance(z, arb) and not is_complex(a) and is_wide(z) and z.lower() > 0:
         return call(method, z.lower(), a).union(call(method, z.upper(), a))
+    # The mean value form is far tighter than Arb on a wide ball.
     slope = direction * power(z, a - 1) * exp(-z)
-    return _by_slope(lambda middle: call(method, middle, a), slope, z)
+    return call(method, z.mid(), a) + slope * (z - z.mid())
 
 
 def _require_series(bottom: Number, *tops: Number) -> None:

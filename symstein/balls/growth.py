@@ -1,0 +1,249 @@
+"""The size and order of growth of an expression on a zone."""
+
+from collections.abc import Callable
+
+import sympy
+from flint import arb, fmpq
+from sympy import Dummy, Expr
+
+from symstein.algebra import functions as fn
+from symstein.algebra.integrals import ChiSquared, Integral
+from symstein.algebra.symbols import free
+from symstein.balls import chisquared, special
+from symstein.balls.elementary import (
+    ONE,
+    ZERO,
+    Number,
+    absolute,
+    at_most,
+    ball,
+    disc,
+    exp,
+    indicator,
+    is_complex,
+    is_integer,
+    log,
+    positive_part,
+    power,
+    real,
+    require,
+    up_to,
+)
+from symstein.balls.moments import mean_bound
+from symstein.balls.points import OPERATIONS, Point
+from symstein.balls.zones import (
+    IDENTITY,
+    End,
+    LargeIntegers,
+    NearInfinity,
+    Term,
+    Zone,
+    constant,
+    is_constant,
+    raised,
+    times,
+)
+from symstein.errors import Stuck
+
+W = Dummy("w", positive=True)
+HALF = fmpq(1, 2)
+MINUS = constant(-ONE)
+
+
+class Growth:
+    """Maps expressions in W, and in symbols defined through W, to terms."""
+
+    def __init__(self, point: Point, zone: Zone) -> None:
+        self.point, self.zone = point, zone
+        self.terms = {W: IDENTITY}
+
+    def __call__(self, expr: Expr) -> Term:
+        term = self.terms.get(expr)
+        if term is None:
+            term = self.terms[expr] = self._work_out(expr)
+        return term
+
+    def _work_out(self, expr: Expr) -> Term:
+        point, zone = self.point, self.zone
+        if expr in point.definitions:
+            return self(point.definitions[expr])
+        if expr in point.known or all(symbol in point.known for symbol in free(expr)):
+            return constant(point(expr))
+        point.budget.left -= 5
+        if isinstance(expr, Integral):
+            return self._integral(expr)
+        require(type(expr) in OPERATIONS, f"{type(expr).__name__} has a numerical value")
+        args = [self(arg) for arg in expr.args]
+        if type(expr) in _ALWAYS:
+            return _ALWAYS[type(expr)](zone, *args)
+        if type(expr) in _EXTREMES and all(map(is_constant, args[:-1])):
+            try:
+                return _EXTREMES[type(expr)](zone, *map(zone.value, args[:-1]), args[-1])
+            except Stuck:
+                pass
+        return Term(OPERATIONS[type(expr)](*map(zone.value, args)))
+
+    def _integral(self, node: Integral) -> Term:
+        if isinstance(node.measure, ChiSquared) and not is_complex(self.zone.logs):
+            try:
+                return mean_bound(node, self.zone, self)
+            except Stuck:
+                pass
+        values = {symbol: self.zone.value(self(symbol)) for symbol in free(node)}
+        return Term(self.point.integral(node, values, 0))
+
+
+def _power(zone: Zone, base: Term, exponent: Term) -> Term:
+    if is_constant(exponent):
+        return raised(base, zone.value(exponent))
+    if isinstance(zone, LargeIntegers) and exponent.line and real(base.size) < 0:
+        require(all(map(is_integer, exponent.line)), "a negative base has an integer power")
+        return times(Term(disc(ONE, base.size)), _power(zone, times(MINUS, base), exponent))
+    if base.size == 0 and isinstance(zone, End) and real(exponent.size) > 0:
+        return Term(ZERO)
+    logarithm = constant(log(zone.value(base))) if is_constant(base) else zone.log(base)
+    return zone.exp(times(exponent, logarithm))
+
+
+def _near_one(ratio: Number, *sources: Number) -> Term:
+    """1 + q + q^2 + ..., or anything that it majorises, for a small ratio q."""
+    q = ball(ratio).abs_upper()
+    require(q < 0.35, "a series converges quickly")
+    return Term(1 + disc(q / (1 - q), ratio, *sources))
+
+
+def _reciprocal(zone: Zone, z: Term) -> Number:
+    """1/z, where Re z > 0."""
+    value = zone.value(raised(z, -ONE))
+    straight = isinstance(zone, End) and not is_complex(*z.order)
+    require(real(z.size if straight else value) > 0, "an argument is positive")
+    return value
+
+
+def _small_lower_gamma(zone: Zone, a: Number, z: Term) -> Term:
+    require(real(a) > 0, "an incomplete gamma function converges at 0")
+    series = _near_one(zone.value(z) / (real(a) + 1), a)
+    return times(raised(z, a), zone.exp(times(MINUS, z)), series, Term(1 / a))
+
+
+def _large_upper_gamma(zone: Zone, a: Number, z: Term) -> Term:
+    # The last factor is the mean of (1 + u/z)^(a - 1) for an exponential u.
+    mean = _near_one((a - 1) * _reciprocal(zone, z))
+    return times(raised(z, a - 1), zone.exp(times(MINUS, z)), mean)
+
+
+Rule = Callable[[Zone, Number, Term], Term]
+
+
+def _or_complement(own: Rule, other: Rule) -> Rule:
+    def incomplete_gamma(zone: Zone, a: Number, z: Term) -> Term:
+        try:
+            return own(zone, a, z)
+        except Stuck:
+            return zone.add(Term(special.gamma(a)), times(MINUS, other(zone, a, z)))
+
+    return incomplete_gamma
+
+
+def _normal_cdf(zone: Zone, z: Term) -> Term:
+    require(real(z.size) != 0, "an argument keeps its sign")
+    tail = _large_upper_gamma(zone, HALF, times(Term(HALF), raised(z, 2 * ONE)))
+    tail = times(tail, Term(HALF / arb.pi().sqrt()))
+    return tail if real(z.size) < 0 else zone.add(Term(ONE), times(MINUS, tail))
+
+
+def _gamma(zone: Zone, z: Term) -> Term:
+    """Stirling's formula for z = b + m w, whose remainder lies between 0 and 1/(12 z)."""
+    if not (isinstance(zone, NearInfinity) and z.line):
+        return times(raised(z, -ONE), Term(special.gamma(zone.value(z) + 1)))
+    b, m = z.line
+    require(not is_complex(b, m) and m > 0, "the argument of gamma grows")
+    x = b / m * up_to(1 / zone.w)
+    require(x > -1, "the argument of gamma is positive")
+    # (z - 1/2) log(1 + x), with x = b/(m w), by the mean value theorem.
+    shift = (b + (b - HALF) * x) / (1 + x)
+    remainder = up_to(_reciprocal(zone, z) / 12)
+    size = (2 * arb.pi()).sqrt() * power(m, b - HALF) * exp(shift - b + remainder)
+    return Term(size, (m, -m if m == 1 else m * log(m) - m, b - HALF))
+
+
+def _real_at_an_end(zone: Zone, z: Term, *parameters: Number) -> None:
+    require(isinstance(zone, End) and not is_complex(z.size, *z.order, *parameters), "z is real")
+
+
+def _hyp1f1(zone: Zone, a: Number, b: Number, z: Term) -> Term:
+    # For 0 < a <= b it is the mean of exp(z v) for some v in [0, 1].
+    _real_at_an_end(zone, z, a, b)
+    require(zone.rank(z) > zone.rank(Term(ONE)) and 0 < a <= b and z.size != 0, "hyp1f1 is a mean")
+    return times(Term(up_to(ONE)), zone.exp(z) if z.size > 0 else Term(ONE))
+
+
+def _bessel_i(zone: Zone, n: Number, z: Term) -> Term:
+    _real_at_an_end(zone, z, n)
+    if zone.rank(z) > zone.rank(Term(ONE)):
+        require(n >= -HALF and z.size > 0 and _reciprocal(zone, z) < 1, "besseli is below exp")
+        return times(Term(up_to(ONE)), zone.exp(z))
+    require(n > -1, "besseli has its usual series")
+    series = _near_one(power(zone.value(z), 2 * ONE) / (4 * (n + 1)))
+    return times(raised(times(Term(HALF), z), n), series, Term(1 / special.gamma(n + 1)))
+
+
+def _bessel_k(zone: Zone, n: Number, z: Term) -> Term:
+    # K increases with |n|; z^m K_m(z) decreases from 2^(m - 1) Gamma(m), and so does exp(z) K_m(z).
+    _real_at_an_end(zone, z, n)
+    require(z.size > 0, "the argument of besselk is positive")
+    if zone.rank(z) > zone.rank(Term(ONE)):
+        require(_reciprocal(zone, z) <= 1, "the argument of besselk is large")
+        return times(
+            Term(up_to(arb.const_e() * special.bessel_k(n, ONE))), zone.exp(times(MINUS, z))
+        )
+    m = abs(ball(n)).upper().max(arb(1 / 16))
+    return times(Term(up_to(power(2 * ONE, m - 1) * special.gamma(m))), raised(z, -m))
+
+
+def _density(zone: Zone, n: Term, lam: Term, t: Term) -> Term:
+    """The chi-squared density; n and lam are constant, and t is a line with positive values."""
+    dof, noncentrality = n.size, lam.size
+    if not isinstance(zone, End):
+        logs = zone.value(zone.log(t))
+        return times(Term(chisquared.log_scale_density(dof, noncentrality, logs)), raised(t, -ONE))
+    if isinstance(zone, NearInfinity):
+        assert t.line is not None
+        start, slope = t.line
+        require(not is_complex(slope) and real(t.size) > 0, "a chi-squared variable is positive")
+        size, gain = chisquared.modulus(noncentrality)
+        level, rate = chisquared.chernoff(dof, size, (real(start) + slope * zone.w).mid())
+        require(rate < 0, "the density is past its peak")
+        drift = rate * real(start) + chisquared.modulus(start)[1]
+        height = at_most(exp((level + gain + drift).upper()), noncentrality, start)
+        return times(Term(height, (ZERO, rate * slope, ZERO)), raised(t, -ONE))
+    if not t.order[2] > 0:
+        return Term(chisquared.density(dof, noncentrality, zone.value(t)))
+    z = ball(noncentrality * zone.value(t) / 4)
+    series = 1 + at_most(chisquared.series(dof / 2, z.abs_upper()) - 1, z)
+    factor = chisquared.constant(dof, noncentrality) * series * exp(-zone.value(t) / 2)
+    return times(Term(factor), raised(t, dof / 2 - 1))
+
+
+_ALWAYS: dict[type, Callable[..., Term]] = {
+    sympy.Add: Zone.add,
+    sympy.Mul: lambda zone, *factors: times(*factors),
+    sympy.Pow: _power,
+    sympy.exp: Zone.exp,
+    sympy.log: Zone.log,
+    sympy.Abs: lambda zone, z: Term(absolute(z.size), z.order),
+    fn.Pos: lambda zone, z: Term(positive_part(z.size), z.order),
+    fn.Ind: lambda zone, z: Term(indicator(z.size)),
+    chisquared.Density: _density,
+}
+
+# For very small or very large last arguments. Elsewhere the plain ball serves.
+_EXTREMES: dict[type, Callable[..., Term]] = {
+    fn.LowerGamma: _or_complement(_small_lower_gamma, _large_upper_gamma),
+    fn.UpperGamma: _or_complement(_large_upper_gamma, _small_lower_gamma),
+    fn.Phi: _normal_cdf,
+    fn.Gamma: _gamma,
+    fn.Hyp1F1: _hyp1f1,
+    fn.BesselI: _bessel_i,
+    fn.BesselK: _bessel_k,
+}
