@@ -1,0 +1,81 @@
+"""Whether a product of formulas is integrable at the end of a path, from its leading term."""
+
+import numpy as np
+from sympy import Expr, S, log
+
+from symstein.algebra.asymptotics import Asymptotics, Term, h
+from symstein.algebra.statements import All, Defined, Either, Proviso, Relation, Statement
+from symstein.algebra.symbols import free
+from symstein.balls import enclose
+from symstein.errors import Stuck
+from symstein.numeric.codegen import compile_scalar
+
+
+def holds(statement: Statement) -> bool:
+    """True only for a statement about constants that is certainly true."""
+    if isinstance(statement, All | Proviso):
+        return all(map(holds, statement.args))
+    if isinstance(statement, Either):
+        return any(map(holds, statement.args))
+    if isinstance(statement, Defined):
+        return _sign(statement.args[0] ** 2 + 1) == 1 and not free(statement)
+    if not isinstance(statement, Relation):
+        return False
+    signs = {"=": (0,), "!=": (-1, 1), "<": (1,), "<=": (0, 1)}[statement.operator]
+    return _sign(statement.rhs - statement.lhs) in signs
+
+
+def _sign(constant: Expr) -> int | None:
+    if not constant.is_Rational:
+        constant = constant.expand()
+    if constant.is_Rational:
+        return int(np.sign(constant.p))
+    if free(constant):
+        return None
+    try:
+        ball = enclose(constant, bits=16)
+    except Stuck:
+        return None
+    return 1 if ball > 0 else -1 if ball < 0 else None
+
+
+ASYMPTOTICS = Asymptotics(holds)
+
+
+def grows_exponentially(expr: Expr) -> bool:
+    try:
+        terms = ASYMPTOTICS.expand(expr)
+    except Stuck:
+        return True
+    return any(t.rate != 0 and ASYMPTOTICS.trend(Term(None, rate=t.rate)) != -1 for t in terms)
+
+
+def converges(root: Expr, weight: Expr) -> bool:
+    """Whether root^2 * weight is integrable against dh/h at h = 0. Raises `Stuck` if unknown."""
+    try:
+        roots = ASYMPTOTICS.expand(root)
+        terms = [a * a * b for a in roots for b in ASYMPTOTICS.expand(weight)]
+        verdicts = [_is_integrable(term) for term in terms]
+        if all(verdicts):
+            return True
+        if verdicts == [False] and ASYMPTOTICS.sign(terms[0].coefficient):
+            return False
+    except Stuck:
+        pass
+    # No expansion, as of an integral with a parameter. A steady fall lets the quadrature try.
+    if _falls_steadily(log(root**2) + log(weight)):
+        return True
+    raise Stuck("whether the risk is finite could not be decided from the formula")
+
+
+def _is_integrable(term: Term) -> bool | None:
+    trend = ASYMPTOTICS.trend(Term(None, term.power, S.Zero, term.rate))
+    return None if trend is None else trend == -1 or (trend == 0 and bool(term.logs < -1))
+
+
+def _falls_steadily(logarithm: Expr) -> bool:
+    if logarithm.has(S.ComplexInfinity, S.NaN):
+        return False
+    values = compile_scalar(logarithm, [h])(10.0 ** np.array([-5.0, -7.0, -9.0, -11.0]))
+    with np.errstate(invalid="ignore"):
+        return bool(np.all((np.diff(values) < -0.2) | (values[1:] == -np.inf)))

@@ -1,0 +1,161 @@
+"""Where a formula has a kink, a jump, a pole or a peak, read from the formula itself."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from functools import lru_cache
+
+import numpy as np
+from sympy import Add, Expr, Mul, Symbol, exp, log
+
+from symstein.algebra import functions as fn
+from symstein.algebra.binding import outer_nodes
+from symstein.algebra.calculus import derivative
+from symstein.algebra.integrals import Integral, Lebesgue
+from symstein.algebra.symbols import free
+from symstein.errors import Stuck
+from symstein.numeric.codegen import compile_scalar
+from symstein.numeric.curves.quadrature import Floats, Rows
+
+# A function of points, and of the row of the grid to which each belongs.
+Switch = Callable[[Floats, Rows], Floats]
+
+WHOLE_RANGE = 10.0 ** np.concatenate(
+    [np.arange(-60, -3, 3), np.arange(-3, 7, 1 / 16) + 0.01, np.arange(8, 62, 3)]
+)
+_MAX_STEPS = 200
+# The arguments at which a function has all but reached its limits, and one between them.
+_LEVELS = {exp: (-36, 0, 36), fn.Phi: (-8, 0, 8)}
+
+
+def obvious_sign(expr: Expr) -> int | None:
+    """1 or -1 for a sum of like-signed products of positive things; SymPy's own test is slow."""
+    if expr.is_Add or expr.is_Mul:
+        signs = [obvious_sign(arg) for arg in expr.args]
+        if None in signs or (expr.is_Add and len(set(signs)) > 1):
+            return None
+        return signs[0] if expr.is_Add else (-1) ** signs.count(-1)
+    if expr.is_Pow:
+        return 1 if obvious_sign(expr.base) == 1 else None
+    if isinstance(expr, exp | fn.Phi):
+        return 1
+    if isinstance(expr, fn.Gamma | fn.LowerGamma | fn.UpperGamma | fn.BesselK):
+        return 1 if all(obvious_sign(arg) == 1 for arg in expr.args) else None
+    if expr.is_Atom:
+        return 1 if expr.is_positive else -1 if expr.is_negative else None
+    return None
+
+
+def vanishing_factors(expr: Expr) -> Iterator[Expr]:
+    for factor in Mul.make_args(expr):
+        base = factor.base if factor.is_Pow else factor
+        if base.is_Mul:
+            yield from vanishing_factors(base)
+        elif obvious_sign(base) is None:
+            yield base
+
+
+def _watched(node: Expr) -> Iterator[tuple[Expr, Sequence[Expr | int]]]:
+    """Arguments of a node, each with the values at which the node changes its behaviour."""
+    if isinstance(node, fn.KINKS) or node.is_Pow:
+        yield from ((factor, (0,)) for factor in Mul.make_args(node.args[0]))
+    elif type(node) in _LEVELS:
+        yield node.args[0], _LEVELS[type(node)]
+    elif isinstance(node, fn.LowerGamma | fn.UpperGamma):
+        yield node.args[1], (0, node.args[0])
+    elif isinstance(node, fn.Special | log):
+        yield node.args[-1], (0,)
+    elif isinstance(node, Integral) and isinstance(node.measure, Lebesgue):
+        body, variable = node.args[:2]
+        for end in (end for end in node.measure.args if free(end)):
+            yield end, (0,)
+            if any(isinstance(part, fn.KINKS) for part in outer_nodes(body)):
+                yield from (pair for part in outer_nodes(node.at(end)) for pair in _watched(part))
+
+
+@lru_cache(maxsize=1024)
+def switches(expr: Expr, variable: Symbol) -> tuple[Expr, ...]:
+    """Expressions whose changes of sign are the landmarks, each after those that it needs.
+
+    Turning points come before zeros, so that no two zeros hide between neighbouring samples.
+    """
+    found = []
+    for node in dict.fromkeys(outer_nodes(expr)):
+        for argument, levels in _watched(node):
+            if variable not in free(argument):
+                continue
+            if any(term.has(Add, exp, log, fn.Node) for term in Add.make_args(argument)) or (
+                sum(variable in free(term) for term in Add.make_args(argument)) > 1
+            ):
+                found += vanishing_factors(derivative(argument, variable))
+            for level in levels:
+                found += vanishing_factors(argument - level)
+    return tuple(
+        switch
+        for switch in dict.fromkeys(found)
+        if variable in free(switch) and not isinstance(switch, fn.KINKS)
+    )
+
+
+def compiled(exprs: Sequence[Expr], arguments: Sequence[Symbol]) -> list[Callable[..., Floats]]:
+    """Those of the switches that have a numerical form; a derivative may have none."""
+    functions = []
+    for expr in exprs:
+        with suppress(Stuck):
+            functions.append(compile_scalar(expr, arguments))
+    return functions
+
+
+def fixed_landmarks(expr: Expr, variable: Symbol) -> Floats:
+    """The landmarks in a positive variable whose place depends on no other variable."""
+    own = [switch for switch in switches(expr, variable) if free(switch) == {variable}]
+    return roots(own, variable)
+
+
+def roots(exprs: Sequence[Expr], variable: Symbol) -> Floats:
+    functions = [_of_points_alone(f) for f in compiled(exprs, [variable])]
+    return np.unique(landmarks(functions, WHOLE_RANGE[None]))
+
+
+def _of_points_alone(function: Callable[..., Floats]) -> Switch:
+    return lambda points, _: function(points)
+
+
+def landmarks(functions: Sequence[Switch], grid: Floats) -> Floats:
+    """For each sorted row of the grid, where the functions change sign; padded with nan."""
+    found = np.empty((len(grid), 0))
+    for function in functions:
+        beside = (found * (1 - 1e-13), found * (1 + 1e-13))
+        samples = np.sort(np.hstack([grid, *beside])) if found.size else grid
+        found = np.hstack([found, crossings(function, samples)])
+    return found
+
+
+def crossings(function: Switch, grid: Floats) -> Floats:
+    values = function(grid, np.arange(len(grid))[:, None])
+    changes = (values[:, 1:] > 0) != (values[:, :-1] > 0)
+    changes &= ~np.isnan(values[:, 1:]) & ~np.isnan(values[:, :-1])
+    rows, left = np.nonzero(changes)
+    places = np.cumsum(changes, axis=1)[rows, left] - 1
+    found = np.full((len(grid), places.max(initial=-1) + 1), np.nan)
+    ends = (table[rows, left + side] for table in (grid, values) for side in (0, 1))
+    found[rows, places] = _refine(function, rows, *ends)
+    return found
+
+
+def _refine(function: Switch, rows: Rows, *bracket: Floats) -> Floats:
+    """The Illinois method on all brackets at once, halving whenever it is slow to close them."""
+    a, b, at_a, at_b = bracket
+    found, open_ = b.copy(), np.arange(len(b))
+    for step in range(_MAX_STEPS):
+        if not len(open_):
+            break
+        share = at_b / (at_b - at_a)
+        halve = ~((share >= 0) & (share < 1)) | (step > 12 and step % 2 == 1) | np.isinf(at_a)
+        c = b + (a - b) * np.where(halve | (share == 0), 0.5, share)
+        at_c = function(c, rows[open_])
+        flipped = (at_c > 0) != (at_b > 0)
+        a, at_a = np.where(flipped, b, a), np.where(flipped, at_b, at_a / 2)
+        found[open_] = c
+        wide = (np.abs(c - a) > 1e-15 * np.abs(c)) & (at_c != 0)
+        open_, a, at_a, b, at_b = (each[wide] for each in (open_, a, at_a, c, at_c))
+    return found

@@ -1,0 +1,175 @@
+"""The risk of one piece of a rule, as a function of |theta|, under any concrete law."""
+
+from functools import cached_property
+
+import numpy as np
+from sympy import Dummy, Expr, exp
+
+from symstein.algebra.binding import substitute
+from symstein.models.laws import (
+    Ball,
+    Contaminated,
+    Density,
+    Law,
+    Mixture,
+    Normal,
+    ScaleMixture,
+    Sphere,
+    StudentT,
+)
+from symstein.numeric.curves.convergence import Convergence, Flags
+from symstein.numeric.curves.normal import normal_risk
+from symstein.numeric.curves.quadrature import Estimate, Floats, Rows, nested
+from symstein.numeric.curves.response import (
+    LENGTH,
+    Response,
+    degree,
+    response_of,
+    smooth_branch,
+)
+from symstein.numeric.curves.sphere import ROUGH_BELOW, sphere_risk, touching_radii
+from symstein.numeric.curves.structure import ALONG
+from symstein.numeric.curves.table import SIZE, Table
+from symstein.numeric.curves.weights import Atoms, Formula, Marginal, Weight
+
+_Z = Dummy("z", positive=True)
+# A normal or t law blurs every feature of a rule over about one unit of |theta|.
+_PANEL = 4.0
+
+
+def scale_law(law: Law) -> Weight:
+    """The law of the standard deviation, in a scale mixture."""
+    if isinstance(law, StudentT):
+        (nu,) = law.parameters
+        return Formula(exp(-nu / (2 * _Z**2)), _Z, -float(nu))
+    if isinstance(law, Mixture):
+        return Formula(law.parameters[0].at(_Z**2), _Z, 2)
+    if isinstance(law, Contaminated):
+        eps, c = map(float, law.parameters)
+        return Atoms((1.0, c**0.5), (1 - eps, eps))
+    return Atoms((1.0,), (1.0,))
+
+
+def radius_law(law: Law, kept: int, whole: int) -> Weight:
+    """The law of the distance from the centre, in `kept` of the law's `whole` coordinates."""
+    if isinstance(law, StudentT):
+        (nu,) = law.parameters
+        # Two spellings of one density: each keeps the logarithm small when the other cannot.
+        if kept > nu:
+            return Formula((1 + nu / _Z**2) ** (-(nu + kept) / 2), _Z, -float(nu))
+        return Formula((1 + _Z**2 / nu) ** (-(nu + kept) / 2), _Z, kept)
+    radius: Weight
+    if isinstance(law, Density):
+        radius = Formula(law.shape(_Z**2), _Z, whole)
+    else:
+        radius = Atoms((float(law.parameters[0]),), (1.0,))
+        # A ball is the projection of a sphere in two more dimensions.
+        whole += 2 * isinstance(law, Ball)
+    return Marginal(radius, kept, whole - kept) if whole > kept else radius
+
+
+class Half:
+    """A response in `dimension` coordinates; in dimension 1, on the half line x > 0 alone."""
+
+    def __init__(self, response: Expr, dimension: int, k: int, law: Law, whole: int) -> None:
+        self.expr, self.dimension, self.law, self.whole = response, dimension, law, whole
+        self.convergence = Convergence(response, dimension, k, law, whole)
+        self.k = self.convergence.k
+
+    @cached_property
+    def response(self) -> Response:
+        return response_of(self.expr)
+
+    def risk(self, shift: Floats) -> Estimate:
+        law = self.law
+        if isinstance(law, Normal):
+            return self._normal(shift)
+        if isinstance(law, Sphere | Ball | Density) or (isinstance(law, StudentT) and not self.k):
+            return self._over_spheres(shift)
+        assert isinstance(law, ScaleMixture)
+        return self._over_scales(shift)
+
+    def _normal(self, shift: Floats, scale: Floats | None = None) -> Estimate:
+        scale = np.ones_like(shift) if scale is None else scale
+        return normal_risk(self.response, self.dimension, self.k, shift, scale)
+
+    def _over_spheres(self, shift: Floats) -> Estimate:
+        def given_radius(radius: Floats, rows: Rows) -> Estimate:
+            return sphere_risk(self.response, self.dimension, self.k, shift[rows], radius)
+
+        breaks = touching_radii(self.response.landmarks[LENGTH], self.dimension, shift)
+        return self._radii.mean(nested(given_radius), breaks, self.dimension + self.k < ROUGH_BELOW)
+
+    @cached_property
+    def _radii(self) -> Weight:
+        return radius_law(self.law, self.dimension + self.k, self.whole)
+
+    @cached_property
+    def _scales(self) -> Weight:
+        return scale_law(self.law)
+
+    def _over_scales(self, shift: Floats) -> Estimate:
+        def given_scale(scale: Floats, rows: Rows) -> Estimate:
+            if self._unit_curve is None:
+                return self._normal(shift[rows], scale)
+            return self._unit_curve(np.arcsinh(shift[rows] / scale) / self._step).times(scale**2)
+
+        marks = self.response.landmarks[LENGTH]
+        breaks = np.sqrt((marks**2 - shift[:, None] ** 2) / self.dimension)
+        return self._scales.mean(nested(given_scale), breaks)
+
+    @property
+    def _step(self) -> float:
+        """The width of a panel in asinh |theta|: |u| blurs a feature by 1/sqrt(2k) of its place."""
+        return float(min(0.5, 20 / np.sqrt(self.k)))
+
+    @cached_property
+    def _unit_curve(self) -> Table | None:
+        """For a rule that scales with the data, one normal curve serves every variance."""
+        if not self.k or isinstance(self._scales, Atoms) or degree(self.expr) != 1:
+            return None
+        return Table(lambda place: self._normal(np.sinh(place * self._step)))
+
+
+class Piece:
+    """The part of the loss that falls in one subspace, as a function of theta's length there."""
+
+    def __init__(self, *halves: tuple[int, Half]) -> None:
+        self.halves = halves
+        is_blurred = isinstance(halves[0][1].law, Normal | StudentT)
+        self._table = Table(lambda place: self._direct(place * _PANEL)) if is_blurred else None
+
+    @classmethod
+    def radial(cls, response: Expr, dimension: int, k: int, law: Law, whole: int) -> "Piece":
+        half = Half(response, dimension, k, law, whole)
+        return cls((1, half)) if dimension > 1 else cls((1, half), (-1, half))
+
+    @classmethod
+    def on_line(cls, along: Expr, k: int, law: Law, whole: int) -> "Piece":
+        responses = {s: s * smooth_branch(substitute(along, {ALONG: s * LENGTH})) for s in (1, -1)}
+        return cls(*((s, Half(each, 1, k, law, whole)) for s, each in responses.items()))
+
+    @cached_property
+    def is_always_finite(self) -> bool:
+        if not isinstance(self.halves[0][1].law, Normal | StudentT | Contaminated):
+            return False
+        # These laws have a positive, bounded density everywhere: one theta speaks for all.
+        return not self.is_infinite(np.ones(1)).any()
+
+    def is_infinite(self, shift: Floats) -> Flags:
+        infinite, *others = (half.convergence.is_infinite(s * shift) for s, half in self.halves)
+        return infinite | others[0] if others else infinite
+
+    def risk(self, shift: Floats) -> Estimate:
+        """At shifts where it is finite."""
+        if self._table and len(shift) > SIZE:
+            places = shift / _PANEL
+            if (places.max() // 1 - places.min() // 1 + 1) * SIZE < len(shift):
+                return self._table(places)
+        distinct, index = np.unique(shift, return_inverse=True)
+        value, error = self._direct(distinct)
+        return Estimate(value[index], error[index])
+
+    def _direct(self, shift: Floats) -> Estimate:
+        parts = [half.risk(sign * shift) for sign, half in self.halves]
+        return parts[0].plus(parts[1]) if len(parts) > 1 else parts[0]

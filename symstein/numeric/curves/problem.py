@@ -1,0 +1,218 @@
+"""A rule and a law, with numbers for everything but theta."""
+
+from collections.abc import Mapping
+from functools import cached_property, lru_cache
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from sympy import Dummy, Expr, S
+
+from symstein.algebra.asymptotics import h
+from symstein.algebra.binding import substitute
+from symstein.algebra.symbols import vectors_in
+from symstein.algebra.vectors import Vector
+from symstein.errors import InputError, Stuck
+from symstein.models.laws import Density, Law, Mixture
+from symstein.numeric.curves import structure
+from symstein.numeric.curves.convergence import Flags
+from symstein.numeric.curves.growth import converges, holds
+from symstein.numeric.curves.pieces import Piece
+from symstein.numeric.curves.quadrature import Estimate, Floats
+from symstein.numeric.curves.response import LENGTH, RESIDUAL
+from symstein.numeric.curves.setting import Setting
+from symstein.numeric.runtime.inputs import as_finite
+
+if TYPE_CHECKING:
+    from symstein.numeric.curves.orthant import OrthantRisk
+
+ACCURACY = 1e-10
+MAX_SHIFT = 1e30  # in units of sigma
+
+# A piece, and for each theta a row of the lengths at which its risks are to be added up.
+Placed = tuple[Piece, Floats]
+
+
+class RiskProblem:
+    """Everything inside is in units of sigma. Raises `Stuck` for what it cannot compute."""
+
+    def __init__(self, estimator: Vector, law: Law, setting: Setting) -> None:
+        if law.is_unknown:
+            raise InputError("a numerical risk needs one concrete model, not a class of laws")
+        self.estimator, self.setting, self.sigma = estimator, setting, float(setting.sigma)
+        has_u = "u" in vectors_in(estimator.coordinate) or law.residual != 0
+        self.k = (setting.k or 0) if has_u else 0
+        self.law = law.func(S.One, S(self.k), *map(setting.insert, law.parameters))
+        _check_law(self.law, setting.p + self.k)
+        if setting.insert(estimator.coordinate).has(S.NaN, S.ComplexInfinity, S.ImaginaryUnit):
+            raise InputError("the rule has no value at these parameters")
+        self.centre, self.symmetry = structure.symmetry(estimator.coordinate, setting.insert)
+        self.needs_direction = bool(self.centre) or not isinstance(self.symmetry, structure.Radial)
+
+    def standard(self, response: Expr) -> Expr:
+        """A response in units of sigma."""
+        sigma = self.setting.sigma
+        stretched = {length: sigma * length for length in (LENGTH, RESIDUAL, structure.ALONG)}
+        return substitute(self.setting.insert(response), stretched) / sigma
+
+    def risk(self, theta_norms: Any = None, theta: Any = None) -> Floats:
+        """The risk to a relative 1e-10, or inf, with the shape of the norms or of the batch."""
+        offsets, shape = self._offsets(theta_norms, theta)
+        with np.errstate(all="ignore"):
+            finite = ~self._is_infinite(offsets)
+            if finite.all():
+                return self._finite_risk(offsets).reshape(shape)
+            risks = np.full(len(offsets), np.inf)
+            risks[finite] = self._finite_risk(offsets[finite])
+        return risks.reshape(shape)
+
+    def is_infinite(self, theta_norms: Any = None, theta: Any = None) -> Flags:
+        """Where the risk is infinite, decided from the formulas with no quadrature."""
+        offsets, shape = self._offsets(theta_norms, theta)
+        with np.errstate(all="ignore"):
+            return self._is_infinite(offsets).reshape(shape)
+
+    def _offsets(self, theta_norms: Any, theta: Any) -> tuple[Floats, tuple[int, ...]]:
+        """Rows of theta minus the centre; a radial rule's have one column, for the length."""
+        p = self.setting.p
+        if (theta_norms is None) == (theta is None):
+            raise InputError("give either the norms of theta, or its vectors as theta=")
+        if theta is None:
+            norms = as_finite(theta_norms, "the norm of theta")
+            if norms.min(initial=0) < 0:
+                raise InputError("a norm of theta cannot be negative")
+            if not self.needs_direction:
+                return self._in_range(norms.reshape(-1, 1) / self.sigma), norms.shape
+            if norms.any():
+                raise InputError(
+                    "the risk of this rule depends on the direction of theta, not on its norm "
+                    "alone: pass vectors of shape (..., p) as theta="
+                )
+            theta = np.zeros((*norms.shape, p))
+        vectors = as_finite(theta, "theta")
+        if vectors.shape[-1:] != (p,):
+            raise InputError(f"theta must have p = {p} coordinates; its shape is {vectors.shape}")
+        offsets = self._in_range((vectors.reshape(-1, p) - self._centre) / self.sigma)
+        if isinstance(self.symmetry, structure.Radial):
+            offsets = np.linalg.norm(offsets, axis=1, keepdims=True)
+        return offsets, vectors.shape[:-1]
+
+    @staticmethod
+    def _in_range(offsets: Floats) -> Floats:
+        if np.abs(offsets).max(initial=0) > MAX_SHIFT:
+            raise InputError(f"theta must lie within {MAX_SHIFT:g} standard deviations of 0")
+        return offsets
+
+    def _floats(self, name: str) -> Floats:
+        return (
+            np.ones(self.setting.p)
+            if name == "ones"
+            else as_finite(self.setting.vector(name), name)
+        )
+
+    @cached_property
+    def _centre(self) -> Floats:
+        parts = (float(c) * self._floats(name) for name, c in self.centre.items())
+        return sum(parts, np.zeros(self.setting.p))
+
+    @cached_property
+    def _pieces(self) -> list[Piece]:
+        form, p, context = (
+            self.symmetry,
+            self.setting.p,
+            (self.k, self.law, self.setting.p + self.k),
+        )
+        if isinstance(form, structure.Radial):
+            return [Piece.radial(self.standard(form.response), p, *context)]
+        assert not isinstance(form, structure.Orthant)
+        pieces = [Piece.on_line(self.standard(form.along), *context)]
+        if isinstance(form, structure.Projected):
+            if p == 1:
+                raise InputError("a rule that acts across a direction needs p >= 2")
+            pieces.append(Piece.radial(self.standard(form.response), p - 1, *context))
+        return pieces
+
+    def _placed(self, offsets: Floats) -> list[Placed]:
+        if not isinstance(self.symmetry, structure.Projected):
+            return [(self._pieces[0], offsets)]
+        axis = self._floats(self.symmetry.axis)
+        share = offsets @ axis[:, None] / (axis @ axis)
+        across = np.linalg.norm(offsets - share * axis, axis=1, keepdims=True)
+        return list(zip(self._pieces, (share * np.linalg.norm(axis), across), strict=True))
+
+    @cached_property
+    def _orthant(self) -> "OrthantRisk | None":
+        if not isinstance(self.symmetry, structure.Orthant):
+            return None
+        from symstein.numeric.curves.orthant import OrthantRisk
+
+        return OrthantRisk(self.standard(self.symmetry.response), self.setting.p, self.k, self.law)
+
+    def _is_infinite(self, offsets: Floats) -> Flags:
+        infinite = np.zeros(len(offsets), dtype=bool)
+        if self._orthant:
+            return infinite | self._orthant.is_infinite
+        for piece, shifts in self._placed(offsets):
+            if not piece.is_always_finite:
+                infinite |= piece.is_infinite(shifts).any(axis=1)
+        return infinite
+
+    def estimate(self, offsets: Floats) -> Estimate:
+        if self._orthant:
+            return self._orthant.risk(offsets)
+        parts = [_row_sums(piece, shifts) for piece, shifts in self._placed(offsets)]
+        return parts[0].plus(parts[1]) if len(parts) > 1 else parts[0]
+
+    def _finite_risk(self, offsets: Floats) -> Floats:
+        if not len(offsets):
+            return np.empty(0)
+        value, error = self.estimate(offsets)
+        accurate = error <= ACCURACY * value
+        if accurate.all() and np.isfinite(value.sum()):
+            return value * self.sigma**2
+        worst = np.argmin(accurate & np.isfinite(value))
+        place = f"at {np.linalg.norm(offsets[worst]) * self.sigma:.6g} from the rule's centre"
+        if np.isnan(value[worst]):
+            raise Stuck(f"with theta {place}, the rule has no real value at some likely x")
+        raise Stuck(
+            f"with theta {place}, floating point does not reach a relative {ACCURACY:g}; "
+            "risk_at works in higher precision"
+        )
+
+
+def _row_sums(piece: Piece, shifts: Floats) -> Estimate:
+    found = piece.risk(shifts.ravel())
+    if shifts.shape[1] == 1:
+        return found
+    value, error = found.reshape(shifts.shape)
+    return Estimate(value.sum(axis=1), error.sum(axis=1))
+
+
+def _check_law(law: Law, dimension: int) -> None:
+    if not isinstance(law, Density | Mixture):
+        if not all(map(holds, law.conditions())):
+            raise InputError("a parameter of the model is outside its range")
+        return
+    t, power = Dummy("t", positive=True), S(dimension) / 2 if isinstance(law, Density) else 1
+    mass = law.parameters[0].at(t) * t**power
+    if not all(converges(S.One, substitute(mass, {t: end})) for end in (h, 1 / h)):
+        raise InputError("the model's formula has an infinite integral, so it is no density")
+
+
+@lru_cache(maxsize=64)
+def _prepared(estimator: Vector, law: Law, setting: Setting) -> RiskProblem:
+    return RiskProblem(estimator, law, setting)
+
+
+def risk_problem(
+    estimator: Vector,
+    law: Law,
+    p: int,
+    k: int | None = None,
+    sigma: float = 1.0,
+    parameters: Mapping[str, Any] | None = None,
+) -> RiskProblem:
+    """The law's own scale gives way to sigma. A problem keeps its work for later calls."""
+    if "theta" in vectors_in(estimator.coordinate):
+        raise InputError("an estimator cannot name theta")
+    terms = (estimator.coordinate, law.residual, *law.parameters)
+    return _prepared(estimator, law, Setting.of(terms, p, k, sigma, parameters or {}))

@@ -1,0 +1,123 @@
+"""Adaptive Gauss quadrature of many integrals at once, each with its own break points."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.polynomial import legendre
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+Rows = NDArray[np.intp]
+
+EPSILON = 2.0**-53
+TOLERANCE = 4e-12  # for one panel, relative to the whole integral
+MAX_ROUNDS = 160
+MAX_PANELS = 200  # still unsettled, in one integral
+_SINGULAR_ROUND = 8  # a panel that is still being split by now holds a singularity
+_BLOCK = 256  # panels evaluated together: their temporaries stay in the processor's cache
+
+_NODES, _WEIGHTS = legendre.leggauss(32)
+# The last four Legendre coefficients of the interpolant measure what a panel leaves unresolved.
+_RULES = _WEIGHTS[:, None] * np.column_stack(
+    [np.ones(32), *((legendre.legvander(_NODES, 31) * np.sqrt(2 * np.arange(32) + 1)).T[-4:])]
+)
+
+
+class Estimate(NamedTuple):
+    """Values, and estimates of their absolute errors."""
+
+    value: Floats
+    error: Floats
+
+    def plus(self, other: "Estimate") -> "Estimate":
+        return Estimate(self.value + other.value, self.error + other.error)
+
+    def times(self, weight: Any, relative_error: Any = 0.0) -> "Estimate":
+        """A weight of 0 gives 0, even where the value has overflowed."""
+        value = self.value * weight
+        error = self.error * weight + np.abs(value) * relative_error
+        if not np.isfinite(error.sum()):
+            value, error = np.where(weight == 0, 0.0, value), np.where(weight == 0, 0.0, error)
+        return Estimate(value, error)
+
+    def reshape(self, shape: tuple[int, ...]) -> "Estimate":
+        return Estimate(self.value.reshape(shape), self.error.reshape(shape))
+
+
+# Takes a matrix of points, and a column that says to which integral each line of it belongs.
+Integrand = Callable[[Floats, Rows], Estimate]
+
+
+def edges_within(lo: Any, hi: Any, *breaks: Any) -> Floats:
+    """Sorted rows of panel edges from lo to hi. Breaks that are nan or outside make no panel."""
+    parts = [np.atleast_2d(part) for part in (lo, hi, *breaks)]
+    count = max(len(part) for part in parts)
+    edges = np.concatenate([np.broadcast_to(part, (count, part.shape[1])) for part in parts], 1)
+    return np.sort(np.fmin(np.fmax(edges, edges[:, :1]), edges[:, 1:2]), axis=1)
+
+
+def integrate(integrand: Integrand, edges: Floats, rough_edges: bool = False) -> Estimate:
+    """One integral for each row of edges. A failure shows as a large or infinite error.
+
+    With `rough_edges`, a sine substitution smooths half-integer powers at the edges.
+    """
+    count = len(edges)
+    rows, columns = np.nonzero(edges[:, 1:] > edges[:, :-1])
+    start = edges[rows, columns]
+    width = edges[rows, columns + 1] - start
+    lo, hi = np.zeros(len(rows)), np.ones(len(rows))
+    value, error = np.zeros(count), np.zeros(count)
+    for round_ in range(MAX_ROUNDS + 1):
+        part, unresolved, noise = _panels(integrand, rows, start, width, lo, hi, rough_edges)
+        if round_ >= _SINGULAR_ROUND:
+            # Next to a singularity the coefficients understate the error.
+            stressed = np.where(unresolved > 3 * noise, 1e3 * unresolved, 0.0)
+            unresolved = np.maximum(unresolved, np.minimum(np.abs(part), stressed))
+        total = np.abs(value + np.bincount(rows, part, count))
+        split = unresolved > TOLERANCE * total[rows] + 3 * noise
+        split &= (np.bincount(rows, split, count) <= MAX_PANELS)[rows] & (round_ < MAX_ROUNDS)
+        done = ~split
+        value += np.bincount(rows[done], part[done], count)
+        error += np.bincount(rows[done], np.maximum(unresolved, noise)[done], count)
+        if not split.any():
+            break
+        rows, start, width = (np.tile(a[split], 2) for a in (rows, start, width))
+        lo, hi = lo[split], hi[split]
+        middle = np.where((lo == 0) & (round_ >= 3), hi / 8, (lo + hi) / 2)
+        lo, hi = np.concatenate([lo, middle]), np.concatenate([middle, hi])
+    return Estimate(value, np.where(np.isfinite(value + error), error, np.inf))
+
+
+def _panels(
+    integrand: Integrand,
+    rows: Rows,
+    start: Floats,
+    width: Floats,
+    lo: Floats,
+    hi: Floats,
+    rough_edges: bool,
+) -> tuple[Floats, Floats, Floats]:
+    """Each panel's integral, what it leaves unresolved, and the integrand's own error on it."""
+    sums, noise = np.empty((len(rows), _RULES.shape[1])), np.empty(len(rows))
+    for first in range(0, len(rows), _BLOCK):
+        block = slice(first, first + _BLOCK)
+        share = lo[block, None] + (hi - lo)[block, None] * ((_NODES + 1) / 2)
+        if rough_edges:
+            share, slope = np.sin(np.pi / 2 * share) ** 2, np.pi / 2 * np.sin(np.pi * share)
+        found = integrand(start[block, None] + width[block, None] * share, rows[block, None])
+        if rough_edges:
+            found = found.times(slope)
+        sums[block], noise[block] = found.value @ _RULES, found.error @ _WEIGHTS
+    half = width * (hi - lo) / 2
+    return sums[:, 0] * half, np.abs(sums[:, 1:]).max(axis=1, initial=0.0) * half, noise * half
+
+
+def nested(inner: Callable[[Floats, Rows], Estimate]) -> Integrand:
+    """An integrand made of a function of flat arrays, such as a batch of inner integrals."""
+
+    def integrand(points: Floats, rows: Rows) -> Estimate:
+        owners = np.broadcast_to(rows, points.shape)
+        return inner(points.ravel(), owners.ravel()).reshape(points.shape)
+
+    return integrand

@@ -1,0 +1,124 @@
+"""A rule reduced to one function: the signed length of the estimate, given |x| and |u|."""
+
+from collections.abc import Callable
+from functools import cached_property, lru_cache
+
+import numpy as np
+from sympy import Abs, Add, Dummy, Expr, S, Symbol, cancel, together
+
+from symstein.algebra import functions as fn
+from symstein.algebra.binding import outer_nodes, rewrite
+from symstein.algebra.symbols import free
+from symstein.numeric.codegen import compile_scalar
+from symstein.numeric.curves.landmarks import (
+    compiled,
+    fixed_landmarks,
+    obvious_sign,
+    switches,
+)
+from symstein.numeric.curves.quadrature import EPSILON, Estimate, Floats
+
+# Lengths in units of sigma: of the observation's part that the rule acts on, and of u.
+LENGTH, RESIDUAL = Dummy("r", positive=True), Dummy("u", positive=True)
+VARIABLES = (LENGTH, RESIDUAL)
+
+_FAR = 3e3  # beyond this length, rounding hides the small step that most rules take
+_LONG_FORMULA = 60
+
+
+def smooth_branch(expr: Expr, sign_of: Callable[[Expr], int | None] = obvious_sign) -> Expr:
+    """The formula without those kinks whose arguments have a known sign."""
+
+    def branch(node: Expr) -> Expr | None:
+        if not isinstance(node, fn.KINKS):
+            return None
+        argument = node.args[0]
+        sign = -1 if argument == 0 else sign_of(argument)
+        if sign is None:
+            return None
+        if isinstance(node, Abs):
+            return sign * argument
+        return S.Zero if sign < 0 else S.One if isinstance(node, fn.Ind) else argument
+
+    return rewrite(expr, branch)
+
+
+def kink_arguments(expr: Expr) -> list[Expr]:
+    return [node.args[0] for node in dict.fromkeys(outer_nodes(expr)) if isinstance(node, fn.KINKS)]
+
+
+class Response:
+    """A formula in LENGTH and RESIDUAL, compiled, with its landmarks."""
+
+    def __init__(self, expr: Expr) -> None:
+        self.expr = expr
+        self.uses_residual = RESIDUAL in free(expr)
+        self.at = compile_scalar(expr, VARIABLES)
+        self.landmarks = {v: fixed_landmarks(expr, v) for v in VARIABLES}
+        self.moving = {v: self._moving_switches(v) for v in VARIABLES}
+
+    def _moving_switches(self, variable: Symbol) -> list[Callable[..., Floats]]:
+        both = [switch for switch in switches(self.expr, variable) if len(free(switch)) == 2]
+        return compiled(both, VARIABLES)
+
+    def miss(
+        self, length: Floats, residual: Floats | float, target: Floats, excess: Floats
+    ) -> tuple[Floats, Estimate]:
+        """The response, and the response minus a target; `excess` is length - target."""
+        value = self.at(length, residual)
+        miss, error = value - target, EPSILON * np.abs(value)
+        if length.max() > _FAR:
+            step, conditions = self._far_step
+            is_far = (length > _FAR) & (value > length / 2)
+            for argument, sign in conditions:
+                is_far &= sign * argument(length, residual) > 0
+            moved = step(length, residual)
+            miss = np.where(is_far, excess + moved.value, miss)
+            error = np.where(is_far, moved.error, error)
+        return value, Estimate(miss, error)
+
+    @cached_property
+    def _far_step(
+        self,
+    ) -> tuple[Callable[..., Estimate], list[tuple[Callable[..., Floats], int]]]:
+        """Response minus length on the branch that holds far out, and the signs that select it."""
+
+        def far_sign(argument: Expr) -> int:
+            return 1 if compile_scalar(argument, VARIABLES)(1e30, 1.0) > 0 else -1
+
+        step = (smooth_branch(self.expr, far_sign) / LENGTH).expand(deep=False) - 1
+        if step.is_rational_function(*VARIABLES) and step.count_ops() < _LONG_FORMULA:
+            step = together(cancel(step)) if step.as_coeff_Add()[0] != 0 else step
+        terms = [compile_scalar(term * LENGTH, VARIABLES) for term in Add.make_args(step)]
+
+        def evaluate(length: Floats, residual: Floats | float) -> Estimate:
+            values = np.array([term(length, residual) for term in terms])
+            return Estimate(values.sum(axis=0), EPSILON * np.abs(values).sum(axis=0))
+
+        arguments = kink_arguments(self.expr)
+        return evaluate, [(compile_scalar(a, VARIABLES), far_sign(a)) for a in arguments]
+
+
+response_of = lru_cache(maxsize=1024)(Response)
+
+
+def squared(miss: Estimate) -> Estimate:
+    return Estimate(miss.value**2, 2 * np.abs(miss.value) * miss.error)
+
+
+def degree(expr: Expr) -> Expr | None:
+    """The degree to which a formula is homogeneous in the two lengths, if it plainly is."""
+    if not free(expr).intersection(VARIABLES):
+        return S.Zero
+    if expr.is_Symbol:
+        return S.One
+    degrees = [degree(arg) for arg in expr.args]
+    if None in degrees:
+        return None
+    if expr.is_Mul:
+        return Add(*degrees)
+    if expr.is_Add or isinstance(expr, fn.Pos | Abs):
+        return degrees[0] if len(set(degrees)) == 1 else None
+    if isinstance(expr, fn.Ind) or not any(degrees):
+        return S.Zero
+    return degrees[0] * expr.exp if expr.is_Pow and not free(expr.exp) else None

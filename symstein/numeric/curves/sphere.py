@@ -1,0 +1,104 @@
+"""The risk of one piece of a rule under the uniform law on a sphere.
+
+Every spherically symmetric law is a mixture of these.
+"""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from symstein.numeric.curves.landmarks import Switch, landmarks
+from symstein.numeric.curves.quadrature import Estimate, Floats, Rows
+from symstein.numeric.curves.response import LENGTH, RESIDUAL, Response, squared
+from symstein.numeric.curves.weights import split_of
+
+# In more dimensions than this, a landmark that just touches the sphere leaves a smooth mean.
+ROUGH_BELOW = 8
+
+
+def sphere_risk(
+    response: Response, dimension: int, k: int, shift: Floats, radius: Floats
+) -> Estimate:
+    """The risk for each |theta| and radius; k is 0 unless the response depends on |u|."""
+    if not k:
+        return _over_direction(response, dimension, shift, radius, np.ones_like(radius))
+    split = split_of(dimension, k)
+
+    def given_split(sine: Floats, cosine: Floats, rows: Rows) -> Estimate:
+        given = np.broadcast_arrays(shift[rows], radius[rows] * sine, radius[rows] * cosine)
+        return _over_direction(response, dimension, *(g.ravel() for g in given)).reshape(sine.shape)
+
+    def along_split(switch: Callable[..., Floats], cosine: int) -> Switch:
+        def at(angle: Floats, rows: Rows) -> Floats:
+            a, b = shift[rows], radius[rows] * np.sin(angle)
+            length = np.abs(a + cosine * b) if cosine else np.hypot(a, b)
+            return switch(length, radius[rows] * np.cos(angle))
+
+        return at
+
+    grid = _samples(split.edges, len(shift), 5)
+    breaks = [
+        np.arcsin(touching_radii(response.landmarks[LENGTH], dimension, shift) / radius[:, None]),
+        np.arccos(response.landmarks[RESIDUAL] / radius[:, None]),
+        *(
+            landmarks([along_split(switch, cosine) for switch in response.moving[LENGTH]], grid)
+            for cosine in _telling_cosines(dimension)
+        ),
+    ]
+    return split.mean(given_split, np.hstack(breaks), dimension < ROUGH_BELOW)
+
+
+def _telling_cosines(dimension: int) -> tuple[int, ...]:
+    """The cosines between theta and the error at which a landmark shows in the mean."""
+    return (-1, 1) if dimension < 4 * ROUGH_BELOW else (0,)
+
+
+def touching_radii(lengths: Floats, dimension: int, shift: Floats) -> Floats:
+    """For each shift, the radii at which a sphere about theta meets these values of |x|."""
+    shift = shift[:, None]
+    if _telling_cosines(dimension) == (0,):
+        return np.sqrt(lengths**2 - shift**2)
+    return np.abs(np.hstack([shift - lengths, shift + lengths, shift]))
+
+
+def _samples(edges: Floats, count: int, per_panel: int) -> Floats:
+    points = np.unique(np.linspace(edges[0, :-1], edges[0, 1:], per_panel))
+    return np.broadcast_to(np.clip(points, 1e-9, np.pi / 2 - 1e-9), (count, len(points)))
+
+
+def _over_direction(
+    response: Response, dimension: int, shift: Floats, radius: Floats, residual: Floats
+) -> Estimate:
+    if dimension == 1:
+        excess = np.stack([radius, -radius])
+        length = shift + excess
+        _, miss = response.miss(np.abs(length), residual, shift, excess)
+        loss = squared(miss).times(0.5 * (length > 0))
+        return Estimate(loss.value.sum(axis=0), loss.error.sum(axis=0))
+    # The angle is half that between the error and -theta, so that |x| rises with it.
+    split = split_of(dimension - 1, dimension - 1)
+    nearest, span = shift - radius, 2 * np.sqrt(shift * radius)
+
+    def length_at(sine: Floats, rows: Rows) -> Floats:
+        return np.sqrt(nearest[rows] ** 2 + (span[rows] * sine) ** 2)
+
+    def loss(sine: Floats, cosine: Floats, rows: Rows) -> Estimate:
+        a, b, length = shift[rows], radius[rows], length_at(sine, rows)
+        rise = 2 * b * sine * sine
+        forward, across = rise - b, 2 * b * sine * cosine
+        along = nearest[rows] + rise
+        excess = (b * b + 2 * a * forward) / (length + a)
+        value, miss = response.miss(length, residual[rows], a, excess)
+        # length - along, in the form that does not cancel.
+        bend = np.where(along > 0, across * across / (length + along), length - along)
+        total = squared(miss)
+        return Estimate(total.value + 2 * a * value * bend / length, total.error)
+
+    def along_direction(switch: Callable[..., Floats]) -> Switch:
+        return lambda angle, rows: switch(length_at(np.sin(angle), rows), residual[rows])
+
+    marks = response.landmarks[LENGTH]
+    fixed = np.arcsin(np.sqrt(marks**2 - nearest[:, None] ** 2) / span[:, None])
+    moving = [along_direction(switch) for switch in response.moving[LENGTH]]
+    breaks = np.hstack([fixed, landmarks(moving, _samples(split.edges, len(shift), 3))])
+    return split.mean(loss, breaks, False)

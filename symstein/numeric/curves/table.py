@@ -1,0 +1,57 @@
+"""A smooth curve that is kept as polynomials on unit panels, each computed when first needed."""
+
+from collections.abc import Callable
+
+import numpy as np
+from numpy.polynomial import chebyshev
+
+from symstein.numeric.curves.quadrature import Estimate, Floats
+
+Curve = Callable[[Floats], Estimate]
+
+SIZE = 32
+_TOLERANCE = 4e-11
+_LEBESGUE = 2.0  # by how much interpolation typically magnifies the errors of the values
+
+_ANGLES = np.pi * (np.arange(SIZE) + 0.5) / SIZE
+_NODES = (1 + np.cos(_ANGLES)) / 2
+_BARYCENTRIC = np.sin(_ANGLES) * (-1.0) ** np.arange(SIZE)
+_LAST_COEFFICIENTS = chebyshev.chebvander(np.cos(_ANGLES), SIZE - 1)[:, -4:] * 2 / SIZE
+
+
+class Table:
+    """The curve must have no feature much narrower than a tenth of a panel.
+
+    On a panel where its coefficients do not die away, it is computed directly.
+    """
+
+    def __init__(self, curve: Curve) -> None:
+        self._curve = curve
+        # The panels' left ends, in order, and for each its weighted values and its error.
+        self._known = np.array([np.inf]), np.zeros((1, SIZE)), np.zeros(1)
+
+    def __call__(self, points: Floats) -> Estimate:
+        panels = np.floor(points)
+        starts, weighted, errors = self._known
+        index = starts.searchsorted(panels)
+        if (missing := starts[index] != panels).any():
+            starts, weighted, errors = self._extend(np.unique(panels[missing]))
+            index = starts.searchsorted(panels)
+        closeness = (points - panels)[:, None] - _NODES
+        closeness += 1e-200  # a point may fall exactly on a node
+        np.reciprocal(closeness, out=closeness)
+        value = np.vecdot(closeness, weighted.take(index, axis=0)) / (closeness @ _BARYCENTRIC)
+        error = errors[index]
+        trusted = error <= _TOLERANCE * value
+        if not trusted.all():
+            value[~trusted], error[~trusted] = self._curve(points[~trusted])
+        return Estimate(value, error)
+
+    def _extend(self, panels: Floats) -> tuple[Floats, Floats, Floats]:
+        found = self._curve((panels[:, None] + _NODES).ravel()).reshape((-1, SIZE))
+        unresolved = np.abs(found.value @ _LAST_COEFFICIENTS).max(axis=1)
+        new = panels, found.value * _BARYCENTRIC, unresolved + _LEBESGUE * found.error.mean(axis=1)
+        starts, weighted, errors = map(np.concatenate, zip(self._known, new, strict=True))
+        order = starts.argsort()
+        self._known = known = starts[order], weighted[order], errors[order]
+        return known
