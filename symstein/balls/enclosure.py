@@ -1,6 +1,7 @@
 """The way in: choose a precision, and raise it until the ball is narrow enough."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from threading import RLock
 from time import thread_time
 from types import MappingProxyType
@@ -20,6 +21,13 @@ _PRECISION_LOCK = RLock()
 # What one call may spend. Past 256 bits it grows with the square of the bits.
 WORK_LIMIT, CPU_SECONDS = 1_500_000, 6
 GUARD_BITS = 48
+
+
+@contextmanager
+def precision(bits: int) -> Iterator[None]:
+    """Work in Arb at this precision, undisturbed by other threads."""
+    with _PRECISION_LOCK, ctx.workprec(bits):
+        yield
 
 
 def enclose(
@@ -42,7 +50,7 @@ def enclose(
     balls: list[arb] = []
     failure = Stuck()
     for goal in _goals(expr, max(bits, 1)):
-        with _PRECISION_LOCK, ctx.workprec(goal + GUARD_BITS):
+        with precision(goal + GUARD_BITS):
             point = Point({}, goal, budget, integrate)
             try:
                 known = {
