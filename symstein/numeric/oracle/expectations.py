@@ -333,7 +333,7 @@ def _radial(
         return area(n) * substitute(polynomial[0], {r: room}) * room ** (n - 2) / 2
 
     def over_radius(means: Polynomial) -> Integral:
-        weighed = finish(shells.weigh(means, n, r, d, aside))
+        weighed = shells.weigh({m: finish(c) for m, c in means.items()}, n, r, d, aside)
         return integral(weighed * r ** (n - 1), r, *shells.radii(d, aside))
 
     mean = over_radius(dict(polynomial))

@@ -1,7 +1,6 @@
 """An `Integral` against each measure, as a quadrature or a sum."""
 
 from collections.abc import Callable
-from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from sympy import Expr, S, Symbol, exp, sqrt
@@ -104,12 +103,9 @@ class _Range:
             log, value, error = self.integrand((lo, spread))
             return log, arithmetic.zero, (abs(value) + error) * spread
         sign = 1 if lo < hi else -1
-        scan = quadrature.COARSE_SCAN if self.cells else quadrature.FINE_SCAN
         pieces = self.pieces(min(lo, hi), max(lo, hi))
         try:
-            log, value, error = quadrature.total(
-                arithmetic, [partial(piece.integrate, scan) for piece in pieces]
-            )
+            log, value, error = quadrature.integrate(pieces, nested=bool(self.cells))
         except Diverges as divergence:
             raise Diverges(sign * divergence.sign) from None
         if lo_error or hi_error:

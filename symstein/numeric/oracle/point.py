@@ -57,6 +57,9 @@ class Point:
     def with_scalar(self, name: str, value: Number) -> "Point":
         return replace(self, scalars={**self.scalars, name: value})
 
+    def with_vector(self, name: str, value: Sequence[Number]) -> "Point":
+        return replace(self, vectors={**self.vectors, name: value})
+
     def __str__(self) -> str:
         parts = [f"p = {self.p}", *([f"k = {self.k}"] if self.k > 1 else [])]
         parts += [f"{name} = {value}" for name, value in self.scalars.items()]

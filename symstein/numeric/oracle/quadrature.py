@@ -6,10 +6,11 @@ The trapezoidal rule is then centred on the peak of the integrand, and scaled to
 """
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
+from functools import partial
 from itertools import count, pairwise
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from symstein.numeric.oracle.arithmetic import (
     PRECISION_FAULTS,
@@ -23,6 +24,7 @@ from symstein.numeric.oracle.arithmetic import (
     sign_of,
 )
 
+T = TypeVar("T")
 Integrand = Callable[[Ball], Scaled]
 
 FINE_SCAN = (0, 0.7, 1.4, 2.1, 2.8, 3.5, 4.2, 5, 6, 7, 8.5, 10, 12, 15)
@@ -39,8 +41,8 @@ class Peak(NamedTuple):
     width: Real
 
 
-def total(arithmetic: Arithmetic, parts: Sequence[Callable[[], Scaled]]) -> Scaled:
-    """The sum of parts of which some may diverge."""
+def each(parts: Iterable[Callable[[], T]]) -> list[T]:
+    """The values of the parts of a sum. If some diverge, so does the sum."""
     values, signs, fault = [], set(), None
     for part in parts:
         try:
@@ -55,7 +57,7 @@ def total(arithmetic: Arithmetic, parts: Sequence[Callable[[], Scaled]]) -> Scal
         raise fault
     if signs:
         raise Diverges(signs.pop())
-    return arithmetic.scaled_sum(values)
+    return values
 
 
 def converges(arithmetic: Arithmetic, samples: Sequence[Scaled], may_diverge: bool) -> bool:
@@ -95,6 +97,9 @@ class Piece:
         self.unit = hi - lo if self.bounded else max(abs(self.anchor), arithmetic.one)
         self.log_unit = arithmetic.log(self.unit)
         self.heights: dict[Real, Real] = {}
+        self.peaks: list[Peak] = []
+        # The logarithm of a generous bound on the integral.
+        self.ceiling = -arithmetic.inf
         self.limits = {
             -1: self._limit(self.anchor),
             1: self._limit(hi if self.bounded else arithmetic.zero),
@@ -132,8 +137,8 @@ class Piece:
             self.heights[y] = self.arithmetic.height(self.sample(y))
         return self.heights[y]
 
-    def check_end(self, side: int) -> Scaled:
-        """Raise unless the integral converges at this end; it adds nothing to the value."""
+    def check_end(self, side: int) -> None:
+        """Raise unless the integral converges at this end."""
         arithmetic = self.arithmetic
         wanted = (36 if arithmetic.is_float else 60) + self.reach
         depth = min(wanted, 0.8 * self.limits[side])
@@ -144,45 +149,69 @@ class Piece:
                 trusted = share == 1 and depth >= 50 and not arithmetic.is_float
                 if converges(arithmetic, samples, trusted):
                     self.heights.update(zip(places, map(arithmetic.height, samples), strict=True))
-                    return arithmetic.zero, arithmetic.zero, arithmetic.zero
+                    return
                 if abs(samples[-1][1]) > 100 * samples[-1][2]:
                     break
         raise Imprecise("the growth of an integrand at an end is unclear")
 
     def check_ends(self) -> None:
-        total(self.arithmetic, [lambda: self.check_end(-1), lambda: self.check_end(1)])
+        each(partial(self.check_end, side) for side in (-1, 1))
 
-    def integrate(self, scan: Sequence[float], splits: int = MAX_SPLITS) -> Scaled:
+    def survey(self, nested: bool) -> Real:
+        """Check the ends and find the peaks. It gives the logarithm of the rough size."""
         arithmetic = self.arithmetic
         if min(self.limits.values()) < 8:
-            # Too short to hold nodes: all of it is error.
-            log, value, error = self.sample(arithmetic.zero)
-            return log, arithmetic.zero, 100 * (abs(value) + error)
-        self.check_ends()
-        for y in {side * y for y in scan for side in (-1, 1) if y < self.limits[side]}:
-            with suppress(Imprecise):
-                self.height(arithmetic.number(y))
+            # Too short to hold nodes.
+            self.ceiling = self.height(arithmetic.zero) + 5
+            return -arithmetic.inf
+        if not nested:
+            self.check_ends()
+        scan = {side * y for y in (COARSE_SCAN if nested else FINE_SCAN) for side in (-1, 1)}
+        if self.log_unit > 6:
+            scan |= {y - self.log_unit for y in (-2, 0, 2)}
+        for y in scan:
+            if -self.limits[-1] < y < self.limits[1]:
+                with suppress(Imprecise):
+                    self.height(arithmetic.number(y))
+        highest = max(self.heights.values(), default=arithmetic.zero)
+        if nested and -arithmetic.inf < highest * arithmetic.eps < -1e-4:
+            # The outer variable is so far out that rounding hides the shape of the integrand.
+            self.ceiling = highest / 2
+            return -arithmetic.inf
+        if nested:
+            self.check_ends()
         if max(self.heights.values()) == -arithmetic.inf:
+            return -arithmetic.inf
+        self.peaks = self._peaks()
+        self.ceiling = self.peaks[0].height + 6
+        return self.peaks[0].height + arithmetic.log(self.peaks[0].width)
+
+    def integrate(self, nested: bool, level: Real, splits: int) -> Scaled:
+        """After the survey, to within the tolerance times exp(level)."""
+        arithmetic = self.arithmetic
+        floor = level + arithmetic.log(arithmetic.tolerance) - 4
+        if self.ceiling == -arithmetic.inf:
             return arithmetic.zero, arithmetic.zero, arithmetic.zero
-        best, *others = self._peaks()
-        floor = best.height + arithmetic.log(arithmetic.tolerance * best.width) - 5
+        if not self.peaks or self.ceiling < floor:
+            return self.ceiling, arithmetic.zero, arithmetic.one
+        best, *others = self.peaks
+        if abs(best.height) * arithmetic.eps > 1e-3:
+            return best.height + abs(best.height) / 100, arithmetic.zero, arithmetic.one
         apart = [
             peak
             for peak in others
             if peak.height > floor and abs(peak.place - best.place) > 12 * min(peak.width, 1)
         ]
         if not apart:
-            span = [y for y, height in self.heights.items() if height > floor]
-            if result := self._trapezoid(best, min(span), max(span)):
+            span = [best.place, *(y for y, height in self.heights.items() if height > floor)]
+            allowed = arithmetic.tolerance * arithmetic.exp(level - best.height)
+            if result := self._trapezoid(best, min(span), max(span), allowed):
                 return result
         if not splits:
             raise Imprecise("an integrand is too rough for the quadrature")
         cut, _ = self.place((best.place + apart[0].place) / 2 if apart else best.place)
-        halves = (
-            Piece(arithmetic, self.integrand, *ends, self.reach)
-            for ends in ((self.lo, cut), (cut, self.hi))
-        )
-        return arithmetic.scaled_sum([half.integrate(scan, splits - 1) for half in halves])
+        halves = pieces(arithmetic, self.integrand, (self.lo, cut, self.hi), self.reach)
+        return integrate(halves, nested, splits - 1)
 
     def _peaks(self) -> list[Peak]:
         places = sorted(self.heights)
@@ -214,16 +243,8 @@ class Piece:
         bend = 2 * (min(left, 3) / (b - a) + min(right, 3) / (c - b)) / (c - a)
         return Peak(height(b), b, 1 / self.arithmetic.sqrt(bend + 0.5))
 
-    def _trapezoid(self, peak: Peak, first: Real, last: Real) -> Scaled | None:
+    def _trapezoid(self, peak: Peak, first: Real, last: Real, allowed: Real) -> Scaled | None:
         arithmetic = self.arithmetic
-        log, value, error = self.sample(peak.place)
-        if error > abs(value) and abs(log) * arithmetic.eps > 1e-3:
-            # So far out that rounding hides the shape of the integrand.
-            return (
-                peak.height + 10 + abs(log) * arithmetic.eps * 100,
-                arithmetic.zero,
-                arithmetic.one,
-            )
         spread, top = EVEN_WIDTHS * peak.width, peak.height
 
         def node(s: Real) -> tuple[Real, Ball | None]:
@@ -238,7 +259,7 @@ class Piece:
         step = arithmetic.number(2.0 ** -math.ceil(math.log2(1 + arithmetic.digits / 12)))
         step *= 0.875
         terms = [node(arithmetic.zero)[1] or (arithmetic.zero, arithmetic.zero)]
-        small = arithmetic.tolerance * peak.width / 30
+        small = min(allowed, peak.width / 1000) / 30
         ends, cut_off = [], arithmetic.zero
         for side, must_pass in ((-1, first), (1, last)):
             quiet, size = 0, abs(terms[0][0])
@@ -265,9 +286,8 @@ class Piece:
             terms += [term for term in fresh if term]
             previous, (value, noise) = estimate, arithmetic.add(terms)
             estimate, noise = value * step, noise * step + cut_off
-            mass = step * sum(abs(term[0]) for term in terms)
             change = abs(estimate - previous)
-            if change <= arithmetic.tolerance * mass + noise:
+            if change <= min(2 * allowed, peak.width / 1000) + noise:
                 return top, estimate, change + noise
         return None
 
@@ -291,6 +311,13 @@ class Piece:
         if not fall > 0:
             raise Imprecise("an integrand is still large where the precision runs out")
         return j, 2 * size * (step + 1 / (fall * max(abs(y), 1)))
+
+
+def integrate(parts: Sequence[Piece], nested: bool, splits: int = MAX_SPLITS) -> Scaled:
+    """The sum of the integrals over the pieces. A nested one is searched less closely."""
+    level = max(each(partial(piece.survey, nested) for piece in parts))
+    values = each(partial(piece.integrate, nested, level, splits) for piece in parts)
+    return parts[0].arithmetic.scaled_sum(values)
 
 
 def pieces(

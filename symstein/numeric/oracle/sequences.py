@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from fractions import Fraction
-from functools import cache
+from functools import cache, partial
 from itertools import pairwise
 
 from symstein.errors import Stuck
@@ -16,7 +16,7 @@ from symstein.numeric.oracle.arithmetic import (
     Undefined,
     sign_of,
 )
-from symstein.numeric.oracle.quadrature import FINE_SCAN, Integrand, Piece, converges, total
+from symstein.numeric.oracle.quadrature import Integrand, Piece, converges, each, integrate
 
 Function = Callable[[Ball], Ball]
 
@@ -24,7 +24,7 @@ Function = Callable[[Ball], Ball]
 def finite_sum(arithmetic: Arithmetic, term: Integrand, lo: int, hi: int) -> Scaled:
     arithmetic.spend(max(hi - lo, 0))
     places = ((arithmetic.number(j), arithmetic.zero) for j in range(lo, hi + 1))
-    return total(arithmetic, [lambda j=j: term(j) for j in places])  # type: ignore[misc]
+    return arithmetic.scaled_sum(each(partial(term, j) for j in places))
 
 
 def series(arithmetic: Arithmetic, term: Integrand, lo: int, breaks: Sequence[Real]) -> Scaled:
@@ -102,7 +102,7 @@ def _gregory_tail(
     """The sum from `start` on, as an integral and corrections by forward differences."""
     try:
         piece = Piece(arithmetic, term, arithmetic.number(start), arithmetic.inf, arithmetic.reach)
-        area = piece.integrate(FINE_SCAN)
+        area = integrate([piece], nested=False)
     except Undefined as failure:
         raise Stuck("a series converges too slowly") from failure
     log = arithmetic.height(at(start))

@@ -7,7 +7,6 @@ from typing import Any
 from mpmath.libmp import NoConvergence
 
 from symstein.algebra import functions as fn
-from symstein.errors import Stuck
 from symstein.numeric.oracle.arithmetic import Arithmetic, Ball, Imprecise, Real, Undefined
 
 SERIES_LIMITS = {"maxterms": 10**5, "maxprec": 20_000}
@@ -79,7 +78,7 @@ def _root_pi(arithmetic: Arithmetic) -> Real:
 def _lower_gamma(mp: Any, a: Real, z: Real) -> Real:
     if z < 0 and a != int(a):
         raise Undefined("an incomplete gamma function at a negative argument")
-    if z > 2 * abs(a) + 10:
+    if z > 2 * abs(a) + 10 or (a <= 0 and a == int(a)):
         return mp.gamma(a) - mp.gammainc(a, z)
     return z**a * mp.exp(-z) / a * mp.hyp1f1(1, a + 1, z, **SERIES_LIMITS)
 
@@ -155,8 +154,6 @@ def _value(arithmetic: Arithmetic, kind: type, args: list[Real]) -> Real:
 def special(arithmetic: Arithmetic, kind: type, arguments: list[Ball]) -> tuple[Real, Real]:
     """A value and its error, as mpmath's numbers wherever floats might not hold them."""
     args = [value for value, _ in arguments]
-    if kind is fn.LowerGamma and args[0] <= 0:
-        raise Stuck("lowergamma(a, z) with a <= 0 is a continuation, not an integral")
     try:
         value = _value(arithmetic, kind, args)
         error = abs(value) * arithmetic.eps * 100
