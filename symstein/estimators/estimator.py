@@ -6,8 +6,11 @@ from typing import Any
 from symstein.algebra.symbols import coordinate, free, sigma, vectors_in
 from symstein.algebra.vectors import Vector
 from symstein.errors import InputError
-from symstein.estimators.evaluation import Evaluator
+from symstein.estimators.evaluation import Evaluator, refusing
+from symstein.estimators.risks import posed
 from symstein.language import Parsed, Reader, to_latex, to_text
+from symstein.numeric.curves import RiskProblem, RiskValue, risk_at
+from symstein.numeric.runtime.wide import Floats
 
 
 class Estimator:
@@ -18,6 +21,9 @@ class Estimator:
     >>> Estimator("pos(1 - (p - 2)*sigma^2/|x|^2)*x")([2, 1, -2]).round(2)
     array([ 1.78,  0.89, -1.78])
     """
+
+    parsed: Parsed
+    assume: str
 
     def __init__(self, formula: "str | Vector | Parsed | Estimator", assume: str = "") -> None:
         if isinstance(formula, Estimator):
@@ -64,6 +70,54 @@ class Estimator:
     def sure_at(self, x: Any, sigma: Any = 1.0, **parameters: Any) -> Any:
         """The value of Stein's unbiased estimate of the risk, for each vector in x."""
         return self.evaluator.sure({**parameters, "x": x, "sigma": sigma})
+
+    def risk_curve(
+        self,
+        theta_norms: Any = None,
+        p: int = 10,
+        k: int | None = None,
+        sigma: float = 1.0,
+        model: str = "normal",
+        *,
+        theta: Any = None,
+        **parameters: Any,
+    ) -> Floats:
+        """The risk at each |theta|, to a relative 1e-10; inf where it is infinite.
+
+        Where the direction of theta matters, pass vectors of shape (..., p) as `theta`.
+
+        >>> Estimator("(1 - (p - 2)/|x|^2)*x").risk_curve([0, 2.5], p=4).round(6)
+        array([2.     , 3.38812])
+        """
+        with refusing("this risk cannot be computed"):
+            return self.risk_problem(p, k, sigma, model, **parameters).risk(theta_norms, theta)
+
+    def risk_at(
+        self,
+        theta_norm: Any = None,
+        p: int = 10,
+        digits: int = 30,
+        k: int | None = None,
+        sigma: float = 1.0,
+        model: str = "normal",
+        *,
+        theta: Any = None,
+        **parameters: Any,
+    ) -> RiskValue:
+        """The risk at one theta, with an error that is a proved bound if `certified`.
+
+        >>> Estimator("(1 - (p - 2)/|x|^2)*x").risk_at(2.5, p=4, digits=25).certified
+        True
+        """
+        with refusing("this risk cannot be computed"):
+            problem = self.risk_problem(p, k, sigma, model, **parameters)
+            return risk_at(problem, theta_norm, digits, theta)
+
+    def risk_problem(
+        self, p: int, k: int | None, sigma: float, model: str, /, **parameters: Any
+    ) -> RiskProblem:
+        """The rule under a model, with numbers for everything but theta."""
+        return posed(self.vector, self.evaluator.requirements, model, p, k, sigma, parameters)
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Estimator) and self.vector == other.vector

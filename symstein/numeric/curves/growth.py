@@ -10,6 +10,8 @@ from symstein.balls import enclose
 from symstein.errors import Stuck
 from symstein.numeric.codegen import compile_scalar
 
+_SIGNS = {"=": (0,), "!=": (-1, 1), "<": (1,), "<=": (0, 1)}
+
 
 def holds(statement: Statement) -> bool:
     """True only for a statement about constants that is certainly true."""
@@ -18,18 +20,26 @@ def holds(statement: Statement) -> bool:
     if isinstance(statement, Either):
         return any(map(holds, statement.args))
     if isinstance(statement, Defined):
-        return _sign(statement.args[0] ** 2 + 1) == 1 and not free(statement)
+        return sign_of(statement.args[0] ** 2 + 1) == 1 and not free(statement)
     if not isinstance(statement, Relation):
         return False
-    signs = {"=": (0,), "!=": (-1, 1), "<": (1,), "<=": (0, 1)}[statement.operator]
-    return _sign(statement.rhs - statement.lhs) in signs
+    return sign_of(statement.rhs - statement.lhs) in _SIGNS[statement.operator]
 
 
-def _sign(constant: Expr) -> int | None:
+def fails(statement: Statement) -> bool:
+    """True only for a statement about constants that is certainly false."""
+    if isinstance(statement, All | Either):
+        return (any if isinstance(statement, All) else all)(map(fails, statement.args))
+    if not isinstance(statement, Relation):
+        return False
+    return sign_of(statement.rhs - statement.lhs) not in (None, *_SIGNS[statement.operator])
+
+
+def sign_of(constant: Expr) -> int | None:
     if not constant.is_Rational:
         constant = constant.expand()
     if constant.is_Rational:
-        return int(np.sign(constant.p))
+        return int(constant.p > 0) - int(constant.p < 0)
     if free(constant):
         return None
     try:

@@ -65,7 +65,7 @@ def _watched(node: Expr) -> Iterator[tuple[Expr, Sequence[Expr | int]]]:
     elif isinstance(node, fn.Special | log):
         yield node.args[-1], (0,)
     elif isinstance(node, Integral) and isinstance(node.measure, Lebesgue):
-        body, variable = node.args[:2]
+        body = node.args[0]
         for end in (end for end in node.measure.args if free(end)):
             yield end, (0,)
             if any(isinstance(part, fn.KINKS) for part in outer_nodes(body)):

@@ -12,7 +12,7 @@ from flint import fmpq
 from sympy import Basic, Expr, Rational, S, Symbol
 
 from symstein.algebra.binding import rewrite
-from symstein.algebra.symbols import Inner, free_in, has_data, vectors_of
+from symstein.algebra.symbols import Inner, free, free_in, has_data, vectors_of
 from symstein.errors import InputError
 from symstein.numeric.runtime.inputs import as_finite
 
@@ -97,6 +97,10 @@ class Setting:
     def _values(self) -> dict[str, Expr]:
         dimensions = {"p": self.p} | ({"k": self.k} if self.k else {})
         return {name: S(n) for name, n in dimensions.items()} | dict(self.scalars, sigma=self.sigma)
+
+    def covers(self, term: Basic) -> bool:
+        """Whether there is a number for every symbol in the term."""
+        return all(symbol.name in self._values for symbol in free(term))
 
     def insert(self, term: Basic) -> Any:
         """The term with numbers for its parameters, and for inner products of fixed vectors."""

@@ -6,9 +6,10 @@ from functools import cache
 from typing import Protocol
 
 import numpy as np
-from flint import arb, ctx
+from flint import arb
 from sympy import Expr, Symbol, expand_log, log
 
+from symstein.balls import precision
 from symstein.errors import Stuck
 from symstein.numeric.codegen import compile_scalar
 from symstein.numeric.curves.landmarks import crossings, fixed_landmarks
@@ -46,7 +47,7 @@ class Atoms:
 @cache
 def _chi_height(dimension: int) -> float:
     """The logarithm of the chi density at sqrt(dimension)."""
-    with ctx.workprec(128):
+    with precision(128):
         half = arb(dimension) / 2
         return float((half - 0.5) * half.log() - half + arb(2).log() / 2 - half.lgamma())
 
@@ -90,7 +91,7 @@ class Split:
         self._powers = (first - 1, second - 1)
         size = first + second
         self._centre = np.sqrt(first / size), np.sqrt(second / size)
-        with ctx.workprec(128):
+        with precision(128):
             a, b = arb(first) / 2, arb(second) / 2
             height = arb(2).log() + (a + b).lgamma() - a.lgamma() - b.lgamma()
             for power, length in zip(self._powers, self._centre, strict=True):

@@ -1,0 +1,166 @@
+"""The risk at one theta to any number of digits: a proved bound if there is one to be had."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from math import ceil, log2
+from numbers import Integral as Whole
+from typing import Any
+
+import mpmath
+from flint import arb
+from sympy import Add, Dummy, Expr, Rational, S, exp, sqrt
+
+from symstein.algebra import functions as fn
+from symstein.algebra.binding import substitute
+from symstein.algebra.integrals import ChiSquared, Integral, integral, risk
+from symstein.algebra.linear import split
+from symstein.algebra.symbols import free
+from symstein.balls import enclose
+from symstein.errors import InputError, Stuck
+from symstein.models.laws import Normal
+from symstein.numeric.curves import structure
+from symstein.numeric.curves.problem import RiskProblem
+from symstein.numeric.curves.response import LENGTH, RESIDUAL, degree
+from symstein.numeric.curves.series import series_risk
+from symstein.numeric.curves.setting import exact, exact_dot, exact_vector
+
+MAX_DIGITS = 10_000
+_ORACLE_WORK = 6e6
+
+
+@dataclass(frozen=True)
+class RiskValue:
+    """The risk lies within `error` of `value`: provably if `certified`, else by an estimate."""
+
+    value: mpmath.mpf
+    error: mpmath.mpf
+    certified: bool
+    digits: int
+
+    def __float__(self) -> float:
+        return float(self.value)
+
+    def __repr__(self) -> str:
+        value, error = (
+            mpmath.nstr(self.value, self.digits, strip_zeros=False),
+            mpmath.nstr(self.error, 2),
+        )
+        return f"RiskValue(value={value}, error={error}, certified={self.certified})"
+
+
+def risk_at(
+    problem: RiskProblem, theta_norm: Any = None, digits: int = 30, theta: Any = None
+) -> RiskValue:
+    """Raises `Stuck` where the digits cannot be reached."""
+    if not isinstance(digits, Whole) or not 1 <= digits <= MAX_DIGITS:
+        raise InputError(f"digits must be an integer from 1 to {MAX_DIGITS:,}")
+    infinite = problem.is_infinite(theta_norm, theta)
+    if infinite.shape:
+        raise InputError("risk_at takes one theta; risk_curve takes many")
+    if infinite:
+        return RiskValue(mpmath.inf, mpmath.mpf(0), False, digits)
+    if theta is None:
+        leading = [exact(theta_norm, "the norm of theta")]
+    else:
+        leading = exact_vector(theta, "theta", problem.setting.p)
+    if isinstance(problem.law, Normal):
+        with suppress(Stuck):
+            return _certified(problem, leading, int(digits))
+    return _estimated(problem, leading, int(digits))
+
+
+def _offset(problem: RiskProblem, leading: list[Rational]) -> list[Expr]:
+    """theta minus the centre; coordinates that are left out are 0."""
+    if not problem.needs_direction:
+        return leading
+    offset = leading + [S.Zero] * (problem.setting.p - len(leading))
+    for name, c in problem.centre.items():
+        offset = [a - c * b for a, b in zip(offset, problem.setting.vector(name), strict=True)]
+    return offset
+
+
+def _certified(problem: RiskProblem, leading: list[Rational], digits: int) -> RiskValue:
+    form, p, variance = problem.symmetry, problem.setting.p, problem.setting.sigma**2
+    is_projected = isinstance(form, structure.Projected) and form.along == structure.ALONG
+    offset = _offset(problem, leading)
+    if not (isinstance(form, structure.Radial) or is_projected) or not all(
+        each.is_Rational for each in offset
+    ):
+        raise Stuck("only radial rules have certified risks")
+    assert isinstance(form, structure.Radial | structure.Projected)
+    square = exact_dot(offset, offset)
+    if isinstance(form, structure.Projected):
+        axis = problem.setting.vector(form.axis)
+        square -= exact_dot(offset, axis) ** 2 / exact_dot(axis, axis)
+    response, bits = problem.standard(form.response), ceil(digits * log2(10)) + 4
+    radial = Dummy("risk", real=True)
+    methods: list[Callable[..., arb]] = [series_risk, _integrated_risk]
+    for method in methods:
+        with suppress(Stuck):
+            # Only a tiny risk needs more bits, since the series' error is absolute.
+            for extra in (0, 256, 4096)[: 3 if method is series_risk else 1]:
+                part = method(
+                    response, p - is_projected, problem.k, square / variance, bits + extra
+                )
+                ball = enclose(variance * (radial + int(is_projected)), {radial: part}, bits)
+                if ball.rel_accuracy_bits() >= bits - 2:
+                    return RiskValue(_mpf(ball.mid()), _mpf(ball.rad()), True, digits)
+    raise Stuck("no narrow enough enclosure was found")
+
+
+def _mpf(point: arb) -> mpmath.mpf:
+    """The same number exactly, whatever mpmath's working precision is."""
+    return mpmath.mp.make_mpf(mpmath.libmp.from_man_exp(*map(int, point.man_exp())))
+
+
+def _integrated_risk(response: Expr, p: int, k: int, lam: Rational, bits: int) -> arb:
+    factor = response / LENGTH
+    if RESIDUAL in free(response) and degree(response) == 1:
+        with suppress(Stuck):
+            return enclose(_by_moments(factor, p, k, lam), bits=bits)
+        return enclose(_over_ratio(factor, p, k, lam), bits=bits)
+    return enclose(_by_moments(factor, p, k, lam), bits=bits)
+
+
+def _by_moments(factor: Expr, p: int, k: int, lam: Rational) -> Expr:
+    """The risk as means over |x|^2, for a rule whose terms are products f(|x|) g(|u|)."""
+    t = Dummy("t", positive=True)
+
+    def mean(expr: Expr, freedom: int) -> Expr:
+        terms = []
+        for of_u, of_x in split(expr, lambda part: RESIDUAL in free(part)).items():
+            if LENGTH in free(of_u):
+                raise Stuck("the rule does not separate in |x| and |u|")
+            if of_u != 1:
+                of_u = Integral(substitute(of_u, {RESIDUAL: sqrt(t)}), t, ChiSquared(k, 0))
+            of_x = substitute(of_x, {LENGTH: sqrt(t)})
+            terms.append(of_u * Integral(of_x, t, ChiSquared(freedom, lam)))
+        return Add(*terms)
+
+    return mean((factor * LENGTH) ** 2, p) - 2 * lam * mean(factor, p + 2) + lam
+
+
+def _over_ratio(factor: Expr, p: int, k: int, lam: Rational) -> Expr:
+    """The risk as one integral over |x|^2/(|x|^2 + |u|^2), whose law is noncentral beta."""
+    share = Dummy("b", positive=True)
+    factor = substitute(factor, {LENGTH: sqrt(share / (1 - share)), RESIDUAL: S.One})
+
+    def density(freedom: int) -> Expr:
+        a, b = S(freedom) / 2, S(k) / 2
+        central = share ** (a - 1) * (1 - share) ** (b - 1) / fn.beta(a, b)
+        return central * exp(-lam / 2) * fn.Hyp1F1(a + b, a, lam * share / 2)
+
+    body = (p * factor**2 - 2 * lam * factor) * density(p + 2) + lam * factor**2 * density(p + 4)
+    return integral(body, share, S.Zero, S.One) + lam
+
+
+def _estimated(problem: RiskProblem, leading: list[Rational], digits: int) -> RiskValue:
+    from symstein.numeric.oracle import Point, evaluate
+
+    setting = problem.setting
+    law = problem.law.func(setting.sigma, *problem.law.args[1:])
+    vectors = {**dict(setting.vectors), "theta": leading}
+    point = Point(setting.p, setting.k or 1, dict(setting.scalars, sigma=setting.sigma), vectors)
+    value, error = evaluate(risk(problem.estimator, law), point, digits, _ORACLE_WORK)
+    return RiskValue(value, error, False, digits)
