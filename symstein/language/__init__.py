@@ -1,7 +1,7 @@
 """Text and LaTeX to the algebra, with definedness conditions and the reading; and back."""
 
-from symstein.language.export import to_sympy
-from symstein.language.printing import to_latex, to_text
+from symstein.language.notation.export import to_sympy
+from symstein.language.notation.statements import to_latex, to_text
 from symstein.language.reader import Claim, Expression, Parsed, Reader, read_claim, read_expression
 from symstein.language.reading import Reading
 

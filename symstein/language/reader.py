@@ -12,20 +12,25 @@ from symstein.algebra.statements import Proviso, Statement
 from symstein.algebra.symbols import k, sigma
 from symstein.algebra.vectors import Vector
 from symstein.errors import InputError
-from symstein.language.binders import BINDERS
-from symstein.language.claims import consequences, read_statement
-from symstein.language.declarations import mentioned, take_declarations
-from symstein.language.elaborator import Elaborator, formula_of
-from symstein.language.expectations import EXPECTATIONS, read_law
-from symstein.language.functions import FUNCTIONS
-from symstein.language.latex import write_latex
-from symstein.language.parser import parse
+from symstein.language.meaning.binders import BINDERS
+from symstein.language.meaning.claims import consequences, read_statement
+from symstein.language.meaning.elaborator import Elaborator
+from symstein.language.meaning.expectations import EXPECTATIONS
+from symstein.language.meaning.functions import FUNCTIONS
+from symstein.language.meaning.models import read_law
+from symstein.language.meaning.operations import OPERATIONS
+from symstein.language.meaning.values import (
+    formula_of,
+)
 from symstein.language.reading import Reading, describe
-from symstein.language.scanner import scan
-from symstein.language.syntax import Refusal, Tree
-from symstein.language.text import write_text
-from symstein.language.tokens import items, trimmed
-from symstein.language.vocabulary import Names
+from symstein.language.syntax.declarations import mentioned, take_declarations
+from symstein.language.syntax.latex import write_latex
+from symstein.language.syntax.parser import parse
+from symstein.language.syntax.scanner import scan
+from symstein.language.syntax.text import write_text
+from symstein.language.syntax.tokens import items, trimmed
+from symstein.language.syntax.tree import Refusal, Tree
+from symstein.language.syntax.vocabulary import Names
 from symstein.models.laws import Law, Normal
 
 _BUILTINS = {**FUNCTIONS, **BINDERS, **EXPECTATIONS}
@@ -77,7 +82,7 @@ class Reader:
         self.law: Law = Normal(
             sigma if has_u or "sigma" in named else S.One, k if has_u else S.Zero
         )
-        self._check_residual_dimension()
+        self._check_residual_dimension(self._names)
         with _located(assume):
             self._typed = tuple((parse(item, self._names), assume) for item in relations)
         self._set_model(model)
@@ -136,7 +141,7 @@ class Reader:
         return parse(trimmed(scan(text)), self._names, is_model)
 
     def _elaborator(self) -> Elaborator:
-        return Elaborator(self._names, self.law, self.hypotheses, _BUILTINS)
+        return Elaborator(self._names, self.law, self.hypotheses, OPERATIONS, _BUILTINS)
 
     def _adopt(self, names: Names) -> None:
         """Take on more declarations. What has been assumed must keep its meaning."""
@@ -147,8 +152,8 @@ class Reader:
         self._check_residual_dimension(names)
         self._names = names
 
-    def _check_residual_dimension(self, names: Names | None = None) -> None:
-        if self.law.residual != 0 and (names or self._names).kind("k") not in ("real", "integer"):
+    def _check_residual_dimension(self, names: Names) -> None:
+        if self.law.residual != 0 and names.kind("k") not in ("real", "integer"):
             raise InputError("k is the dimension of u: an assumption can fix its value")
 
     def _set_model(self, model: str) -> None:

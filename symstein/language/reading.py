@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
-from symstein.language.text import write_text
-from symstein.language.vocabulary import Names
+from symstein.language.syntax.text import write_text
+from symstein.language.syntax.vocabulary import Names
 
 _KINDS = {
     "real": "real number",

@@ -1,6 +1,6 @@
 """A tree as plain text that reads back to the same formula."""
 
-from symstein.language.syntax import Tree
+from symstein.language.syntax.tree import Tree
 
 LOOSEST, OR, AND, RELATION, SUM, PRODUCT, POWER, ATOM = range(8)
 _BINDING = {

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from symstein.language.syntax import Tree
+from symstein.language.syntax.tree import Tree
 
 
 def _words(text: str) -> frozenset[str]:

@@ -3,10 +3,11 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 
-from sympy import Basic, Expr, Mul, Symbol
+from sympy import Basic, Expr, Mul, Symbol, exp
 
 from symstein.algebra.binding import substitute
 from symstein.algebra.domains import domain, partial_nodes
+from symstein.algebra.functions import Gamma
 from symstein.algebra.statements import (
     FALSE,
     TRUE,
@@ -39,12 +40,22 @@ def evident(statement: Statement) -> Statement:
         inside = evident(statement.args[0])
         return TRUE if inside == TRUE else Proviso(inside)
     if isinstance(statement, Relation):
+        if statement.operator == "!=" and statement.rhs == 0:
+            factors = _vanishing_factors(statement.lhs)
+            if factors != [statement.lhs]:
+                return all_of(*(evident(ne(factor, 0)) for factor in factors))
         gap = statement.rhs - statement.lhs
         if getattr(gap, _HOLDS[statement.operator]):
             return TRUE
         if getattr(gap, _FAILS[statement.operator]):
             return FALSE
     return statement
+
+
+def _vanishing_factors(product: Expr) -> list[Expr]:
+    """A product that has a value is 0 exactly where one of these is."""
+    factors = (f for f in Mul.make_args(product) if not isinstance(f, exp | Gamma))
+    return [f.base if f.is_Pow and f.exp.is_Rational else f for f in factors]
 
 
 @dataclass
@@ -90,14 +101,5 @@ def everywhere(condition: Statement, variable: Symbol, extent: Statement = TRUE)
 
 def erased(conditions: Iterable[Statement], value: Expr) -> list[Statement]:
     """Those of the conditions that the value no longer shows."""
-    shown = {evident(domain(node)) for node in partial_nodes(value)}
-
-    def is_shown(condition: Statement) -> bool:
-        if condition in shown:
-            return True
-        if not (isinstance(condition, Relation) and condition.operator == "!="):
-            return False
-        bases = (factor.as_base_exp()[0] for factor in Mul.make_args(condition.lhs))
-        return all(evident(ne(base, 0)) in {*shown, TRUE} for base in bases)
-
-    return [condition for condition in conditions if not is_shown(condition)]
+    shown = {part for node in partial_nodes(value) for part in conjuncts(evident(domain(node)))}
+    return [condition for condition in conditions if condition not in shown]

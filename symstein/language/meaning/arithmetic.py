@@ -4,13 +4,13 @@ import re
 from fractions import Fraction
 from functools import lru_cache
 
-from sympy import Abs, Basic, Dummy, Expr, Function, Pow, Rational, S, exp, log
+from sympy import Abs, Basic, Dummy, Expr, Function, Mul, Pow, Rational, S, exp, log
 
 from symstein.algebra.domains import domain
 from symstein.algebra.functions import Pos
 from symstein.algebra.statements import FALSE, Proviso
-from symstein.language.conditions import Conditions, evident
-from symstein.language.syntax import Refusal
+from symstein.language.meaning.conditions import Conditions, evident
+from symstein.language.syntax.tree import Refusal
 
 MAX_DIGITS = 1000
 MAX_EXPONENT = 1000
@@ -49,10 +49,21 @@ def check_size(term: Basic, position: int) -> None:
         raise Refusal(_TOO_LONG, position)
 
 
+def check_operands(operands: list[Expr], position: int) -> None:
+    """Many long numbers would take a long time to combine, before the result could be refused."""
+    if sum(_extent(operand)[2] for operand in operands) > 30 * _MAX_BITS:
+        raise Refusal("the numbers here have too many digits between them", position)
+
+
 def _check_exponent(exponent: Expr, position: int) -> None:
     constants = [exponent] if exponent.is_number else exponent.atoms(Rational)
     if any(abs(constant.evalf(5)) > MAX_EXPONENT for constant in constants):
         raise Refusal(_TOO_HIGH, position)
+
+
+def is_unreal(value: Expr) -> bool:
+    """Whether SymPy has left the real line."""
+    return bool(value.has(S.ImaginaryUnit, S.ComplexInfinity, S.NaN))
 
 
 def _has_value(node: Expr, conditions: Conditions) -> bool:
@@ -75,10 +86,10 @@ def power(base: Expr, exponent: Expr, conditions: Conditions, position: int) -> 
     if not _has_value(Pow(base, exponent, evaluate=False), conditions):
         return UNDEFINED
     value = base**exponent
-    if value.has(S.ImaginaryUnit, S.ComplexInfinity):
+    if is_unreal(value):
         # The base is never positive, so wherever the power is real the base is 0.
         return Pos(base) ** exponent
-    for factor in value.as_ordered_factors():
+    for factor in Mul.make_args(value):
         if factor.is_Pow:
             _check_exponent(factor.exp, position)
     return value

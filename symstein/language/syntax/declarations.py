@@ -1,11 +1,11 @@
 """Declarations, and the names that a text mentions."""
 
-from symstein.language.brackets import outermost
-from symstein.language.parser import parse
-from symstein.language.scanner import Token
-from symstein.language.syntax import Refusal
-from symstein.language.tokens import whole_names
-from symstein.language.vocabulary import DECLARATIONS, RESERVED, Definition, Names
+from symstein.language.syntax.brackets import outermost
+from symstein.language.syntax.parser import parse
+from symstein.language.syntax.scanner import Token
+from symstein.language.syntax.tokens import whole_names
+from symstein.language.syntax.tree import Refusal
+from symstein.language.syntax.vocabulary import DECLARATIONS, RESERVED, Definition, Names
 
 
 def take_declarations(
@@ -87,4 +87,5 @@ def mentioned(tokens: list[Token]) -> set[str]:
         or (before == "d" and is_integral)
         or (before, word, after) == (",", "u", ",")
     }
-    return set(words) - own
+    # |u| is the residual, even beside an integral over another u.
+    return set(words) - own | {"u" for triple in triples if triple == ("|", "u", "|")}

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import reduce
 from itertools import pairwise
 
-from sympy import Expr, Mul, S, sqrt
+from sympy import Expr, Mul, S
 
 from symstein.algebra import calculus, vectors
 from symstein.algebra import functions as fn
@@ -12,9 +12,17 @@ from symstein.algebra.binding import outer_nodes
 from symstein.algebra.domains import domain
 from symstein.algebra.symbols import has_data
 from symstein.algebra.vectors import Vector
-from symstein.language import arithmetic
-from symstein.language.elaborator import Builtin, Elaborator, Value, check_same_space, formula_of
-from symstein.language.syntax import Refusal, Tree, call
+from symstein.language.meaning import arithmetic
+from symstein.language.meaning.elaborator import Builtin, Elaborator
+from symstein.language.meaning.operations import norm
+from symstein.language.meaning.values import (
+    Value,
+    as_scalar,
+    check_same_space,
+    formula_of,
+    in_sample_space,
+)
+from symstein.language.syntax.tree import Refusal, Tree, call
 
 _SPECIAL: dict[str, Callable[..., Expr]] = {
     "gamma": fn.Gamma,
@@ -81,13 +89,6 @@ def _log(reader: Elaborator, tree: Tree) -> Value:
     return arithmetic.logarithm(reader.scalar(tree.args[0]), reader.conditions)
 
 
-def _norm(reader: Elaborator, tree: Tree) -> Value:
-    value = reader.value(tree.args[0])
-    is_vector = isinstance(value, Vector)
-    reader.understood[tree] = Tree("norm" if is_vector else "bars", tree.args)
-    return sqrt(vectors.norm2(value)) if is_vector else arithmetic.absolute(value)
-
-
 def _dot(reader: Elaborator, tree: Tree) -> Value:
     left, right = map(reader.vector, tree.args)
     check_same_space([left, right], tree.position)
@@ -95,7 +96,7 @@ def _dot(reader: Elaborator, tree: Tree) -> Value:
 
 
 def _mean(reader: Elaborator, tree: Tree) -> Value:
-    return vectors.mean(reader.in_sample_space(reader.value(tree.args[0]), tree.args[0]))
+    return vectors.mean(in_sample_space(reader.value(tree.args[0]), tree.args[0]))
 
 
 def _differential(reader: Elaborator, tree: Tree) -> Value:
@@ -108,11 +109,11 @@ def _differential(reader: Elaborator, tree: Tree) -> Value:
             raise Refusal(message, tree.position)
         reader.understood[tree] = call("laplacian", operand)
     if tree.text == "div":
-        return calculus.div(reader.in_sample_space(value, operand))
+        return calculus.div(in_sample_space(value, operand))
     if tree.text == "grad":
-        return calculus.grad(reader.as_scalar(value, operand))
+        return calculus.grad(as_scalar(value, operand))
     if isinstance(value, Vector):
-        return calculus.vector_laplacian(reader.in_sample_space(value, operand))
+        return calculus.vector_laplacian(in_sample_space(value, operand))
     return calculus.laplacian(value)
 
 
@@ -156,7 +157,7 @@ FUNCTIONS: dict[str, Builtin] = {
     **dict.fromkeys(("div", "grad", "laplacian", "Δ"), _differential),
     "sqrt": _sqrt,
     "log": _log,
-    "norm": _norm,
+    "norm": norm,
     "dot": _dot,
     "mean": _mean,
     "ind": _ind,

@@ -5,8 +5,8 @@ import unicodedata
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from symstein.language.syntax import Refusal
-from symstein.language.vocabulary import ALIASES, ARITY, GREEK, UNSUPPORTED
+from symstein.language.syntax.tree import Refusal
+from symstein.language.syntax.vocabulary import ALIASES, ARITY, GREEK, UNSUPPORTED
 
 MAX_CHARACTERS = 20_000
 
@@ -68,6 +68,7 @@ _RULES = [
     (r"[⁰¹²³⁴-⁹⁻ⁿᵃᵇᵏᵖ]+", "RAISED", ""),
     (r"[₀-₉ₐ-ₜᵢⱼ][₀-₉ₐ-ₜᵢⱼ₊₋]*", "LOWERED", ""),
     (r"(?:[0-9]+\.[0-9]+|\.[0-9]+|[0-9]+)(?:[eE][-+]?[0-9]+)?", "NUMBER", ""),
+    (r"[xX]\u0304", "MEAN", ""),
     (r"[A-Za-z][A-Za-z0-9]*", "LETTERS", ""),
     (rf"<=|≤|⩽|≦|\\le(?:q|qslant)?{_END}", "RELATION", "<="),
     (rf">=|≥|⩾|≧|\\ge(?:q|qslant)?{_END}", "RELATION", ">="),
@@ -95,7 +96,6 @@ _RULES = [
     (rf"\\(?:bar|overline){_END}", "ACCENT", "bar"),
     (r"\\(?:wide)?hat", "ACCENT", "hat"),
     (r"\\(?:wide)?tilde", "ACCENT", "tilde"),
-    (r"[xX]\u0304", "MEAN", ""),
     (r"∞", "NAME", "oo"),
     (r"√", "NAME", "sqrt"),
     (r"∧|\\(?:land|wedge)", "AND", "and"),

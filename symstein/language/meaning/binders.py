@@ -2,10 +2,10 @@
 
 from sympy import Dummy, Expr, S, Symbol
 
-from symstein.algebra.binding import outer_nodes, substitute
+from symstein.algebra.binding import substitute
 from symstein.algebra.calculus import derivative, partial
 from symstein.algebra.domains import smooth_at
-from symstein.algebra.integrals import LIMITING, Counting, Diff, Integral, Lebesgue, Limit
+from symstein.algebra.integrals import Counting, Diff, Integral, Lebesgue, Limit
 from symstein.algebra.statements import (
     TRUE,
     Proviso,
@@ -20,34 +20,32 @@ from symstein.algebra.statements import (
 from symstein.algebra.symbols import Coordinate, Inner, free, has_coordinate, is_data, p
 from symstein.algebra.vectors import Vector, total
 from symstein.errors import Stuck
-from symstein.language.arithmetic import check_size
-from symstein.language.conditions import (
+from symstein.language.meaning.arithmetic import check_size, is_unreal
+from symstein.language.meaning.conditions import (
     almost_everywhere,
     as_proviso,
     erased,
     everywhere,
     evident,
 )
-from symstein.language.elaborator import Builtin, Elaborator, Value, check_count, formula_of
-from symstein.language.syntax import Refusal, Tree, call, name
+from symstein.language.meaning.elaborator import Builtin, Elaborator
+from symstein.language.meaning.values import (
+    Value,
+    as_scalar,
+    check_count,
+    check_same_space,
+    formula_of,
+    like,
+    variable_name,
+    whole_scalar,
+)
+from symstein.language.syntax.tree import Refusal, Tree, call, name
 
 MAX_ORDER = 10
 
 
-def variable_name(tree: Tree) -> str:
-    tree = tree.bare
-    if tree.op != "name" or tree.text == "oo":
-        raise Refusal("expected the name of a variable", tree.position)
-    return tree.text
-
-
-def like(model: Value, formula: Expr) -> Value:
-    """The formula as a vector, if the model is one."""
-    return Vector(formula) if isinstance(model, Vector) else formula
-
-
 def _ends(reader: Elaborator, trees: tuple[Tree, ...]) -> list[Expr]:
-    return [reader.as_scalar(reader.extended(tree), tree) for tree in trees]
+    return [whole_scalar(reader.extended(tree), tree) for tree in trees]
 
 
 def _interval(lo: Expr, point: Expr, hi: Expr) -> Statement:
@@ -79,7 +77,7 @@ def _by_coordinate(reader: Elaborator, body: Tree, index: str) -> Expr:
     if any(place in free(term) for term in (formula_of(value), *conditions)):
         raise Stuck("a formula that tells the coordinates apart has no dimension-free form")
     reader.conditions.add(*conditions)
-    return reader.as_scalar(value, body)
+    return as_scalar(value, body)
 
 
 def _vec(reader: Elaborator, tree: Tree) -> Value:
@@ -95,10 +93,13 @@ def _sum(reader: Elaborator, tree: Tree) -> Value:
         return total(_by_coordinate(reader, tree.args[0], word))
     if lo.is_infinite or hi == S.NegativeInfinity:
         raise Refusal("a sum runs up from a finite index", tree.args[2].position)
-    variable = Dummy(word, integer=True)
+    variable = Dummy(word, integer=True, nonnegative=lo.is_nonnegative or None)
     body, conditions = reader.inside(tree.args[0], {word: variable})
     extent = all_of(le(lo, variable), TRUE if hi.is_infinite else le(variable, hi))
-    reader.conditions.add(*(everywhere(c, variable, extent) for c in conditions))
+    index = Dummy(word, integer=True)
+    for condition in conditions:
+        at_index, in_range = (substitute(part, {variable: index}) for part in (condition, extent))
+        reader.conditions.add(everywhere(at_index, index, in_range))
     return like(body, reader.watched(Integral(formula_of(body), variable, Counting(lo, hi))))
 
 
@@ -135,22 +136,16 @@ def _slope(body: Expr, variable: Symbol, order: int, position: int) -> tuple[Exp
 
 def _at_point(reader: Elaborator, body: Tree, word: str, point: Expr, order: int) -> Value:
     """The derivative of some order in a variable of its own, at a point."""
+    whole_scalar(point, body)
     variable = Dummy(word, real=True)
     pinned = {**reader.pinned, word: variable} if word not in reader.local else reader.pinned
     value, conditions = reader.inside(body, {word: variable}, pinned=pinned)
     slope, provisos = _slope(formula_of(value), variable, order, body.position)
     reader.conditions.add(*(substitute(c, {variable: point}) for c in conditions + provisos))
-    return like(value, _kept(reader, substitute(slope, {variable: point})))
-
-
-def _kept(reader: Elaborator, value: Expr) -> Expr:
-    """Keep track of the inert parts of a value that was built from a body of its own."""
-    if value.has(S.ComplexInfinity, S.NaN, S.ImaginaryUnit):
-        raise Stuck("this derivative has no real value at the point where it is taken")
-    for node in dict.fromkeys(outer_nodes(value)):
-        if isinstance(node, (*LIMITING, Diff)):
-            reader.watched(node)
-    return value
+    slope = substitute(slope, {variable: point})
+    if is_unreal(slope):
+        raise Stuck("this formula has no real value at the point where it is taken")
+    return like(value, reader.watched(slope))
 
 
 def _diff(reader: Elaborator, tree: Tree) -> Value:
@@ -167,9 +162,10 @@ def _diff(reader: Elaborator, tree: Tree) -> Value:
     if point.is_integer:
         raise Refusal("a derivative needs a real variable, and this is an integer", by.position)
     value, conditions = reader.inside(body, {})
+    check_same_space([value, point], by.position)
     slope, provisos = _slope(formula_of(value), point, int(order), tree.position)
     reader.conditions.add(*conditions, *provisos)
-    return like(value, _kept(reader, slope))
+    return like(value, reader.watched(slope))
 
 
 def _at(reader: Elaborator, tree: Tree) -> Value:

@@ -1,7 +1,6 @@
 """The one grammar, from classified tokens to a `Tree`."""
 
 from collections.abc import Iterator
-from difflib import get_close_matches
 from functools import cache
 from itertools import pairwise
 from typing import Any
@@ -9,11 +8,20 @@ from typing import Any
 import lark
 from lark.lexer import Lexer
 
-from symstein.language.scanner import Token
-from symstein.language.syntax import MAX_DEPTH, Refusal, Tree, call, name, number, product, wrap
-from symstein.language.text import write_text
-from symstein.language.tokens import classify
-from symstein.language.vocabulary import ARITY, GREEK, Names
+from symstein.language.syntax.ambiguity import adjacent_factors, ambiguous, check_calls, check_reach
+from symstein.language.syntax.roles import classify
+from symstein.language.syntax.scanner import Token
+from symstein.language.syntax.tree import (
+    MAX_DEPTH,
+    Refusal,
+    Tree,
+    call,
+    name,
+    number,
+    product,
+    wrap,
+)
+from symstein.language.syntax.vocabulary import Names
 
 # Where a rule could end or go on, it goes on: a sum or a limit takes the whole term after it.
 GRAMMAR = r"""
@@ -31,8 +39,9 @@ GRAMMAR = r"""
     | postfix _CARET exponent -> power
     | EULER _CARET exponent -> exponential
     | OPERATOR factor -> operator
-    | DERIVATIVE group factor -> derivative
+    | DERIVATIVE group [CDOT] factor -> derivative
     | SUM _UNDER _OPEN NAME RELATION sum _CLOSE _CARET script term -> series
+    | SUM _UNDER NAME term -> coordinate_sum
     | LIMIT _UNDER _OPEN NAME _ARROW sum _CLOSE term -> limit
 ?exponent: atom | atom _CARET exponent -> power | MINUS exponent -> negative
 ?postfix: atom
@@ -47,7 +56,7 @@ GRAMMAR = r"""
     | _OPEN_ANGLE sum _COMMA sum _CLOSE_ANGLE -> dot
     | FRAC script script -> fraction
     | FRAC _OPEN _PARTIAL sum _CLOSE _OPEN _PARTIAL sum _CLOSE -> partial
-    | ROOT group group -> root
+    | ROOT group script -> root
     | CHI _CARET script _UNDER script [group] -> chi_squared
     | CHI _UNDER script _CARET script [group] -> squared_chi
     | INTEGRAL _UNDER script _CARET script sum DIFFERENTIAL -> integral
@@ -76,23 +85,6 @@ class _Classified(Lexer):
 
 def _at(token: lark.Token) -> int:
     return token.start_pos or 0
-
-
-def _ambiguous(one: Tree, other: Tree, position: int) -> Refusal:
-    readings = f"{write_text(one)} or {write_text(other)}"
-    return Refusal(f"this could mean {readings}: write one of them", position)
-
-
-def _factors(tree: Tree) -> tuple[Tree, ...]:
-    return tree.args if tree.text == "adjacent" and tree.op == "mul" else (tree,)
-
-
-def _check_reach(operator: Tree, following: Tree) -> None:
-    """An operator without brackets must not be followed by something it might also act on."""
-    if operator.op == "group" and operator.text == "operator" and following.text != "operator":
-        applied = operator.args[0]
-        wider = (product(applied.args[0], following), *applied.args[1:])
-        raise _ambiguous(product(applied, following), call(applied.text, *wider), applied.position)
 
 
 @lark.v_args(inline=True)
@@ -136,10 +128,10 @@ class _Builder(lark.Transformer[lark.Token, Tree]):
         return operand
 
     def term(self, first: Tree, *rest: Any) -> Tree:
-        factors = list(_factors(first))
+        factors = list(adjacent_factors(first))
         for sign, operand in zip(rest[::2], rest[1::2], strict=True):
             if sign.type == "STAR":
-                factors += _factors(operand)
+                factors += adjacent_factors(operand)
             elif sign.type == "CDOT":
                 factors.append(Tree("cdot", (operand,), position=_at(sign)))
             else:
@@ -150,24 +142,24 @@ class _Builder(lark.Transformer[lark.Token, Tree]):
         unsigned = operand
         while unsigned.op == "neg":
             unsigned = unsigned.args[0]
-        first, *rest = _factors(unsigned)
+        first, *rest = adjacent_factors(unsigned)
         over = Tree("over", (first if unsigned is operand else operand,), position=position)
         # Nothing is divided by a vector, so a/b x has one reading.
         ends_in_vector = len(rest) == 1 and rest[0].text in ("x", "theta", "ones")
         if rest and not (ends_in_vector and unsigned is operand):
-            raise _ambiguous(
+            raise ambiguous(
                 product(*dividend, wrap("over", unsigned)),
                 product(wrap("group", product(*dividend, wrap("over", first))), *rest),
                 position,
             )
-        _check_reach(dividend[-1], over)
+        check_reach(dividend[-1], over)
         return [over, *rest]
 
     def adjacent(self, *factors: Tree) -> Tree:
         for left, right in pairwise(factors):
             if right.op == "number" and left.op != "group":
                 raise Refusal("an operator is missing before this number", right.position)
-            _check_reach(left, right)
+            check_reach(left, right)
         return Tree("mul", factors, "adjacent", factors[0].position)
 
     def power(self, base: Tree, exponent: Tree) -> Tree:
@@ -179,7 +171,7 @@ class _Builder(lark.Transformer[lark.Token, Tree]):
     def operator(self, token: lark.Token, operand: Tree) -> Tree:
         return Tree("group", (self.call(token, (operand,)),), "operator", _at(token))
 
-    def derivative(self, token: lark.Token, variable: Tree, operand: Tree) -> Tree:
+    def derivative(self, token: lark.Token, variable: Tree, dot: Any, operand: Tree) -> Tree:
         applied = call("diff", operand, variable.bare, position=_at(token))
         return Tree("group", (applied,), "" if operand.op == "group" else "operator", _at(token))
 
@@ -191,6 +183,12 @@ class _Builder(lark.Transformer[lark.Token, Tree]):
             raise Refusal("a sum starts at index = value", _at(sign))
         lo, hi, body = rest
         return call("sum", body, self.name(index), lo, hi, position=_at(token))
+
+    def coordinate_sum(self, token: lark.Token, index: lark.Token, body: Tree) -> Tree:
+        ends = number(1), name("p", _at(token))
+        if not any(part.text.endswith(f"_{index}") for part in body.walk()):
+            raise Refusal("this sum needs its first and last index", _at(token))
+        return call("sum", body, self.name(index), *ends, position=_at(token))
 
     def limit(self, token: lark.Token, variable: lark.Token, point: Tree, body: Tree) -> Tree:
         # 0^+ says what every limit at a finite point means.
@@ -256,37 +254,12 @@ def parse(tokens: list[Token], names: Names, is_model: bool = False) -> Tree:
         raise Refusal("there is no formula here", 0)
     classified = classify(tokens, names, is_model)
     try:
-        tree: Tree = _parser().parse(classified)  # type: ignore[arg-type, assignment]
+        tree: Tree = _parser().parse(classified)  # type: ignore[assignment]
     except lark.UnexpectedToken as error:
         if error.token.type == "$END":
             raise Refusal("the formula is unfinished after this", tokens[-1].position) from None
         raise Refusal(f"{error.token[:40]} is not expected here", _at(error.token)) from None
     if tree.depth > MAX_DEPTH:
         raise Refusal(f"this is nested more than {MAX_DEPTH} deep", tree.position)
-    _check_calls(tree, names)
+    check_calls(tree, names)
     return tree
-
-
-def _check_calls(tree: Tree, names: Names) -> None:
-    """a(p - 2) is a product; m(t) and sqr(p - 2) are calls of something that is no function."""
-    for adjacent in tree.walk():
-        for left, right in pairwise(_factors(adjacent)):
-            while right.op in ("pow", "transpose"):
-                right = right.args[0]
-            if left.op != "name" or right.op != "group" or right.text:
-                continue
-            if left.text in names or left.text in ("p", "k", "sigma", "pi"):
-                continue
-            head = left.text.partition("_")[0]
-            is_letter = (len(head) == 1 or head in GREEK) and not left.text.startswith("E_")
-            if not (is_letter and right.bare.op == "add"):
-                raise unknown_function(left, names)
-
-
-def unknown_function(tree: Tree, names: Names) -> Refusal:
-    word = tree.text[:40]
-    known = [*ARITY, *filter(names.takes_arguments, [*names.kinds, *names.definitions])]
-    close = get_close_matches(word, known, n=1) if len(word) > 1 and word not in GREEK else []
-    advice = f"declare it with `function {word}` or `let`, or write * for a product"
-    hint = f"did you mean {close[0]}?" if close else advice
-    return Refusal(f"{word} is not a function: {hint}", tree.position)

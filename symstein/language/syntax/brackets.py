@@ -3,8 +3,8 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
-from symstein.language.scanner import Token
-from symstein.language.syntax import Refusal
+from symstein.language.syntax.scanner import Token
+from symstein.language.syntax.tree import Refusal
 
 MAX_NESTING = 40
 MAX_BARS = 8

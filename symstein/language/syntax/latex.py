@@ -2,9 +2,9 @@
 
 import re
 
-from symstein.language.syntax import Tree
-from symstein.language.text import ATOM, LOOSEST, OR, POWER, PRODUCT, RELATION, SUM, binding
-from symstein.language.vocabulary import ARITY, DEFAULT_KINDS, GREEK, MODELS
+from symstein.language.syntax.text import ATOM, LOOSEST, OR, POWER, PRODUCT, RELATION, SUM, binding
+from symstein.language.syntax.tree import Tree
+from symstein.language.syntax.vocabulary import ARITY, DEFAULT_KINDS, GREEK, MODELS
 
 _NAMES = {
     "lam": r"\lambda",
@@ -152,16 +152,19 @@ def _is_open_ended(tree: Tree) -> bool:
 
 
 def _needs_dot(left: Tree, right: Tree, piece: str) -> bool:
-    while left.op in ("mul", "pow"):
-        if left.op == "pow" and left.args[0].bare.text not in DEFAULT_KINDS:
-            return piece[0] in "0123456789."
-        left = left.args[-1 if left.op == "mul" else 0].bare
+    """Whether two factors side by side could be read as a longer number, a call or an operator."""
+    if piece[0] in "0123456789.":
+        return True
+    while left.op in ("mul", "pow") or (left.op, left.text) == ("call", "dot"):
+        left = left.args[0 if left.op == "pow" else -1].bare
     opens = piece.startswith(("(", r"\left("))
-    if left.op == "name" and left.text in _NOT_PLAIN:
-        return opens or piece[0] in "0123456789." or left.text not in DEFAULT_KINDS
-    if left.op == "name" and opens:
-        return right.op != "add" or len(left.text) > 1 and left.text not in GREEK
-    return piece[0] in "0123456789." or (opens and left.text in ("chi2", "dot"))
+    if left.op != "name":
+        return opens and left.text == "chi2"
+    if left.text in _NOT_PLAIN:
+        return opens or left.text not in DEFAULT_KINDS
+    while right.op == "pow" or (right.op, right.text) == ("call", "pos"):
+        right = right.args[0].bare
+    return opens and not (right.op == "add" and (len(left.text) == 1 or left.text in GREEK))
 
 
 def _call(function: str, args: tuple[Tree, ...]) -> str:

@@ -25,19 +25,20 @@ from symstein.algebra.statements import (
 from symstein.algebra.symbols import free, has_coordinate, has_data, vectors_in
 from symstein.algebra.vectors import Vector, norm2, x
 from symstein.errors import Stuck
-from symstein.language.binders import variable_name
-from symstein.language.conditions import Conditions, everywhere
-from symstein.language.elaborator import (
-    Elaborator,
+from symstein.language.meaning.conditions import Conditions, everywhere
+from symstein.language.meaning.elaborator import Elaborator
+from symstein.language.meaning.expectations import estimator_risk
+from symstein.language.meaning.values import (
     Value,
+    as_scalar,
     check_count,
     check_same_space,
     formula_of,
+    variable_name,
 )
-from symstein.language.expectations import estimator_risk
-from symstein.language.parser import unknown_function
-from symstein.language.syntax import Refusal, Tree
-from symstein.language.vocabulary import ARITY
+from symstein.language.syntax.ambiguity import unknown_function
+from symstein.language.syntax.tree import Refusal, Tree
+from symstein.language.syntax.vocabulary import ARITY
 
 
 def read_statement(reader: Elaborator, tree: Tree) -> Statement:
@@ -80,7 +81,9 @@ def _chain(reader: Elaborator, tree: Tree) -> Statement:
         raise Refusal("the law of x is given by the model, not by ~", tree.position)
     s, scope = Dummy("s", real=True), Conditions()
     sides = []
-    with reader.context(argument=s, conditions=scope):
+    # Unless i is a number here, x_i is any one coordinate.
+    index = None if any((t.op, t.text) == ("name", "i") for t in tree.walk()) else "i"
+    with reader.context(argument=s, conditions=scope, index=None if "i" in reader.bound else index):
         for part in tree.args:
             sides.append(reader.extended(part))
             scope.settle(formula_of(sides[-1]))
@@ -98,7 +101,11 @@ def _link(reader: Elaborator, tree: Tree, left: Value, operator: str, right: Val
     lhs, rhs = formula_of(left), formula_of(right)
     scalars = [side for side in (left, right) if not isinstance(side, Vector)]
     if len(scalars) == 2:
-        return compare(lhs, operator, rhs)
+        if not (has_coordinate(lhs) or has_coordinate(rhs)):
+            return compare(lhs, operator, rhs)
+        if operator == "!=" or lhs.is_infinite or rhs.is_infinite:
+            raise Refusal("a coordinate is compared by =, < or <= with a number", tree.position)
+        return _link(reader, tree, Vector(lhs), operator, Vector(rhs))
     if scalars and scalars[0] != 0 and (operator in ("=", "!=") or scalars[0].is_infinite):
         raise Refusal("one side of this is a vector, and the other a scalar", tree.position)
     check_same_space([left, right], tree.position)
@@ -136,11 +143,14 @@ def _for_all(reader: Elaborator, body: Tree, extent: Tree) -> Statement:
         guard, needed = _scoped(reader, extent) if is_chain else (TRUE, [])
         statement, conditions = _scoped(reader, body)
     guard = all_of(*(c for c in needed if not isinstance(c, Proviso)), guard)
-    if has_coordinate(guard) or has_data(guard) or statement.has(Dominates, REGULAR):
-        raise Stuck("`for all` takes a relation, and a range that is free of x and of vectors")
+    if (
+        has_coordinate(guard)
+        or has_data(all_of(guard, statement))
+        or statement.has(Dominates, REGULAR)
+    ):
+        raise Stuck("`for all` takes a relation that is free of x, and a range of scalars")
     reader.conditions.add(*(everywhere(condition, variable, guard) for condition in conditions))
-    quantified: Statement = ForAll(implies(guard, statement), variable)
-    return quantified
+    return ForAll(implies(guard, statement), variable)
 
 
 def _minimax(reader: Elaborator, tree: Tree) -> Statement:
@@ -150,8 +160,7 @@ def _minimax(reader: Elaborator, tree: Tree) -> Statement:
 def _dominates(reader: Elaborator, tree: Tree) -> Statement:
     better, worse = (estimator_risk(reader, arg, reader.law) for arg in tree.args)
     admissible = all_of(*(h for h in reader.hypotheses if "theta" in vectors_in(h)))
-    statement: Statement = Dominates(better, worse, admissible)
-    return statement
+    return Dominates(better, worse, admissible)
 
 
 def _monotone(reader: Elaborator, tree: Tree) -> Statement:
@@ -159,20 +168,18 @@ def _monotone(reader: Elaborator, tree: Tree) -> Statement:
     variable = Dummy(word or "t", positive=True)
     pinned = {word: variable}
     value, conditions = reader.inside(tree.args[0], pinned, argument=variable, pinned=pinned)
-    body = reader.as_scalar(value, tree.args[0])
+    body = as_scalar(value, tree.args[0])
     if not word and variable not in free(body):
         raise Refusal(f"name the variable: {tree.text}(e, t)", tree.position)
     reader.conditions.add(*(everywhere(condition, variable) for condition in conditions))
     signed = body if tree.text == "increasing" else -body
-    statement: Statement = Increasing(signed, variable, 0, S.Infinity)
-    return statement
+    return Increasing(signed, variable, 0, S.Infinity)
 
 
 def _defined(reader: Elaborator, tree: Tree) -> Statement:
     value, conditions = reader.inside(tree.args[0], {})
     reader.conditions.add(*conditions)
-    statement: Statement = Defined(formula_of(value))
-    return statement
+    return Defined(formula_of(value))
 
 
 _PREDICATES = {

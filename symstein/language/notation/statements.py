@@ -6,16 +6,18 @@ from sympy import Basic, S
 
 from symstein.algebra import statements as st
 from symstein.algebra.extended import Dominates, Same
-from symstein.algebra.functions import Applied, as_term
+from symstein.algebra.functions import as_term
 from symstein.algebra.symbols import free, has_coordinate
 from symstein.algebra.vectors import Vector
-from symstein.language.latex import write_latex
-from symstein.language.notation import Notation
-from symstein.language.syntax import Tree, call, chain, name, wrap
-from symstein.language.text import write_text
+from symstein.language.notation.nodes import Notation
+from symstein.language.notation.scalars import is_negative, role
+from symstein.language.syntax.latex import write_latex
+from symstein.language.syntax.text import write_text
+from symstein.language.syntax.tree import Tree, call, chain, name, wrap
+from symstein.language.syntax.vocabulary import ARITY
 from symstein.models.laws import Law
 
-_MIRRORED = {"<": ">", "<=": ">=", "=": "=", "!=": "!="}
+_BINDING = ("E", "risk", "integral", "sum", "limit", "diff", "at", "density")
 _PHRASES = {
     st.Not: "not ({})",
     st.Implies: "if {} then {}",
@@ -81,9 +83,9 @@ def _statement(notation: Notation, statement: st.Statement) -> Tree:
 
 def _comparison(notation: Notation, relation: st.Comparison) -> Tree:
     lhs, operator, rhs = relation.lhs, relation.operator, relation.rhs
-    is_bound_first = (not free(lhs) and free(rhs)) or (rhs.is_Symbol and not lhs.is_Symbol)
-    if operator in ("<", "<=") and is_bound_first and (not free(lhs) or not lhs.has(Applied)):
-        lhs, operator, rhs = rhs, _MIRRORED[operator], lhs
+    # What is bounded stands first: p >= 3, and a > p - 2.
+    if "<" in operator and (role(lhs), lhs.is_Symbol) < (role(rhs), rhs.is_Symbol):
+        lhs, operator, rhs = rhs, operator.replace("<", ">"), lhs
     if not has_coordinate(relation) or operator == "!=":
         return chain(notation.scalar(lhs), operator, notation.scalar(rhs))
     left, right = (
@@ -122,45 +124,40 @@ def _continues(first: Any, second: Any) -> bool:
 
 
 def _for_all(notation: Notation, statement: st.ForAll) -> Tree:
-    body, variable = notation.opened(statement)
-    (symbol,) = (s for s, tree in notation.written.items() if tree is variable)
-    guard, claim = body.args if isinstance(body, st.Implies) else (st.TRUE, body)
-    if guard == st.TRUE and symbol.is_nonnegative:
-        guard = st.gt(symbol, 0) if symbol.is_positive else st.ge(symbol, 0)
-    written = _statement(notation, claim)
-    extent = variable if guard == st.TRUE else _statement(notation, guard)
-    notation.close(variable)
-    if guard == st.ge(symbol, 0) and not symbol.is_integer and isinstance(claim, st.Comparison):
-        bare = _without_argument(written, variable)
-        if symbol in free(claim) and not any(part is variable for part in bare.walk()):
-            return bare
+    with notation.opened(statement) as (body, symbol, variable):
+        guard, claim = body.args if isinstance(body, st.Implies) else (st.TRUE, body)
+        if guard == st.TRUE and symbol.is_nonnegative:
+            guard = st.gt(symbol, 0) if symbol.is_positive else st.ge(symbol, 0)
+        written = _statement(notation, claim)
+        extent = variable if guard == st.TRUE else _statement(notation, guard)
     if symbol.is_integer:
         return Tree("phrase", (written, extent), "{} for every integer {}")
+    if guard == st.ge(symbol, 0) and isinstance(claim, st.Comparison) and symbol in free(claim):
+        bare = _without_argument(written, variable)
+        if all(part is not variable for part in bare.walk()):
+            return bare
+    is_range = extent is variable or (
+        extent.op == "chain" and extent.args[len(extent.args) == 3] is variable
+    )
+    if not is_range:
+        return wrap("forall", Tree("phrase", (extent, written), _PHRASES[st.Implies]), variable)
     return wrap("forall", written, extent)
 
 
 def _without_argument(tree: Tree, variable: Tree) -> Tree:
     """r(s) >= 0 for all s >= 0 is written r >= 0."""
-    if tree is variable or not tree.args:
-        return tree
-    if tree.op == "call" and tree.args == (variable,) and tree.text.rstrip("'") in _BARE:
+    word = tree.text.rstrip("'")
+    if tree.op == "call" and tree.args == (variable,) and (word == "Q" or word not in ARITY):
         return name(tree.text)
-    if tree.op == "call" and tree.text in ("E", "integral", "sum", "limit", "diff", "risk"):
+    if not tree.args or (tree.op == "call" and word in _BINDING):
         return tree
     return Tree(tree.op, tuple(_without_argument(arg, variable) for arg in tree.args), tree.text)
 
 
-_BARE = ("f", "h", "r", "psi", "Q")
-
-
 def _monotone(notation: Notation, statement: st.Increasing) -> Tree:
-    body, variable = notation.opened(statement)
-    falls = body.as_coeff_Mul()[0] < 0
-    word, written = (
-        "decreasing" if falls else "increasing",
-        notation.scalar(-body if falls else body),
-    )
-    notation.close(variable)
+    with notation.opened(statement) as (body, _, variable):
+        word = "decreasing" if is_negative(body) else "increasing"
+        written = notation.scalar(-body if is_negative(body) else body)
     if statement.args[2:] == (0, S.Infinity):
         return call(word, written, variable)
     ends = map(notation.scalar, statement.args[2:])

@@ -12,7 +12,7 @@ from symstein.algebra import statements as st
 from symstein.algebra.binding import Binder
 from symstein.algebra.symbols import Coordinate, Inner, free
 from symstein.algebra.vectors import Vector
-from symstein.language.printing import to_text
+from symstein.language.notation.statements import to_text
 
 
 def _held(function: Any) -> Callable[..., Expr]:

@@ -1,0 +1,78 @@
+"""Scalars and vectors, and the checks that one stands where it should."""
+
+from typing import TypeAlias
+
+from sympy import Expr, S
+
+from symstein.algebra import vectors
+from symstein.algebra.symbols import free, has_coordinate
+from symstein.algebra.vectors import Vector
+from symstein.errors import Stuck
+from symstein.language.syntax.tree import Refusal, Tree
+
+Value: TypeAlias = Expr | Vector
+
+
+def formula_of(value: Value) -> Expr:
+    return value.coordinate if isinstance(value, Vector) else value
+
+
+def is_residual(vector: Vector) -> bool:
+    return vectors.u.coordinate in free(vector.coordinate)
+
+
+def check_same_space(values: list[Value], position: int) -> None:
+    nonzero = [v for v in values if isinstance(v, Vector) and v.coordinate != 0]
+    if len(set(map(is_residual, nonzero))) > 1:
+        raise Refusal("u lies in R^k, so it does not combine with a vector in R^p", position)
+    if nonzero and any(has_coordinate(v) for v in values if not isinstance(v, Vector)):
+        raise Stuck("a single coordinate times a vector has no dimension-free form")
+
+
+def check_count(tree: Tree, least: int, most: int) -> None:
+    if not least <= len(tree.args) <= most:
+        wanted = (
+            str(least) if least == most else f"{least} {'or' if most == least + 1 else 'to'} {most}"
+        )
+        noun = "argument" if most == 1 else "arguments"
+        raise Refusal(f"{tree.text} takes {wanted} {noun}, not {len(tree.args)}", tree.position)
+
+
+def variable_name(tree: Tree) -> str:
+    tree = tree.bare
+    if tree.op != "name" or tree.text == "oo":
+        raise Refusal("expected the name of a variable", tree.position)
+    return tree.text
+
+
+def like(model: Value, formula: Expr) -> Value:
+    """The formula as a vector, if the model is one."""
+    return Vector(formula) if isinstance(model, Vector) else formula
+
+
+def as_scalar(value: Value, tree: Tree) -> Expr:
+    if isinstance(value, Vector):
+        raise Refusal("expected a scalar, but this is a vector", tree.position)
+    return value
+
+
+def as_vector(value: Value, tree: Tree) -> Vector:
+    if isinstance(value, Vector):
+        return value
+    if value != 0:
+        raise Refusal("expected a vector, but this is a scalar", tree.position)
+    return Vector(S.Zero)
+
+
+def in_sample_space(value: Value, tree: Tree) -> Vector:
+    vector = as_vector(value, tree)
+    if is_residual(vector):
+        raise Refusal("expected a vector in R^p, but this is in R^k, like u", tree.position)
+    return vector
+
+
+def whole_scalar(value: Value, tree: Tree) -> Expr:
+    """A scalar that may be put into a vector's formula, since it names no coordinate."""
+    if has_coordinate(as_scalar(value, tree)):
+        raise Stuck("a single coordinate has no dimension-free form in this place")
+    return value

@@ -1,0 +1,118 @@
+"""Lists of tokens: their items, and their whole names."""
+
+from collections.abc import Iterator
+
+from symstein.language.syntax.brackets import mates, outermost
+from symstein.language.syntax.scanner import Token
+from symstein.language.syntax.tree import Refusal
+from symstein.language.syntax.vocabulary import (
+    ALIASES,
+    ARITY,
+    DECLARATIONS,
+    FUNCTION_ALIASES,
+    GREEK,
+    UNSUPPORTED,
+    Names,
+)
+
+_NOTHING = Token("", "", 0)
+_WORDS = {*ARITY, *FUNCTION_ALIASES, *GREEK, *UNSUPPORTED, *DECLARATIONS, "oo"}
+
+
+def items(tokens: list[Token]) -> list[list[Token]]:
+    """Split a list of assumptions or declarations at its commas, line ends and `and`s."""
+    mates(tokens)
+    outer = list(outermost(tokens))
+    separators = {"COMMA", "SEMI", "NEWLINE"}
+    if all(token.kind not in ("OR", "FORALL") for _, token in outer):
+        separators.add("AND")
+    cuts = [
+        i
+        for i, token in outer
+        if token.kind in separators and token_at(tokens, i + 1).kind != "FORALL"
+    ]
+    parts = (tokens[a + 1 : b] for a, b in zip([-1, *cuts], [*cuts, len(tokens)], strict=True))
+    return [part for part in map(trimmed, parts) if part]
+
+
+def trimmed(tokens: list[Token]) -> list[Token]:
+    """Without line ends, and without the punctuation of the sentence around the formula."""
+    kept = [token for token in tokens if token.kind != "NEWLINE"]
+    return kept[:-1] if kept and kept[-1].kind in ("COMMA", "STOP", "SEMI") else kept
+
+
+def token_at(tokens: list[Token], i: int) -> Token:
+    return tokens[i] if 0 <= i < len(tokens) else _NOTHING
+
+
+def spells(tokens: list[Token], i: int, pattern: str) -> bool:
+    """Whether the tokens from i on have these kinds or texts; a bar separates alternatives."""
+    return all(
+        not {token_at(tokens, j).kind, token_at(tokens, j).text}.isdisjoint(wanted.split("|"))
+        for j, wanted in enumerate(pattern.split(), i)
+    )
+
+
+def whole_names(tokens: list[Token], names: Names) -> list[Token]:
+    """One token for each name, with its accent and subscript."""
+    tokens = _without_idle_braces(list(_single_letters(tokens, names)))
+    joined: list[Token] = []
+    i = 0
+    while i < len(tokens):
+        token, last = tokens[i], token_at(joined, len(joined) - 1)
+        i += 1
+        if token.kind == "NAME" and last.kind == "ACCENT":
+            joined[-1] = Token("NAME", f"{token.text}_{last.text}", last.position)
+        elif token.kind == "UNDER" and last.kind == "NAME" and last.text != "chi":
+            subscript, i = _subscript(tokens, i)
+            joined[-1] = Token("NAME", f"{last.text}_{subscript}", last.position)
+        elif token.kind == "UNDER" and last.text == "|" and token_at(tokens, i).text == "2":
+            i += 1
+        else:
+            joined.append(token)
+    return joined
+
+
+def _single_letters(tokens: list[Token], names: Names) -> Iterator[Token]:
+    """In LaTeX a short run of letters that is no word is a product."""
+    for i, token in enumerate(tokens):
+        word = token.text
+        is_run = token.style == "letters" and len(word) <= 3 and word.isalpha()
+        is_word = word in _WORDS or word in names
+        if is_run and not is_word and not spells(tokens, i - 2, "UNDER {"):
+            for offset, letter in enumerate(word):
+                yield Token("NAME", ALIASES.get(letter, letter), token.position + offset, "letters")
+        else:
+            yield token
+
+
+def _without_idle_braces(tokens: list[Token]) -> list[Token]:
+    """Drop the braces around a single token, unless they hold an exponent or half a fraction."""
+    idle = {
+        j
+        for i in range(len(tokens))
+        if spells(tokens, i, "{ OPEN|CLOSE|BAR }") and tokens[i + 1].text not in "{}"
+        for j in (i, i + 2)
+    }
+    tokens = [token for i, token in enumerate(tokens) if i not in idle]
+    closing = mates(tokens)
+    needed = {i + 1 for i, token in enumerate(tokens) if token.kind in ("FRAC", "CARET")}
+    needed |= {closing[i] + 1 for i in needed if i in closing and tokens[i - 1].kind == "FRAC"}
+    needed |= {i + 1 for i, token in enumerate(tokens) if token.text == "sqrt"}
+    idle = set()
+    for i, j in closing.items():
+        inside = [t for t in tokens[i + 1 : j] if t.text not in ("{", "}") and t.kind != "ACCENT"]
+        if tokens[i].text == "{" and i not in needed and len(inside) == 1:
+            idle |= {i, j}
+    return [token for i, token in enumerate(tokens) if i not in idle]
+
+
+def _subscript(tokens: list[Token], i: int) -> tuple[str, int]:
+    if spells(tokens, i, "NAME|NUMBER") and tokens[i].text.isalnum():
+        return tokens[i].text, i + 1
+    end = i + 1
+    while spells(tokens, end, "NAME|NUMBER") and tokens[end].text.isalnum():
+        end += 1
+    if spells(tokens, i, "{") and spells(tokens, end, "}") and end > i + 1:
+        return "".join(token.text for token in tokens[i + 1 : end]), end + 1
+    raise Refusal("a subscript is made of letters and digits", tokens[i - 1].position)

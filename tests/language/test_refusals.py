@@ -1,0 +1,138 @@
+"""Typos, ambiguities and inputs past the limits."""
+
+import contextlib
+
+import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+
+from symstein.errors import InputError, Stuck
+from symstein.language import Reader, read_claim, read_expression
+
+
+@pytest.mark.parametrize(
+    ("marked", "message"),
+    [
+        ("§lowergama(a, z) = 1", "did you mean lowergamma"),
+        ("§sqr(p - 2) = 1", "did you mean sqrt"),
+        ("§minmax(x)", "did you mean minimax"),
+        ("§m(t) = 1", "declare it with `function m`"),
+        ("§sin(a) = 1", "not among the functions"),
+        ("§gamma(a, b) = 1", "takes 1 argument, not 2"),
+        ("§dominates(x)", "takes 2 arguments, not 1"),
+        ("x + §1 = x", "a scalar and a vector cannot be added"),
+        ("x*§theta = 1", r"dot\(v, w\)"),
+        ("§x^2 = 1", "expected a scalar"),
+        ("x §= 1", "one side of this is a vector"),
+        ("§x + u = 0", r"R\^k"),
+        ("minimax(§u)", r"R\^p"),
+        ("minimax(§1 - a)", "expected a vector"),
+        ("§(a + b = 1", "never closed"),
+        ("a + b§) = 1", "closes no bracket"),
+        ("E[(a§] = 1", r"expected \)"),
+        ("1 = §|x", "no partner"),
+        ("a + §* b = 1", "not expected"),
+        ("a §=", "unfinished"),
+        ("§a + b", "expected a statement"),
+        ("a§/2b = 1", r"a/\(2\*b\) or \(a/2\)\*b"),
+        ("§∇·x/|x|^2 = 1", r"div\(x\)/\|x\|\^2 or div\(x/\|x\|\^2\)"),
+        ("§E(mean(x) - 1)^2 = 1", "square brackets"),
+        (r"§\Phi^{-1}(1 - a) = 1", "for a function write"),
+        ("§m^2(t) = 1", "for a function write"),
+        ("a = b^2 (§3.1)", "equation's number"),
+        (r"\int_0^1 v \,d§G(v) = 1", "plain variable"),
+        (r"\frac{d§^2}{dt^2} t = 1", "not expected"),
+        ("p §2 = 1", "operator is missing"),
+        (r"§\foo{x} = 1", "LaTeX command"),
+        ("a §? b", "character"),
+        ("§chi2(p) = 1", r"inside E\[ \]"),
+        ("§x_1 = 0", "not declared"),
+        ("E[§r] = 1", "give it an argument"),
+        ("§oo - 1 = a", "stands alone"),
+        ("§count(|x| > 1) = 1", r"abs\(x\)"),
+        ("§sure(x - theta) = 1", "neither u nor theta"),
+        ("diff(p^2, §p) = 1", "real variable"),
+        ("integral(t, §2, 0, 1) = 1", "name of a variable"),
+    ],
+)
+def test_the_caret_is_at_the_fault(marked, message):
+    claim = marked.replace("§", "")
+    with pytest.raises(InputError, match=message) as caught:
+        read_claim(claim)
+    assert (caught.value.source, caught.value.position) == (claim, marked.index("§"))
+
+
+@pytest.mark.parametrize(
+    ("claim", "assume", "model", "source", "message"),
+    [
+        ("a = 1", "p >= 3, a <", "normal", "p >= 3, a <", "unfinished"),
+        ("a = 1", "let a = 1 + x", "normal", "let a = 1 + x", "cannot be added"),
+        ("a = 1", "let p = 3", "normal", "let p = 3", "belongs to the model"),
+        ("a = 1", "let a = 1, vector a", "normal", "let a = 1, vector a", "already declared"),
+        ("a = 1", "let a = a + 1", "normal", "let a = a + 1", "itself"),
+        ("a = 1", "", "cauchy", "cauchy", "expected a model"),
+        ("a = 1", "", "t", "t", "expected a model"),
+        ("a = 1", "", "ball(|theta|)", "ball(|theta|)", "cannot depend on a vector"),
+        ("Q(t) = 1", "", "sphere(1)", "Q(t) = 1", "has a density"),
+        ("sure(x) = p", "", "t(5)", "sure(x) = p", "normal model only"),
+    ],
+)
+def test_the_source_is_the_text_at_fault(claim, assume, model, source, message):
+    with pytest.raises(InputError, match=message) as caught:
+        read_claim(claim, assume, model)
+    assert caught.value.source == source
+
+
+def test_a_late_declaration_cannot_change_an_assumption():
+    with pytest.raises(InputError, match="declared after"):
+        Reader("a > 0").declare("a = -1")
+
+
+DOUBLING = ", ".join(["let a0 = c", *(f"let a{n + 1} = a{n} + r(a{n})" for n in range(60))])
+OVERSIZED = {
+    "tower": ("9^9^9^9", ""),
+    "tower of constants": ("sqrt(pi^pi^pi^pi^pi - 1)", ""),
+    "tower of exponentials": ("log(exp(exp(exp(exp(9)))) - 1)", ""),
+    "power": ("(a + b + c)^100000", ""),
+    "power of powers": ("((a + b)^1000)^1000", ""),
+    "power of a multiple": ("((9^900*a)^900)^900", ""),
+    "power through a logarithm": ("exp(10^9*log(9))", ""),
+    "brackets": ("(" * 10_000 + "a" + ")" * 9_999, ""),
+    "signs": ("-" * 10_000 + "a", ""),
+    "exponents": ("a^" * 5_000 + "a", ""),
+    "bars": ("|" * 10_000, ""),
+    "long line": ("a + " * 2_500_000, ""),
+    "digits": ("1e1000000000", ""),
+    "digits by a power": ("10^(10^9)", ""),
+    "digits written out": ("9" * 5_000, ""),
+    "digits by a product": ("*".join(["10^900"] * 2_000), ""),
+    "definitions": ("a60", DOUBLING),
+    "compositions": ("d(" * 30 + "a" + ")" * 30, "let d(t) = r(t) + h(t)"),
+    "code": ("__import__('os')", ""),
+}
+
+
+@pytest.mark.parametrize("case", OVERSIZED)
+def test_oversized_input_is_refused(case):
+    with pytest.raises(InputError) as caught:
+        read_expression(*OVERSIZED[case])
+    assert len(str(caught.value)) < 400
+
+
+PIECES = (
+    r"x theta u p sigma a t V 0 1 2.5 oo r r' g Q E chi2 risk sum integral limit diff div ind sqrt"
+    r" log let vector d dt x_i i ( ) ( ) [ ] { } | \| , , ; + - * / ^ _ ' ! = < ~ and or ∀ ² ⁺ · ∂"
+    r" \frac \int \sum \lim \to \chi \nabla \left \right \bar \mathbb{E} \langle \rangle e R Δ $"
+)
+soup = st.lists(st.sampled_from(PIECES.split()), max_size=12).map(" ".join) | st.text(max_size=12)
+
+
+@settings(
+    derandomize=True, max_examples=600, deadline=None, suppress_health_check=list(HealthCheck)
+)
+@given(soup, st.integers(0, 2))
+def test_only_our_errors_escape(text, place):
+    texts = ["a = 1", "", "normal"]
+    texts[place] = text
+    with contextlib.suppress(InputError, Stuck):
+        assert read_claim(*texts).reading.text
