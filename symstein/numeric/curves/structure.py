@@ -93,14 +93,17 @@ def _vector(name: str) -> Vector:
 
 
 def _with_x(expr: Expr, new: Vector) -> Expr:
-    def moved(node: Expr) -> Expr | None:
+    # Not `rewrite`, which would move a sum again once it has collapsed to x.
+    def moved(node: Expr) -> Expr:
         if node == x_i:
             return new.coordinate
         if isinstance(node, Inner) and "x" in node.vectors:
             return dot(*(new if name == "x" else _vector(name) for name in node.vectors))
-        return total(node.body) if isinstance(node, Total) else None
+        if isinstance(node, Total):
+            return total(moved(node.body))
+        return node.func(*map(moved, node.args)) if has_data(node) and node.args else node
 
-    return rewrite(expr, moved)
+    return moved(expr)
 
 
 def _linear_parts(rule: Expr) -> dict[Expr, Expr]:
