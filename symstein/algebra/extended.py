@@ -4,6 +4,8 @@ An infinite value may be added, scaled or raised to a positive power. Under any 
 operation it is undefined.
 """
 
+from functools import lru_cache
+
 from sympy import Expr, S
 
 from symstein.algebra.integrals import LIMITING
@@ -25,8 +27,11 @@ from symstein.algebra.statements import (
 )
 
 
+@lru_cache(maxsize=1 << 14)
 def infinite(expr: Expr, sign: int = 1) -> Statement:
     """That expr is +oo (sign 1) or -oo (sign -1)."""
+    if not expr.has(*LIMITING, S.Infinity, S.NegativeInfinity):
+        return FALSE
     if expr.is_Atom:
         return TRUE if expr == sign * S.Infinity else FALSE
     if isinstance(expr, LIMITING):
