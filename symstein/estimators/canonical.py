@@ -1,4 +1,4 @@
-"""From data to the canonical form (x, u), and from an estimate of theta back to the data's terms."""
+"""From data to the canonical form (x, u), and from an estimate back to the data's terms."""
 
 import sys
 from dataclasses import dataclass
@@ -34,7 +34,7 @@ class Canonical:
         if result.shape != self.x.shape:
             raise InputError(f"the estimate has shape {result.shape}, but x has {self.x.shape}")
         if self.basis is not None:
-            result = np.linalg.solve(self.basis, result)
+            result = np.linalg.solve(self.basis, result).astype(float)
         if self.labels is None:
             return result
         return sys.modules["pandas"].Series(result, index=self.labels)
@@ -42,7 +42,7 @@ class Canonical:
     def estimate(self, estimator: Estimator | str, **parameters: Any) -> Any:
         """Apply a rule and go back. Unless it is given, sigma is estimated from the residuals."""
         rule = Estimator(estimator)
-        if rule.names_sigma:
+        if rule.names_sigma or not rule.uses_residual:
             parameters.setdefault("sigma", self.sigma)
         return self.back(rule(self.x, u=self.u, **parameters))
 

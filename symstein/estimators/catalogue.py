@@ -7,6 +7,7 @@ free. Whether a rule dominates x is a theorem and no guard here, so a bad consta
 import inspect
 from collections.abc import Callable
 from dataclasses import dataclass
+from math import isfinite
 from numbers import Real
 from typing import Any
 
@@ -15,7 +16,7 @@ from sympy import Expr, S
 from symstein.algebra import functions as fn
 from symstein.algebra.binding import substitute
 from symstein.algebra.symbols import free, has_data, k, p, real, sigma
-from symstein.algebra.vectors import Vector, base_vector, mean, norm2, ones, total, u, x
+from symstein.algebra.vectors import Vector, base_vector, mean, norm2, total, u, x
 from symstein.errors import InputError
 from symstein.estimators.estimator import Estimator
 from symstein.language import Parsed, Reader, to_latex, to_text
@@ -24,6 +25,7 @@ BS2012 = "Brandwein and Strawderman (2012)"
 
 t = real("t")
 nu = base_vector("nu")
+average = Vector(mean(x))
 x_plus = x.map(fn.Pos)
 positives = total(x.map(fn.Ind).coordinate)
 
@@ -79,19 +81,23 @@ def _entry(cite: str, needs: str = "") -> Callable[[Callable[..., Vector]], Entr
 
 
 def _constant(name: str, value: Any) -> Expr:
-    if isinstance(value, Real | str):
+    if isinstance(value, str) or (isinstance(value, Real) and isfinite(value)):
         value = Reader(texts=[str(value)]).expression(str(value)).value
     if not isinstance(value, Expr) or has_data(value) or value.has(S.NaN, S.Infinity):
         raise InputError(f"{name} must be a number, or a scalar formula that does not name x")
     return value
 
 
+def _scaled(v: Vector, factor: Expr) -> Vector:
+    return Vector(factor * v.coordinate)
+
+
 def _shrunk(v: Vector, amount: Expr) -> Vector:
-    return v * (1 - amount / norm2(v))
+    return _scaled(v, 1 - amount / norm2(v))
 
 
 def _shrunk_to_zero_at_most(v: Vector, amount: Expr) -> Vector:
-    return v * fn.Pos(1 - amount / norm2(v))
+    return _scaled(v, fn.Pos(1 - amount / norm2(v)))
 
 
 def _power_prior_factor(shape: Expr) -> Expr:
@@ -109,7 +115,7 @@ def usual() -> Vector:
 @_entry(f"{BS2012}, Section 2")
 def linear(c: Expr = S.Half) -> Vector:
     """A fixed multiple of x."""
-    return x * c
+    return _scaled(x, c)
 
 
 @_entry("James and Stein (1961)")
@@ -133,19 +139,19 @@ def positive_part(a: Expr = p - 2) -> Vector:
 @_entry("Lindley (1962)")
 def grand_mean(a: Expr = p - 3) -> Vector:
     """Shrink x toward the average of its coordinates."""
-    return ones * mean(x) + _shrunk(x - ones * mean(x), a * sigma**2)
+    return average + _shrunk(x - average, a * sigma**2)
 
 
 @_entry("Efron and Morris (1973)")
 def positive_part_grand_mean(a: Expr = p - 3) -> Vector:
     """Shrink x toward the average of its coordinates, and stop there."""
-    return ones * mean(x) + _shrunk_to_zero_at_most(x - ones * mean(x), a * sigma**2)
+    return average + _shrunk_to_zero_at_most(x - average, a * sigma**2)
 
 
 @_entry("Stein (1956)")
 def stein(a: Expr = p - 2, b: Expr = S.One) -> Vector:
     """Stein's first rule, in which b keeps the shrinkage bounded."""
-    return x * (1 - a * sigma**2 / (b * sigma**2 + norm2(x)))
+    return _scaled(x, 1 - a * sigma**2 / (b * sigma**2 + norm2(x)))
 
 
 @_entry("Baranchik (1970)")
@@ -157,13 +163,13 @@ def baranchik(r: Expr = (p - 2) * t / (1 + t)) -> Vector:
 @_entry("Stein (1981)", needs="p >= 3")
 def harmonic() -> Vector:
     """The posterior mean under the prior |theta|^(2 - p)."""
-    return x * (1 - _power_prior_factor(p / 2 - 1))
+    return _scaled(x, 1 - _power_prior_factor(p / 2 - 1))
 
 
 @_entry("Strawderman (1971)", needs="a < p/2 + 1")
 def strawderman(a: Expr = S.Half) -> Vector:
-    """The posterior mean when theta is N(0, (1/s - 1) sigma^2 I) and s has density s^-a on (0, 1)."""
-    return x * (1 - _power_prior_factor(p / 2 - a + 1))
+    """The posterior mean if theta is N(0, (1/s - 1) sigma^2 I), s having density s^-a on (0, 1)."""
+    return _scaled(x, 1 - _power_prior_factor(p / 2 - a + 1))
 
 
 @_entry("James and Stein (1961)")
@@ -189,7 +195,7 @@ def generalized_bayes(a: Expr = S.Zero, b: Expr = p - 2) -> Vector:
     """The Bayes rule for an unknown precision eta, under the prior eta^a |theta|^-b."""
     w, power = norm2(x) / norm2(u), k / 2 + a + b / 2 + 2
     ratio = fn.Hyp2F1(power, b / 2 + 1, p / 2 + 1, -w) / fn.Hyp2F1(power, b / 2, p / 2, -w)
-    return x * (1 - b / p * ratio)
+    return _scaled(x, 1 - b / p * ratio)
 
 
 @_entry(f"{BS2012}, Section 5")

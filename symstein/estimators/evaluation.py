@@ -7,12 +7,12 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-from sympy import Expr, S
+from sympy import Abs, Add, Expr, S
 
-from symstein.algebra.binding import substitute
+from symstein.algebra.functions import Ind, Pos
 from symstein.algebra.statements import Statement, conjuncts
 from symstein.algebra.symbols import free, has_data, sigma, vectors_in, vectors_of
-from symstein.algebra.vectors import Vector
+from symstein.algebra.vectors import Total, Vector
 from symstein.errors import InputError, Stuck
 from symstein.estimators.sure import numeric_sure
 from symstein.language import to_text
@@ -49,8 +49,19 @@ class Evaluator:
             formula, continuity = numeric_sure(self.vector)
             return compile_rule(formula, self.signature, self.requirements + continuity)
 
+    def check(self, p: int, k: int | None, given: Mapping[str, Any]) -> None:
+        """Refuse dimensions and parameters at which the formula has no meaning."""
+        data = {"x": np.zeros(p), "u": np.zeros(k or 1)}
+        self.signature.apply(
+            compile_rule(S.Zero, self.signature, self.requirements), {**given, **data}
+        )
+
+    def literal(self, given: Mapping[str, Any]) -> Any:
+        return self.signature.apply(self.rule, given)
+
     def estimate(self, given: Mapping[str, Any]) -> Any:
-        result = self.signature.apply(self.rule, given)
+        """The literal value, with a warning if a sigma was passed in vain."""
+        result = self.literal(given)
         if self._is_tied_to_unit_scale and np.any(np.asarray(given["sigma"]) != 1):
             warnings.warn(
                 "this formula does not name sigma, so sigma has no effect on the estimate; "
@@ -64,13 +75,24 @@ class Evaluator:
 
     @cached_property
     def _is_tied_to_unit_scale(self) -> bool:
-        """Whether a change of units changes the rule, which has neither sigma nor u to follow it."""
+        """Whether the rule depends on the units, yet has neither sigma nor u to follow them."""
         formula = self.vector.coordinate
         if sigma in free(formula) or "u" in vectors_in(formula):
             return False
-        doubled = {s: _doubled(s) for s in free(formula) if vectors_of(s)}
-        return bool((substitute(formula, doubled) - 2 * formula).expand() != 0)
+        return bool(formula != 0 and _degree(formula) != 1)
 
 
-def _doubled(symbol: Expr) -> Expr:
-    return symbol * S(2) ** sum(name != "ones" for name in vectors_of(symbol))
+def _degree(expr: Expr) -> Expr:
+    """The power of the unit that a formula carries; nan if it mixes powers."""
+    if expr.is_Atom:
+        return S(sum(name != "ones" for name in vectors_of(expr)))
+    degrees = [_degree(arg) for arg in expr.args]
+    if expr.is_Mul:
+        return Add(*degrees)
+    if expr.is_Pow and degrees[1] == 0:
+        return degrees[0] * expr.exp
+    if len(set(degrees)) > 1:
+        return S.NaN
+    if expr.is_Add or isinstance(expr, Abs | Pos | Total):
+        return degrees[0]
+    return 0 * degrees[0] if isinstance(expr, Ind) or degrees[0] == 0 else S.NaN

@@ -66,7 +66,7 @@ def _without_cancellation(expr: Expr) -> Expr:
         if type(kink).__name__ == "np.maximum" and kink.args[1] == 0:
             off = expr - term
             on = off + number * kink.args[0]
-            if not set(Add.make_args(off)) <= set(Add.make_args(on)):
+            if len(expr.args) <= 3 and not set(Add.make_args(off)) <= set(Add.make_args(on)):
                 return call("np.maximum" if number > 0 else "np.minimum", off, on)
         for factor in Mul.make_args(term):
             if isinstance(factor, exp) and -(weight := term / factor) in expr.args:

@@ -67,5 +67,5 @@ def checked_sum(floor: Any, *terms: Any) -> Any:
 
 
 def checked_inexact_sum(floor: Any, *terms: Any) -> Any:
-    """The same for terms with integrals or rounded constants, whose lost digits no precision brings back."""
+    """The same where integrals or rounded constants keep more precision from helping."""
     return _unless_cancelled(1e-7, floor, terms)

@@ -1,0 +1,24 @@
+"""Applying a rule to ten million numbers."""
+
+from collections.abc import Iterator
+from functools import partial
+
+import numpy as np
+
+from benchmarks.harness import Row, best_of
+from symstein.estimators.estimator import Estimator
+from symstein.numeric.runtime.wide import Floats
+
+
+def textbook(x: Floats) -> Floats:
+    p = x.shape[-1]
+    return np.asarray(np.maximum(1 - (p - 2) / np.sum(x**2, axis=-1, keepdims=True), 0) * x)
+
+
+def rows() -> Iterator[Row]:
+    rule = Estimator("pos(1 - (p - 2)*sigma^2/|x|^2)*x")
+    for p in (3, 10, 1000):
+        x = np.random.default_rng(p).standard_normal((10**7 // p, p))
+        np.testing.assert_allclose(rule(x), textbook(x), atol=1e-13)
+        peer, ours = (best_of(partial(function, x), 9) for function in (textbook, rule))
+        yield Row(f"positive part on 10^7 numbers, p = {p}", "one line of NumPy", peer, ours, 2)

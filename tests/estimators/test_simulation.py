@@ -1,0 +1,153 @@
+import tracemalloc
+
+import joblib
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from scipy import stats
+
+from symstein import testing
+from symstein.errors import InputError
+from symstein.estimators import catalogue
+from symstein.estimators.simulation import sample, simulate
+from symstein.language import Reader
+from symstein.numeric.curves import risk_problem
+
+JS, PLUS = catalogue.james_stein(), catalogue.positive_part()
+
+
+def gapped(t):
+    return (np.clip(t, 0, 1) ** 2.5 + np.clip(t, 4, 5) ** 2.5 - 32) / (5**2.5 - 31)
+
+
+@pytest.mark.parametrize(
+    ("model", "cdf"),
+    [
+        ("normal", stats.chi2(5).cdf),
+        ("t(3)", lambda t: stats.f(5, 3).cdf(t / 5)),
+        ("contaminated(0.2, 9)", lambda t: stats.chi2(5).cdf([t, t / 9]).T @ [0.8, 0.2]),
+        ("ball(2)", lambda t: (t / 4) ** 2.5),
+        ("mixture(V^(-5/2)*exp(-3/(2*V)))", lambda t: stats.f(5, 3).cdf(t / 5)),
+        ("density(exp(-sqrt(t)))", lambda t: stats.gamma(5).cdf(np.sqrt(t))),
+        ("density(ind(t < 1) + ind(t > 4)*ind(t < 5))", gapped),
+    ],
+)
+def test_the_squared_radius_has_the_model_s_law(model, cdf):
+    theta = np.array([1.0, -2, 3])
+    x, u = sample(theta, 20_000, k=2, sigma=3, model=model)
+    noise = np.hstack([x - theta, u]) / 3
+    radii = (noise**2).sum(axis=1)
+    assert stats.kstest(radii, cdf).pvalue > 1e-3
+    assert stats.kstest(noise[:, 0] ** 2 / radii, stats.beta(0.5, 2).cdf).pvalue > 1e-3
+
+
+def test_a_sphere_has_one_radius():
+    x, _ = sample(np.zeros(4), 10, sigma=2, model="sphere(R)", R=3)
+    assert np.linalg.norm(x, axis=1) == pytest.approx(6)
+
+
+@pytest.mark.parametrize("model", ["spherical", "mixture", "t(nu)", "t(-1)", "density(1/(1 + t))"])
+def test_only_a_concrete_law_is_sampled(model):
+    with pytest.raises(InputError):
+        sample(np.zeros(3), 5, model=model)
+
+
+@settings(max_examples=8, derandomize=True, deadline=None, database=None)
+@given(testing.estimators(), testing.models(), testing.dimensions(6, 40), testing.scales())
+def test_simulation_agrees_with_the_curve(rule, model, p, sigma):
+    norms = [0, 2.5 * sigma]
+    exact = risk_problem(rule.vector, Reader(model=model).law, p, sigma=sigma).risk(norms)
+    found = simulate(rule, norms, p, sigma=sigma, model=model, draws=20_000)
+    assert (np.abs(found.risk - exact) <= 4.5 * found.standard_error + 1e-9 * exact).all()
+
+
+@pytest.mark.parametrize(
+    ("rule", "options", "risk"),
+    [
+        (JS, {"theta_norms": 0, "p": 100_000, "sigma": 3}, 18),
+        (catalogue.james_stein_unknown_scale(), {"theta_norms": 0, "p": 8, "k": 4}, 4),
+        (catalogue.grand_mean(), {"theta": np.full(9, 1e6)}, 3),
+        (catalogue.james_stein_to_target(), {"theta": np.arange(8), "nu": np.arange(8)}, 2),
+        ("pos(x)", {"theta_norms": 0, "p": 6, "model": "t(nu)", "nu": 8}, 4),
+        ("c*x", {"theta_norms": 2, "p": 1, "c": 0.5}, 1.25),
+    ],
+)
+def test_known_risks(rule, options, risk):
+    found = simulate(rule, **options)
+    assert found.risk == pytest.approx(risk, abs=4 * found.standard_error)
+    assert found.standard_error < 0.01 * risk
+
+
+def test_standard_errors_are_right_and_common_draws_shrink_them():
+    found = simulate(["x", JS, PLUS], [0, 6])
+    assert found.risk.shape == (2, 3)
+    assert found.standard_error[:, 0] == pytest.approx(np.sqrt(20 / found.draws), rel=0.02)
+    gain = found.difference(1, 2)
+    assert gain.risk[0] > 20 * gain.standard_error[0]
+    assert gain.standard_error[1] < found.standard_error[1, 1] / 20
+
+
+def test_an_infinite_risk_is_not_hidden():
+    found = simulate(["x", "(1 - 0.1/|x|^2)*x"], 0, p=2, draws=1000)
+    assert list(np.isinf(found.risk)) == [False, True]
+    assert found.difference().risk == -np.inf
+    assert simulate("x", 0, model="t(2)", draws=1000).risk == np.inf
+
+
+def test_undecided_finiteness_is_refused_unless_assumed():
+    rule = "x - soft(x, 1)/|x|^2"
+    with pytest.raises(InputError, match="may be infinite"):
+        simulate(rule, 0)
+    assert simulate(rule, 0, draws=1000, assume_finite=True).risk < 10
+    assert simulate("x - soft(x, 1)/(1 + |x|^2)", 0, draws=1000).risk < 10
+
+
+@pytest.mark.parametrize(
+    ("rule", "options", "message"),
+    [
+        (catalogue.soft_threshold(), {"theta_norms": 1}, "direction"),
+        (catalogue.harmonic(), {"theta_norms": 1, "p": 2}, "needs p >= 3"),
+        (catalogue.james_stein_unknown_scale(), {"theta_norms": 1}, "give k"),
+        ("a*x", {"theta_norms": 1}, "value for a"),
+        ("x", {"theta_norms": 1, "a": 1}, "no parameter a"),
+        ("x", {"theta_norms": 1, "draws": 1}, "draws"),
+        ("x", {"theta_norms": -1}, "negative"),
+        ("x", {}, "norms"),
+    ],
+)
+def test_bad_input(rule, options, message):
+    with pytest.raises(InputError, match=message):
+        simulate(rule, **options)
+
+
+def test_memory_does_not_grow_with_the_draws():
+    simulate(JS, 1, draws=10)
+    tracemalloc.start()
+    simulate(JS, 1, draws=2_000_000)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 8e6
+
+
+def sweep(**options):
+    found = simulate([JS, PLUS], [0, 1, 2], model="t(7)", draws=150_000, seed=5, **options)
+    return found.risk.tolist(), found.covariance.tolist()
+
+
+def test_workers_and_the_progress_bar_change_nothing(capsys):
+    assert sweep(workers=2, progress=True) == sweep()
+    assert "Simulating" in capsys.readouterr().err
+
+
+def test_a_dask_cluster_changes_nothing():
+    distributed = pytest.importorskip("distributed", reason="needs the extra symstein[dask]")
+    local = {"host": "127.0.0.1", "dashboard_address": None, "scheduler_port": 0}
+    with (
+        distributed.LocalCluster(n_workers=2, threads_per_worker=1, **local) as cluster,
+        distributed.Client(cluster),
+        distributed.get_task_stream() as stream,
+        joblib.parallel_config("dask"),
+    ):
+        remote = sweep(workers=2)
+    assert stream.data
+    assert remote == sweep()
