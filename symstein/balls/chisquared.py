@@ -21,7 +21,7 @@ class Density(Inert):
 
 
 def density(n: Number, lam: Number, t: Number) -> Number:
-    if is_complex(lam, t) or is_wide(t):
+    if is_complex(lam, t) or (is_wide(t) and t.rad() > 0.25):
         return log_scale_density(n, lam, log(t)) / t
     return exp((n / 2 - 1) * log(t) - t / 2) * constant(n, lam) * series(n / 2, lam * t / 4)
 

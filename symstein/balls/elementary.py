@@ -38,6 +38,10 @@ def is_complex(*numbers: Number) -> bool:
     return any(isinstance(z, acb) for z in numbers)
 
 
+def is_zero(z: Number) -> bool:
+    return bool(z == 0)
+
+
 def is_integer(z: Number) -> bool:
     return bool(z.q == 1 if isinstance(z, fmpq) else isinstance(z, arb) and z.is_integer())
 
@@ -72,7 +76,7 @@ def log(z: Number) -> Number:
 
 
 def power(base: Number, exponent: Number) -> Number:
-    if is_integer(exponent):
+    if is_integer(exponent) and abs(exponent) < 2**64:
         return _integer_power(base, int(exponent.fmpq() if isinstance(exponent, arb) else exponent))
     if real(base) > 0:
         if isinstance(base, fmpq) and isinstance(exponent, fmpq) and exponent.q < 64:

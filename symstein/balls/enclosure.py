@@ -49,6 +49,7 @@ def enclose(
     budget = Budget(WORK_LIMIT * allowance, thread_time() + CPU_SECONDS * allowance)
     balls: list[arb] = []
     failure = Stuck()
+    inexact = any(isinstance(value, arb) and not value.is_exact() for value in values.values())
     for goal in _goals(expr, max(bits, 1)):
         with precision(goal + GUARD_BITS):
             point = Point({}, goal, budget, integrate)
@@ -60,7 +61,7 @@ def enclose(
                 balls.append(finite(ball(point.moved(known)(expr))))
             except Stuck as stuck:
                 failure = stuck
-        limited_by_inputs = len(balls) > 1 and balls[-1].rad() * 4 > balls[-2].rad()
+        limited_by_inputs = inexact and len(balls) > 1 and balls[-1].rad() * 4 > balls[-2].rad()
         if budget.spent or limited_by_inputs or (balls and balls[-1].rel_accuracy_bits() >= bits):
             break
     if not balls:

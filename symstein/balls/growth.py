@@ -29,6 +29,7 @@ from symstein.balls.elementary import (
     require,
     up_to,
 )
+from symstein.balls.hazard import Hazard
 from symstein.balls.moments import mean_bound
 from symstein.balls.points import OPERATIONS, Point
 from symstein.balls.zones import (
@@ -103,6 +104,11 @@ def _power(zone: Zone, base: Term, exponent: Term) -> Term:
         return Term(ZERO)
     logarithm = constant(log(zone.value(base))) if is_constant(base) else zone.log(base)
     return zone.exp(times(exponent, logarithm))
+
+
+def _homogeneous(function: Callable[[Number], Number], degree: Number) -> Callable[..., Term]:
+    """The rule for a function with f(c z) = c^degree f(z) for c > 0."""
+    return lambda zone, z: times(Term(function(z.size)), raised(Term(ONE, z.order), degree))
 
 
 def _near_one(ratio: Number, *sources: Number) -> Term:
@@ -201,6 +207,12 @@ def _bessel_k(zone: Zone, n: Number, z: Term) -> Term:
     return times(Term(up_to(power(2 * ONE, m - 1) * special.gamma(m))), raised(z, -m))
 
 
+def _hazard(zone: Zone, a: Number, z: Term) -> Term:
+    _real_at_an_end(zone, z, a)
+    require(z.size > 0, "the argument of an incomplete gamma function is positive")
+    return Term(up_to(a))
+
+
 def _density(zone: Zone, n: Term, lam: Term, t: Term) -> Term:
     """The chi-squared density; n and lam are constant, and t is a line with positive values."""
     dof, noncentrality = n.size, lam.size
@@ -231,9 +243,9 @@ _ALWAYS: dict[type, Callable[..., Term]] = {
     sympy.Pow: _power,
     sympy.exp: Zone.exp,
     sympy.log: Zone.log,
-    sympy.Abs: lambda zone, z: Term(absolute(z.size), z.order),
-    fn.Pos: lambda zone, z: Term(positive_part(z.size), z.order),
-    fn.Ind: lambda zone, z: Term(indicator(z.size)),
+    sympy.Abs: _homogeneous(absolute, ONE),
+    fn.Pos: _homogeneous(positive_part, ONE),
+    fn.Ind: _homogeneous(indicator, ZERO),
     chisquared.Density: _density,
 }
 
@@ -246,4 +258,5 @@ _EXTREMES: dict[type, Callable[..., Term]] = {
     fn.Hyp1F1: _hyp1f1,
     fn.BesselI: _bessel_i,
     fn.BesselK: _bessel_k,
+    Hazard: _hazard,
 }

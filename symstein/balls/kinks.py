@@ -6,12 +6,12 @@ from itertools import pairwise
 from math import lcm
 
 from flint import arb
-from sympy import Abs, Dummy, Expr, Mul, Poly, Pow, S, Symbol, sqrt
+from sympy import Abs, Dummy, Expr, Mul, Poly, Pow, S, Symbol, cancel, sqrt
 
-from symstein.algebra.binding import outer_nodes, replace
+from symstein.algebra.binding import outer_nodes, replace, substitute
 from symstein.algebra.functions import KINKS, Ind
 from symstein.algebra.symbols import free
-from symstein.balls.elementary import Number, ball, real, require
+from symstein.balls.elementary import Number, ball, is_wide, real, require
 from symstein.balls.points import Point
 from symstein.errors import Stuck
 
@@ -40,7 +40,7 @@ def _cut(kink: Expr, t: Symbol, piece: Piece, point: Point) -> list[Piece]:
         parts = []
         for a, b in pairwise(cuts):
             require(height_of(a, point) < height_of(b, point), "two kinks are apart")
-            sample = real(point.moved({t: _sample(a, b, point)})(z))
+            sample = real(_sample(z, t, a, b, point))
             require(sample != 0 or z == 0, "a kink's argument has a sign")
             parts.append((a, b, {**branches, kink: _branch(kink, bool(sample > 0))}))
     except Stuck:
@@ -66,10 +66,21 @@ def height_of(end: Expr, point: Point) -> Number:
     return arb(float(end)) if end in INFINITIES else ball(real(point(end)))
 
 
-def _sample(a: Expr, b: Expr, point: Point) -> Number:
+def _sample(z: Expr, t: Symbol, a: Expr, b: Expr, point: Point) -> Number:
+    """z at some place between a and b."""
     if b == S.Infinity:
-        return point(S.One) if a in INFINITIES else point(a) + 1
-    return point(b) - 1 if a in INFINITIES else (point(a) + point(b)) / 2
+        place = S.One if a in INFINITIES else a + 1
+    else:
+        place = b - 1 if a in INFINITIES else (a + b) / 2
+    if is_wide(point(place)):
+        # The place moves with a parameter of z, which balls would count twice.
+        return point(cancelled_at(z, t, place))
+    return point.moved({t: point(place)})(z)
+
+
+@lru_cache(maxsize=1 << 10)
+def cancelled_at(z: Expr, t: Symbol, place: Expr) -> Expr:
+    return cancel(substitute(z, {t: place}))
 
 
 def _inside(root: Expr, lo: Expr, hi: Expr, point: Point) -> bool:

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 
 from flint import arb, fmpq
-from sympy import Add, Dummy, Expr, Mul, Pow, S, Symbol, cancel, exp
+from sympy import Add, Dummy, Expr, Mul, Pow, S, Symbol, exp
 
-from symstein.algebra.binding import outer_nodes, substitute
+from symstein.algebra.binding import outer_nodes
 from symstein.algebra.functions import KINKS, Gamma
 from symstein.algebra.integrals import ChiSquared, Counting, Integral, Lebesgue, Poisson
 from symstein.algebra.symbols import free
@@ -22,7 +22,14 @@ from symstein.balls.elementary import (
     require,
 )
 from symstein.balls.growth import Growth, W
-from symstein.balls.kinks import INFINITIES, Branches, height_of, is_rational, smooth_pieces
+from symstein.balls.kinks import (
+    INFINITIES,
+    Branches,
+    cancelled_at,
+    height_of,
+    is_rational,
+    smooth_pieces,
+)
 from symstein.balls.points import Point
 from symstein.balls.quadrature import Span, integrate_spans
 from symstein.balls.zones import LargeIntegers
@@ -30,17 +37,22 @@ from symstein.errors import Stuck
 
 START, STEP, MEAN = Dummy("start", real=True), Dummy("step", real=True), Dummy("mean", real=True)
 LINE = START + STEP * W
+# The same line when the other end is 0, written so that a wide START counts once.
+TOWARD_ZERO = START * (1 - W / 2)
 PATIENCE = 1 << 12
 
 
 def integrate(node: Integral, point: Point) -> Number:
     body, t, measure = node.args
+    if t in point.known:  # The measure names a free symbol like the bound one.
+        t = node.fresh()
+        body = node.at(t)
     require(not point.budget.spent, "an integral is within the work limit")
     point.fix_constants(body, t)
     if isinstance(measure, Lebesgue):
-        return _lebesgue(body, t, *measure.args, point)
+        return _lebesgue(body, t, measure.args[0], measure.args[1], point)
     if isinstance(measure, Counting):
-        return _sum(body, t, *measure.args, point, PATIENCE)
+        return _sum(body, t, measure.args[0], measure.args[1], point, PATIENCE)
     if isinstance(measure, ChiSquared):
         n, lam = map(point, measure.args)
         require(not is_complex(n) and n > 0, "the degrees of freedom are positive")
@@ -80,7 +92,8 @@ def _spans(
     bounded = len(ends) == 2
     length = (point(hi) - point(lo)) / 2 if bounded else ONE
     for end, sign in ends or [(S.Zero, 1), (S.Zero, -1)]:
-        definitions = {t: LINE, **branches, **_vanishing(body, t, end, point)}
+        line = TOWARD_ZERO if bounded and end != 0 and 0 in (lo, hi) else LINE
+        definitions = {t: line, **branches, **_vanishing(body, t, end, point)}
         here = point.moved({START: point(end), STEP: sign * length}, definitions)
         yield Span(body, here, length, arb.neg_inf(), arb(0))
         if not bounded:
@@ -101,8 +114,8 @@ def _vanishing(body: Expr, t: Symbol, end: Expr, point: Point) -> Branches:
     at_end, forms = point.moved({t: point(end)}), {}
     for part in sums:
         try:
-            if t in free(part) and is_rational(part, t) and not at_end(part) != 0:
-                forms[part] = cancel(substitute(part, {t: end + STEP * W}))
+            if t in free(part) and is_rational(part, t) and ball(at_end(part)).contains(0):
+                forms[part] = cancelled_at(part, t, end + STEP * W)
         except Stuck:
             continue
     return forms

@@ -9,7 +9,17 @@ from sympy import Abs, Expr, Symbol, exp
 from symstein.algebra import functions as fn
 from symstein.algebra.integrals import Integral
 from symstein.algebra.symbols import free
-from symstein.balls.elementary import ONE, ZERO, Number, absolute, is_complex, power, require, up_to
+from symstein.balls.elementary import (
+    ONE,
+    ZERO,
+    Number,
+    absolute,
+    ball,
+    is_complex,
+    power,
+    require,
+    up_to,
+)
 from symstein.balls.special import gamma
 from symstein.balls.zones import Term, Zone, constant, is_constant, raised, times
 from symstein.errors import Stuck
@@ -34,9 +44,9 @@ def mean_bound(node: Integral, zone: Zone, outer: Callable[[Expr], Term]) -> Ter
             return Term(power(2 * ONE, b) * gamma(n.size / 2 + b) / gamma(n.size / 2))
         require(b > 0, "a power has a sign")
         # The m-th moment is at most (n + 2m + lam)^m, for an integer m.
-        return raised(zone.add(constant(n.size + 2 * ceil(float(b) + 0.5)), lam), b)
+        return raised(zone.add(constant(n.size + 2 * ceil(float(ball(b).upper()) + 0.5)), lam), b)
 
-    pairs = _some(_powers(*node.args[:2], zone, real_term))
+    pairs = _some(_powers(node.args[0], node.args[1], zone, real_term))
     return zone.add(*(times(term, moment(b)) for term, b in pairs))
 
 
@@ -78,7 +88,9 @@ def _powers(expr: Expr, t: Symbol, zone: Zone, outer: Callable[[Expr], Term]) ->
 def _raised(base: Powers, q: Number, zone: Zone) -> Powers:
     if len(base) > 1 and q in (2, 3, 4):
         return _product(base, _raised(base, q - 1, zone))
-    if len(base) > 1 and not q == 1:
+    if q == 1:
+        return base
+    if len(base) > 1:
         require(all(term.size >= 0 for term, _ in base) and q != 0, "a base is positive")
         if q < 0:
             largest = max(base, key=lambda pair: (zone.rank(pair[0]), -float(pair[1])))

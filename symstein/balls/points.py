@@ -13,7 +13,7 @@ from sympy import Expr
 from symstein.algebra import functions as fn
 from symstein.algebra.integrals import Integral
 from symstein.algebra.symbols import free
-from symstein.balls import chisquared, elementary, special
+from symstein.balls import chisquared, elementary, hazard, special
 from symstein.balls.elementary import Number
 from symstein.errors import Stuck
 
@@ -38,6 +38,7 @@ OPERATIONS: dict[type, Callable[..., Number]] = {
     fn.BesselI: special.bessel_i,
     fn.BesselK: special.bessel_k,
     chisquared.Density: chisquared.density,
+    hazard.Hazard: hazard.hazard,
 }
 
 

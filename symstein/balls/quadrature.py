@@ -114,7 +114,7 @@ def _gauss(at: Function, over: Function, lo: arb, hi: arb, scale: arb, point: Po
     """
     middle, half = (lo + hi) / 2, (hi - lo) / 2
 
-    def error_factor(rho: arb) -> arb:
+    def error_factor(rho: arb) -> Number:
         box = middle + half * acb(disc((rho + 1 / rho) / 2), disc((rho - 1 / rho) / 2))
         return 64 * finite(ball(over(box))).abs_upper() * half / (15 * (rho * rho - 1))
 
@@ -134,10 +134,10 @@ def _gauss(at: Function, over: Function, lo: arb, hi: arb, scale: arb, point: Po
         if not points_needed(*wider) < points_needed(rho, factor):
             break
         rho, factor = wider
-    needed = points_needed(rho, factor)
-    require(needed < point.bits / 2 + 8, "a rule of moderate degree is enough")
+    needed = max(points_needed(rho, factor), 2)
+    require(needed < point.bits / 2 + 16, "a rule of moderate degree is enough")
     step = 1 << max(0, ceil(needed).bit_length() - 4)
-    n = max(2, ceil(needed / step) * step)
+    n = ceil(needed / step) * step
     total = sum((weight * at(middle + half * x) for x, weight in _rule(n, ctx.prec)), ZERO)
     return half * total + disc(factor / rho ** (2 * n - 2))
 

@@ -88,6 +88,9 @@ def _require_series(bottom: Number, *tops: Number) -> None:
 
 def hyp1f1(a: Number, b: Number, z: Number) -> Number:
     _require_series(b, a)
+    if 0 < real(a) < real(b) and real(z) < 0:
+        # Kummer's transformation leaves a series that does not cancel.
+        return exp(z) * call("hypgeom_1f1", -z, b - a, b)
     return call("hypgeom_1f1", z, a, b)
 
 

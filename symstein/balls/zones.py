@@ -16,6 +16,7 @@ from symstein.balls.elementary import (
     ball,
     exp,
     is_complex,
+    is_zero,
     log,
     power,
     real,
@@ -86,13 +87,12 @@ class Zone:
         )
         return exp(min(centred, alpha * self.logs + beta * self.w, key=lambda z: real(z).upper()))
 
-    def rank(self, term: Term) -> object:
+    def rank(self, term: Term) -> list[float]:
         """Larger for the term that looks larger. Only tightness depends on it."""
         _, beta, alpha = term.order
         middle = real(self.logs).mid()
-        return float(
-            ball(term.size).abs_upper().log() + real(alpha) * middle + real(beta) * middle.exp()
-        )
+        growth = real(alpha) * middle + real(beta) * middle.exp()
+        return [float(ball(term.size).abs_upper().log() + growth)]
 
     def log_w(self) -> Term:
         return Term(self.logs)
@@ -103,13 +103,12 @@ class Zone:
         return term.size * self.scale(term.order)
 
     def add(self, *terms: Term) -> Term:
-        lines = [term.line for term in terms if term.line]
-        line = (
-            (sum(a for a, _ in lines), sum(b for _, b in lines))
-            if len(lines) == len(terms)
-            else None
-        )
-        first, *rest = self.leading_first([t for t in terms if not t.size == 0] or [terms[0]])
+        lines, line = [term.line for term in terms if term.line], None
+        if len(lines) == len(terms):
+            line = sum((a for a, _ in lines), ZERO), sum((b for _, b in lines), ZERO)
+            if line[1] == 0:
+                return constant(line[0])
+        first, *rest = self.leading_first([t for t in terms if not is_zero(t.size)] or [terms[0]])
         try:
             return Term(first.size + self._relative(rest, first.order), first.order, line)
         except Stuck:
@@ -153,7 +152,7 @@ class End(Zone):
     outward: int
 
     def mass(self, order: Order) -> Number:
-        """Encloses the mean-value weight: the integral of an order of growth over the zone."""
+        """Encloses the integral of a real order of growth over the zone."""
         raise NotImplementedError
 
     def integral(self, term: Term) -> Number:
@@ -192,8 +191,8 @@ class End(Zone):
 class NearZero(End):
     outward = -1
 
-    def rank(self, term: Term) -> object:
-        return -float(real(term.order[2]))
+    def rank(self, term: Term) -> list[float]:
+        return [-float(real(term.order[2]))]
 
     def scale(self, order: Order) -> Number:
         _, beta, alpha = order
@@ -212,7 +211,7 @@ class NearZero(End):
 class NearInfinity(End):
     outward = 1
 
-    def rank(self, term: Term) -> object:
+    def rank(self, term: Term) -> list[float]:
         return [float(real(part)) for part in term.order]
 
     def _tangent(self, order: Order) -> tuple[Number, Number]:
