@@ -19,6 +19,7 @@ Ball = tuple[Real, Real]
 Scaled = tuple[Real, Real, Real]
 
 SMALLEST_FLOAT = 1e-290
+MAX_REACH = 10**6
 # What one evaluation in mpmath costs, in float evaluations.
 MPMATH_COST = 12
 
@@ -63,7 +64,7 @@ def _context(digits: int, thread: int) -> Any:
 
 
 def context(digits: int) -> Any:
-    """A private mpmath context. Its functions raise its precision briefly, so no thread shares it."""
+    """A private mpmath context, one a thread: its functions raise its precision as they run."""
     return _context(digits, threading.get_ident())
 
 
@@ -88,6 +89,10 @@ class Arithmetic:
 
     def spend(self, evaluations: float = 1) -> None:
         self.budget.spend(evaluations * self.cost)
+
+    def note(self, log: Real) -> None:
+        """Record the logarithm of a constant in the formula."""
+        self.reach = max(self.reach, float(min(abs(log), MAX_REACH)))
 
     def log_size(self, value: Real) -> float:
         return abs(float(self.log(abs(value)))) if value else 0.0
@@ -114,12 +119,16 @@ class Arithmetic:
         size = abs(value)
         for term, term_error in terms[1:]:
             value, error, size = value + term, error + term_error, size + abs(term)
+        if not error and _are_small_integers(terms):
+            return value, error
         return value, error + size * self.eps
 
     def multiply(self, factors: list[Ball]) -> Ball:
         if (0, 0) in factors:
             return self.zero, self.zero
         value, error = factors[0]
+        if not error and len(factors) == 2 and _are_small_integers(factors):
+            return value * factors[1][0], error
         for factor, factor_error in factors[1:]:
             spread = error * abs(factor) if error else error
             error = spread + (abs(value) + error) * factor_error if factor_error else spread
@@ -205,6 +214,10 @@ class Arithmetic:
         if not size < self.inf:
             raise Imprecise("a float overflowed")
         return number[0] + self.log(size) if size else -self.inf
+
+
+def _are_small_integers(balls: list[Ball]) -> bool:
+    return all(not error and abs(value) < 2**26 and value == int(value) for value, error in balls)
 
 
 def sign_of(ball: Ball) -> int:

@@ -7,10 +7,11 @@ from itertools import pairwise
 from math import gcd
 
 from mpmath.libmp import NoConvergence
-from sympy import Abs, Basic, Expr, Mul, Poly, S, Symbol, exp, log
+from sympy import Abs, Add, Basic, Expr, Mul, Poly, S, Symbol, exp, log
 
 from symstein.algebra import functions as fn
 from symstein.algebra.binding import Binder, outer_nodes, replace, substitute
+from symstein.algebra.calculus import derivative
 from symstein.algebra.integrals import Integral, Lebesgue
 from symstein.algebra.symbols import free
 from symstein.errors import Stuck
@@ -44,6 +45,24 @@ def critical(expr: Basic) -> frozenset[Expr]:
     if sharp or isinstance(expr, exp):
         found |= {power.base for power in _squares(expr.args[0])}
     return frozenset(factor for zero in found for factor in _factors(zero))
+
+
+@lru_cache(maxsize=1 << 10)
+def summits(expr: Expr, variable: Symbol) -> frozenset[Expr]:
+    """Expressions that vanish where one term of a sum peaks, which the others might hide."""
+    found: set[Expr] = set()
+    for node in outer_nodes(expr):
+        for term in node.args if node.is_Add else ():
+            powers = [f.as_base_exp() for f in Mul.make_args(term) if _is_steep(f)]
+            height = Add(*(exponent * log(base) for base, exponent in powers))
+            if variable in free(height) and not height.has(Binder, LogShell):
+                found |= _factors(derivative(height, variable))
+    return frozenset(found)
+
+
+def _is_steep(factor: Expr) -> bool:
+    small = factor.is_Pow and factor.exp.is_Rational and abs(factor.exp) < 20
+    return isinstance(factor, exp) or (factor.is_Pow and not small)
 
 
 def _squares(expr: Expr) -> Iterator[Expr]:

@@ -2,16 +2,18 @@
 
 from collections.abc import Callable, Mapping
 from contextlib import suppress
+from dataclasses import replace
 from fractions import Fraction
+from functools import cached_property, partial
 from math import prod
 from typing import Any, TypeVar
 
-from sympy import Abs, Add, Expr, Pow, Rational, S, Symbol, exp, expand, log
+from sympy import Abs, Expr, Pow, Rational, S, Symbol, count_ops, exp, expand, log
 
 from symstein.algebra import functions as fn
-from symstein.algebra.binding import Binder, Scope, substitute
+from symstein.algebra.binding import Binder, Scope
 from symstein.algebra.integrals import LIMITING, Diff, Expectation, Integral, Limit
-from symstein.algebra.symbols import Coordinate, free
+from symstein.algebra.symbols import free
 from symstein.algebra.vectors import Total
 from symstein.errors import InputError, Stuck
 from symstein.numeric.oracle import sequences
@@ -28,12 +30,14 @@ from symstein.numeric.oracle.arithmetic import (
 from symstein.numeric.oracle.expectations import as_integrals
 from symstein.numeric.oracle.measures import Guarded, compile_guarded, compile_integral
 from symstein.numeric.oracle.point import Point
+from symstein.numeric.oracle.quadrature import each
 from symstein.numeric.oracle.special import Held, LogShell, log_shell, special
 
 T = TypeVar("T")
 # A bound variable's current value, in a list of one that its binder overwrites.
 Cells = Mapping[Symbol, list[Ball]]
 MAX_EXACT_BITS = 20_000
+MAX_EXACT_OPERATIONS = 60
 WIDE_RANGING = (exp, Integral, Expectation, fn.Special)
 
 
@@ -52,8 +56,11 @@ class Compiler:
         return self._exact[expr]
 
     def _rational(self, expr: Expr) -> Fraction | None:
-        if expr.is_Symbol or isinstance(expr, Total):
-            return self.exact(self.point.value(expr) if expr.is_Symbol else self._written_out(expr))
+        if expr.is_Symbol:
+            return self.exact(self.point.value(expr))
+        if isinstance(expr, Total):
+            terms: list[Any] = [(n, c.exact(expr.body)) for n, c in self._coordinates]
+            return None if any(t is None for _, t in terms) else sum(n * t for n, t in terms)
         if expr.is_Rational or expr.is_Float:
             return Fraction(Rational(expr).p, Rational(expr).q)
         if not (expr.is_Add or expr.is_Mul or expr.is_Pow or isinstance(expr, fn.KINKS)):
@@ -72,21 +79,28 @@ class Compiler:
             return None
         return Fraction(base**power)
 
-    def _written_out(self, node: Total) -> Expr:
-        symbols = [s for s in free(node.body) if isinstance(s, Coordinate)]
-        return Add(
-            *(
-                count
-                * substitute(node.body, {s: self.point.coordinate(s.vector, i) for s in symbols})
-                for i, count in self.point.coordinate_classes
-            )
-        )
+    @cached_property
+    def _coordinates(self) -> list[tuple[int, "Compiler"]]:
+        """A compiler for each set of like coordinates, with the size of the set."""
+        return [
+            (count, Compiler(replace(self.point, index=index), self.arithmetic))
+            for index, count in self.point.coordinate_classes
+        ]
 
     def ball(self, expr: Expr, cells: Cells) -> Callable[[], Ball]:
         return self._shared(self._ball, expr, cells)
 
     def scaled(self, expr: Expr, cells: Cells) -> Callable[[], Scaled]:
-        return self._shared(self._scaled, expr, cells)
+        compute = self._shared(self._scaled, expr, cells)
+        if not free(expr).isdisjoint(cells) or expr.has(Held, fn.Gamma, *LIMITING):
+            return compute
+
+        def constant() -> Scaled:
+            number = compute()
+            self.arithmetic.note(number[0])
+            return number
+
+        return constant
 
     def bind(
         self, build: Callable[[Expr, Cells], Callable[[], T]], body: Expr, v: Symbol, cells: Cells
@@ -129,9 +143,8 @@ class Compiler:
                 raise Diverges(infinite.pop())
             if expr.is_Mul and (sign := prod(map(sign_of, parts))):
                 raise Diverges(sign)
-            if expr.is_Pow and parts[0][0] == self.arithmetic.inf > parts[1][0]:
-                if sign_of(parts[1]) > 0:
-                    raise Diverges(1)
+            if expr.is_Pow and parts[0][0] == self.arithmetic.inf > parts[1][0] > parts[1][1]:
+                raise Diverges(1)
             raise Undefined("an operation on an infinite value")
 
         return extended
@@ -150,14 +163,18 @@ class Compiler:
         constant = free(expr).isdisjoint(cells)
         if constant and (number := self.exact(expr)) is not None:
             value = arithmetic.rational(number)
-            arithmetic.reach = max(arithmetic.reach, arithmetic.log_size(value[0]))
+            arithmetic.note(arithmetic.log_size(value[0]))
             return lambda: value
         if expr.is_Symbol:
             return self.ball(self.point.value(expr), {})
         if not expr.args:
             return lambda: self._constant(expr)
         if isinstance(expr, Total):
-            return self.ball(self._written_out(expr), cells)
+            terms = [
+                partial(_times, arithmetic, n, c.ball(expr.body, cells))
+                for n, c in self._coordinates
+            ]
+            return lambda: arithmetic.add(each(terms))
         if isinstance(expr, Integral | Expectation | Guarded | fn.Special):
             scaled = self.scaled(expr, cells)
             return lambda: arithmetic.unscale(scaled())
@@ -187,8 +204,7 @@ class Compiler:
         """A constant; surds that cancel give an exact 0."""
         arithmetic = self.arithmetic
         if abs(value[0]) > value[1]:
-            if expr.is_Pow or isinstance(expr, exp):
-                arithmetic.reach = max(arithmetic.reach, min(arithmetic.log_size(value[0]), 2000))
+            arithmetic.note(arithmetic.log_size(value[0]))
         elif expr.is_Add and self.cancels(expr):
             return arithmetic.zero, arithmetic.zero
         return value
@@ -197,6 +213,8 @@ class Compiler:
         """Whether an expression that has a value is 0, by exact algebra alone."""
         if expr.has(Binder, Scope):
             return bool(expr == 0)
+        if count_ops(expr) > MAX_EXACT_OPERATIONS:
+            return False
         if any(abs(self.ball(power.exp, {})()[0]) > 30 for power in expr.atoms(Pow)):
             return False
         return bool(expand(self.point.insert(expr)) == 0)
@@ -282,6 +300,10 @@ class Compiler:
         if scale:
             size = arithmetic.add([size, (scale, arithmetic.zero)])
         return arithmetic.scaled_exponential(arithmetic.multiply([size, exponent]))
+
+
+def _times(arithmetic: Arithmetic, count: int, term: Callable[[], Ball]) -> Ball:
+    return arithmetic.multiply([arithmetic.rational(Fraction(count)), term()])
 
 
 def _wide(expr: Expr) -> bool:

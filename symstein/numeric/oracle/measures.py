@@ -49,7 +49,7 @@ class _Range:
         self.integrand = compiler.bind(compiler.scaled, body * density, variable, cells)
         self.polynomials: list[dict[int, Any]] = []
         self.curves = []
-        for zero in breaks.critical(body):
+        for zero in breaks.critical(body) | breaks.summits(body, variable):
             if variable in free(zero):
                 self._add_break(zero, variable)
 
@@ -69,7 +69,7 @@ class _Range:
 
     def reach(self) -> float:
         outer = [self.arithmetic.log_size(cell[0][0]) for cell in self.cells.values()]
-        return 2 * (self.arithmetic.reach + max(outer, default=0))
+        return max(outer, default=0)
 
     def pieces(self, lo: Real, hi: Real) -> list[quadrature.Piece]:
         arithmetic = self.arithmetic

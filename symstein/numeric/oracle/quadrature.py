@@ -85,13 +85,13 @@ def converges(arithmetic: Arithmetic, samples: Sequence[Scaled], may_diverge: bo
 
 
 class Piece:
-    """An interval with at most one infinite end. `reach` is how far in y surprises may lie."""
+    """An interval with at most one infinite end. `reach` is the outer variables' largest |log|."""
 
     def __init__(
         self, arithmetic: Arithmetic, integrand: Integrand, lo: Real, hi: Real, reach: float
     ) -> None:
         self.arithmetic, self.integrand, self.lo, self.hi = arithmetic, integrand, lo, hi
-        self.reach = reach
+        self.outer_reach = reach
         self.bounded = hi - lo < arithmetic.inf
         self.anchor, self.heading = (lo, 1) if lo > -arithmetic.inf else (hi, -1)
         self.unit = hi - lo if self.bounded else max(abs(self.anchor), arithmetic.one)
@@ -104,6 +104,11 @@ class Piece:
             -1: self._limit(self.anchor),
             1: self._limit(hi if self.bounded else arithmetic.zero),
         }
+
+    @property
+    def reach(self) -> float:
+        """How far out in y the constants and the outer variables may change the integrand."""
+        return 2 * (self.outer_reach + self.arithmetic.reach)
 
     def _limit(self, end: Real) -> float:
         """How far y can go before t cannot be told from the end."""
@@ -146,7 +151,7 @@ class Piece:
             places = [arithmetic.number(side * share * depth) * j / 4 for j in (2, 3, 4)]
             with suppress(*PRECISION_FAULTS):
                 samples = [self.sample(y) for y in places]
-                trusted = share == 1 and depth >= 50 and not arithmetic.is_float
+                trusted = share == 1 and depth >= 45 + self.reach / 2 and not arithmetic.is_float
                 if converges(arithmetic, samples, trusted):
                     self.heights.update(zip(places, map(arithmetic.height, samples), strict=True))
                     return
@@ -165,6 +170,9 @@ class Piece:
             self.ceiling = self.height(arithmetic.zero) + 5
             return -arithmetic.inf
         if not nested:
+            with suppress(Diverges, *PRECISION_FAULTS):
+                # The constants, and so the reach, are known after one sample.
+                self.height(arithmetic.zero)
             self.check_ends()
         scan = {side * y for y in (COARSE_SCAN if nested else FINE_SCAN) for side in (-1, 1)}
         if self.log_unit > 6:
@@ -173,10 +181,7 @@ class Piece:
             if -self.limits[-1] < y < self.limits[1]:
                 with suppress(Imprecise):
                     self.height(arithmetic.number(y))
-        highest = max(self.heights.values(), default=arithmetic.zero)
-        if nested and -arithmetic.inf < highest * arithmetic.eps < -1e-4:
-            # The outer variable is so far out that rounding hides the shape of the integrand.
-            self.ceiling = highest / 2
+        if nested and self._is_faint():
             return -arithmetic.inf
         if nested:
             self.check_ends()
@@ -185,6 +190,24 @@ class Piece:
         self.peaks = self._peaks()
         self.ceiling = self.peaks[0].height + 6
         return self.peaks[0].height + arithmetic.log(self.peaks[0].width)
+
+    def _is_faint(self) -> bool:
+        """Whether the outer variable is so far out that rounding hides the integrand's shape."""
+        arithmetic = self.arithmetic
+
+        def lost() -> bool:
+            return bool(
+                -arithmetic.inf < max(self.heights.values(), default=0) * arithmetic.eps < -1e-4
+            )
+
+        if not lost():
+            return False
+        for side, limit in self.limits.items():
+            self.height(arithmetic.number(side * min(limit - 1, 40 + self.reach)))
+        with suppress(Imprecise):
+            self._peaks()
+        self.ceiling = max(self.heights.values()) / 2 if lost() else self.ceiling
+        return lost()
 
     def integrate(self, nested: bool, level: Real, splits: int) -> Scaled:
         """After the survey, to within the tolerance times exp(level)."""
@@ -210,7 +233,7 @@ class Piece:
         if not splits:
             raise Imprecise("an integrand is too rough for the quadrature")
         cut, _ = self.place((best.place + apart[0].place) / 2 if apart else best.place)
-        halves = pieces(arithmetic, self.integrand, (self.lo, cut, self.hi), self.reach)
+        halves = pieces(arithmetic, self.integrand, (self.lo, cut, self.hi), self.outer_reach)
         return integrate(halves, nested, splits - 1)
 
     def _peaks(self) -> list[Peak]:
@@ -256,8 +279,7 @@ class Piece:
             weight = spread * (grow + 1 / grow) / 2
             return y, (value * weight, error * weight)
 
-        step = arithmetic.number(2.0 ** -math.ceil(math.log2(1 + arithmetic.digits / 12)))
-        step *= 0.875
+        step = arithmetic.number(math.ceil(7 * 256 / (arithmetic.digits + 5))) / 256
         terms = [node(arithmetic.zero)[1] or (arithmetic.zero, arithmetic.zero)]
         small = min(allowed, peak.width / 1000) / 30
         ends, cut_off = [], arithmetic.zero

@@ -101,7 +101,7 @@ def _gregory_tail(
 ) -> list[Scaled]:
     """The sum from `start` on, as an integral and corrections by forward differences."""
     try:
-        piece = Piece(arithmetic, term, arithmetic.number(start), arithmetic.inf, arithmetic.reach)
+        piece = Piece(arithmetic, term, arithmetic.number(start), arithmetic.inf, 0)
         area = integrate([piece], nested=False)
     except Undefined as failure:
         raise Stuck("a series converges too slowly") from failure
@@ -128,9 +128,9 @@ def limit(arithmetic: Arithmetic, function: Function, point: Real) -> Ball:
     early, late = (arithmetic.add([b, (-a[0], a[1])]) for a, b in pairwise(samples))
     if abs(late[0]) <= max(late[1], abs(early[0]) / 4):
         return samples[-1][0], 2 * late[1] + abs(late[0])
-    if sign_of(early) == sign_of(late) and abs(late[0]) + late[1] >= abs(early[0]) - early[1]:
-        if late[1] < abs(late[0]) * 1e-10:
-            raise Diverges(sign_of(late))
+    keeps_pace = abs(late[0]) + late[1] >= abs(early[0]) - early[1]
+    if sign_of(early) == sign_of(late) and keeps_pace and late[1] < abs(late[0]) * 1e-10:
+        raise Diverges(sign_of(late))
     raise Imprecise("a limit is approached too slowly")
 
 

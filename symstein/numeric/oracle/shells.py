@@ -8,8 +8,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from math import factorial
 
-from sympy import Abs, Add, Dummy, Expr, Rational, S, exp, pi, rf, sqrt
+from sympy import Abs, Add, Dummy, Expr, Rational, S, Symbol, exp, pi, rf, sqrt
 
+from symstein.algebra.binding import substitute
 from symstein.algebra.functions import Gamma, Hyp2F1, Ind, Pos
 from symstein.algebra.integrals import integral
 from symstein.models.laws import Ball, Law, Normal, Sphere, StudentT
@@ -26,11 +27,10 @@ def area(n: Expr) -> Expr:
 
 @dataclass(frozen=True)
 class Shells:
-    """A law, in which `dimension` coordinates of all are not yet set aside."""
+    """A law with numbers for its parameters, p and k."""
 
     law: Law
     all_dimensions: Expr
-    insert: Callable[[Expr], Expr]
 
     @property
     def edge(self) -> Expr | None:
@@ -45,7 +45,7 @@ class Shells:
         if isinstance(self.law, StudentT):
             (nu,) = self.law.parameters
             return (1 + t / (nu * self.law.scale**2)) ** (-(nu + self.all_dimensions) / 2)
-        return self.insert(self.law.generator(t))
+        return self.law.generator(t)
 
     def mass(self) -> Expr:
         """The integral of the density; that of a sphere is a unit mass in the squared distance."""
@@ -60,14 +60,29 @@ class Shells:
         r = Dummy("r", positive=True)
         return area(n) * integral(r ** (n - 1) * self.density(r**2), r)
 
-    def radii(self, d: Expr, aside: Expr) -> tuple[Expr, Expr]:
-        """The range of r."""
-        if self.edge is None:
-            return S.Zero, S.Infinity
-        room = sqrt(self.edge**2 - aside)
-        return (Abs(d - room) if isinstance(self.law, Sphere) else Pos(d - room)), d + room
+    def room(self, aside: Expr) -> Expr:
+        """How far y can be from its centre."""
+        return S.Infinity if self.edge is None else sqrt(self.edge**2 - aside)
 
-    def weigh(self, body: Polynomial, n: int, r: Expr, d: Expr, aside: Expr) -> Expr:
+    def integral(self, body: Polynomial, n: int, r: Symbol, d: Expr, aside: Expr) -> Expr:
+        """The integral over y of the body times the density, over the area of the unit sphere."""
+        room = self.room(aside)
+        if not isinstance(self.law, Sphere):
+            ends = (S.Zero, room) if self.edge is None or d == 0 else (Pos(d - room), d + room)
+            return integral(self._weigh(body, n, r, d, aside) * r ** (n - 1), r, *ends)
+        weight = room ** (n - 2) / 2
+        if d == 0:
+            return weight * substitute(body[0], {r: room})
+
+        def at_angle(w: Expr, rest: Expr) -> Expr:
+            """The angle is that between y - centre and -centre."""
+            length = sqrt((d - room) ** 2 * rest + (d + room) ** 2 * w)
+            height = (d - room) * rest + (d + room) * w
+            return weight * substitute(_at(body, height / r), {r: length})
+
+        return _over_angle(at_angle, n)
+
+    def _weigh(self, body: Polynomial, n: int, r: Expr, d: Expr, aside: Expr) -> Expr:
         """The mean over the sphere of a polynomial in c times the density."""
         law = self.law
         if isinstance(law, Normal):
@@ -87,18 +102,27 @@ class Shells:
                 return rf(power, j) * b**j * Hyp2F1(a, a + S.Half, Rational(m, 2), b**2)
 
             return self.density(middle) * _by_derivatives(body, n, mean_derivative)
-        # In w = (1 - c)/2, the law of the angle is Beta(a, a).
-        a = Rational(n - 1, 2)
-        beta = Gamma(a) ** 2 / Gamma(2 * a)
         if self.edge is None:
-            w = Dummy("w", positive=True)
-            weight = (w * (1 - w)) ** (a - 1) * self.density((r - d) ** 2 + 4 * r * d * w + aside)
-            return integral(_at(body, 1 - 2 * w) * weight, w, S.Zero, S.One) / beta
-        room = self.edge**2 - aside
-        near, far = (room - (r - d) ** 2) / (4 * r * d), ((r + d) ** 2 - room) / (4 * r * d)
-        if isinstance(law, Sphere):
-            return _at(body, 1 - 2 * near) * (near * far) ** (a - 1) / (4 * r * d * beta)
-        return _cap(body, a, near, far, beta)
+            return _over_angle(
+                lambda w, rest: (
+                    _at(body, rest - w) * self.density((r - d) ** 2 + 4 * r * d * w + aside)
+                ),
+                n,
+            )
+        return _cap(body, n, (self.edge**2 - aside - (r - d) ** 2) / (4 * r * d))
+
+
+def _angle_law(n: int) -> tuple[Expr, Expr]:
+    """In R^n, w = (1 - cosine)/2 has the law Beta(a, a). This gives a and the beta function."""
+    a = Rational(n - 1, 2)
+    return a, Gamma(a) ** 2 / Gamma(2 * a)
+
+
+def _over_angle(function: Callable[[Expr, Expr], Expr], n: int) -> Expr:
+    """The mean of function(w, 1 - w), over the odds of w so that neither pole loses digits."""
+    (a, beta), odds = _angle_law(n), Dummy("s", positive=True)
+    weight = odds ** (a - 1) / (1 + odds) ** (2 * a) / beta
+    return integral(function(odds / (1 + odds), 1 / (1 + odds)) * weight, odds)
 
 
 def _at(body: Polynomial, c: Expr) -> Expr:
@@ -123,13 +147,14 @@ def _by_derivatives(body: Polynomial, n: int, mean: Callable[[int, int], Expr]) 
     )
 
 
-def _cap(body: Polynomial, a: Expr, near: Expr, far: Expr, beta: Expr) -> Expr:
-    """The mean of body(c) over the cap w < near, where far = 1 - near may be negative."""
+def _cap(body: Polynomial, n: int, near: Expr) -> Expr:
+    """The mean of body(c) over the cap (1 - c)/2 < near; it is the whole sphere if near > 1."""
+    a, beta = _angle_law(n)
     # The rim's distance from the nearer pole, which keeps the series short.
     w = Pos(S.Half - Abs(S.Half - near))
     rim = (w * (1 - w)) ** a
     small = rim * Hyp2F1(2 * a, 1, a + 1, w) / (a * beta)
-    large = Ind(near - far)
+    large = Ind(near - S.Half)
     cosine = 1 - 2 * near
     moments = [large + (1 - 2 * large) * small, rim / (a * beta)]
     for m in range(2, max(body, default=0) + 1):

@@ -98,7 +98,7 @@ _FUNCTIONS: dict[type, Callable[..., Real]] = {
     fn.Hyp1F1: lambda mp, *args: mp.hyp1f1(*args, **SERIES_LIMITS),
     fn.Hyp2F1: lambda mp, *args: mp.hyp2f1(*args, **SERIES_LIMITS),
     fn.BesselI: lambda mp, *args: mp.besseli(*args, **SERIES_LIMITS),
-    fn.BesselK: lambda mp, *args: mp.besselk(*args, **SERIES_LIMITS),
+    fn.BesselK: lambda mp, *args: mp.besselk(*args),
 }
 
 
@@ -118,7 +118,7 @@ def _in_floats(kind: type, args: list[float]) -> float | None:
     z = args[-1]
     if kind is fn.Phi and abs(z) < 30:
         return math.erfc(-z / math.sqrt(2)) / 2
-    if min(args) <= 0:
+    if z < 0 or min(args[:-1], default=1) <= 0:
         return None
     if kind is fn.Gamma and 1e-100 < z < 150:
         return math.gamma(z)
@@ -137,7 +137,8 @@ def _value(arithmetic: Arithmetic, kind: type, args: list[Real]) -> Real:
     if arithmetic.is_float and (quick := _in_floats(kind, args)) is not None:
         return quick
     mp = arithmetic.mp
-    arithmetic.budget.spend(30 + arithmetic.cost)
+    slow = kind is fn.BesselK or (kind is fn.Hyp2F1 and abs(args[-1]) > 0.8)
+    arithmetic.budget.spend((15 + arithmetic.cost) * (5 if slow else 1))
     try:
         value = _FUNCTIONS[kind](mp, *map(mp.mpf, args))
     except NoConvergence as failure:
