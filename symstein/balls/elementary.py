@@ -98,7 +98,7 @@ def _integer_power(base: Number, n: int) -> Number:
     if isinstance(base, fmpq) and n * base.height_bits() < MAX_EXACT_BITS:
         return base**n
     base = finite(ball(base))
-    if isinstance(base, acb) or base != 0 or n == 0:
+    if isinstance(base, acb) or n == 0 or base != 0:
         return finite(base**n)
     bound = base.abs_upper() ** n
     return disc(bound) if n % 2 else up_to(bound)

@@ -77,7 +77,9 @@ class Growth:
         args = [self(arg) for arg in expr.args]
         if type(expr) in _ALWAYS:
             return _ALWAYS[type(expr)](zone, *args)
-        if type(expr) in _EXTREMES and all(map(is_constant, args[:-1])):
+        # These rules do not tighten as a zone narrows, while plain balls do.
+        broad = isinstance(zone, End) or zone.logs.rad() > 2**-6
+        if broad and type(expr) in _EXTREMES and all(map(is_constant, args[:-1])):
             try:
                 return _EXTREMES[type(expr)](zone, *map(zone.value, args[:-1]), args[-1])
             except Stuck:
@@ -108,7 +110,7 @@ def _power(zone: Zone, base: Term, exponent: Term) -> Term:
 
 def _homogeneous(function: Callable[[Number], Number], degree: Number) -> Callable[..., Term]:
     """The rule for a function with f(c z) = c^degree f(z) for c > 0."""
-    return lambda zone, z: times(Term(function(z.size)), raised(Term(ONE, z.order), degree))
+    return lambda zone, z: Term(function(z.size), raised(Term(ONE, z.order), degree).order)
 
 
 def _near_one(ratio: Number, *sources: Number) -> Term:
@@ -152,6 +154,9 @@ def _or_complement(own: Rule, other: Rule) -> Rule:
 
 
 def _normal_cdf(zone: Zone, z: Term) -> Term:
+    if _is_large(zone, z) and ball(z.size).contains(0):
+        _real_at_an_end(zone, z)
+        return Term(up_to(ONE))
     require(real(z.size) != 0, "an argument keeps its sign")
     tail = _large_upper_gamma(zone, HALF, times(Term(HALF), raised(z, 2 * ONE)))
     tail = times(tail, Term(HALF / arb.pi().sqrt()))
@@ -173,6 +178,10 @@ def _gamma(zone: Zone, z: Term) -> Term:
     return Term(size, (m, -m if m == 1 else m * log(m) - m, b - HALF))
 
 
+def _is_large(zone: Zone, z: Term) -> bool:
+    return isinstance(zone, End) and zone.rank(z) > zone.rank(Term(ONE))
+
+
 def _real_at_an_end(zone: Zone, z: Term, *parameters: Number) -> None:
     require(isinstance(zone, End) and not is_complex(z.size, *z.order, *parameters), "z is real")
 
@@ -180,13 +189,13 @@ def _real_at_an_end(zone: Zone, z: Term, *parameters: Number) -> None:
 def _hyp1f1(zone: Zone, a: Number, b: Number, z: Term) -> Term:
     # For 0 < a <= b it is the mean of exp(z v) for some v in [0, 1].
     _real_at_an_end(zone, z, a, b)
-    require(zone.rank(z) > zone.rank(Term(ONE)) and 0 < a <= b and z.size != 0, "hyp1f1 is a mean")
+    require(_is_large(zone, z) and 0 < a <= b and z.size != 0, "hyp1f1 is a mean")
     return times(Term(up_to(ONE)), zone.exp(z) if z.size > 0 else Term(ONE))
 
 
 def _bessel_i(zone: Zone, n: Number, z: Term) -> Term:
     _real_at_an_end(zone, z, n)
-    if zone.rank(z) > zone.rank(Term(ONE)):
+    if _is_large(zone, z):
         require(n >= -HALF and z.size > 0 and _reciprocal(zone, z) < 1, "besseli is below exp")
         return times(Term(up_to(ONE)), zone.exp(z))
     require(n > -1, "besseli has its usual series")
@@ -198,7 +207,7 @@ def _bessel_k(zone: Zone, n: Number, z: Term) -> Term:
     # K increases with |n|; z^m K_m(z) decreases from 2^(m - 1) Gamma(m), and so does exp(z) K_m(z).
     _real_at_an_end(zone, z, n)
     require(z.size > 0, "the argument of besselk is positive")
-    if zone.rank(z) > zone.rank(Term(ONE)):
+    if _is_large(zone, z):
         require(_reciprocal(zone, z) <= 1, "the argument of besselk is large")
         return times(
             Term(up_to(arb.const_e() * special.bessel_k(n, ONE))), zone.exp(times(MINUS, z))

@@ -1,5 +1,7 @@
 """Special functions of balls, with the range checks and the precision that Arb leaves to us."""
 
+from collections.abc import Callable
+from functools import partial
 from math import factorial
 
 from flint import acb, arb, ctx, fmpq
@@ -7,6 +9,7 @@ from flint import acb, arb, ctx, fmpq
 from symstein.balls.elementary import (
     Number,
     ball,
+    disc,
     exp,
     finite,
     is_complex,
@@ -79,6 +82,17 @@ def _incomplete_gamma(method: str, direction: int, a: Number, z: Number) -> Numb
     return call(method, z.mid(), a) + slope * (z - z.mid())
 
 
+def _spreads(z: Number, *parameters: Number) -> bool:
+    return is_wide(z) and not is_complex(*parameters)
+
+
+def _by_slope(function: Callable[[Number], Number], z: Number, slope: Number) -> Number:
+    """A function on a wide ball, given a bound on its slope there. If real, it is monotone."""
+    if isinstance(z, arb):
+        return function(z.lower()).union(function(z.upper()))
+    return function(z.mid()) + disc(slope * z.rad(), z)
+
+
 def _require_series(bottom: Number, *tops: Number) -> None:
     """The series of a hypergeometric function ends before it divides by zero, if it ever would."""
     ends = any(is_integer(top) and is_integer(bottom) and bottom < top <= 0 for top in tops)
@@ -88,6 +102,10 @@ def _require_series(bottom: Number, *tops: Number) -> None:
 
 def hyp1f1(a: Number, b: Number, z: Number) -> Number:
     _require_series(b, a)
+    if _spreads(z, a, b) and 0 < a <= b:
+        # It is the mean of exp(z v) for some v in [0, 1], so it is steepest on the right.
+        slope = a / b * hyp1f1(a + 1, b + 1, real(z).upper())
+        return _by_slope(partial(hyp1f1, a, b), z, slope)
     if 0 < real(a) < real(b) and real(z) < 0:
         # Kummer's transformation leaves a series that does not cancel.
         return exp(z) * call("hypgeom_1f1", -z, b - a, b)
@@ -100,12 +118,21 @@ def hyp2f1(a: Number, b: Number, c: Number, z: Number) -> Number:
         if z == 1 and real(c - a - b) > 0:
             return gamma(c) * gamma(c - a - b) * call("rgamma", c - a) * call("rgamma", c - b)
         require(real(z) < 1, "the argument of hyp2f1 is below 1")
+        if _spreads(z, a, b, c) and a > 0 and b > 0 and (a <= c or b <= c):
+            # Likewise, by Euler's integral.
+            slope = a * b / c * hyp2f1(a + 1, b + 1, c + 1, real(z).upper())
+            return _by_slope(partial(hyp2f1, a, b, c), z, slope)
     differences = {"ab": a - b, "ac": a - c, "bc": b - c, "abc": a + b - c}
     flags = {name: is_integer(difference) for name, difference in differences.items()}
     return call("hypgeom_2f1", z, a, b, c, **flags)
 
 
 def bessel_i(n: Number, z: Number) -> Number:
+    if _spreads(z, n) and real(z) > 0 and n >= 0:
+        # Its series has positive terms.
+        far = z.abs_upper()
+        slope = bessel_i(n + 1, far) + n / real(z).lower() * bessel_i(n, far)
+        return _by_slope(partial(bessel_i, n), z, slope)
     if real(z) > 0 or is_integer(n):
         return call("bessel_i", z, n)
     return power(z / 2, n) * call("hypgeom_0f1", z * z / 4, n + 1) / gamma(n + 1)
@@ -113,4 +140,6 @@ def bessel_i(n: Number, z: Number) -> Number:
 
 def bessel_k(n: Number, z: Number) -> Number:
     require(real(z) > 0, "the argument of besselk is positive")
+    if _spreads(z, n):
+        return _by_slope(partial(bessel_k, n), z, bessel_k(abs(n) + 1, real(z).lower()))
     return call("bessel_k", z, n)

@@ -58,6 +58,8 @@ KNOWN = [
     (integral(exp(-2 * t) * fn.BesselI(0, t), t), 1 / sqrt(3)),
     (integral(exp(-t) * fn.Hyp1F1(1, 2, -t), t), log(2)),
     (integral(fn.Hyp2F1(1, 1, 2, -t), t, 0, 1), pi**2 / 12),
+    (integral(sqrt(Abs(log(t))), t, 0, 1), sqrt(pi) / 2),
+    (integral(fn.Phi(log(t)), t, 0, 1), half - exp(half) * fn.Phi(-1)),
     (mean(1, 1000), 1),
     (mean(t, 10**5), 10**5),
     (mean(t, 10**5, 10**6), 11 * 10**5),
@@ -169,6 +171,11 @@ def test_piecewise_means_agree_with_mpmath(cut, shift, lam, n):
     ball = enclose(mean(Ind(cut - t) * left + Ind(t - cut) * right, n, lam), bits=24)
     assert ball.overlaps(arb(float(value), 1e-13))
     assert ball.rel_accuracy_bits() >= 24
+
+
+def test_a_special_function_in_a_denominator():
+    body = t**5 * exp(-t) / (1 + LowerGamma(6, t)) ** 2
+    assert_equals(integral(body, t), R(120, 121))
 
 
 def test_a_ratio_of_incomplete_gamma_functions():

@@ -1,8 +1,9 @@
 from concurrent.futures import ThreadPoolExecutor
+from math import inf
 
 import mpmath
 import pytest
-from flint import arb, ctx
+from flint import acb, arb, ctx
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from sympy import Abs, Float, I, Pow, Rational, S, exp, log, pi, sqrt
@@ -12,6 +13,8 @@ from symstein.algebra.integrals import Diff, Expectation, Integral, Limit, Unkno
 from symstein.algebra.symbols import real, xx
 from symstein.algebra.vectors import Total
 from symstein.balls import enclose
+from symstein.balls.measures import integrate
+from symstein.balls.points import Budget, Point
 from symstein.errors import Stuck
 from symstein.models.laws import Normal
 
@@ -125,6 +128,26 @@ def test_a_wide_ball_holds_the_value_at_each_of_its_points(expr):
     wide = enclose(expr, {a: arb(0.5, 1.5)})
     for n in range(-4, 9):
         assert wide.overlaps(enclose(expr, {a: Rational(n, 4)}))
+
+
+@pytest.mark.parametrize(
+    "expr",
+    [
+        fn.Hyp1F1(2, 3, -a),
+        fn.Hyp1F1(2, 3, a),
+        fn.Hyp2F1(3, 1, 2, -a),
+        fn.BesselI(S.Half, a),
+        fn.BesselK(-2, a),
+        fn.UpperGamma(3, a),
+        fn.Pos(a - 1) ** S.Half,
+    ],
+)
+def test_a_complex_box_holds_the_continuation_at_its_corners(expr):
+    def value(z):
+        return Point({a: z}, 64, Budget(100, inf), integrate)(expr)
+
+    box = value(acb(arb(3, 1), arb(0, 1)))
+    assert all(box.overlaps(value(acb(re, im))) for re in (2, 4) for im in (-1, 1))
 
 
 def test_threads_get_their_own_precision_and_leave_the_global_one():
