@@ -148,6 +148,9 @@ class Piece:
         wanted = (36 if arithmetic.is_float else 60) + self.reach
         depth = min(wanted, 0.8 * self.limits[side])
         for share in (1, 0.6, 0.35):
+            if share * depth < arithmetic.reach + 4 and (share < 1 or not self.outer_reach):
+                # A constant in the formula may turn the integrand beyond these samples.
+                break
             places = [arithmetic.number(side * share * depth) * j / 4 for j in (2, 3, 4)]
             with suppress(*PRECISION_FAULTS):
                 samples = [self.sample(y) for y in places]
@@ -253,9 +256,12 @@ class Piece:
         height = self.height
         while True:
             left, right = height(b) - height(a), height(b) - height(c)
-            if max(left, right) < 3 or c - a < 16 * self.arithmetic.eps * (1 + abs(b)):
+            # Two equal heights may straddle a tall peak; concavity bounds what a gap can hide.
+            hidden = max(left * (c - b) / (b - a), right * (b - a) / (c - b))
+            settled = max(left, right) < 3
+            if (settled and hidden < 6) or c - a < 16 * self.arithmetic.eps * (1 + abs(b)):
                 break
-            go_left = b - a > c - b if min(left, right) >= 3 else left > right
+            go_left = b - a > c - b if settled or min(left, right) >= 3 else left > right
             new = (a + b) / 2 if go_left else (b + c) / 2
             if new in (a, b, c):
                 break
