@@ -143,7 +143,7 @@ class Asymptotics:
         """Add up the terms of one order, and absorb each term into any of a larger order."""
         kept: list[Term] = []
         for term in terms:
-            trends = [self.trend(term.order() * other.order() ** -S.One) for other in kept]
+            trends = [self.trend(term.order() * other.order() ** -1) for other in kept]
             if 0 in trends:
                 twin = kept[trends.index(0)]
                 a, b = twin.coefficient, term.coefficient
@@ -175,7 +175,7 @@ class Asymptotics:
         if term.rate != 0 and self.trend(Term(None, rate=term.rate)) == -1:
             speed = self.leading(derivative(term.rate, h))
             if speed is not None:
-                return term * speed**-S.One
+                return term * speed ** (-1)
         raise Stuck("L'Hôpital's rule does not apply")
 
     def _power(self, base: Expr, e: Expr) -> list[Term]:
@@ -267,8 +267,8 @@ class Asymptotics:
         return [term.order() for term in self.expand(bound)]
 
     def _integral(self, node: Integral) -> list[Term]:
-        ends = [self.limit(end) if h in free(end) else end for end in node.measure.args]
-        if None not in ends:
+        ends: list[Expr] = [self.limit(end) if h in free(end) else end for end in node.measure.args]
+        if all(end is not None for end in ends):
             if ends[0] == ends[1] and self.holds(Defined(node)):
                 return [Term(S.Zero)]
             whole = Integral(*node.args[:2], Lebesgue(*ends))
@@ -287,7 +287,7 @@ def _expanded(expr: Expr) -> Expr:
 def _equivalents(node: Expr, end: Expr) -> list[tuple[Statement, Expr]]:
     """(condition, formula whose ratio to the node tends to 1) as its last argument nears an end."""
     oo, always, gamma, z = S.Infinity, all_of(), fn.Gamma, node.args[-1]
-    a, b, c = (*node.args[:-1], None, None, None)[:3]
+    a, b, c = (*node.args[:-1], S.NaN, S.NaN, S.NaN)[:3]
     match node:
         case fn.Phi() if end.is_infinite:
             return [(always, S.One if end == oo else -fn.phi(z) / z)]

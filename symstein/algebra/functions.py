@@ -9,7 +9,7 @@ from typing import Any, Self
 from sympy import Abs, Basic, Expr, S, Symbol, exp, pi, sqrt
 from sympy.core.symbol import Str
 
-from symstein.algebra.symbols import free, x_i, xx
+from symstein.algebra.symbols import free, p, x_i, xx
 
 
 def as_term(value: Basic | int | str) -> Basic:
@@ -121,7 +121,8 @@ class Potential(Unknown):
     """Potential(name): a smooth scalar field h(x)."""
 
     def depends_on(self) -> Iterable[Symbol]:
-        return (xx,)
+        # Given one symbol alone, SymPy would look for the sign of a polynomial in it, and crash.
+        return xx, p
 
 
 class Field(Unknown):

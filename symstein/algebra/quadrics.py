@@ -1,0 +1,98 @@
+"""The squared distance around which a rule shrinks, and coordinates that are adapted to it."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cache
+
+from sympy import Dummy, Expr, S
+
+from symstein.algebra.binding import outer_nodes, substitute
+from symstein.algebra.calculus import grad
+from symstein.algebra.linear import split
+from symstein.algebra.symbols import Inner, free, has_data, inner, p, x_i, xx
+from symstein.algebra.vectors import Vector, base_vector, dot, mean, norm2, ones, x
+from symstein.errors import Stuck
+
+DISTANCE = Dummy("t", positive=True)
+x_ones = inner("x", "ones")
+
+
+@cache
+def along(vector: str) -> Dummy:
+    """Stands for the inner product of a quadric's offset with a base vector."""
+    return Dummy(f"along {vector}", real=True)
+
+
+def fixed_vector(name: str) -> Vector:
+    return ones if name == "ones" else base_vector(name)
+
+
+@dataclass(frozen=True)
+class Quadric:
+    """|x - centre|^2; or, `about_mean`, the same after the mean of the coordinates is taken off."""
+
+    centre: Vector = Vector(S.Zero)  # noqa: RUF009 (frozen)
+    about_mean: bool = False
+
+    def __post_init__(self) -> None:
+        if has_data(self.centre.coordinate):
+            raise ValueError("the centre must be a fixed vector")
+
+    @property
+    def dimension(self) -> Expr:
+        return p - 1 if self.about_mean else p
+
+    def project(self, v: Vector) -> Vector:
+        return v - mean(v) * ones if self.about_mean else v
+
+    @property
+    def offset(self) -> Vector:
+        return self.project(x - self.centre)
+
+    @property
+    def value(self) -> Expr:
+        return norm2(self.offset)
+
+    def separate(self, expr: Expr) -> Expr:
+        """expr in DISTANCE and `along`, and also x.ones if the quadric is about the mean."""
+        expr = substitute(expr, {xx: DISTANCE + xx - self.value})
+        values = {}
+        for symbol in free(expr):
+            if isinstance(symbol, Inner) and symbol.vectors.count("x") == 1:
+                (name,) = set(symbol.vectors) - {"x"}
+                if not (self.about_mean and name == "ones"):
+                    values[symbol] = along(name) + symbol - dot(self.offset, fixed_vector(name))
+        return substitute(expr, values)
+
+    def directions(self, expr: Expr) -> dict[Dummy, Vector]:
+        """The `along` symbols of a separated expression, each with its projected vector."""
+        names = (s.name.removeprefix("along ") for s in free(expr) if s.name.startswith("along "))
+        return {along(name): self.project(fixed_vector(name)) for name in sorted(names)}
+
+
+def quadrics_in(expr: Expr) -> list[Quadric]:
+    """Those that stand under a power or function in expr, and lastly |x|^2."""
+    found = [
+        quadric
+        for node in outer_nodes(expr)
+        if not (
+            node.is_Add or node.is_Mul or (node.is_Pow and node.exp.is_Integer and node.exp > 0)
+        )
+        for argument in node.args
+        for part in outer_nodes(argument)
+        if part == xx or (part.is_Add and xx in free(part))
+        for quadric in _with_gradient_of(part)
+    ]
+    ranked = sorted(dict.fromkeys(found), key=lambda quadric: quadric == Quadric())
+    return list(dict.fromkeys([*ranked, Quadric()]))
+
+
+def _with_gradient_of(part: Expr) -> Iterator[Quadric]:
+    try:
+        slope = split(grad(part).coordinate, has_data)
+    except Stuck:
+        return
+    scale = slope.get(x_i)
+    if scale is not None and slope.keys() <= {x_i, x_ones, S.One}:
+        centre = Vector((-slope.get(S.One, S.Zero) / scale).expand(deep=False))
+        yield Quadric(centre, x_ones in slope)

@@ -1,0 +1,1 @@
+"""Untrusted tactics. Whatever they find, only the kernel can make it a theorem."""

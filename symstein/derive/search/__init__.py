@@ -1,0 +1,1 @@
+"""The search for a proof: which tactic to try on which goal."""

@@ -1,0 +1,93 @@
+"""What one search remembers: goals already tried, and conditions that would have helped."""
+
+from collections.abc import Callable, Hashable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass, field
+from functools import wraps
+from typing import Any, ParamSpec, TypeVar, cast
+
+from symstein.algebra.statements import Statement
+from symstein.errors import Stuck
+
+P = ParamSpec("P")
+T = TypeVar("T")
+MAX_DEPTH = 60
+
+
+@dataclass
+class Notebook:
+    results: dict[Hashable, Any] = field(default_factory=dict)
+    # Conditions on the parameters whose truth would let a tactic go on, either way.
+    forks: dict[Statement, None] = field(default_factory=dict)
+    # Conditions on the parameters that a cited theorem needed, and that could not be shown.
+    missing: dict[Statement, None] = field(default_factory=dict)
+    depth: int = 0
+
+
+_CURRENT: ContextVar[Notebook | None] = ContextVar("notebook", default=None)
+
+
+@contextmanager
+def notebook(fresh: bool = False) -> Iterator[Notebook]:
+    """The notebook of the search under way, or a new one."""
+    current = _CURRENT.get()
+    if current is None or fresh:
+        current = Notebook()
+    token = _CURRENT.set(current)
+    try:
+        yield current
+    finally:
+        _CURRENT.reset(token)
+
+
+def fork(condition: Statement) -> Stuck:
+    """Ask for the cases `condition` and its negation to be taken one at a time."""
+    with notebook() as notes:
+        notes.forks[condition] = None
+    return Stuck("the answer depends on a case distinction")
+
+
+def remembered(tactic: Callable[P, T]) -> Callable[P, T]:
+    """Try each problem once in a search. A problem that leads back to itself is stuck."""
+
+    @wraps(tactic)
+    def recall(*args: P.args, **options: P.kwargs) -> T:
+        key = (tactic, args, tuple(options.items()))
+        with notebook() as notes:
+            if key not in notes.results:
+                if notes.depth > MAX_DEPTH:
+                    raise Stuck("the search is too deep")
+                notes.results[key] = Stuck("the argument goes in a circle")
+                notes.depth += 1
+                try:
+                    notes.results[key] = tactic(*args, **options)
+                except Stuck as stuck:
+                    notes.results[key] = stuck
+                finally:
+                    notes.depth -= 1
+            result = notes.results[key]
+        if isinstance(result, Stuck):
+            raise result.with_traceback(None)
+        return cast(T, result)
+
+    return recall
+
+
+def first(*attempts: Callable[[], T | None]) -> T:
+    """The first attempt that gives an answer; None means that it does not apply."""
+    failure: Stuck | None = None
+    for attempt in attempts:
+        try:
+            if (answer := attempt()) is not None:
+                return answer
+        except Stuck as stuck:
+            failure = failure or stuck
+    raise failure or Stuck("no method applies")
+
+
+def maybe(attempt: Callable[P, T], *args: P.args, **options: P.kwargs) -> T | None:
+    try:
+        return attempt(*args, **options)
+    except Stuck:
+        return None

@@ -1,0 +1,1 @@
+"""Proving inequalities: signs of integrals, monotonicity, dominance."""

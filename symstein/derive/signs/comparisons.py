@@ -1,0 +1,127 @@
+"""Comparing expressions that hold integrals."""
+
+from functools import partial
+from importlib import import_module
+
+from sympy import Add, Expr, S
+
+from symstein.algebra import statements as st
+from symstein.algebra.binding import outer_nodes, replace
+from symstein.algebra.integrals import ChiSquared, Expectation, Integral
+from symstein.algebra.linear import split
+from symstein.algebra.quadrics import fixed_vector
+from symstein.algebra.statements import Defined, Statement
+from symstein.algebra.symbols import Inner, p
+from symstein.algebra.vectors import Total
+from symstein.derive.search.notebook import first, maybe
+from symstein.derive.search.prover import ANALYTIC, analytic_nodes, prove
+from symstein.derive.signs.integrands import sign_facts
+from symstein.derive.values.engine import result, worked_out
+from symstein.derive.values.finiteness import sizes
+from symstein.errors import Stuck
+from symstein.kernel.cited import tables
+from symstein.kernel.cited.integration import linearity, positivity, strict_positivity
+from symstein.kernel.cited.spaces import Space, space_of
+from symstein.kernel.context import Context
+from symstein.kernel.theorem import Theorem, decide
+
+
+def as_finite(within: Context, goal: Statement) -> Theorem | None:
+    *operator, lhs, rhs = goal.args
+    if rhs == S.Infinity and not lhs.is_infinite and goal.operator != "=":
+        return decide(within, goal, prove(within, Defined(lhs)))
+    if lhs.is_infinite or rhs.is_infinite:
+        return None
+    return decide(within, goal, prove(within, st.Relation(*operator or "=", lhs, rhs)))
+
+
+def with_infinities(within: Context, goal: Statement) -> Theorem:
+    signs = (fact for node in analytic_nodes(goal) for fact in sign_facts(within, node))
+    return decide(within, goal, *sizes(within, goal), *signs)
+
+
+def by_strict_order(within: Context, goal: Statement) -> Theorem | None:
+    if goal.operator != "!=" or not goal.has(*ANALYTIC):
+        return None
+    orders = (st.lt(goal.lhs, goal.rhs), st.gt(goal.lhs, goal.rhs))
+    return decide(within, goal, first(*(partial(prove, within, order) for order in orders)))
+
+
+def by_values(within: Context, goal: Statement) -> Theorem | None:
+    """Work out every integral, then compare what is left."""
+    if not analytic_nodes(goal):
+        return None
+    simpler, facts = worked_out(within, goal)
+    if (theorem := maybe(decide, within, goal, *facts)) is not None:
+        return theorem
+    if simpler != goal:
+        return decide(within, goal, *facts, prove(within, simpler))
+    signs = [fact for node in analytic_nodes(goal) for fact in sign_facts(within, node)]
+    return decide(within, goal, *facts, *signs)
+
+
+def by_one_integral(within: Context, goal: Statement) -> Theorem | None:
+    """Write the difference of the sides as one integral, and find its sign."""
+    if goal.operator == "!=":
+        return None
+    difference = goal.rhs - goal.lhs
+    if not analytic_nodes(difference):
+        return _by_one_sum(within, goal) if difference.has(Total) else None
+    terms = split(difference, lambda expr: bool(analytic_nodes(expr)))
+    constant = terms.pop(S.One, S.Zero)
+    if not all(isinstance(node, Integral | Expectation) for node in terms):
+        return None
+    finite = [prove(within, Defined(side)) for side in goal.args[1:]]
+    spaces = {space_of(node, difference).measure for node in terms}
+    if len(spaces) > 1:
+        return _on_a_common_measure(within, goal, terms, finite)
+    space = space_of(next(iter(terms)), difference)
+    if constant != 0 and space.mass is None:
+        return None
+    parts = [(c, space.body(node)) for node, c in terms.items()]
+    offset = constant / space.mass if constant != 0 else S.Zero
+    body = Add(offset, *(c * part for c, part in parts))
+    merged = linearity(within, prove, space, body, parts, offset)
+    # Imported late: the routes come back here with the comparisons that they lead to.
+    sign = import_module("symstein.derive.signs.routes").sign_of_integral
+    return decide(within, goal, *finite, merged, sign(within, space.integral(body), goal.operator))
+
+
+def _on_a_common_measure(
+    within: Context, goal: Statement, terms: dict[Expr, Expr], finite: list[Theorem]
+) -> Theorem:
+    """Try the signs of the terms one by one; then take chi-squared means to the Poisson scale."""
+    if goal.operator != "=":
+        signs = [fact for node in terms for fact in sign_facts(within, node)]
+        if (theorem := maybe(decide, within, goal, *finite, *signs)) is not None:
+            return theorem
+    steps = {
+        node: tables.poisson_mixture(within, prove, node)
+        for node in terms
+        if isinstance(node, Integral)
+        and isinstance(node.measure, ChiSquared)
+        and not within.holds(st.eq(node.measure.args[1], 0))
+    }
+    if not steps:
+        raise Stuck("the integrals are over different measures")
+    lowered = replace(goal, {node: within.tidy(result(step)) for node, step in steps.items()})
+    return decide(within, goal, *steps.values(), prove(within, lowered))
+
+
+def _by_one_sum(within: Context, goal: Statement) -> Theorem | None:
+    """A sum over the coordinates is nonnegative if each of its terms is."""
+
+    def is_sum(expr: Expr) -> bool:
+        return isinstance(expr, Total | Inner)
+
+    body = S.Zero
+    for part, c in split(goal.rhs - goal.lhs, lambda e: any(map(is_sum, outer_nodes(e)))).items():
+        if isinstance(part, Inner):
+            left, right = (fixed_vector(name).coordinate for name in part.vectors)
+            body += c * left * right
+        else:
+            body += c * (part.body if isinstance(part, Total) else part / p)
+    if goal.operator == "<":
+        return decide(within, goal, strict_positivity(within, prove, Space(None), body))
+    signs = (1, -1) if goal.operator == "=" else (1,)
+    return decide(within, goal, *(positivity(within, prove, Space(None), body, s) for s in signs))

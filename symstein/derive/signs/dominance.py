@@ -1,0 +1,34 @@
+"""Dominance: a risk that is never larger, and smaller for some theta."""
+
+from functools import partial
+
+from sympy import S
+
+from symstein.algebra import statements as st
+from symstein.algebra.extended import compare
+from symstein.algebra.statements import Statement
+from symstein.algebra.symbols import theta_theta
+from symstein.derive.search.notebook import first
+from symstein.derive.search.prover import prove
+from symstein.kernel.context import Context
+from symstein.kernel.theorem import Theorem, decide, for_some_theta, without_theta
+
+
+def strictly_everywhere(within: Context, goal: Statement) -> Theorem:
+    better, worse, admissible = goal.args
+    strict = prove(within, compare(better, "<", worse))
+    example = decide(within, st.all_of(admissible, strict.conclusion), strict)
+    return decide(within, goal, strict, for_some_theta(within, prove, example, st.TRUE))
+
+
+def strictly_somewhere(within: Context, goal: Statement) -> Theorem:
+    return decide(within, goal, *(prove(within, part) for part in goal.meaning().args))
+
+
+def at_some_theta(within: Context, goal: Statement) -> Theorem:
+    def at(size: int) -> Theorem:
+        choice = st.eq(theta_theta, S(size))
+        example = prove(without_theta(within).assuming(choice), goal.args[0])
+        return for_some_theta(within, prove, example, choice)
+
+    return first(partial(at, 0), partial(at, 1))

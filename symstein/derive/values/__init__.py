@@ -1,0 +1,1 @@
+"""Working out integrals, sums, expectations and limits."""

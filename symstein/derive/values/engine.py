@@ -1,0 +1,55 @@
+"""Working out a node: apply moves until only closed forms and irreducible integrals are left.
+
+A move takes a context and a node. It returns a theorem `node = simpler` or Same(node, simpler),
+returns None at once if it does not apply, or raises Stuck.
+"""
+
+from collections.abc import Callable, Iterator
+from importlib import import_module
+
+from sympy import Basic, Expr
+
+from symstein.algebra import statements as st
+from symstein.algebra.binding import replace
+from symstein.derive.search.notebook import maybe, remembered
+from symstein.derive.search.prover import analytic_nodes, prove
+from symstein.errors import Stuck
+from symstein.kernel.context import Context
+from symstein.kernel.theorem import Theorem, decide
+
+Move = Callable[[Context, Expr], Theorem | None]
+
+
+def result(theorem: Theorem) -> Expr:
+    """The right side of an equation."""
+    return theorem.conclusion.args[-1]
+
+
+def moves(within: Context, node: Expr) -> Iterator[Theorem]:
+    # Imported late: the moves work out the integrals inside their own integrands.
+    for move in import_module("symstein.derive.values.moves").moves_for(node):
+        if (theorem := _applied(move, within, node)) is not None:
+            yield theorem
+
+
+@remembered
+def _applied(move: Move, within: Context, node: Expr) -> Theorem | None:
+    return maybe(move, within, node)
+
+
+@remembered
+def value_of(within: Context, node: Expr) -> Theorem:
+    """`node = value`; an irreducible node is its own value. Stuck if it may have none."""
+    for step in moves(within, node):
+        try:
+            value, facts = worked_out(within, result(step))
+            return decide(within, st.eq(node, within.tidy(value)), step, *facts)
+        except Stuck:
+            continue
+    return decide(within, st.eq(node, node), prove(within, st.Defined(node)))
+
+
+def worked_out(within: Context, term: Basic) -> tuple[Basic, list[Theorem]]:
+    """The term with each of its nodes replaced by its value, and the theorems that say so."""
+    facts = {node: value_of(within, node) for node in analytic_nodes(term)}
+    return replace(term, {node: result(fact) for node, fact in facts.items()}), list(facts.values())

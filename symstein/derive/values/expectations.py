@@ -1,0 +1,78 @@
+"""Moves for an expectation over (x, u)."""
+
+from functools import partial
+
+from sympy import Add, Dummy, Expr, Mul, S
+
+from symstein.algebra import statements as st
+from symstein.algebra.extended import Same
+from symstein.algebra.functions import KINKS
+from symstein.algebra.integrals import Expectation
+from symstein.algebra.linear import split
+from symstein.algebra.quadrics import Quadric, quadrics_in
+from symstein.algebra.symbols import free, has_data
+from symstein.algebra.vectors import Total, Vector, dot
+from symstein.derive.search.notebook import first
+from symstein.derive.search.prover import prove
+from symstein.derive.values.engine import result
+from symstein.derive.values.general import scaled
+from symstein.errors import Stuck
+from symstein.kernel.cited.integration import linearity
+from symstein.kernel.cited.spaces import Space
+from symstein.kernel.cited.spherical import at_radius, given_variance, normal_mean, radial_mean
+from symstein.kernel.context import Context
+from symstein.kernel.theorem import Theorem, decide
+from symstein.models.laws import Normal, ScaleMixture
+
+
+def radial(within: Context, node: Expectation) -> Theorem | None:
+    """A function of the distance from the centre, under a law that is not normal."""
+    r, law = Dummy("r", positive=True), node.law
+    profile = within.tidy(at_radius(node.body, law, r))
+    if isinstance(law, Normal) or has_data(profile) or r not in free(profile):
+        return None
+    polar = radial_mean(within, prove, law, profile, r)
+    same = st.conjuncts(polar.conclusion)[-1]
+    if same.args[0] == Expectation(node.body, law):
+        return decide(within, Same(node, same.args[1]), polar)
+    step = scaled(within, node, S.One, same.args[0].body)
+    return decide(within, Same(node, same.args[1]), polar, step)
+
+
+def by_variance(within: Context, node: Expectation) -> Theorem | None:
+    mixed = isinstance(node.law, ScaleMixture) and not isinstance(node.law, Normal)
+    return given_variance(within, prove, node) if mixed else None
+
+
+def to_chi_squared(within: Context, node: Expectation) -> Theorem | None:
+    """A normal mean as means over chi-squared variables."""
+    if not isinstance(node.law, Normal) or node.body.has(Total):
+        return None
+    return first(*(partial(_around, within, node, q) for q in quadrics_in(node.body)))
+
+
+def _around(within: Context, node: Expectation, quadric: Quadric) -> Theorem:
+    separated = quadric.separate(node.body)
+    directions = quadric.directions(separated)
+    parts = split(separated, lambda e: not free(e).isdisjoint(directions))
+    means = []
+    for part, profile in parts.items():
+        vectors = _factors(part, directions)
+        if within.tidy(profile) != 0 and all(within.tidy(dot(v, v)) != 0 for v in vectors):
+            smooth = not profile.has(*KINKS)
+            profile = within.tidy(profile) if smooth or has_data(profile) else profile
+            means.append(normal_mean(within, prove, node.law, quadric, profile, vectors))
+    bodies = [mean.conclusion.args[-2].body for mean in means]
+    value = Add(*map(result, means))
+    if len(means) == 1 and isinstance(means[0].conclusion, Same):
+        step = scaled(within, node, S.One, bodies[0])
+        return decide(within, Same(node, value), step, *means)
+    step = linearity(within, prove, Space(node.law), node.body, [(S.One, b) for b in bodies])
+    return decide(within, st.eq(node, value), step, *means, reason="polar decomposition")
+
+
+def _factors(part: Expr, directions: dict[Dummy, Vector]) -> list[Vector]:
+    powers = [factor.as_base_exp() for factor in Mul.make_args(part) if factor != 1]
+    if not all(base in directions and n.is_Integer and n > 0 for base, n in powers):
+        raise Stuck("the integrand is not a polynomial in the direction of x")
+    return [directions[base] for base, n in powers for _ in range(int(n))]

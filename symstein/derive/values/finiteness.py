@@ -1,0 +1,184 @@
+"""Whether an integral converges."""
+
+from collections.abc import Iterator
+from functools import partial
+
+from sympy import Abs, Expr, Mul, S
+
+from symstein.algebra import statements as st
+from symstein.algebra.domains import partial_nodes
+from symstein.algebra.extended import Same
+from symstein.algebra.integrals import Diff, Expectation, Integral, Limit, Risk
+from symstein.algebra.quadrics import quadrics_in
+from symstein.algebra.statements import Defined, Statement
+from symstein.algebra.symbols import theta_theta
+from symstein.algebra.vectors import norm2
+from symstein.derive.search.notebook import first, maybe
+from symstein.derive.search.prover import ANALYTIC, analytic_nodes, found, prove
+from symstein.derive.values.engine import moves, result, value_of, worked_out
+from symstein.derive.values.general import on_support
+from symstein.derive.values.pieces import inside, zeros
+from symstein.errors import Stuck
+from symstein.kernel.cited.convergence import converges, diverges, limit_value
+from symstein.kernel.cited.integration import linearity, monotonicity, positivity
+from symstein.kernel.cited.moments import mean_converges
+from symstein.kernel.cited.spaces import Space, space_of
+from symstein.kernel.context import Context
+from symstein.kernel.theorem import Theorem, decide, discharge
+
+
+def defined(within: Context, goal: Statement) -> Theorem | None:
+    (expr,) = goal.args
+    if isinstance(expr, ANALYTIC):
+        ways = (_by_growth, _by_moves, _by_assumed_bound)
+        return decide(within, goal, *first(*(partial(way, within, expr) for way in ways)))
+    nodes = analytic_nodes(expr)
+    if not nodes:
+        return None
+    finite = [prove(within, Defined(node)) for node in nodes]
+    return first(
+        lambda: decide(within, goal, *finite),
+        lambda: decide(within, goal, *finite, *_nonzero(within, expr)),
+        lambda: decide(within, goal, *worked_out(within, expr)[1]),
+    )
+
+
+def _nonzero(within: Context, expr: Expr) -> list[Theorem]:
+    """Integrals stand under a division or a root mostly because they are positive."""
+    arguments = (node.args[0] for node in partial_nodes(expr) if not isinstance(node, ANALYTIC))
+    return found(maybe(prove, within, st.gt(z, 0)) for z in arguments if z.has(*ANALYTIC))
+
+
+def _by_growth(within: Context, node: Expr) -> list[Theorem] | None:
+    if isinstance(node, Integral):
+        return [converges(within, prove, node)]
+    if isinstance(node, Expectation):
+        poles = quadrics_in(node.body)
+        return [first(*(partial(mean_converges, within, prove, node, pole) for pole in poles))]
+    return None
+
+
+def _by_moves(within: Context, node: Expr) -> list[Theorem]:
+    for step in moves(within, node):
+        if not isinstance(step.conclusion, Same):
+            return [step]
+        if (simpler := maybe(prove, within, Defined(result(step)))) is not None:
+            return [step, simpler]
+    raise Stuck("the integral is not known to converge")
+
+
+def _by_assumed_bound(within: Context, node: Expr) -> list[Theorem] | None:
+    """An integrand below a multiple of one that the hypotheses make integrable, plus a constant."""
+    if not isinstance(node, Integral | Expectation):
+        return None
+    space = space_of(node)
+    body = space.body(node)
+    for hypothesis in within.hypotheses:
+        for other in analytic_nodes(hypothesis):
+            if (
+                isinstance(other, Integral | Expectation)
+                and space_of(other).measure == space.measure
+            ):
+                for bound in _bounds(within, space, body, space.body(other)):
+                    if (theorem := maybe(dominated, within, node, *bound)) is not None:
+                        return [theorem]
+    return None
+
+
+def _bounds(
+    within: Context, space: Space, body: Expr, known: Expr
+) -> Iterator[tuple[Expr, Expr, Expr]]:
+    ratio = on_support(within, space).tidy(body / known)
+    size = Abs(Mul(*(f for f in Mul.make_args(ratio) if not space.varies(f))))
+    yield size, known, S.Zero
+    if space.mass is not None:
+        yield size, known, size
+
+
+def dominated(within: Context, node: Expr, factor: Expr, known: Expr, constant: Expr) -> Theorem:
+    """node converges, since its integrand is at most factor * known + constant in size."""
+    space = space_of(node)
+    body, facts = space.body(node), []
+    for sign in (1, -1):
+        bound = sign * (factor * known + constant)
+        facts.append(
+            linearity(within, prove, space, bound, [(sign * factor, known)], sign * constant)
+        )
+        facts.append(monotonicity(within, prove, space, *(body, bound)[::sign]))
+    return decide(within, Defined(node), *facts, reason="comparison")
+
+
+def undefined(within: Context, goal: Statement) -> Theorem | None:
+    (statement,) = goal.args
+    if not isinstance(statement, Defined) or not isinstance(node := statement.args[0], ANALYTIC):
+        return None
+    attempts = [partial(_by_divergent_move, within, node)]
+    if isinstance(node, Integral):
+        attempts[:0] = [partial(diverges, within, prove, node, *end) for end in _ends(within, node)]
+    if isinstance(node, Risk):
+        attempts[:0] = [partial(_too_long, within, node)]
+    return decide(within, goal, first(*attempts))
+
+
+def _ends(within: Context, node: Integral) -> list[tuple[Expr, int]]:
+    """The ends of the range and the poles inside it, each with the side to look from."""
+    space = space_of(node)
+    lo, hi = node.measure.args if not node.measure.is_probability else (S.Zero, S.Infinity)
+    poles = []
+    for part in partial_nodes(space.body(node)):
+        if part.is_Pow and space.varies(part.base):
+            roots = maybe(zeros, within, part.base, space.point) or []
+            poles += maybe(inside, within, roots, lo, hi) or []
+    return [(lo, 1), (hi, -1), *((pole, side) for pole in poles for side in (1, -1))]
+
+
+def _by_divergent_move(within: Context, node: Expr) -> Theorem:
+    goal = st.Not(Defined(node))
+    for step in moves(within, node):
+        if isinstance(step.conclusion, Same):
+            for part in analytic_nodes(result(step)):
+                if (fact := maybe(prove, within, st.Not(Defined(part)))) is not None:
+                    return decide(within, goal, step, fact)
+    raise Stuck("the integral is not known to diverge")
+
+
+def _too_long(within: Context, node: Risk) -> Theorem:
+    """|d|^2 <= 2 |d - theta|^2 + 2 |theta|^2: a finite risk needs a finite mean of |d|^2."""
+    length = Expectation(norm2(node.estimator), node.law)
+    diverging = prove(within, st.Not(Defined(length)))
+    finite = within.assuming(Defined(node))
+    bound = dominated(finite, length, S(2), node.body, 2 * theta_theta)
+    return decide(within, st.Not(Defined(node)), diverging, discharge(within, Defined(node), bound))
+
+
+def infinite(within: Context, goal: Statement) -> Theorem:
+    node, sign = goal.args
+
+    def of_one_sign() -> Theorem:
+        if isinstance(node, Limit):
+            return decide(within, goal, limit_value(within, prove, node))
+        space = space_of(node)
+        signed = positivity(within, prove, space, space.body(node), int(sign))
+        return decide(
+            within, goal, signed, prove(within, st.Not(Defined(node))), reason="divergence"
+        )
+
+    def by_moves() -> Theorem | None:
+        for step in moves(within, node):
+            if isinstance(step.conclusion, Same):
+                if theorem := maybe(decide, within, goal, step, *sizes(within, result(step))):
+                    return theorem
+        return None
+
+    return first(of_one_sign, by_moves)
+
+
+def sizes(within: Context, term: Expr) -> list[Theorem]:
+    """For each node of a term, its value or that it is infinite, where either can be shown."""
+    facts = []
+    for node in analytic_nodes(term):
+        options = [partial(value_of, within, node)]
+        if not isinstance(node, Diff):
+            options += [partial(prove, within, st.Infinite(node, sign)) for sign in (1, -1)]
+        facts.append(maybe(first, *options, partial(prove, within, st.Not(Defined(node)))))
+    return found(facts)

@@ -1,0 +1,128 @@
+"""Moves that apply under any measure."""
+
+from collections.abc import Sequence
+
+from sympy import Dummy, Expr, S, Symbol
+
+from symstein.algebra import statements as st
+from symstein.algebra.binding import replace, substitute
+from symstein.algebra.integrals import Integral
+from symstein.algebra.statements import Statement
+from symstein.algebra.symbols import has_data
+from symstein.derive.search.notebook import maybe
+from symstein.derive.search.prover import analytic_nodes, prove
+from symstein.derive.values.engine import result, value_of
+from symstein.derive.values.shapes import canonical_terms
+from symstein.errors import Stuck
+from symstein.kernel.cited.integration import linearity, rescaling
+from symstein.kernel.cited.spaces import Space, space_of
+from symstein.kernel.context import Context
+from symstein.kernel.theorem import Theorem, cut, decide, discharge, generalise, particularise
+
+
+def on_support(within: Context, space: Space) -> Context:
+    """The context in which to simplify an integrand."""
+    return within.assuming(space.support)
+
+
+def value_at_each(
+    within: Context, node: Expr, point: Symbol, guard: Statement = st.TRUE
+) -> tuple[Expr, Theorem]:
+    """The value of a node that depends on a variable, wherever the guard holds."""
+    kind = st.ForAll.kind(point)
+    every = Dummy(point.name, **kind)
+    condition = substitute(guard, {point: every})
+    fact = value_of(within.assuming(condition), substitute(node, {point: every}))
+    general = generalise(discharge(within, condition, fact), every)
+    return substitute(result(fact), {every: point}), general
+
+
+def inner_integrals(within: Context, node: Expr) -> Theorem | None:
+    """Work out the integrals inside the integrand."""
+    space = space_of(node)
+    body = space.body(node)
+    values, lemmas = {}, []
+    for inner in analytic_nodes(body):
+        if not space.varies(inner):
+            lemmas.append(value_of(within, inner))
+            values[inner] = result(lemmas[-1])
+        elif isinstance(node, Integral):
+            values[inner], general = value_at_each(within, inner, space.point, space.support)
+            lemmas.append(general)
+        elif (fact := maybe(_value_at_data, within, inner)) is not None:
+            lemmas.append(fact)
+            values[inner] = result(fact)
+    simpler = replace(body, values)
+    if simpler == body:
+        return None
+    return _with_integrand(within, node, simpler, lemmas)
+
+
+def _value_at_data(within: Context, node: Expr) -> Theorem:
+    """The value of an integral that depends on x only through one of its ends."""
+    ends = [end for end in getattr(node, "measure", S.One).args if has_data(end)]
+    if not isinstance(node, Integral) or len(ends) != 1:
+        raise Stuck("the integral depends on x in its integrand")
+    end = Dummy("t", positive=True)
+    general = node.func(*node.args[:2], node.measure.xreplace({ends[0]: end}))
+    if has_data(general):
+        raise Stuck("the integral depends on x in its integrand")
+    value, theorem = value_at_each(within, general, end)
+    instance = particularise(theorem, ends[0])
+    return decide(within, st.eq(node, substitute(value, {end: ends[0]})), instance)
+
+
+def _with_integrand(within: Context, node: Expr, body: Expr, lemmas: Sequence[Theorem]) -> Theorem:
+    space = space_of(node)
+    old = space.body(node)
+
+    def prove_equal(inside: Context, goal: Statement) -> Theorem:
+        if goal != space.almost_surely(st.eq(old, body)):
+            return prove(inside, goal)
+        if not isinstance(goal, st.ForAll):
+            return decide(inside, goal, *(_at(lemma, space) for lemma in lemmas))
+        facts = (_at(lemma, space) for lemma in lemmas)
+        return generalise(decide(inside, goal.at(space.point), *facts), space.point)
+
+    return rescaling(within, prove_equal, space, old, S.One, body)
+
+
+def _at(lemma: Theorem, space: Space) -> Theorem:
+    is_general = isinstance(lemma.conclusion, st.ForAll)
+    return particularise(lemma, space.point) if is_general else lemma
+
+
+def scaled(within: Context, node: Expr, factor: Expr, part: Expr) -> Theorem:
+    """node is factor times the integral of part."""
+    space = space_of(node)
+    body = space.body(node)
+    if within.holds(st.ne(factor, 0)):
+        return rescaling(within, prove, space, body, factor, part)
+    return linearity(within, prove, space, body, [(factor, part)])
+
+
+def term_by_term(within: Context, node: Expr) -> Theorem | None:
+    space = space_of(node)
+    body = space.body(node)
+    terms = canonical_terms(on_support(within, space), body, space.varies)
+    constant = terms.pop(S.One, S.Zero) if space.mass is not None else S.Zero
+    if constant == 0 and len(terms) == 1:
+        ((part, factor),) = terms.items()
+        return None if part == body else scaled(within, node, factor, part)
+    parts = [(factor, part) for part, factor in terms.items()]
+    unsettled = [
+        (factor, part)
+        for factor, part in parts
+        if maybe(prove, within, st.Defined(space.integral(part))) is None
+    ]
+    if not unsettled:
+        return linearity(within, prove, space, body, parts, constant)
+    if len(unsettled) > 1:
+        return None
+    # One term may converge just because the whole and all the others do.
+    ((factor, part),) = unsettled
+    others = [(-c / factor, other) for c, other in parts if other != part]
+    last = linearity(within, prove, space, part, [(1 / factor, body), *others], -constant / factor)
+    richer = within.assuming(st.Defined(space.integral(part)))
+    finite = decide(within, richer.hypotheses[-1], last)
+    return cut(within, [finite], linearity(richer, prove, space, body, parts, constant))

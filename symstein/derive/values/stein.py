@@ -1,0 +1,105 @@
+"""Stein's identity and its spherical forms, derived from integration by parts.
+
+With the weight F, half the tail integral of the generator f, the gradient of F is -(x - theta) f.
+So E[(x - theta) . g] = E[Q div g] with Q = F/f, which is sigma^2 under the normal law.
+"""
+
+from functools import partial
+
+from sympy import Expr, S
+
+from symstein.algebra import functions as fn
+from symstein.algebra import statements as st
+from symstein.algebra.binding import rewrite
+from symstein.algebra.calculus import partial as partial_derivative
+from symstein.algebra.integrals import Expectation
+from symstein.algebra.linear import split
+from symstein.algebra.quadrics import Quadric, quadrics_in
+from symstein.algebra.symbols import free, has_data, uu, vectors_in, x_theta
+from symstein.algebra.vectors import Total, Vector, dot, theta, x
+from symstein.derive.search.notebook import first, maybe, remembered
+from symstein.derive.search.prover import analytic_nodes, prove
+from symstein.derive.values.general import value_at_each
+from symstein.kernel.cited.divergence import RADIUS, Flow, by_parts, weighted_divergence
+from symstein.kernel.cited.integration import linearity
+from symstein.kernel.cited.spaces import Space
+from symstein.kernel.context import Context
+from symstein.kernel.theorem import Theorem, cut, decide
+from symstein.models.laws import Law, Normal
+
+
+@remembered
+def tail_weight(within: Context, law: Law) -> Expr:
+    """F as a function of RADIUS, in closed form where there is one."""
+    if isinstance(law, Normal):
+        return law.scale**2 * law.generator(RADIUS)
+    tail = 2 * law.tail(RADIUS)
+    closed = maybe(value_at_each, within, tail, RADIUS)
+    return (tail if closed is None or analytic_nodes(closed[0]) else closed[0]) / 2
+
+
+def _without_slopes(expr: Expr) -> Expr:
+    """The derivative of an unknown function may have no bound, but often has a sign."""
+    return rewrite(expr, lambda n: S.Zero if isinstance(n, fn.Applied) and n.args[1] else None)
+
+
+@remembered
+def zero_mean(within: Context, law: Law, flow: Flow, tangent: bool = False) -> Theorem:
+    """E[Q div(flow) - (x - theta, u) . flow] = 0; for a tangent flow, E[div(flow)] = 0."""
+    weight = None if tangent else tail_weight(within, law)
+    body = weighted_divergence(within, law, flow, weight)
+    bounded = _without_slopes(body)
+    envelope = None if bounded == body or st.REGULAR in within.hypotheses else bounded
+    poles: list[Quadric | None] = [*quadrics_in(flow.along_x.coordinate + flow.along_u)]
+    # A smooth field needs no pole, and on a line could not pass the test for one.
+    poles.append(None)
+    return first(*(partial(by_parts, within, prove, law, flow, weight, q, envelope) for q in poles))
+
+
+def cross_field(body: Expr) -> Vector | None:
+    """The field g for which body - (x - theta) . g is free of products of theta with x."""
+
+    def mixes(expr: Expr) -> bool:
+        sums = (total for total in expr.atoms(Total) if "theta" in vectors_in(total))
+        return any(map(has_data, sums)) or (x_theta in free(expr) and not body.has(fn.Field))
+
+    parts = split(body, mixes)
+    field = S.Zero
+    for part, coefficient in parts.items():
+        if part != 1:
+            slope = partial_derivative(part, "theta")
+            if "theta" in vectors_in(slope):
+                return None
+            field -= coefficient * slope
+    return Vector(field) if field != 0 else None
+
+
+def moved(within: Context, node: Expectation, flow: Flow, tangent: bool = False) -> Theorem:
+    """node, with an integrand to which a divergence of mean 0 has been added."""
+    zero = zero_mean(within, node.law, flow, tangent)
+    null = zero.conclusion.lhs.body
+    body = within.tidy(node.body + null)
+    richer = within.assuming(zero.conclusion)
+    terms = [(S.One, node.body), (S.One, null)]
+    added = cut(within, [zero], linearity(richer, prove, Space(node.law), body, terms))
+    name = "Stein's identity" if isinstance(node.law, Normal) else "integration by parts"
+    return decide(within, st.eq(node, Expectation(body, node.law)), zero, added, reason=name)
+
+
+def in_x(within: Context, node: Expectation) -> Theorem | None:
+    """Trade the term in theta . g for a divergence."""
+    field = cross_field(node.body) if node.law.has_density else None
+    return None if field is None else moved(within, node, Flow(field))
+
+
+def in_x_and_u(within: Context, node: Expectation) -> Theorem | None:
+    """Trade the whole integrand for Q times a divergence in x and u."""
+    field = cross_field(node.body) if node.law.has_density and node.law.residual != 0 else None
+    if field is None:
+        return None
+    return moved(within, node, Flow(field, within.tidy((node.body - dot(x - theta, field)) / uu)))
+
+
+def unbiased_form(within: Context, node: Expectation) -> Theorem | None:
+    """Under the normal law the integrand can be freed of theta . g."""
+    return in_x(within, node) if isinstance(node.law, Normal) else None

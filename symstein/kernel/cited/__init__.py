@@ -1,0 +1,1 @@
+"""The general theorems of analysis that are cited rather than derived."""

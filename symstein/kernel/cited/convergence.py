@@ -1,0 +1,197 @@
+"""The comparison test on a line: an integral converges or diverges as its ends dictate."""
+
+from sympy import Abs, Add, Dummy, Expr, S, Symbol, exp, sqrt
+
+from symstein.algebra import functions as fn
+from symstein.algebra import statements as st
+from symstein.algebra.asymptotics import Asymptotics, Term, approach, h
+from symstein.algebra.binding import Binder, Scope, outer_nodes, substitute
+from symstein.algebra.calculus import moves_only_its_ends
+from symstein.algebra.domains import partial_nodes
+from symstein.algebra.integrals import (
+    ChiSquared,
+    Counting,
+    Integral,
+    Lebesgue,
+    Limit,
+    Poisson,
+    UnknownLaw,
+)
+from symstein.algebra.statements import Defined, Statement
+from symstein.algebra.symbols import free
+from symstein.errors import Stuck
+from symstein.kernel.cited.integration import on_interval
+from symstein.kernel.cited.spaces import Space, ordered, space_of
+from symstein.kernel.theorem import Given, cited
+
+oo = S.Infinity
+
+
+def asymptotics(given: Given) -> Asymptotics:
+    def holds(statement: Statement) -> bool:
+        return given.holds(_eventually(statement))
+
+    return Asymptotics(holds, lambda node: majorant(given, node))
+
+
+def _eventually(statement: Statement) -> Statement:
+    return st.ForAll(statement, h) if h in free(statement) else statement
+
+
+def majorant(given: Given, node: Expr) -> Expr | None:
+    """A bound, up to a constant factor, on a value of an unknown function."""
+    if not isinstance(node, fn.Applied):
+        return None
+    s = Dummy("s", positive=True)
+    value, z = node.func(*node.args[:2], s), node.args[2]
+    limits = [
+        Abs(substitute(other, {rule.args[1]: s}))
+        for rule in given.context.hypotheses
+        if isinstance(rule, st.ForAll)
+        for bound in rule.atoms(st.Relation)
+        for one, other in (bound.args[1:], bound.args[:0:-1])
+        if one == node.func(*node.args[:2], rule.args[1]) and not other.has(fn.Unknown)
+    ]
+    total = Add(*limits)
+    if limits and given.holds(st.ForAll(st.le(Abs(value), total), s)):
+        if given.holds(_eventually(st.gt(z, 0))):
+            return substitute(total, {s: z}) if s in free(total) else S.One
+    return S.One if st.REGULAR in given.context.hypotheses else None
+
+
+def is_granted(given: Given, expr: Expr) -> bool:
+    """Whether `regular` speaks for expr, because it involves an unknown law."""
+    return st.REGULAR in given.context.hypotheses and bool(expr.has(fn.Generator, UnknownLaw))
+
+
+def locally_bounded(expr: Expr, point: Symbol, lo: Expr, hi: Expr) -> Statement:
+    """A condition for expr to be bounded on every compact part of an interval."""
+    conditions = [Defined(expr)]
+    for node in outer_nodes(expr):
+        if point not in free(node):
+            continue
+        if moves_only_its_ends(node, point):
+            conditions += [Defined(end) for end in node.measure.args if point in free(end)]
+        elif isinstance(node, Binder | Scope | fn.Generator):
+            raise Stuck("an integrand holds an integral that has not been worked out")
+        elif node.is_Pow and point in free(node.exp):
+            conditions.append(st.gt(node.base, 0))
+    for node in partial_nodes(expr):
+        # Across a jump a denominator can come close to 0 without reaching it.
+        jumps = any(point in free(step) for step in node.atoms(fn.Ind))
+        if jumps and not (node.is_Pow and node.exp.is_positive):
+            raise Stuck("a jump stands inside a denominator or a special function")
+    return on_interval(st.all_of(*conditions), point, lo, hi)
+
+
+def _weighted(space: Space, body: Expr, largest: bool) -> tuple[Expr, Expr, Expr]:
+    """An integrand over an interval, no smaller (or no larger) than body times the density."""
+    measure, t = space.measure, space.point
+    if isinstance(measure, ChiSquared):
+        n, lam = measure.args
+        return body * t ** (n / 2 - 1) * exp(-t / 2 + (sqrt(lam * t) if largest else 0)), S.Zero, oo
+    if isinstance(measure, Lebesgue | Counting):
+        return body, *measure.args
+    raise Stuck("this measure has no density")
+
+
+def end_terms(scale: Asymptotics, body: Expr, point: Symbol, end: Expr, side: int) -> list[Term]:
+    """The expansion of body * d(point), so that every end becomes an integral in h near 0."""
+    jacobian = Term(S.One, S(-2) if end.is_infinite else S.Zero)
+    return [term * jacobian for term in scale.expand(approach(body, point, end, side))]
+
+
+def is_integrable(given: Given, scale: Asymptotics, term: Term) -> bool:
+    if term.rate != 0 and (trend := scale.trend(Term(None, rate=term.rate))) != 0:
+        return trend == -1
+    slowly = st.all_of(st.eq(term.power, -1), st.lt(term.logs, -1))
+    return given.holds(st.any_of(st.gt(term.power, -1), slowly))
+
+
+def require_integrable_end(given: Given, body: Expr, point: Symbol, end: Expr, side: int) -> None:
+    scale = asymptotics(given)
+    for term in end_terms(scale, body, point, end, side):
+        if not is_integrable(given, scale, term):
+            # Asked for by name, so that the failure says what is missing.
+            given.require(st.gt(term.power, -1) if term.rate == 0 else _decays(scale, term))
+
+
+def _decays(scale: Asymptotics, term: Term) -> Statement:
+    rate = scale.expand(term.rate)
+    if len(rate) != 1 or rate[0].coefficient is None or rate[0].rate != 0:
+        return st.FALSE
+    return st.all_of(st.lt(rate[0].coefficient, 0), st.lt(rate[0].power, 0))
+
+
+@cited("comparison test")
+def converges(given: Given, node: Integral) -> Statement:
+    space = space_of(node)
+    measure, point, body = node.measure, space.point, space.body(node)
+    given.require(space.conditions())
+    scale = asymptotics(given)
+    if is_granted(given, node) or isinstance(measure, Poisson | Counting):
+        given.require(space.almost_surely(Defined(body)))
+    if is_granted(given, node):
+        pass
+    elif isinstance(measure, Poisson):
+        # Poisson weights fall faster than any geometric sequence.
+        for term in scale.expand(approach(body, point, oo)):
+            if not all(scale.is_bounded(r * Term(S.One, S.One)) for r in scale.expand(term.rate)):
+                raise Stuck("the terms may grow too fast")
+    elif isinstance(measure, Counting):
+        if measure.args[1] == oo:
+            require_integrable_end(given, body, point, oo, -1)
+    elif isinstance(measure, UnknownLaw):
+        given.require(locally_bounded(body, point, S.Zero, oo))
+        ends = (scale.expand(approach(body, point, end)) for end in (S.Zero, oo))
+        if not all(scale.is_bounded(term) for terms in ends for term in terms):
+            raise Stuck("the mean of an unbounded function under an unknown law may be infinite")
+    else:
+        integrand, lo, hi = _weighted(space, body, largest=True)
+        given.require(ordered(lo, hi, strictly=True), locally_bounded(body, point, lo, hi))
+        require_integrable_end(given, integrand, point, lo, 1)
+        require_integrable_end(given, integrand, point, hi, -1)
+    return Defined(node)
+
+
+@cited("comparison test")
+def diverges(given: Given, node: Integral, at: Expr, side: int) -> Statement:
+    """An integrand that is too large on one side of a point has no finite integral."""
+    space = space_of(node)
+    integrand, lo, hi = _weighted(space, space.body(node), largest=False)
+    if isinstance(node.measure, Counting) and at != oo:
+        raise Stuck("a sum can diverge only at infinity")
+    before, after = ((lo, at), (at, hi))[::side]
+    given.require(space.conditions(), ordered(*after, strictly=True))
+    given.require(st.TRUE if before[0] == before[1] else ordered(*before))
+    # No bound on an unknown function is a lower bound.
+    scale = Asymptotics(asymptotics(given).holds)
+    terms = end_terms(scale, integrand, space.point, at, side)
+    if len(terms) != 1 or scale.sign(terms[0].coefficient) is None:
+        raise Stuck("the integrand has no leading term of known sign")
+    (term,) = terms
+    trend = 0 if term.rate == 0 else scale.trend(Term(None, rate=term.rate))
+    if trend == 0:
+        borderline = st.all_of(st.le(term.power, -1), st.ge(term.logs, -1))
+        given.require(st.any_of(st.lt(term.power, -1), borderline))
+    elif trend != 1:
+        raise Stuck("the integrand is not known to be large")
+    return st.Not(Defined(node))
+
+
+@cited("definition")
+def limit_value(given: Given, node: Limit) -> Statement:
+    """A limit is read off the leading terms."""
+    point, to = Dummy("t", real=True), node.args[2]
+    near = approach(node.at(point), point, to)
+    # The expansion presumes a value near the point: for every h, or every h below some bound.
+    small = (st.ForAll(st.implies(st.lt(h, r), Defined(near)), h) for r in (S.One, S.One / 1000))
+    if not any(map(given.holds, small)):
+        raise Stuck("the expression may be undefined near the point")
+    value = Asymptotics(asymptotics(given).holds).limit(near)
+    if value is None:
+        raise Stuck("the leading terms do not settle the limit")
+    if value.is_infinite:
+        return st.Infinite(node, 1 if value == oo else -1)
+    given.require(Defined(value))
+    return st.eq(node, value)

@@ -1,0 +1,138 @@
+"""Integration by parts over the whole space: the integral of a divergence is 0.
+
+Cut the field off near its pole and far out. The flux through the cuts vanishes when
+|field|/distance is integrable, and the divergence itself is then integrable as soon as it is
+bounded on one side by something that is.
+"""
+
+from dataclasses import dataclass
+
+from sympy import Abs, Dummy, Expr, S, sqrt
+
+from symstein.algebra import statements as st
+from symstein.algebra.asymptotics import approach
+from symstein.algebra.binding import substitute
+from symstein.algebra.calculus import derivative, div
+from symstein.algebra.domains import smooth_at
+from symstein.algebra.integrals import Expectation
+from symstein.algebra.quadrics import Quadric
+from symstein.algebra.statements import Defined, Statement
+from symstein.algebra.symbols import Generic, free, has_coordinate, has_data, is_data, uu, xx
+from symstein.algebra.vectors import Total, Vector, dot, norm2, theta, x
+from symstein.errors import Stuck
+from symstein.kernel.cited.convergence import asymptotics, is_granted
+from symstein.kernel.cited.line import absolutely_continuous, without_jumps
+from symstein.kernel.cited.spaces import Space
+from symstein.kernel.context import Context
+from symstein.kernel.theorem import Given, cited
+from symstein.models.laws import Law
+
+RADIUS = Dummy("r", positive=True)
+
+
+@dataclass(frozen=True)
+class Flow:
+    """The field (along_x, along_u * u) on the space of (x, u)."""
+
+    along_x: Vector
+    along_u: Expr = S.Zero
+
+    def divergence(self, law: Law) -> Expr:
+        of_u = law.residual * self.along_u + 2 * uu * derivative(self.along_u, uu)
+        return div(self.along_x) + of_u
+
+    @property
+    def outward(self) -> Expr:
+        """Its inner product with (x - theta, u)."""
+        return dot(x - theta, self.along_x) + self.along_u * uu
+
+
+def over_density(within: Context, law: Law, weight: Expr) -> Expr:
+    return substitute(within.tidy(weight / law.generator(RADIUS)), {RADIUS: law.squared_radius})
+
+
+def weighted_divergence(within: Context, law: Law, flow: Flow, weight: Expr | None) -> Expr:
+    """div(weight * flow) over the density; with no weight, that of the density itself."""
+    if weight is None:
+        return flow.divergence(law)
+    own, slope = (over_density(within, law, f) for f in (weight, derivative(weight, RADIUS)))
+    return own * flow.divergence(law) + 2 * slope * flow.outward
+
+
+def _piecewise_smooth(expr: Expr, in_residual: bool) -> Statement:
+    """That expr has no jump and no singularity, as a function of x, or of |u|^2."""
+    conditions = [without_jumps(expr)]
+    for body in (expr, *(node.body for node in expr.atoms(Total))):
+        # A sum is as smooth as its terms, which get their own turn.
+        stand_ins = {node: Dummy(real=True) for node in body.atoms(Total)}
+        plain, sums = body.xreplace(stand_ins), {v: node for node, v in stand_ins.items()}
+        for symbol in free(plain):
+            if symbol in sums or (
+                symbol == uu if in_residual else is_data(symbol) and symbol != uu
+            ):
+                conditions.append(smooth_at(plain, symbol, kinks_allowed=True).xreplace(sums))
+    return st.all_of(*conditions)
+
+
+def locally_lipschitz(expr: Expr, pole: Quadric | None) -> Statement:
+    """A condition for expr to be locally Lipschitz in x, away from the pole if there is one."""
+    if pole == Quadric():
+        return st.Everywhere(_piecewise_smooth(expr, False))
+    # The symbol |x|^2 is taken to be positive; a symbol that may be 0 covers the origin too.
+    size = Dummy("size", nonnegative=True)
+    smooth = substitute(_piecewise_smooth(expr, False), {xx: size})
+    away = st.gt(substitute(pole.value, {xx: size}), 0) if pole else st.TRUE
+    return st.Everywhere(st.implies(away, smooth))
+
+
+@cited("integration by parts")
+def by_parts(
+    given: Given,
+    law: Law,
+    flow: Flow,
+    weight: Expr | None,
+    pole: Quadric | None,
+    envelope: Expr | None = None,
+) -> Statement:
+    """The mean of `weighted_divergence` is 0. The weight is a function of RADIUS.
+
+    With no weight the flow must be tangent to the spheres, and then the density plays no part.
+    """
+    space = Space(law)
+    if not law.has_density or has_coordinate(flow.along_u):
+        raise Stuck("integration by parts needs a density")
+    if flow.along_u != 0 and law.residual == 0:
+        raise Stuck("the law has no residual")
+    given.require(space.conditions())
+    size = S.One
+    if weight is None:
+        given.require(st.eq(flow.outward, 0))
+    else:
+        _require_weight(given, law, weight)
+        size = Abs(over_density(given.context, law, weight))
+    given.require(locally_lipschitz(flow.along_x.coordinate, pole))
+    distance = sqrt(pole.value if pole else 1 + xx)
+    fluxes = [sqrt(norm2(flow.along_x)) / distance]
+    if flow.along_u != 0:
+        away = st.gt(pole.value, 0) if pole else st.TRUE
+        given.require(st.Everywhere(st.implies(away, _piecewise_smooth(flow.along_u, True))))
+        fluxes.append(Abs(flow.along_u))
+    given.require(*(Defined(Expectation(size * flux, law)) for flux in fluxes))
+    body = weighted_divergence(given.context, law, flow, weight)
+    given.require(Defined(Expectation(body if envelope is None else envelope, law)))
+    if envelope is not None and not given.holds(space.almost_surely(st.le(body, envelope))):
+        given.require(space.almost_surely(st.ge(body, envelope)))
+    return st.eq(Expectation(body, law), 0)
+
+
+def _require_weight(given: Given, law: Law, weight: Expr) -> None:
+    """It is absolutely continuous, finite at the centre, and 0 wherever the density is."""
+    if has_data(weight):
+        raise Stuck("the weight must be a function of the radius alone")
+    given.require(absolutely_continuous(weight, RADIUS, S.Zero, S.Infinity))
+    if not is_granted(given, weight):
+        scale = asymptotics(given)
+        if not all(map(scale.is_bounded, scale.expand(approach(weight, RADIUS, S.Zero)))):
+            raise Stuck("the weight may be unbounded at the centre")
+    covered = st.any_of(st.gt(law.generator(RADIUS), 0), st.eq(weight, 0))
+    given.require(substitute(covered, {RADIUS: Generic("r", positive=True)}))

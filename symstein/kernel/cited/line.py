@@ -1,0 +1,159 @@
+"""Calculus on an interval."""
+
+from sympy import Dummy, Expr, S, Symbol
+
+from symstein.algebra import functions as fn
+from symstein.algebra import statements as st
+from symstein.algebra.asymptotics import Asymptotics, approach
+from symstein.algebra.binding import outer_nodes, replace, substitute
+from symstein.algebra.calculus import derivative, moves_only_its_ends
+from symstein.algebra.domains import smooth_at
+from symstein.algebra.extended import Same
+from symstein.algebra.integrals import Diff, Integral, Lebesgue, Limit
+from symstein.algebra.statements import Defined, Statement
+from symstein.algebra.symbols import Generic, free
+from symstein.errors import Stuck
+from symstein.kernel.cited.convergence import asymptotics
+from symstein.kernel.cited.integration import on_interval
+from symstein.kernel.cited.spaces import Space, ordered, space_of
+from symstein.kernel.theorem import Given, cited
+
+
+def without_jumps(expr: Expr) -> Statement:
+    """That expr is the same whichever value each indicator takes on its own boundary."""
+    steps = expr.atoms(fn.Ind)
+    either = {
+        step: step + (1 - step - fn.Ind(-step.args[0])) * fn.Ind(Dummy("choice", real=True))
+        for step in steps
+    }
+    return st.eq(expr.xreplace(either), expr) if steps else st.TRUE
+
+
+def absolutely_continuous(expr: Expr, point: Symbol, lo: Expr, hi: Expr) -> Statement:
+    """A condition for expr to be the integral of its derivative on compact parts of an interval."""
+    primitives = {
+        node: fn.Applied(f"primitive {i}", 0, point)
+        for i, node in enumerate(dict.fromkeys(outer_nodes(expr)))
+        if moves_only_its_ends(node, point) and _moving_ends(node, point) == [point]
+    }
+    # An integral with a moving end is absolutely continuous, whatever its integrand is.
+    rest = replace(expr, primitives)
+    conditions = (Defined(expr), smooth_at(rest, point, kinks_allowed=True), without_jumps(rest))
+    return on_interval(st.all_of(*conditions), point, lo, hi)
+
+
+def _moving_ends(node: Integral, point: Symbol) -> list[Expr]:
+    return [end for end in node.measure.args if point in free(end)]
+
+
+def end_value(given: Given, expr: Expr, point: Symbol, end: Expr, side: int) -> Expr:
+    """The one-sided limit of an expression that is defined near the end."""
+    value = Asymptotics(asymptotics(given).holds).limit(approach(expr, point, end, side))
+    if value is None:
+        raise Stuck("the limit at an end of the range is unknown")
+    given.require(st.TRUE if value.is_infinite else Defined(value))
+    return value
+
+
+def _interval(given: Given, space: Space) -> tuple[Expr, Expr]:
+    if not isinstance(space.measure, Lebesgue):
+        raise Stuck("not an integral over an interval")
+    lo, hi = space.measure.args
+    given.require(space.conditions(), ordered(lo, hi, strictly=True))
+    return lo, hi
+
+
+@cited("fundamental theorem of calculus")
+def antiderivative(given: Given, space: Space, primitive: Expr) -> Statement:
+    """The integral of a derivative, where it converges, is the difference of the end values."""
+    (lo, hi), t = _interval(given, space), space.point
+    slope = derivative(primitive, t)
+    given.require(absolutely_continuous(primitive, t, lo, hi))
+    values = [end_value(given, primitive, t, *end) for end in ((lo, 1), (hi, -1))]
+    if any(value.is_infinite for value in values):
+        raise Stuck("the antiderivative is unbounded")
+    signs = (space.almost_surely(st.ge(sign * slope, 0)) for sign in (1, -1))
+    if not any(map(given.holds, signs)):
+        given.require(Defined(space.integral(slope)))
+    return st.eq(space.integral(slope), values[1] - values[0])
+
+
+@cited("change of variable")
+def substitution(given: Given, node: Integral, space: Space, old: Expr) -> Statement:
+    """Put `old`, a smooth monotone function of the new space's point, for the variable."""
+    (lo, hi), t = _interval(given, space), space.point
+    if t in free(node):
+        raise ValueError("the new variable already stands in the integral")
+    ends = _interval(given, space_of(node))
+    slope = derivative(old, t)
+    sign = 1 if given.holds(on_interval(st.gt(slope, 0), t, lo, hi)) else -1
+    given.require(on_interval(st.all_of(smooth_at(old, t), st.gt(sign * slope, 0)), t, lo, hi))
+    images = [end_value(given, old, t, *end) for end in ((lo, 1), (hi, -1))][::sign]
+    given.require(*(st.eq(a, b) for a, b in zip(images, ends, strict=True) if a != b))
+    return Same(node, space.integral(sign * slope * node.at(old)))
+
+
+@cited("additivity")
+def additivity(given: Given, node: Integral, cut: Expr) -> Statement:
+    if not isinstance(node.measure, Lebesgue):
+        raise Stuck("not an integral over an interval")
+    lo, hi = node.measure.args
+    given.require(Defined(cut), ordered(lo, cut), ordered(cut, hi))
+    left, right = (Integral(*node.args[:2], Lebesgue(*ends)) for ends in ((lo, cut), (cut, hi)))
+    return Same(node, left + right)
+
+
+@cited("definition")
+def orientation(given: Given, node: Integral) -> Statement:
+    if not isinstance(node.measure, Lebesgue):
+        raise Stuck("not an integral over an interval")
+    lo, hi = node.measure.args
+    reverse = Integral(*node.args[:2], Lebesgue(hi, lo))
+    return st.all_of(Same(node, -reverse), st.Implies(st.eq(lo, hi), st.eq(node, 0)))
+
+
+@cited("mean value theorem")
+def rises_with_its_slope(given: Given, statement: st.Increasing) -> Statement:
+    """An absolutely continuous function with a nonnegative derivative is nondecreasing."""
+    t, (lo, hi) = statement.fresh(Generic), statement.args[2:]
+    given.require(absolutely_continuous(statement.at(t), t, lo, hi))
+    given.require(st.implies(st.between(lo, t, hi), st.ge(derivative(statement.at(t), t), 0)))
+    return statement
+
+
+@cited("mean value theorem")
+def slope_of_rising(given: Given, statement: st.Increasing) -> Statement:
+    """A nondecreasing function has a nonnegative derivative wherever it is smooth."""
+    t, (lo, hi) = statement.fresh(), statement.args[2:]
+    given.require(statement)
+    smooth = st.all_of(st.between(lo, t, hi), smooth_at(statement.at(t), t))
+    return st.ForAll(st.Implies(smooth, st.ge(derivative(statement.at(t), t), 0)), t)
+
+
+@cited("definition")
+def derivative_of_equal(
+    given: Given, node: Diff, variable: Symbol, other: Expr, lo: Expr, hi: Expr
+) -> Statement:
+    """Functions that agree on an open interval have the same derivative there."""
+    at = node.args[2]
+    if variable in free(node) | free(lo) | free(hi):
+        raise ValueError("the variable is not new")
+    slope = derivative(other, variable)
+    given.require(st.between(lo, at, hi), st.gt(at, 0) if variable.is_positive else st.TRUE)
+    given.require(on_interval(st.eq(node.at(variable), other), variable, lo, hi))
+    given.require(substitute(smooth_at(other, variable), {variable: at}))
+    return st.eq(node, substitute(slope, {variable: at}))
+
+
+@cited("definition")
+def limit_of_equal(
+    given: Given, node: Limit, variable: Symbol, other: Expr, far: Expr
+) -> Statement:
+    """Functions that agree between a point and `far` have the same limit at the point."""
+    to = node.args[2]
+    if variable in free(node) | free(far):
+        raise ValueError("the variable is not new")
+    lo, hi = (far, to) if to == S.Infinity else (to, far)
+    given.require(ordered(lo, hi, strictly=True), st.ge(lo, 0) if variable.is_positive else st.TRUE)
+    given.require(on_interval(st.eq(node.at(variable), other), variable, lo, hi))
+    return Same(node, Limit(other, variable, to))

@@ -1,0 +1,233 @@
+"""The comparison test for an expectation over (x, u).
+
+The integrand is bounded by products A(t) B(|u|^2) (1 + |x|)^n, with t the squared distance from
+its pole. Powers then decide: near the pole against the dimension, far out against the moments.
+"""
+
+from collections.abc import Iterator
+from itertools import product
+
+from sympy import Abs, Add, Dummy, Expr, Mul, Rational, S, Symbol, exp, sqrt
+
+from symstein.algebra import functions as fn
+from symstein.algebra import statements as st
+from symstein.algebra.asymptotics import Term, approach
+from symstein.algebra.binding import substitute
+from symstein.algebra.integrals import Expectation
+from symstein.algebra.linear import split
+from symstein.algebra.quadrics import DISTANCE, Quadric
+from symstein.algebra.statements import Defined, Statement
+from symstein.algebra.symbols import free, has_data, is_data, uu, xx
+from symstein.algebra.vectors import Total
+from symstein.errors import Stuck
+from symstein.kernel.cited.convergence import (
+    asymptotics,
+    is_granted,
+    locally_bounded,
+    majorant,
+    require_integrable_end,
+)
+from symstein.kernel.cited.spaces import Space
+from symstein.kernel.theorem import Given, cited
+from symstein.models import laws
+
+oo = S.Infinity
+GROWTH = Dummy("growth", positive=True)
+RESIDUAL = Dummy("s", positive=True)
+RADIUS = Dummy("r", positive=True)
+# A power of a logarithm is covered by this much more of a power.
+LOG_ALLOWANCE = Rational(1, 16)
+
+
+@cited("comparison test")
+def mean_converges(given: Given, node: Expectation, pole: Quadric) -> Statement:
+    space, body = Space(node.law), node.body
+    given.require(space.conditions(), space.almost_surely(Defined(body)), st.ge(pole.dimension, 1))
+    if pole.about_mean and not node.law.has_density:
+        raise Stuck("the law may put mass where the rule is singular")
+    bounds = _Bounds(given, node.law, pole)
+    for bound in dict.fromkeys(bounds.of_body(body)):
+        bounds.require_integrable(bound)
+    return Defined(node)
+
+
+class _Bounds:
+    """Lists of products; the sum of their sizes is at least a constant times the expression's."""
+
+    def __init__(self, given: Given, law: laws.Law, pole: Quadric) -> None:
+        self.given, self.law, self.pole = given, law, pole
+        self.masks: dict[Symbol, list[Expr]] = {}
+
+    def of_body(self, body: Expr) -> list[Expr]:
+        separated = self.pole.separate(self._masked(body))
+        self.masks |= {y: [sqrt(DISTANCE)] for y in self.pole.directions(separated)}
+        separated = substitute(separated, {uu: RESIDUAL})
+        others = {s for s in free(separated) if s in self.masks or is_data(s)}
+        bounds = []
+        # Multiplied out in the other variables first, so that poles which cancel are seen to.
+        for part, coefficient in split(separated, lambda e: not others.isdisjoint(free(e))).items():
+            if not coefficient.has(*fn.KINKS, exp, fn.Special):
+                coefficient = self.given.context.tidy(coefficient)
+            bounds += self.of(part * coefficient)
+        return bounds
+
+    def _masked(self, expr: Expr) -> Expr:
+        """Hide the factors that depend on the law's own radius, or that `regular` grants."""
+        if expr.is_Add or expr.is_Mul or (expr.is_Pow and expr.exp.is_Integer and expr.exp > 0):
+            radial = self._radial(expr) if expr.is_Mul and not expr.is_polynomial() else None
+            return radial or expr.func(*map(self._masked, expr.args))
+        unknown = isinstance(expr, fn.Field | fn.Potential)
+        if (has_data(expr) and is_granted(self.given, expr)) or (unknown and self._is_regular):
+            return self._mask([S.One])
+        return self._radial(expr) or expr
+
+    def _radial(self, expr: Expr) -> Expr | None:
+        radius = self.law.squared_radius
+        if expr.is_Atom or not has_data(expr) or self.pole.value == radius:
+            return None
+        profile = substitute(expr, {xx: RADIUS + xx - radius})
+        if has_data(profile):
+            return None
+        near, far = self._exponents(profile, RADIUS)
+        self.given.require(*(st.ge(power, 0) for power in near))
+        return self._mask(
+            [S.One, *(GROWTH ** (2 * e) for e in far if not self.given.holds(st.le(e, 0)))]
+        )
+
+    def _mask(self, bounds: list[Expr]) -> Symbol:
+        mask = Dummy("bounded", real=True)
+        self.masks[mask] = bounds
+        return mask
+
+    @property
+    def _is_regular(self) -> bool:
+        return st.REGULAR in self.given.context.hypotheses
+
+    def _varying(self, expr: Expr) -> set[Symbol]:
+        return {s for s in free(expr) if s in (DISTANCE, RESIDUAL) or s in self.masks or is_data(s)}
+
+    def of(self, expr: Expr) -> list[Expr]:
+        varying, holds = self._varying(expr), self.given.holds
+        if not varying:
+            return [] if expr == 0 else [S.One]
+        if expr.is_Mul:
+            return [Mul(*parts) for parts in product(*map(self.of, expr.args))]
+        if isinstance(expr, Total):
+            return self.of(expr.body)
+        if isinstance(expr, fn.Field | fn.Potential) and self._is_regular:
+            return [S.One]
+        if varying in ({DISTANCE}, {RESIDUAL}) and not expr.has(Total, fn.Field, fn.Potential):
+            return [expr]
+        if expr.is_Symbol:
+            return self.masks.get(expr, [GROWTH])
+        if expr.is_Add:
+            return list(dict.fromkeys(bound for term in expr.args for bound in self.of(term)))
+        if expr.is_Pow and not self._varying(expr.exp):
+            if holds(st.gt(expr.exp, 0)):
+                return [Abs(b) ** expr.exp for b in self.of(expr.base)]
+            return self._of_reciprocal(expr)
+        if isinstance(expr, fn.Ind | fn.Phi):
+            return [S.One]
+        if isinstance(expr, fn.KINKS):
+            terms = Add.make_args(expr.args[0])
+            idle = [t for t in terms if isinstance(expr, fn.Pos) and holds(st.le(t, 0))]
+            return self.of(expr.args[0] - Add(*idle))
+        if isinstance(expr, exp) and holds(st.le(expr.args[0], 0)):
+            return [S.One]
+        if isinstance(expr, fn.Applied) and (bound := majorant(self.given, expr)) is not None:
+            return self.of(bound)
+        raise Stuck("the integrand has no known bound")
+
+    def _of_reciprocal(self, power: Expr) -> list[Expr]:
+        """Terms of a denominator that are never negative can be left out."""
+        terms = Add.make_args(power.base)
+        self.given.require(st.le(power.exp, 0))
+        for variable in (DISTANCE, RESIDUAL):
+            kept = Add(*(term for term in terms if self._varying(term) <= {variable}))
+            if self.given.holds(st.all_of(st.gt(kept, 0), st.ge(power.base - kept, 0))):
+                return self.of(kept**power.exp)
+        raise Stuck("a denominator has no known lower bound")
+
+    def _exponents(self, factor: Expr, variable: Symbol) -> tuple[list[Expr], list[Expr]]:
+        """Powers of the variable that bound a factor near 0, and near infinity."""
+        if factor == 1 or (
+            factor.as_base_exp()[0] == variable and variable not in free(factor.as_base_exp()[1])
+        ):
+            return ([S.Zero if factor == 1 else factor.as_base_exp()[1]],) * 2
+        self.given.require(locally_bounded(factor, variable, S.Zero, oo))
+        scale = asymptotics(self.given)
+        ends = []
+        for end, direction in ((S.Zero, 1), (oo, -1)):
+            powers = []
+            for term in scale.expand(approach(factor, variable, end)):
+                trend = 0 if term.rate == 0 else scale.trend(Term(None, rate=term.rate))
+                if trend not in (0, -1):
+                    raise Stuck("the integrand may grow faster than any power")
+                if trend == 0:
+                    powers.append(
+                        direction * (term.power - (LOG_ALLOWANCE if term.logs != 0 else 0))
+                    )
+            ends.append(powers)
+        return ends[0], ends[1]
+
+    def _covers(self, factor: Expr, variable: Symbol) -> Iterator[list[Expr]]:
+        """Sets of powers whose sum bounds the factor on all of (0, oo), the likeliest first."""
+        near, far = self._exponents(factor, variable)
+        for power in dict.fromkeys([*far, S.Zero, *near]):
+            fits = (*(st.le(power, e) for e in near), *(st.ge(power, e) for e in far))
+            if self.given.holds(st.all_of(*fits)):
+                yield [power]
+        yield list(dict.fromkeys([*near, *far]))
+
+    def require_integrable(self, bound: Expr) -> None:
+        factors = Mul.make_args(bound)
+        of_t, of_s, of_x = (
+            Mul(*(f for f in factors if v in free(f))) for v in (DISTANCE, RESIDUAL, GROWTH)
+        )
+        if any(len(free(f) & {DISTANCE, RESIDUAL, GROWTH}) > 1 for f in factors):
+            raise Stuck("the integrand's bound does not factor")
+        degree = S.Zero if of_x == 1 else of_x.as_base_exp()[1]
+        if of_x != GROWTH**degree:
+            raise Stuck("the integrand's bound does not factor")
+        failure = Stuck("the integrand's bound is not integrable")
+        for powers in product(self._covers(of_t, DISTANCE), self._covers(of_s, RESIDUAL)):
+            try:
+                for a, b in product(*powers):
+                    self._require_monomial(a, b, degree / 2)
+            except Stuck as stuck:
+                failure = stuck
+            else:
+                return
+        raise failure
+
+    def _require_monomial(self, a: Expr, b: Expr, n: Expr) -> None:
+        """That t^a |u|^(2b) (1 + |x|^2)^n has a finite mean."""
+        given, law, d, k = self.given, self.law, self.pole.dimension, self.law.residual
+        given.require(st.gt(a, -d / 2), st.TRUE if b == 0 else st.gt(b, -k / 2))
+        if isinstance(law, laws.Normal | laws.Contaminated | laws.Ball):
+            return
+        if law.is_unknown and self._is_regular:
+            return
+        # On the sphere of squared radius r the mean is at most a constant times these powers of r.
+        orders = {a + b, a + b + n, *(() if given.holds(st.le(a, 0)) else (b,))}
+        if not (isinstance(law, laws.ScaleMixture) or self._has_tame_density(orders)):
+            thick = st.FALSE if k == 0 else st.ge(k / 2 + b, 1)
+            given.require(st.any_of(st.ge(a, 0), thick, st.gt(a, -(d - 1) / 2)))
+        for order in orders - {S.Zero}:
+            second = isinstance(law, laws.Isotropic) and order.is_Rational and 0 <= order <= 1
+            if not (second or isinstance(law, laws.Sphere)):
+                given.require(Defined(Expectation(law.squared_radius**order, law)))
+
+    def _has_tame_density(self, orders: set[Expr]) -> bool:
+        """Whether the density lies under a bounded, falling one that has these moments."""
+        if not isinstance(self.law, laws.Density):
+            return False
+        shape = self.law.shape(RADIUS)
+        try:
+            self.given.require(*(st.ge(e, 0) for e in self._exponents(shape, RADIUS)[0]))
+            for order in orders:
+                weighted = shape * RADIUS ** (order + self.law.dimension / 2 - 1)
+                require_integrable_end(self.given, weighted, RADIUS, oo, -1)
+        except Stuck:
+            return False
+        return True

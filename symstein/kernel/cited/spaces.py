@@ -1,0 +1,137 @@
+"""One view of every kind of integral, so that each law of integration is stated once."""
+
+from dataclasses import dataclass
+from functools import cache
+from itertools import count
+
+from sympy import Basic, Dummy, Expr, S
+
+from symstein.algebra import functions as fn
+from symstein.algebra import statements as st
+from symstein.algebra.integrals import (
+    ChiSquared,
+    Counting,
+    Expectation,
+    Integral,
+    Lebesgue,
+    Measure,
+    Poisson,
+)
+from symstein.algebra.statements import Statement
+from symstein.algebra.symbols import Generic, free, free_in, has_coordinate, has_data, p
+from symstein.algebra.vectors import total
+from symstein.models.laws import Law
+
+
+@dataclass(frozen=True)
+class Space:
+    """Integrands over (x, u) under a law, over the coordinates (None), or over a line.
+
+    On a line they are written in `point`, the index-th standard variable of its kind.
+    """
+
+    measure: Law | Measure | None
+    index: int = 0
+
+    @property
+    def point(self) -> Dummy:
+        assert isinstance(self.measure, Measure)
+        continuous = isinstance(self.measure, Lebesgue | ChiSquared)
+        return _variable(continuous, tuple(self.measure.kind), self.index)
+
+    @property
+    def mass(self) -> Expr | None:
+        if self.measure is None:
+            return p
+        if isinstance(self.measure, Lebesgue):
+            lo, hi = self.measure.args
+            return None if lo.is_infinite or hi.is_infinite else hi - lo
+        return None if isinstance(self.measure, Counting) else S.One
+
+    def body(self, node: Expr) -> Expr:
+        return node.at(self.point) if isinstance(node, Integral) else node.body
+
+    def integral(self, body: Expr) -> Expr:
+        if self.measure is None:
+            return total(body)
+        if isinstance(self.measure, Law):
+            return Expectation(body, self.measure)
+        return Integral(body, self.point, self.measure)
+
+    def varies(self, expr: Expr) -> bool:
+        if isinstance(self.measure, Measure):
+            return self.point in free(expr)
+        return has_coordinate(expr) if self.measure is None else has_data(expr)
+
+    @property
+    def support(self) -> Statement:
+        measure = self.measure
+        if isinstance(measure, Lebesgue):
+            lo, hi = measure.args
+            return st.between(
+                -S.Infinity if lo == 0 and self.point.is_positive else lo, self.point, hi
+            )
+        if isinstance(measure, Counting):
+            lo, hi = measure.args
+            return st.between(lo - 1, self.point, hi + 1)
+        if isinstance(measure, Law) and measure.has_density:
+            generator = measure.generator(measure.squared_radius)
+            if generator.has(fn.Generator, *fn.KINKS):
+                return st.gt(generator, 0)
+        return st.TRUE
+
+    def almost_surely(self, statement: Statement) -> Statement:
+        statement = st.implies(self.support, statement)
+        if isinstance(self.measure, Law) and not self.measure.has_density:
+            return st.Everywhere(statement)
+        if isinstance(self.measure, Measure) and not isinstance(self.point, Generic):
+            return st.ForAll(statement, self.point)
+        return statement
+
+    def conditions(self) -> Statement:
+        """That the measure is a measure, of the kind that `almost_surely` takes it for."""
+        measure = self.measure
+        if isinstance(measure, Measure) and self.point in free(measure):
+            raise ValueError("the variable of integration stands in its own measure")
+        match measure:
+            case Lebesgue():
+                return ordered(*measure.args)
+            case Counting():
+                whole = all(end.is_integer or end == S.Infinity for end in measure.args)
+                return ordered(measure.args[0], measure.args[1] + 1) if whole else st.FALSE
+            case ChiSquared():
+                return st.all_of(st.gt(measure.args[0], 0), st.ge(measure.args[1], 0))
+            case Poisson():
+                return st.ge(measure.args[0], 0)
+            case Law():
+                # On a line a law without a density may put mass on x = 0.
+                spread = st.TRUE if measure.has_density else st.ge(measure.dimension, 2)
+                return st.all_of(st.gt(measure.scale, 0), *measure.conditions(), spread)
+        return st.TRUE
+
+
+def ordered(lo: Expr, hi: Expr, strictly: bool = False) -> Statement:
+    """lo <= hi, for ends of an interval, which may be infinite."""
+    if lo == S.Infinity or hi == -S.Infinity:
+        return st.FALSE
+    if lo == -S.Infinity or hi == S.Infinity:
+        return st.all_of(*(st.Defined(end) for end in (lo, hi) if abs(end) != S.Infinity))
+    return st.lt(lo, hi) if strictly else st.le(lo, hi)
+
+
+def space_of(node: Expr, *beside: Basic) -> Space:
+    """The space of an integral, with a variable that is free in none of the terms."""
+    if isinstance(node, Integral):
+        return line(node.measure, node, *beside)
+    return Space(node.law if isinstance(node, Expectation) else None)
+
+
+def line(measure: Measure, *beside: Basic) -> Space:
+    taken = free_in((measure, *beside))
+    return next(s for i in count() if (s := Space(measure, i)).point not in taken)
+
+
+@cache
+def _variable(continuous: bool, kind: tuple[str, ...], index: int) -> Dummy:
+    name = "j" if "integer" in kind else "t"
+    return (Generic if continuous else Dummy)(name, **dict.fromkeys(kind, True))

@@ -1,0 +1,121 @@
+"""The integrals and series that define the special functions and the standard laws."""
+
+from sympy import Dummy, Expr, S, exp, log
+
+from symstein.algebra import functions as fn
+from symstein.algebra import statements as st
+from symstein.algebra.binding import substitute
+from symstein.algebra.calculus import derivative
+from symstein.algebra.extended import Same
+from symstein.algebra.integrals import ChiSquared, Counting, Integral, Measure, Poisson, integral
+from symstein.algebra.statements import Defined, Statement
+from symstein.errors import Stuck
+from symstein.kernel.cited.spaces import space_of
+from symstein.kernel.theorem import Given, cited
+
+oo = S.Infinity
+t = Dummy("t", positive=True)
+z = Dummy("z", real=True)
+j = Dummy("j", integer=True, nonnegative=True)
+
+
+@cited("Gamma integral")
+def gamma_integral(
+    given: Given, a: Expr, rate: Expr, lo: Expr = S.Zero, hi: Expr = oo
+) -> Statement:
+    """The integral of t^(a - 1) exp(-rate t) from 0 or to oo."""
+    given.require(st.gt(rate, 0), st.gt(a, 0) if lo == 0 else st.all_of(st.gt(lo, 0), Defined(a)))
+    if hi == oo:
+        value = fn.Gamma(a) if lo == 0 else fn.UpperGamma(a, rate * lo)
+    else:
+        given.require(st.ge(hi, 0), st.eq(lo, 0))
+        value = fn.LowerGamma(a, rate * hi)
+    return st.eq(integral(t ** (a - 1) * exp(-rate * t), t, lo, hi), value / rate**a)
+
+
+@cited("Gamma integral")
+def log_gamma_integral(given: Given, a: Expr, rate: Expr, power: int) -> Statement:
+    """The same over (0, oo) with a power of log(t): its derivative in a."""
+    given.require(st.gt(rate, 0), st.gt(a, 0))
+    value = fn.Gamma(z) / rate**z
+    for _ in range(power):
+        value = derivative(value, z)
+    body = t ** (a - 1) * log(t) ** power * exp(-rate * t)
+    return st.eq(integral(body, t), substitute(value, {z: a}))
+
+
+@cited("definition")
+def normal_integral(given: Given, hi: Expr) -> Statement:
+    given.require(st.TRUE if hi == oo else Defined(hi))
+    return st.eq(integral(fn.phi(z), z, -oo, hi), S.One if hi == oo else fn.Phi(hi))
+
+
+@cited("Beta integral")
+def beta_integral(given: Given, a: Expr, b: Expr) -> Statement:
+    given.require(st.gt(a, 0), st.gt(b, 0))
+    return st.eq(integral(t ** (a - 1) * (1 - t) ** (b - 1), t, S.Zero, S.One), fn.beta(a, b))
+
+
+@cited("Beta integral")
+def euler_integral(given: Given, a: Expr, b: Expr, power: Expr, w: Expr) -> Statement:
+    """With the further factor (1 - w t)^(-power) it is Euler's integral for 2F1."""
+    given.require(st.gt(a, 0), st.gt(b, 0), st.lt(w, 1), Defined(power))
+    body = t ** (a - 1) * (1 - t) ** (b - 1) * (1 - w * t) ** -power
+    return st.eq(integral(body, t, S.Zero, S.One), fn.beta(a, b) * fn.Hyp2F1(power, a, a + b, w))
+
+
+@cited("Beta integral")
+def kummer_integral(given: Given, a: Expr, b: Expr, w: Expr) -> Statement:
+    """With the further factor exp(w t) it is the integral for 1F1."""
+    given.require(st.gt(a, 0), st.gt(b, 0), Defined(w))
+    body = t ** (a - 1) * (1 - t) ** (b - 1) * exp(w * t)
+    return st.eq(integral(body, t, S.Zero, S.One), fn.beta(a, b) * fn.Hyp1F1(a, a + b, w))
+
+
+def _measure(given: Given, node: Integral, kind: type[Measure]) -> tuple[Expr, ...]:
+    if not isinstance(node.measure, kind):
+        raise Stuck(f"not a mean under the {kind.__name__} law")
+    given.require(space_of(node).conditions())
+    return tuple(node.measure.args)
+
+
+@cited("definition")
+def chi_squared_density(given: Given, node: Integral) -> Statement:
+    n, lam = _measure(given, node, ChiSquared)
+    given.require(st.eq(lam, 0))
+    density = t ** (n / 2 - 1) * exp(-t / 2) / (2 ** (n / 2) * fn.Gamma(n / 2))
+    return Same(node, integral(node.at(t) * density, t))
+
+
+@cited("Poisson mixture")
+def poisson_mixture(given: Given, node: Integral) -> Statement:
+    """chi2(n, lam) is chi2(n + 2j), with j ~ Poisson(lam/2)."""
+    n, lam = _measure(given, node, ChiSquared)
+    given.require(Defined(node))
+    central = Integral(*node.args[:2], ChiSquared(n + 2 * j, 0))
+    return st.eq(node, Integral(central, j, Poisson(lam / 2)))
+
+
+@cited("definition")
+def poisson_series(given: Given, node: Integral) -> Statement:
+    (mean,) = _measure(given, node, Poisson)
+    index = Dummy("j", integer=True)
+    term = node.at(index) * exp(-mean) * mean**index / fn.Gamma(index + 1)
+    return Same(node, Integral(term, index, Counting(0, oo)))
+
+
+@cited("definition")
+def poisson_first_term(given: Given, node: Integral) -> Statement:
+    """The series with its first term taken out, and its index shifted back."""
+    (mean,) = _measure(given, node, Poisson)
+    rest = Integral(node.at(j + 1) / (j + 1), j, node.measure)
+    given.require(Defined(node.at(S.Zero)), Defined(rest))
+    return st.eq(node, exp(-mean) * node.at(S.Zero) + mean * rest)
+
+
+@cited("definition")
+def kummer_series(given: Given, a: Expr, b: Expr, mean: Expr) -> Statement:
+    """The series of 1F1(a; b; mean) as a Poisson mean, after Kummer's transformation."""
+    given.require(st.gt(a, 0), st.gt(b, 0), st.ge(mean, 0))
+    ratio = Integral(fn.Gamma(a + j) / fn.Gamma(b + j), j, Poisson(mean))
+    return st.eq(ratio, fn.Gamma(a) / fn.Gamma(b) * fn.Hyp1F1(b - a, b, -mean))

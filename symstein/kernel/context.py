@@ -1,0 +1,141 @@
+"""A set of hypotheses, and what follows from it by real algebra alone."""
+
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+
+from sympy import Basic, Expr, S, exp, log, preorder_traversal
+
+from symstein.algebra import functions as fn
+from symstein.algebra.binding import Binder, Scope, outer_nodes
+from symstein.algebra.statements import (
+    Everywhere,
+    ForAll,
+    Implies,
+    Relation,
+    Statement,
+    all_of,
+    conjuncts,
+)
+from symstein.algebra.symbols import (
+    Inner,
+    coordinate,
+    free,
+    has_coordinate,
+    inner,
+    is_pointwise,
+)
+from symstein.kernel.deciders.normal import NormalForm
+from symstein.kernel.deciders.problem import QUICK, THOROUGH, Question, entails
+
+
+class Context:
+    """Make one with `context`, which shares the answers already found under the same hypotheses."""
+
+    def __init__(self, hypotheses: tuple[Statement, ...], almost_everywhere: bool) -> None:
+        self.hypotheses, self.almost_everywhere = hypotheses, almost_everywhere
+        # Sign questions use these alone, so that reading a hypothesis never needs the hypothesis.
+        self._rational = tuple(filter(_is_rational, hypotheses))
+        self.values = _rewriting(self._rational, {})
+        self._answers: dict[Statement, bool] = {}
+        self._proofs: dict[tuple[Statement, tuple[Statement, ...]], frozenset[str] | None] = {}
+        self._forms: dict[tuple[Expr, bool], Expr] = {}
+
+    def assuming(self, *statements: Statement) -> "Context":
+        return context(*self.hypotheses, *statements)
+
+    def holds(self, statement: Statement) -> bool:
+        """A quick test from the rational hypotheses. False means only "not shown"."""
+        if statement not in self._answers:
+            self._answers[statement] = False
+            self._answers[statement] = self._ask(self._rational, statement, QUICK) is not None
+        return self._answers[statement]
+
+    def entails(self, goal: Statement, facts: Sequence[Statement] = ()) -> frozenset[str] | None:
+        """The deciders that derive the goal from the hypotheses and facts; None if they cannot."""
+        given = (*self.hypotheses, *conjuncts(all_of(*facts)))
+        if goal in given:
+            return frozenset()
+        if isinstance(goal, Everywhere):
+            strict = _context(_valid_everywhere(self.hypotheses), False)
+            return strict.entails(goal.args[0], _valid_everywhere(given))
+        # A condition on one coordinate must not be taken for a fact about them all.
+        if isinstance(goal, Implies) and not has_coordinate(goal.args[0]):
+            guarded = (*self.hypotheses, *conjuncts(goal.args[0]))
+            return _context(guarded, self.almost_everywhere).entails(goal.args[1], facts)
+        if (goal, given) not in self._proofs:
+            # Hypotheses that are not needed only slow the solver down.
+            fewer = not facts and given != self._rational
+            deciders = self._ask(self._rational, goal, QUICK) if fewer else None
+            self._proofs[goal, given] = deciders or self._ask(given, goal, THOROUGH)
+        return self._proofs[goal, given]
+
+    def tidy(self, expr: Expr, expand: bool = False) -> Expr:
+        """The normal form, factored or multiplied out: equal to expr wherever that is defined."""
+        if (expr, expand) not in self._forms:
+            normal = NormalForm(self.holds, self.values)
+            self._forms[expr, expand] = normal.run(
+                lambda: normal.flat(expr) if expand else normal.tidy(expr)
+            )
+        return self._forms[expr, expand]
+
+    def _ask(
+        self, given: Sequence[Statement], goal: Statement, effort: int
+    ) -> frozenset[str] | None:
+        values = self.values if given is self._rational else _rewriting(given, self.values)
+        return entails(Question(given, goal, self.holds, values, self.almost_everywhere, effort))
+
+
+def context(*hypotheses: Statement) -> Context:
+    parts = (part for hypothesis in hypotheses for part in conjuncts(hypothesis))
+    return _context(tuple(dict.fromkeys(parts)), True)
+
+
+_context = lru_cache(maxsize=2048)(Context)
+
+
+def _valid_everywhere(statements: Iterable[Statement]) -> tuple[Statement, ...]:
+    return tuple(
+        part
+        for s in statements
+        if isinstance(s, Everywhere) or not is_pointwise(s)
+        for part in conjuncts(s.args[0] if isinstance(s, Everywhere) else s)
+    )
+
+
+@lru_cache(maxsize=1 << 12)
+def _is_rational(statement: Statement) -> bool:
+    def allowed(node: Basic) -> bool:
+        if node.is_Pow:
+            return bool(node.exp.is_Integer or (node.exp == S.Half and node.base.is_Atom))
+        opaque = isinstance(node, Binder | Scope) and not isinstance(node, ForAll)
+        return not (opaque or isinstance(node, (exp, log, fn.Special, *fn.KINKS)))
+
+    return all(map(allowed, preorder_traversal(statement)))
+
+
+def _rewriting(statements: Iterable[Statement], known: dict[Expr, Expr]) -> dict[Expr, Expr]:
+    """The equations that give a value to a symbol or an integral, as rules without a cycle."""
+    values = dict(known)
+    for statement in statements:
+        if not isinstance(statement, Relation) or statement.operator != "=":
+            continue
+        for name, value in (statement.args[1:], statement.args[:0:-1]):
+            if name.is_Pow and name.exp == S.Half and value.is_Rational:
+                name, value = name.base, value**2
+            if (name.is_Symbol or isinstance(name, Binder | Scope)) and name not in values:
+                if not _leads_to(value, name, values):
+                    values[name] = value
+                    break
+    for name, value in list(values.items()):
+        if isinstance(name, Inner) and value == 0 and len(set(name.vectors)) == 1:
+            null = name.vectors[0]
+            zeros = [coordinate(null), *(inner(null, other) for other in ("x", "ones"))]
+            values.update(dict.fromkeys(zeros, S.Zero))
+    return values
+
+
+def _leads_to(value: Expr, name: Expr, values: dict[Expr, Expr]) -> bool:
+    nodes = {*outer_nodes(value), *free(value)}
+    if name in nodes or (name.is_Symbol and value.has(Binder, Scope)):
+        return True
+    return any(_leads_to(values[node], name, values) for node in nodes & values.keys())

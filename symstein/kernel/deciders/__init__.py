@@ -1,0 +1,1 @@
+"""Deciding statements of real algebra: normal forms, z3 and ball arithmetic."""

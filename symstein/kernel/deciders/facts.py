@@ -1,0 +1,195 @@
+"""All that the decider knows about the atoms of a problem: elementary signs and bounds."""
+
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
+from itertools import combinations
+
+from sympy import Dummy, Expr, Matrix, S, exp, log
+
+from symstein.algebra import functions as fn
+from symstein.algebra.binding import outer_nodes, replace
+from symstein.algebra.domains import standard_range
+from symstein.algebra.linear import split
+from symstein.algebra.statements import (
+    TRUE,
+    Defined,
+    Either,
+    Implies,
+    Not,
+    Statement,
+    all_of,
+    any_of,
+    eq,
+    ge,
+    gt,
+    implies,
+    le,
+    lt,
+    ne,
+)
+from symstein.algebra.symbols import (
+    Coordinate,
+    Generic,
+    coordinate,
+    free,
+    inner,
+    p,
+    uu,
+    vectors_of,
+    xx,
+)
+from symstein.algebra.vectors import Total
+
+# The unit vector along the unnamed coordinate i.
+AXIS = "e_i"
+
+
+def signs(node: Expr, holds: Callable[[Statement], bool]) -> Iterator[Statement]:
+    """What is known of a node's sign and range."""
+    if node.is_Pow and not node.exp.is_Integer:
+        base, e = node.args
+        yield Implies(all_of(gt(base, 0), Defined(e)), gt(node, 0))
+        yield Implies(all_of(eq(base, 0), gt(e, 0)), eq(node, 0))
+        if not e.is_Rational:
+            yield Implies(all_of(Defined(base), eq(e, 0)), eq(node, 1))
+    elif isinstance(node, fn.Phi):
+        yield Implies(Defined(node), all_of(gt(node, 0), lt(node, 1)))
+    elif isinstance(node, fn.Generator):
+        yield Implies(Defined(node), ge(node, 0))
+    elif isinstance(node, Total):
+        for sign in (1, -1):
+            if holds(ge(sign * node.body, 0)):
+                yield ge(sign * node, sign * node.body)
+        if holds(le(node.body, 1)):
+            yield le(node, p - 1 + node.body)
+        yield Implies(all_of(eq(p, 1), Defined(node.body)), eq(node, node.body))
+    elif isinstance(node, fn.Special):
+        yield Implies(all_of(standard_range(node), Defined(node)), _special_sign(node))
+
+
+def _special_sign(node: Expr) -> Statement:
+    a, z, positive = node.args[0], node.args[-1], gt(node, 0)
+    match node:
+        case fn.Gamma() | fn.UpperGamma() | fn.BesselK():
+            return positive
+        case fn.LowerGamma():
+            inside = all_of(positive, lt(node, fn.Gamma(a)))
+            return Either(all_of(gt(z, 0), inside), all_of(eq(z, 0), eq(node, 0)))
+        case fn.Polygamma() if a.is_Integer and a > 0:
+            return gt((-1) ** (a + 1) * node, 0)
+        case fn.Hyp1F1():
+            # Its series, or that of its Kummer transform, has no negative term.
+            kummer = all_of(le(a, node.args[1]), le(z, 0))
+            return Implies(any_of(all_of(ge(a, 0), ge(z, 0)), kummer), positive)
+        case fn.Hyp2F1():
+            b, c = node.args[1:3]
+            euler = any_of(all_of(gt(a, 0), lt(a, c)), all_of(gt(b, 0), lt(b, c)))
+            return Implies(any_of(euler, all_of(ge(a, 0), ge(b, 0), ge(z, 0))), positive)
+        case fn.BesselI():
+            return Implies(all_of(gt(z, 0), gt(a, -1)), positive)
+    return TRUE
+
+
+def _same_sign(a: Expr, b: Expr) -> Statement:
+    return Either(
+        all_of(gt(a, 0), gt(b, 0)), all_of(lt(a, 0), lt(b, 0)), all_of(eq(a, 0), eq(b, 0))
+    )
+
+
+def bounds(nodes: Iterable[Expr]) -> Iterator[Statement]:
+    """Tangent lines of the elementary functions, and how two values of one function compare."""
+    nodes = [node for node in nodes if not (node.is_Pow and node.exp.is_Integer)]
+    for node in nodes:
+        if isinstance(node, exp):
+            z = node.args[0]
+            yield Implies(ne(z, 0), all_of(gt(node, 1 + z), lt(node * (1 - z), 1)))
+            yield Implies(eq(z, 0), eq(node, 1))
+        elif isinstance(node, log):
+            z = node.args[0]
+            yield Implies(all_of(gt(z, 0), ne(z, 1)), all_of(lt(node, z - 1), gt(z * node, z - 1)))
+            yield Implies(eq(z, 1), eq(node, 0))
+        elif isinstance(node, fn.Phi):
+            yield Implies(Defined(node), _same_sign(node - S.Half, node.args[0]))
+        elif node.is_Pow and not node.exp.is_Rational:
+            base, e = node.args
+            tangent = _same_sign(node - 1 - e * (base - 1), e * (e - 1) * (base - 1) ** 2)
+            monotone = _same_sign(node - 1, e * (base - 1))
+            yield Implies(all_of(gt(base, 0), Defined(e)), all_of(monotone, tangent))
+    for a, b in combinations(nodes, 2):
+        if a.func == b.func and a.args:
+            yield implies(all_of(Defined(a), Defined(b)), _pair(a, b))
+
+
+def _pair(a: Expr, b: Expr) -> Statement:
+    if isinstance(a, exp | log | fn.Phi):
+        return _same_sign(a - b, a.args[0] - b.args[0])
+    if a.is_Pow and a.exp == b.exp and not a.exp.is_Rational:
+        same = _same_sign(a - b, a.exp * (a.base - b.base))
+        return Implies(all_of(gt(a.base, 0), gt(b.base, 0)), same)
+    if a.is_Pow and a.base == b.base:
+        return Implies(gt(a.base, 0), _same_sign(a - b, (a.exp - b.exp) * (a.base - 1)))
+    if isinstance(a, fn.Unknown | fn.Special) and a.args[:-1] == b.args[:-1]:
+        if not isinstance(a, fn.Potential):
+            return Implies(eq(a.args[-1], b.args[-1]), eq(a, b))
+    return TRUE
+
+
+def _product(left: str, right: str) -> Expr:
+    if AXIS not in (left, right):
+        return inner(left, right)
+    other = right if left == AXIS else left
+    return S.One if other in (AXIS, "ones") else coordinate(other)
+
+
+def _gram(vectors: tuple[str, ...]) -> Expr:
+    rows = [[_product(left, right) for right in vectors] for left in vectors]
+    return Matrix(rows).det(method="laplace") if vectors else S.One
+
+
+def geometry(symbols: set[Expr], almost_everywhere: bool) -> Iterator[Statement]:
+    """Gram determinants are nonnegative, and 0 for more than p vectors."""
+    names = {vector for symbol in symbols for vector in vectors_of(symbol)} - {"u"}
+    if any(isinstance(symbol, Coordinate) for symbol in symbols):
+        names.add(AXIS)
+    for size in range(2, min(len(names), 4) + 1):
+        for group in combinations(sorted(names), size):
+            products = [_product(*pair) for pair in combinations(group, 2)]
+            if all(product in symbols or product == 1 for product in products):
+                determinant = _gram(group)
+                yield all_of(ge(determinant, 0), Implies(lt(p, size), eq(determinant, 0)))
+                if almost_everywhere and "x" in group:
+                    others = _gram(tuple(vector for vector in group if vector != "x"))
+                    yield Implies(all_of(ge(p, size), gt(others, 0)), gt(determinant, 0))
+
+
+def null_sets(polynomial: Expr) -> Iterator[Statement]:
+    """A nonzero sum of powers of a variable with a density is nonzero almost everywhere."""
+    # An indicator counts as a constant: for each of its two values the zeros form a null set.
+    masks = {n: Dummy("step", real=True) for n in outer_nodes(polynomial) if isinstance(n, fn.Ind)}
+    masked, steps = replace(polynomial, masks), {mask: step for step, mask in masks.items()}
+    for variable in free(masked):
+        has_density = _has_density(variable, masked)
+        if has_density is None:
+            continue
+        terms = split(masked, partial(_depends_on, variable))
+        powers = [part.as_base_exp() for part in terms if part != 1]
+        if all(base == variable and e.is_Rational for base, e in powers):
+            nonzero = any_of(*(ne(replace(c, steps), 0) for c in terms.values()))
+            yield Implies(all_of(has_density, nonzero), Not(eq(polynomial, 0)))
+
+
+def _depends_on(variable: Expr, expr: Expr) -> bool:
+    return variable in free(expr)
+
+
+def _has_density(variable: Expr, expr: Expr) -> Statement | None:
+    """When a variable has a density given the other variables of expr."""
+    if isinstance(variable, Generic) or variable == uu:
+        return TRUE
+    of_x = {symbol for symbol in free(expr) if "x" in vectors_of(symbol)}
+    if variable == xx:
+        return gt(p, len(of_x) - 1)
+    if of_x != {variable}:
+        return None
+    (other,) = set(vectors_of(variable)) - {"x"} or {AXIS}
+    return gt(_product(other, other), 0)

@@ -1,0 +1,130 @@
+"""Exact rational functions, in atoms that stand for everything else."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from flint import fmpq, fmpq_mpoly_ctx
+from sympy import Add, Expr, Mul, Rational, Symbol
+
+from symstein.errors import Stuck
+
+MAX_ATOMS = 96
+MAX_TERMS = 20_000
+MAX_DEGREE = 400
+
+Polynomial = Any
+_RING = fmpq_mpoly_ctx.get(("v", MAX_ATOMS), "lex")
+_VARIABLES = _RING.gens()
+ONE: Polynomial = _RING.constant(1)
+
+
+@dataclass(frozen=True)
+class Ratio:
+    top: Polynomial
+    bottom: Polynomial
+
+
+def rational(value: Any) -> Rational:
+    return Rational(int(value.p), int(value.q))
+
+
+def constant(value: Rational) -> Ratio:
+    return Ratio(_RING.constant(fmpq(value.p, value.q)), ONE)
+
+
+def variables(polynomial: Polynomial) -> list[int]:
+    return [index for index, degree in enumerate(polynomial.degrees()) if degree > 0]
+
+
+class Ratios:
+    """Arithmetic in lowest terms, modulo relations such as (t^(1/2))^2 = t."""
+
+    def __init__(self) -> None:
+        self.atoms: dict[int, Expr] = {}
+        self.relations: list[Polynomial] = []
+        self._variables: dict[Expr, Polynomial] = {}
+
+    def atom(self, meaning: Expr) -> Ratio:
+        if meaning not in self._variables:
+            if len(self.atoms) == MAX_ATOMS:
+                raise Stuck(f"a step involves more than {MAX_ATOMS} distinct quantities")
+            # Later atoms rank higher, so that each relation reduces the atom that it defines.
+            index = MAX_ATOMS - 1 - len(self.atoms)
+            self.atoms[index] = meaning
+            self._variables[meaning] = _VARIABLES[index]
+        return Ratio(self._variables[meaning], ONE)
+
+    def algebraic_atom(self, meaning: Expr, degree: int, power: Polynomial | None) -> Ratio:
+        """An atom whose degree-th power is the given polynomial, or itself if that is None."""
+        is_new = meaning not in self._variables
+        atom = self.atom(meaning)
+        if is_new:
+            self.relations.insert(0, atom.top**degree - (atom.top if power is None else power))
+        return atom
+
+    def ratio(self, top: Polynomial, bottom: Polynomial = ONE) -> Ratio:
+        for relation in self.relations:
+            top, bottom = top % relation, bottom % relation
+        if bottom.is_zero():
+            return self.atom(Symbol("undefined value", real=True))
+        common = top.gcd(bottom)
+        top, bottom = top / common, bottom / common
+        lead = bottom.leading_coefficient()
+        return Ratio(top / lead, bottom / lead)
+
+    def add(self, a: Ratio, b: Ratio) -> Ratio:
+        if a.bottom == b.bottom:
+            top = a.top + b.top
+            return Ratio(top, ONE) if a.bottom.is_one() else self.ratio(top, a.bottom)
+        top = _product(a.top, b.bottom) + _product(b.top, a.bottom)
+        return self.ratio(top, _product(a.bottom, b.bottom))
+
+    def multiply(self, a: Ratio, b: Ratio) -> Ratio:
+        return self.ratio(_product(a.top, b.top), _product(a.bottom, b.bottom))
+
+    def power(self, a: Ratio, n: int) -> Ratio:
+        if abs(n) > (MAX_DEGREE if len(a.top) + len(a.bottom) > 2 else MAX_DEGREE**2):
+            raise Stuck(f"a power is too high to multiply out: {n}")
+        if n < 0:
+            return self.power(self.ratio(a.bottom, a.top), -n)
+        if n <= 1:
+            return a if n else Ratio(ONE, ONE)
+        half = self.power(a, n // 2)
+        square = self.multiply(half, half)
+        return self.multiply(square, a) if n % 2 else square
+
+    def terms(self, polynomial: Polynomial) -> list[tuple[Rational, Expr]]:
+        used = variables(polynomial)
+        return [
+            (rational(c), Mul(*(self.atoms[i] ** int(powers[i]) for i in used if powers[i])))
+            for powers, c in polynomial.terms()
+        ]
+
+    def expanded(self, polynomial: Polynomial) -> Expr:
+        return Add(*(c * monomial for c, monomial in self.terms(polynomial)))
+
+    def factors(self, ratio: Ratio) -> tuple[Rational, list[tuple[Expr, Polynomial, int]]]:
+        """The number in front, and each irreducible factor with its multiplicity.
+
+        A factor's sign does not depend on the order in which the atoms were met.
+        """
+        number, found = Rational(1), []
+        for polynomial, side in ((ratio.top, 1), (ratio.bottom, -1)):
+            content, parts = polynomial.factor()
+            number *= rational(content) ** side
+            for part, multiplicity in parts:
+                expr = self.expanded(part)
+                if expr.could_extract_minus_sign():
+                    expr, part, number = -expr, -part, number * (-1) ** multiplicity
+                found.append((expr, part, side * multiplicity))
+        return number, found
+
+    def factored(self, ratio: Ratio) -> Expr:
+        number, found = self.factors(ratio)
+        return Mul(number, *(expr**multiplicity for expr, _, multiplicity in found))
+
+
+def _product(a: Polynomial, b: Polynomial) -> Polynomial:
+    if len(a) * len(b) > MAX_TERMS * 50 or len(product := a * b) > MAX_TERMS:
+        raise Stuck(f"a polynomial has more than {MAX_TERMS} terms")
+    return product

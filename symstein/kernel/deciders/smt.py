@@ -1,0 +1,89 @@
+"""Boolean combinations of polynomial sign conditions, as SMT-LIB text, and z3's verdict on them."""
+
+import threading
+from collections.abc import Iterable, Sequence
+from enum import Enum
+from math import floor
+
+import z3
+
+from symstein.kernel.deciders.ratios import Polynomial, variables
+
+TRUE, FALSE = "true", "false"
+MAX_INTEGER_CUTS = 12
+_LOCK = threading.Lock()
+_CONTEXT = z3.Context()
+_NLSAT = z3.Tactic("qfnra-nlsat", _CONTEXT)
+
+
+class Outcome(Enum):
+    IMPOSSIBLE = "unsat"
+    POSSIBLE = "sat"
+    UNKNOWN = "unknown"
+
+
+def conjunction(parts: Iterable[str]) -> str:
+    return _connective("and", parts, TRUE, FALSE)
+
+
+def disjunction(parts: Iterable[str]) -> str:
+    return _connective("or", parts, FALSE, TRUE)
+
+
+def _connective(name: str, parts: Iterable[str], neutral: str, absorbing: str) -> str:
+    kept: dict[str, None] = {}
+    for part in parts:
+        if part == absorbing:
+            return absorbing
+        if part != neutral:
+            kept[part] = None
+    return f"({name} {' '.join(kept)})" if len(kept) > 1 else next(iter(kept), neutral)
+
+
+def negation(formula: str) -> str:
+    return {TRUE: FALSE, FALSE: TRUE}.get(formula) or f"(not {formula})"
+
+
+def term(polynomial: Polynomial) -> str:
+    used = variables(polynomial)
+    monomials = [
+        f"(* (/ {f'(- {-c.p})' if c.p < 0 else c.p} {c.q})"
+        + "".join(f" v{index}" * int(powers[index]) for index in used)
+        + ")"
+        for powers, c in polynomial.terms()
+    ]
+    return f"(+ 0 {' '.join(monomials)})"
+
+
+def solve(
+    formulas: Sequence[str], reals: Iterable[int], integers: Sequence[int], flags: int, effort: int
+) -> Outcome:
+    """Integers are relaxed to reals; a model that falls between two of them is cut away."""
+    script = "".join(f"(declare-const v{index} Real)" for index in reals)
+    script += "".join(f"(declare-const b{index} Bool)" for index in range(flags))
+    script += "".join(f"(assert {formula})" for formula in formulas)
+    with _LOCK:
+        solver = _NLSAT.solver()
+        solver.set("rlimit", effort, "timeout", effort // 100)
+        solver.from_string(script)
+        for _ in range(MAX_INTEGER_CUTS):
+            outcome = Outcome(str(solver.check()))
+            if outcome is not Outcome.POSSIBLE or not integers:
+                return outcome
+            cuts = list(_cuts(solver.model(), integers))
+            if not cuts:
+                return outcome
+            solver.add(*cuts)
+    return Outcome.UNKNOWN
+
+
+def _cuts(model: z3.ModelRef, integers: Sequence[int]) -> Iterable[z3.BoolRef]:
+    for index in integers:
+        variable = z3.Real(f"v{index}", _CONTEXT)
+        value = model[variable]
+        if value is None:
+            continue
+        exact = z3.is_rational_value(value)
+        fraction = (value if exact else value.approx(10)).as_fraction()
+        if not exact or fraction.denominator != 1:
+            yield z3.Or(variable <= floor(fraction), variable >= floor(fraction) + 1)

@@ -1,0 +1,256 @@
+"""Theorems, and the only rules that make one.
+
+A theorem says: for all values of the symbols that meet its hypotheses, its conclusion is true.
+"""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Concatenate, Generic, ParamSpec
+
+from sympy import Basic, Dummy, Expr, Symbol
+
+from symstein.algebra import functions as fn
+from symstein.algebra import statements as st
+from symstein.algebra.binding import Binder, Scope, substitute
+from symstein.algebra.domains import partial_nodes, smooth_at
+from symstein.algebra.statements import Statement
+from symstein.algebra.symbols import free, free_in, is_pointwise, k, p, theta_theta, vectors_in
+from symstein.algebra.unknowns import Function, specialise
+from symstein.balls import enclose
+from symstein.errors import Stuck
+from symstein.kernel.context import Context, context
+from symstein.kernel.deciders.problem import ends_of, instance, of_its_kind
+
+P = ParamSpec("P")
+_SEAL = object()
+
+
+class Unproved(Stuck):
+    """A statement that was needed and could not be shown. It may well be true."""
+
+    def __init__(self, statement: Statement, hypotheses: Context) -> None:
+        super().__init__(statement)
+        self.statement, self.context = statement, hypotheses
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Theorem:
+    context: Context
+    conclusion: Statement
+    reason: str
+    premises: tuple["Theorem", ...]
+    cited: frozenset[str]
+    deciders: frozenset[str]
+    _seal: object
+
+    def __post_init__(self) -> None:
+        if self._seal is not _SEAL:
+            raise TypeError("only the kernel's rules make a Theorem")
+        # Spent, so that dataclasses.replace cannot make a variant.
+        object.__setattr__(self, "_seal", None)
+
+    @property
+    def hypotheses(self) -> tuple[Statement, ...]:
+        return self.context.hypotheses
+
+    def __repr__(self) -> str:
+        return f"Theorem({self.conclusion}, by {self.reason})"
+
+
+Prover = Callable[[Context, Statement], Theorem]
+
+
+def _theorem(
+    within: Context,
+    conclusion: Statement,
+    reason: str,
+    premises: Sequence[Theorem] = (),
+    cited: Iterable[str] = (),
+    deciders: Iterable[str] = (),
+) -> Theorem:
+    cited = frozenset(cited).union(*(premise.cited for premise in premises))
+    deciders = frozenset(deciders).union(*(premise.deciders for premise in premises))
+    return Theorem(within, conclusion, reason, tuple(premises), cited, deciders, _SEAL)
+
+
+def _check_usable(theorem: Theorem, within: Context) -> None:
+    if not isinstance(theorem, Theorem) or not {*theorem.hypotheses} <= {*within.hypotheses}:
+        raise ValueError("a premise rests on a hypothesis that is not in force")
+
+
+def _is_parameter(symbol: Symbol) -> bool:
+    """p, k and inner products cannot be replaced: the meaning of other terms depends on them."""
+    return type(symbol) in (Symbol, Dummy) and symbol not in (p, k) and bool(symbol.is_real)
+
+
+def decide(within: Context, goal: Statement, *facts: Theorem, reason: str = "algebra") -> Theorem:
+    """Whatever follows by logic and real algebra. It covers modus ponens and cases."""
+    for fact in facts:
+        _check_usable(fact, within)
+    deciders = within.entails(goal, [fact.conclusion for fact in facts])
+    if deciders is None:
+        raise Unproved(goal, within)
+    return _theorem(within, goal, reason, facts, deciders=deciders)
+
+
+def cut(within: Context, lemmas: Sequence[Theorem], theorem: Theorem) -> Theorem:
+    """Hypotheses that have been proved can be dropped."""
+    for lemma in lemmas:
+        _check_usable(lemma, within)
+    _check_usable(theorem, within.assuming(*(lemma.conclusion for lemma in lemmas)))
+    return _theorem(within, theorem.conclusion, "lemma", [*lemmas, theorem])
+
+
+def discharge(within: Context, condition: Statement, theorem: Theorem) -> Theorem:
+    """From a theorem under one more hypothesis, the implication."""
+    _check_usable(theorem, within.assuming(condition))
+    if is_pointwise(condition):
+        raise ValueError("a hypothesis about almost every point is not a pointwise condition")
+    return _theorem(within, st.Implies(condition, theorem.conclusion), "case", [theorem])
+
+
+def generalise(theorem: Theorem, symbol: Symbol) -> Theorem:
+    """What holds for a symbol about which nothing is assumed holds for all its values."""
+    statement = st.ForAll(theorem.conclusion, symbol)
+    same_kind = statement.args[1].assumptions0 == symbol.assumptions0
+    if not (same_kind and _is_parameter(symbol)) or symbol in free_in(theorem.hypotheses):
+        raise ValueError(f"{symbol} is not arbitrary")
+    if is_pointwise(statement):
+        raise Stuck("the exceptional null set may depend on the variable")
+    return _theorem(theorem.context, statement, "generalisation", [theorem])
+
+
+def particularise(theorem: Theorem, value: Expr) -> Theorem:
+    """What holds for all values holds for one."""
+    statement = theorem.conclusion.meaning()
+    if not isinstance(statement, st.ForAll) or is_pointwise(statement):
+        raise ValueError("not a statement about all values")
+    return _theorem(theorem.context, instance(statement, value), "instance", [theorem])
+
+
+class Given:
+    """The premises of one inference, gathered as it asks for them."""
+
+    def __init__(self, within: Context, prove: Prover) -> None:
+        self.context, self._prove = within, prove
+        self.theorems: list[Theorem] = []
+
+    def require(self, *statements: Statement) -> None:
+        for statement in st.conjuncts(st.all_of(*statements)):
+            theorem = self._prove(self.context, statement)
+            _check_usable(theorem, self.context)
+            if theorem.conclusion != statement:
+                raise ValueError("the prover answered another question")
+            self.theorems.append(theorem)
+
+    def holds(self, statement: Statement) -> bool:
+        if not statement.has(Binder, Scope) and self.context.entails(statement) is not None:
+            return True
+        try:
+            if statement.has(Binder, Scope):
+                self.require(statement)
+                return True
+        except Stuck:
+            pass
+        return False
+
+
+@dataclass(frozen=True)
+class Schema(Generic[P]):
+    """A cited theorem: a function that requires its premises and returns its conclusion."""
+
+    name: str
+    infer: Callable[Concatenate[Given, P], Statement] = field(repr=False)
+
+    def __call__(self, within: Context, prove: Prover, *args: P.args, **kw: P.kwargs) -> Theorem:
+        given = Given(within, prove)
+        conclusion = self.infer(given, *args, **kw)
+        cited = () if self.name in ELEMENTARY else (self.name,)
+        return _theorem(within, conclusion, self.name, given.theorems, cited)
+
+
+# Definitions and the first rules of integration, which no statistician would cite.
+ELEMENTARY = frozenset({"definition", "linearity", "monotonicity", "additivity"})
+SCHEMAS: dict[str, list[Schema[...]]] = {}
+
+
+def cited(name: str) -> Callable[[Callable[Concatenate[Given, P], Statement]], Schema[P]]:
+    def register(infer: Callable[Concatenate[Given, P], Statement]) -> Schema[P]:
+        if not infer.__module__.startswith("symstein.kernel.cited."):
+            raise ValueError("cited theorems live in symstein.kernel.cited, and nowhere else")
+        schema = Schema(name, infer)
+        SCHEMAS.setdefault(name, []).append(schema)
+        return schema
+
+    return register
+
+
+def instantiate(
+    within: Context,
+    prove: Prover,
+    theorem: Theorem,
+    values: Mapping[Symbol, Expr] | None = None,
+    functions: Mapping[str, Function] | None = None,
+    reason: str = "instance",
+) -> Theorem:
+    """A theorem for particular parameters and smooth functions, once its hypotheses are shown."""
+    values, functions, given = values or {}, functions or {}, Given(within, prove)
+    bodies = [st.ForAll(st.Defined(f.body), f.variable) for f in functions.values()]
+    if not all(map(_is_parameter, values)) or any(map(is_pointwise, [*values.values(), *bodies])):
+        raise ValueError("only parameters can be replaced, and only by constants")
+    if functions and (st.REGULAR in theorem.hypotheses or theorem.conclusion.has(fn.Field)):
+        raise Stuck("`regular` grants nothing to a concrete function")
+    given.require(*(of_its_kind(symbol, value) for symbol, value in values.items()))
+    for function in functions.values():
+        point = Dummy("t", real=True)
+        given.require(st.ForAll(smooth_at(function(point), point), point))
+
+    def particular(term: Basic) -> Basic:
+        return specialise(substitute(term, values), functions)
+
+    for hypothesis in theorem.hypotheses:
+        # SymPy may cancel an undefined part away, so each is asked for by itself.
+        parts = partial_nodes(hypothesis) if isinstance(hypothesis, st.Relation) else []
+        given.require(*(st.Defined(particular(part)) for part in parts), particular(hypothesis))
+    return _theorem(within, particular(theorem.conclusion), reason, [theorem, *given.theorems])
+
+
+def for_some_theta(within: Context, prove: Prover, theorem: Theorem, choice: Statement) -> Theorem:
+    """From a statement about every theta of some size, that it holds for some theta.
+
+    `choice` is TRUE for the theta at hand, or |theta|^2 = c, where c does not involve theta.
+    """
+    if choice == st.TRUE:
+        _check_usable(theorem, within)
+        return _theorem(within, st.Somewhere(theorem.conclusion), "example", [theorem])
+    size, given = choice.args[-1], Given(within, prove)
+    if choice != st.eq(theta_theta, size) or "theta" in vectors_in(size) or is_pointwise(size):
+        raise ValueError("not a choice of the size of theta")
+    _check_usable(theorem, without_theta(within).assuming(choice))
+    given.require(st.ge(size, 0))
+    return _theorem(within, st.Somewhere(theorem.conclusion), "example", [theorem, *given.theorems])
+
+
+def for_no_theta(theorem: Theorem) -> Theorem:
+    """A statement that fails for a theta about which nothing is assumed holds for none."""
+    if not isinstance(theorem.conclusion, st.Not) or theorem.context != without_theta(
+        theorem.context
+    ):
+        raise ValueError("theta is not arbitrary")
+    nowhere = st.Not(st.Somewhere(theorem.conclusion.args[0]))
+    return _theorem(theorem.context, nowhere, "generalisation", [theorem])
+
+
+def without_theta(within: Context) -> Context:
+    return context(*(h for h in within.hypotheses if "theta" not in vectors_in(h)))
+
+
+def evaluate(within: Context, expr: Expr, bits: int = 64) -> Theorem:
+    """Rational bounds on an expression whose every symbol has a value, by ball arithmetic."""
+    values = {symbol: within.tidy(symbol) for symbol in free(expr)}
+    if any(map(free, values.values())):
+        raise Stuck("a symbol has no numeric value")
+    exact = {s: v if v.is_Rational else enclose(v, bits=2 * bits) for s, v in values.items()}
+    lo, hi = ends_of(enclose(expr, exact, bits))
+    bounds = st.all_of(st.le(lo, expr), st.le(expr, hi))
+    return _theorem(within, bounds, "ball arithmetic", deciders=["Arb"])
