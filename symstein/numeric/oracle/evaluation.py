@@ -11,8 +11,8 @@ from symstein.numeric.oracle.arithmetic import PRECISION_FAULTS, Arithmetic, Bal
 from symstein.numeric.oracle.formulas import Compiler
 from symstein.numeric.oracle.point import Point
 
-# In float evaluations of an integrand; 100,000 of them take about two seconds.
-WORK = 1_500_000
+# One unit is a float evaluation of a short integrand, about ten microseconds.
+WORK = 3_000_000
 MAX_DIGITS = 300
 FLOAT_DIGITS = 10
 

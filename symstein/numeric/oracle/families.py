@@ -47,7 +47,7 @@ def generic_vector(size: int, scale: Expr, random: Random) -> tuple[Expr, ...]:
     return tuple(scale * Rational(10 * draw + 1 + i % 9, 10_091) for i, draw in enumerate(draws))
 
 
-def functions(kind: type, heights: Sequence[Expr]) -> list[Function]:
+def functions(kind: type[fn.Unknown], heights: Sequence[Expr]) -> list[Function]:
     """Stand-ins for an unknown of this class: each shape, times each height."""
     if kind is fn.Generator:
         return [Function(_t, shape) for shape in _GENERATORS]

@@ -28,10 +28,10 @@ from symstein.numeric.oracle.arithmetic import (
     sign_of,
 )
 from symstein.numeric.oracle.expectations import as_integrals
+from symstein.numeric.oracle.growth import each
 from symstein.numeric.oracle.measures import Guarded, compile_guarded, compile_integral
 from symstein.numeric.oracle.point import Point
-from symstein.numeric.oracle.quadrature import each
-from symstein.numeric.oracle.special import Held, LogShell, log_shell, special
+from symstein.numeric.oracle.special import Held, LogShell, log_shell, scaled_special
 
 T = TypeVar("T")
 # A bound variable's current value, in a list of one that its binder overwrites.
@@ -60,7 +60,9 @@ class Compiler:
             return self.exact(self.point.value(expr))
         if isinstance(expr, Total):
             terms: list[Any] = [(n, c.exact(expr.body)) for n, c in self._coordinates]
-            return None if any(t is None for _, t in terms) else sum(n * t for n, t in terms)
+            return (
+                None if any(t is None for _, t in terms) else Fraction(sum(n * t for n, t in terms))
+            )
         if expr.is_Rational or expr.is_Float:
             return Fraction(Rational(expr).p, Rational(expr).q)
         if not (expr.is_Add or expr.is_Mul or expr.is_Pow or isinstance(expr, fn.KINKS)):
@@ -258,7 +260,7 @@ class Compiler:
             return lambda: arithmetic.scaled_exponential(power())
         if isinstance(expr, fn.Special):
             args = [self.ball(arg, cells) for arg in expr.args]
-            return lambda: self._special(type(expr), [arg() for arg in args])
+            return lambda: scaled_special(arithmetic, type(expr), [arg() for arg in args])
         if expr.is_Pow and _wide(expr):
             base, exponent = self.scaled(expr.base, cells), self.ball(expr.exp, cells)
             plain = self.ball(expr, cells)
@@ -272,22 +274,6 @@ class Compiler:
             return lambda: combine([part() for part in parts])
         ball = self.ball(expr, cells)
         return lambda: (arithmetic.zero, *ball())
-
-    def _special(self, kind: type, args: list[Ball]) -> Scaled:
-        arithmetic = self.arithmetic
-        if kind is fn.Gamma and args[0][0] > 100:
-            a, error = args[0]
-            size = arithmetic.loggamma(a)
-            spread = error * arithmetic.log(a) + size * arithmetic.eps
-            return arithmetic.scaled_exponential((size, spread))
-        value, error = special(arithmetic, kind, args)
-        size = abs(value) + error
-        if not size or 1e-30 < size < 1e30:
-            return arithmetic.zero, arithmetic.number(value), arithmetic.number(error)
-        scale = arithmetic.number(arithmetic.mp.log(size))
-        _, one, drift = factor = arithmetic.scaled_exponential((scale, abs(scale) * arithmetic.eps))
-        ball = arithmetic.number(value / size), arithmetic.number(error / size)
-        return (factor[0], *arithmetic.multiply([(one, drift), ball]))
 
     def _scaled_power(self, base: Scaled, exponent: Ball, plain: Callable[[], Ball]) -> Scaled:
         arithmetic = self.arithmetic

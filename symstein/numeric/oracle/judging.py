@@ -1,7 +1,7 @@
 """Whether a statement holds at a point, as far as quadrature can tell."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from enum import IntEnum
 from itertools import pairwise
 from random import Random
@@ -90,6 +90,8 @@ def _samples(variable: Symbol) -> list[Expr]:
 class _Judge:
     digits: int
     budget: Budget
+    # Comparisons at one point share their values. A compiler keeps its point, and so its id, alive.
+    stages: dict[tuple[int, int], Compiler] = field(default_factory=dict)
 
     def almost_everywhere(self, statement: st.Statement, point: Point) -> Finding:
         """Run over the generic variables, the data and the coordinates that are left open."""
@@ -168,7 +170,8 @@ class _Judge:
     def _measure(self, statement: st.Statement, point: Point) -> Finding:
         sides = statement.args[1:] if isinstance(statement, st.Comparison) else statement.args[:1]
         finding = Finding(Grade.UNKNOWN, statement)
-        for compiler in compilers(point, self.digits, self.budget):
+        for stage, fresh in enumerate(compilers(point, self.digits, self.budget)):
+            compiler = self.stages.setdefault((id(point), stage), fresh)
             try:
                 balls = [compiler.extended_ball(side, {}) for side in sides]
                 grade = self._grade(statement, balls, compiler)

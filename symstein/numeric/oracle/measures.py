@@ -5,16 +5,20 @@ from typing import TYPE_CHECKING, Any
 
 from sympy import Expr, S, Symbol, exp, sqrt
 
+from symstein.algebra.binding import outer_nodes
 from symstein.algebra.functions import Gamma, Inert
 from symstein.algebra.integrals import ChiSquared, Counting, Integral, Lebesgue, Poisson
 from symstein.algebra.symbols import free
 from symstein.errors import InputError, Stuck
 from symstein.numeric.oracle import breaks, quadrature, sequences
-from symstein.numeric.oracle.arithmetic import Diverges, Real, Scaled, Undefined, sign_of
+from symstein.numeric.oracle.arithmetic import Ball, Diverges, Real, Scaled, Undefined, sign_of
 from symstein.numeric.oracle.special import Held, LogShell
 
 if TYPE_CHECKING:
     from symstein.numeric.oracle.formulas import Cells, Compiler
+
+# How many nodes of a formula take one unit of work.
+OPERATIONS_PER_UNIT = 12
 
 
 class Guarded(Inert):
@@ -46,12 +50,17 @@ class _Range:
             density = exp(-mean) * mean**variable / Gamma(variable + 1)
         else:
             raise InputError(f"the point gives no law for {measure.args[0]}")
-        self.integrand = compiler.bind(compiler.scaled, body * density, variable, cells)
+        self._weighted = compiler.bind(compiler.scaled, body * density, variable, cells)
+        self._cost = sum(bool(part.args) for part in set(outer_nodes(body))) / OPERATIONS_PER_UNIT
         self.polynomials: list[dict[int, Any]] = []
-        self.curves = []
+        self.curves: list[Callable[[Ball], Ball]] = []
         for zero in breaks.critical(body) | breaks.summits(body, variable):
             if variable in free(zero):
                 self._add_break(zero, variable)
+
+    def integrand(self, place: Ball) -> Scaled:
+        self.arithmetic.spend(self._cost)
+        return self._weighted(place)
 
     def _add_break(self, zero: Expr, variable: Symbol) -> None:
         compiler, cells = self.compiler, self.cells
@@ -87,7 +96,7 @@ class _Range:
             roots += [root for f in self.curves for root in breaks.scanned_roots(piece, f)]
         return between_roots()
 
-    def limits(self) -> list[tuple[Real, Real]]:
+    def limits(self) -> list[Ball]:
         return [self.compiler.extended_ball(end, self.cells) for end in self.ends]
 
     def integral(self) -> Scaled:
@@ -98,22 +107,27 @@ class _Range:
             return self._sum((lo, lo_error), (hi, hi_error))
         if lo == hi and not (lo_error or hi_error):
             return arithmetic.zero, arithmetic.zero, arithmetic.zero
-        if abs(hi - lo) <= 4 * (lo_error + hi_error):
-            spread = 5 * (lo_error + hi_error)
-            log, value, error = self.integrand((lo, spread))
-            return log, arithmetic.zero, (abs(value) + error) * spread
+        if abs(hi - lo) <= 32 * (lo_error + hi_error):
+            return self._rim((lo + hi) / 2, 32 * (lo_error + hi_error))
         sign = 1 if lo < hi else -1
         pieces = self.pieces(min(lo, hi), max(lo, hi))
         try:
             log, value, error = quadrature.integrate(pieces, nested=bool(self.cells))
         except Diverges as divergence:
             raise Diverges(sign * divergence.sign) from None
-        if lo_error or hi_error:
-            shortest = min(piece.unit for piece in pieces)
-            error += 4 * abs(value) * (lo_error + hi_error) / shortest
-        return log, sign * value, error
+        rims = [
+            self._rim(end + heading * 16 * spread, 16 * spread)
+            for end, spread, heading in ((lo, lo_error, sign), (hi, hi_error, -sign))
+            if spread
+        ]
+        return arithmetic.scaled_sum([(log, sign * value, error), *rims])
 
-    def _sum(self, *ends: tuple[Real, Real]) -> Scaled:
+    def _rim(self, place: Real, length: Real) -> Scaled:
+        """The error that comes of an end which is known only to within a short length."""
+        log, value, error = self.integrand((place, self.arithmetic.zero))
+        return log, self.arithmetic.zero, 4 * (abs(value) + error) * length
+
+    def _sum(self, *ends: Ball) -> Scaled:
         arithmetic = self.arithmetic
         if any(error or (abs(end) < arithmetic.inf and end != int(end)) for end, error in ends):
             raise Stuck("the ends of a sum are not exact integers")

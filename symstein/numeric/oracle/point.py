@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import cached_property
-from typing import Any
+from typing import Any, TypeAlias
 
 from sympy import Add, Basic, Dummy, Expr, Rational, S, Symbol, expand
 
@@ -15,7 +15,7 @@ from symstein.algebra.unknowns import Function, specialise
 from symstein.errors import InputError
 from symstein.models.laws import AnyMixture, Density, Isotropic, Law, Profile
 
-Number = Expr | Fraction | int | float
+Number: TypeAlias = Expr | Fraction | int | float
 
 
 def exact(number: Number) -> Expr:

@@ -6,11 +6,11 @@ The trapezoidal rule is then centred on the peak of the integrand, and scaled to
 """
 
 import math
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import partial
 from itertools import count, pairwise
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from symstein.numeric.oracle.arithmetic import (
     PRECISION_FAULTS,
@@ -20,11 +20,9 @@ from symstein.numeric.oracle.arithmetic import (
     Imprecise,
     Real,
     Scaled,
-    Undefined,
-    sign_of,
 )
+from symstein.numeric.oracle.growth import converges, each
 
-T = TypeVar("T")
 Integrand = Callable[[Ball], Scaled]
 
 FINE_SCAN = (0, 0.7, 1.4, 2.1, 2.8, 3.5, 4.2, 5, 6, 7, 8.5, 10, 12, 15)
@@ -39,49 +37,6 @@ class Peak(NamedTuple):
     height: Real
     place: Real
     width: Real
-
-
-def each(parts: Iterable[Callable[[], T]]) -> list[T]:
-    """The values of the parts of a sum. If some diverge, so does the sum."""
-    values, signs, fault = [], set(), None
-    for part in parts:
-        try:
-            values.append(part())
-        except Diverges as divergence:
-            signs.add(divergence.sign)
-        except PRECISION_FAULTS as failure:
-            fault = failure
-    if len(signs) > 1:
-        raise Undefined("it diverges to both infinities")
-    if fault:
-        raise fault
-    if signs:
-        raise Diverges(signs.pop())
-    return values
-
-
-def converges(arithmetic: Arithmetic, samples: Sequence[Scaled], may_diverge: bool) -> bool:
-    """Whether three samples, evenly spaced in y towards an end, fall off as a power or faster.
-
-    It raises `Diverges` when they level off or keep rising, and gives False when in doubt.
-    """
-    first, second, third = map(arithmetic.height, samples)
-    if third == -arithmetic.inf:
-        return True
-    early, late = second - first, third - second
-    if late < -3:
-        return True
-    if any(abs(value) <= 100 * error for _, value, error in samples):
-        return bool(late < -1 and early < -1)
-    noise = 4 * sum(e / abs(v) + arithmetic.eps * (abs(log) + 100) for log, v, e in samples)
-    level = abs(late) <= min(1e-6, noise + abs(early) / 100)
-    if not level and late < -10 * noise and late < 0.8 * early:
-        return True
-    if may_diverge and (level or late > max(noise, early / 2)):
-        signs = {sign_of(sample[1:]) for sample in samples}
-        if len(signs) == 1:
-            raise Diverges(signs.pop())
-    return False
 
 
 class Piece:
@@ -323,7 +278,7 @@ class Piece:
         self, node: Callable[[Real], tuple[Real, Ball | None]], side: int, j: Real, step: Real
     ) -> tuple[Real, Real]:
         """The farthest usable position, in steps, and a bound on the integral beyond it."""
-        sizes = []
+        sizes: list[tuple[Real, Real]] = []
         for fraction in (0, 0.5, 0.25, 0.125, 0.0625):
             with suppress(*PRECISION_FAULTS):
                 y, term = node(side * (j + fraction) * step)
@@ -336,6 +291,10 @@ class Piece:
         if not size:
             return j, size
         fall = self.height(y - side) - self.height(y)
+        if not fall > 0:
+            # Rounding at a kink can swell the last samples; the end is known to converge.
+            peak = self.peaks[0]
+            fall = (peak.height - self.height(y)) / (abs(y - peak.place) + 1) / 100
         if not fall > 0:
             raise Imprecise("an integrand is still large where the precision runs out")
         return j, 2 * size * (step + 1 / (fall * max(abs(y), 1)))

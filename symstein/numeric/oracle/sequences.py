@@ -16,7 +16,8 @@ from symstein.numeric.oracle.arithmetic import (
     Undefined,
     sign_of,
 )
-from symstein.numeric.oracle.quadrature import Integrand, Piece, converges, each, integrate
+from symstein.numeric.oracle.growth import converges, each
+from symstein.numeric.oracle.quadrature import Integrand, Piece, integrate
 
 Function = Callable[[Ball], Ball]
 

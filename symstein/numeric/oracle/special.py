@@ -7,7 +7,7 @@ from typing import Any
 from mpmath.libmp import NoConvergence
 
 from symstein.algebra import functions as fn
-from symstein.numeric.oracle.arithmetic import Arithmetic, Ball, Imprecise, Real, Undefined
+from symstein.numeric.oracle.arithmetic import Arithmetic, Ball, Imprecise, Real, Scaled, Undefined
 
 SERIES_LIMITS = {"maxterms": 10**5, "maxprec": 20_000}
 
@@ -152,7 +152,7 @@ def _value(arithmetic: Arithmetic, kind: type, args: list[Real]) -> Real:
     return mp.re(value)
 
 
-def special(arithmetic: Arithmetic, kind: type, arguments: list[Ball]) -> tuple[Real, Real]:
+def _with_error(arithmetic: Arithmetic, kind: type, arguments: list[Ball]) -> tuple[Real, Real]:
     """A value and its error, as mpmath's numbers wherever floats might not hold them."""
     args = [value for value, _ in arguments]
     try:
@@ -167,3 +167,20 @@ def special(arithmetic: Arithmetic, kind: type, arguments: list[Ball]) -> tuple[
             raise Imprecise("an argument is too close to a pole or a cut") from failure
         raise
     return value, error
+
+
+def scaled_special(arithmetic: Arithmetic, kind: type, args: list[Ball]) -> Scaled:
+    """A special function, on a scale at which floats can hold it."""
+    if kind is fn.Gamma and args[0][0] > 100:
+        a, error = args[0]
+        size = arithmetic.loggamma(a)
+        spread = error * arithmetic.log(a) + size * arithmetic.eps
+        return arithmetic.scaled_exponential((size, spread))
+    value, error = _with_error(arithmetic, kind, args)
+    size = abs(value) + error
+    if not size or 1e-30 < size < 1e30:
+        return arithmetic.zero, arithmetic.number(value), arithmetic.number(error)
+    scale = arithmetic.number(arithmetic.mp.log(size))
+    _, one, drift = factor = arithmetic.scaled_exponential((scale, abs(scale) * arithmetic.eps))
+    ball = arithmetic.number(value / size), arithmetic.number(error / size)
+    return (factor[0], *arithmetic.multiply([(one, drift), ball]))
