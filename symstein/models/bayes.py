@@ -76,4 +76,4 @@ def posterior_mean(prior: RadialPrior, scale: Expr) -> Vector:
     if prior.q not in free(prior.density):
         return x
     ratio = marginal(prior, scale, p + 2) / marginal(prior, scale)
-    return prior.centre + (x - prior.centre) * ratio
+    return prior.centre + Vector(ratio * (x - prior.centre).coordinate)

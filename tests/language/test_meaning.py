@@ -246,6 +246,7 @@ def test_scope_of_a_definition(lets, text, expected):
         ("0*E[1/|x|^2]", ["defined(E[1/|x|^2])"]),
         ("2*risk(x) - risk(x)", ["defined(risk(x))"]),
         ("integral(t + 0*E[t/|x|], t, 0, 1)", ["if 0 < t < 1 then defined(E[t/|x|])"]),
+        ("bayes(1/|theta|^2)", ["E[1/w; w ~ chi2(p, |x|^2)] != 0"]),
         ("diff(|t|, t)", ["?defined(|t|) and t != 0"]),
         ("diff(E[1/chi2(p, lam)], lam)", ["lam >= 0"]),
     ],
@@ -331,6 +332,11 @@ def test_reading_shows_what_was_typed():
     assert (kinds["a"], kinds["t"]) == ("real number", "stands for |x|^2")
     assert (kinds["nu"], kinds["p"]) == ("fixed vector in R^p", "positive integer")
     assert pickle.loads(pickle.dumps(reading)) == reading
+
+
+def test_an_unknown_in_x_is_no_constant_to_sympy():
+    assert conditions("1/min(2, h(x))") == ["2 - pos(2 - h(x)) != 0"]
+    assert conditions("1/(exp(h(x)) - 1)") == ["exp(h(x)) - 1 != 0"]
 
 
 def test_a_root_stays_real():

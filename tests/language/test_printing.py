@@ -137,6 +137,14 @@ def test_latex(text, latex):
     assert to_latex(read_expression(text).value) == latex
 
 
+@pytest.mark.parametrize(
+    "text", ["div(g(x, |x|^2))", "limit(t, t, pos(a))", "V*diff(r(t)*E[1/chi2(t)], t)", "(-1)^a"]
+)
+def test_rare_forms_read_back(text):
+    reader = Reader()
+    assert_reads_back(reader.expression, reader.expression(text), reader.law)
+
+
 def test_an_expectation_under_another_model_says_so():
     value = read_expression("E[|x|^2] - E[|x|; ball(2)]").value
     assert to_text(value, Reader().law) == "E[|x|^2] - E[|x|; ball(2)]"

@@ -70,6 +70,7 @@ def test_the_caret_is_at_the_fault(marked, message):
         ("a = 1", "let p = 3", "normal", "let p = 3", "belongs to the model"),
         ("a = 1", "let a = 1, vector a", "normal", "let a = 1, vector a", "already declared"),
         ("a = 1", "let a = a + 1", "normal", "let a = a + 1", "itself"),
+        ("phi(a) = 1", "let phi = 2", "normal", "phi(a) = 1", "not a function"),
         ("a = 1", "", "cauchy", "cauchy", "expected a model"),
         ("a = 1", "", "t", "t", "expected a model"),
         ("a = 1", "", "ball(|theta|)", "ball(|theta|)", "cannot depend on a vector"),
@@ -108,6 +109,7 @@ OVERSIZED = {
     "digits by a product": ("*".join(["10^900"] * 2_000), ""),
     "definitions": ("a60", DOUBLING),
     "compositions": ("d(" * 30 + "a" + ")" * 30, "let d(t) = r(t) + h(t)"),
+    "random variables": ("E[" + "*".join(f"chi2({n + 1})" for n in range(200)) + "]", ""),
     "code": ("__import__('os')", ""),
 }
 

@@ -60,6 +60,8 @@ def read(text, assume="", model="normal"):
         (r"\lim_{t \to 0^+} t \log t", "limit(t*log(t), t, 0)"),
         (r"\frac{d}{dt} r^2(t)", "diff(r(t)^2, t)"),
         ("(d/dt)(t^2)", "2*t"),
+        ("e^{-at}", "exp(-a*t)"),
+        (r"\int_0^1 d \,dt", "integral(d, t, 0, 1)"),
         (r"\frac{d r(t)}{dt} + \frac{dr}{dt}(t)", "2*r'(t)"),
         (r"\int_0^T a^T \,dt", "integral(a^(T), t, 0, T)"),
         ("theta_i >= 0", "theta >= 0"),

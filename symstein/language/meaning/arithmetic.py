@@ -8,7 +8,8 @@ from sympy import Abs, Basic, Dummy, Expr, Function, Mul, Pow, Rational, S, exp,
 
 from symstein.algebra.domains import domain
 from symstein.algebra.functions import Pos
-from symstein.algebra.statements import FALSE, Proviso
+from symstein.algebra.statements import FALSE
+from symstein.errors import Stuck
 from symstein.language.meaning.conditions import Conditions, evident
 from symstein.language.syntax.tree import Refusal
 
@@ -69,7 +70,7 @@ def is_unreal(value: Expr) -> bool:
 def _has_value(node: Expr, conditions: Conditions) -> bool:
     condition = evident(domain(node))
     conditions.add(condition)
-    return condition not in (FALSE, Proviso(FALSE))
+    return bool(condition != FALSE)
 
 
 def power(base: Expr, exponent: Expr, conditions: Conditions, position: int) -> Expr:
@@ -86,6 +87,8 @@ def power(base: Expr, exponent: Expr, conditions: Conditions, position: int) -> 
     if not _has_value(Pow(base, exponent, evaluate=False), conditions):
         return UNDEFINED
     value = base**exponent
+    if is_unreal(value) and not exponent.is_Rational:
+        raise Stuck("this power leaves the real line")
     if is_unreal(value):
         # The base is never positive, so wherever the power is real the base is 0.
         return Pos(base) ** exponent

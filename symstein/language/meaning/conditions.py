@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 
-from sympy import Basic, Expr, Mul, Symbol, exp
+from sympy import Add, Basic, Expr, Mul, Pow, Symbol, exp
 
 from symstein.algebra.binding import substitute
 from symstein.algebra.domains import domain, partial_nodes
@@ -26,6 +26,7 @@ from symstein.algebra.statements import (
 )
 from symstein.algebra.symbols import Generic, free
 
+MAX_DEGREE = 20
 _HOLDS = {"=": "is_zero", "!=": "is_nonzero", "<": "is_positive", "<=": "is_nonnegative"}
 _FAILS = {"=": "is_nonzero", "!=": "is_zero", "<": "is_nonpositive", "<=": "is_negative"}
 
@@ -45,6 +46,11 @@ def evident(statement: Statement) -> Statement:
             if factors != [statement.lhs]:
                 return all_of(*(evident(ne(factor, 0)) for factor in factors))
         gap = statement.rhs - statement.lhs
+        if gap.has(Add) and any(
+            n.exp.is_Integer and abs(n.exp) > MAX_DEGREE for n in gap.atoms(Pow)
+        ):
+            # SymPy would isolate the roots of a large polynomial.
+            return statement
         if getattr(gap, _HOLDS[statement.operator]):
             return TRUE
         if getattr(gap, _FAILS[statement.operator]):

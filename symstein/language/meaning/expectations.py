@@ -29,7 +29,7 @@ from symstein.algebra.symbols import free, free_in, has_data, p, vectors_in
 from symstein.algebra.vectors import norm2, x
 from symstein.errors import Stuck
 from symstein.language.meaning.arithmetic import UNDEFINED, absolute, is_unreal
-from symstein.language.meaning.conditions import almost_everywhere, everywhere
+from symstein.language.meaning.conditions import almost_everywhere, everywhere, evident
 from symstein.language.meaning.elaborator import Builtin, Elaborator
 from symstein.language.meaning.models import chosen_law, on_support, require_model
 from symstein.language.meaning.values import (
@@ -47,6 +47,8 @@ from symstein.language.syntax.tree import Refusal, Tree
 from symstein.language.syntax.vocabulary import ARITY
 from symstein.models import bayes, laws
 from symstein.models.laws import Law
+
+MAX_DRAWS = 10
 
 
 class _Variance(Dummy):
@@ -68,6 +70,8 @@ def _draw(reader: Elaborator, tree: Tree) -> Value:
         raise Refusal(f"{tree.text} is a random variable, so it stands inside E[ ]", tree.position)
     measure = _measure(reader, tree)
     key = write_text(tree), measure
+    if key not in reader.draws and len(reader.draws) == MAX_DRAWS:
+        raise Refusal(f"one E[ ] has at most {MAX_DRAWS} such random variables", tree.position)
     return reader.draws.setdefault(key, (Dummy("w", **measure.kind), measure))[0]
 
 
@@ -177,7 +181,7 @@ def _bayes(reader: Elaborator, tree: Tree) -> Value:
             radial = bayes.in_squared_distance(condition, prior.centre, prior.q)
         except Stuck:
             radial = Proviso(FALSE)
-        reader.conditions.add(_guarded(radial, prior.q))
+        reader.conditions.add(_guarded(evident(radial), prior.q))
     marginal = bayes.marginal(prior, reader.law.scale)
     reader.conditions.add(ne(marginal, 0))
     estimator = bayes.posterior_mean(prior, reader.law.scale)

@@ -20,11 +20,20 @@ def _held(function: Any) -> Callable[..., Expr]:
     return lambda order, z: function(order, z, evaluate=not order.is_number)
 
 
+def _step(z: Expr) -> Expr:
+    return sympy.Heaviside(z, 0, evaluate=bool(z.is_real))
+
+
+def _gamma(a: Expr) -> Expr:
+    """Worked out, unless that would take long or leave the real line."""
+    return sympy.gamma(a, evaluate=bool(0 < a < 1000) if a.is_Rational else not a.is_number)
+
+
 _FUNCTIONS: dict[type, Callable[..., Basic]] = {
-    fn.Ind: lambda z: sympy.Heaviside(z, 0),
-    fn.Pos: lambda z: sympy.Max(z, 0) if z.is_real else z * sympy.Heaviside(z, 0),
+    fn.Ind: _step,
+    fn.Pos: lambda z: sympy.Max(z, 0) if z.is_real else z * _step(z),
+    fn.Gamma: _gamma,
     fn.Phi: lambda z: sympy.erfc(-z / sympy.sqrt(2)) / 2,
-    fn.Gamma: lambda a: sympy.gamma(a, evaluate=not (a.is_number and abs(a) > 1000)),
     fn.Polygamma: lambda n, a: sympy.polygamma(n, a, evaluate=not a.is_number),
     fn.LowerGamma: _held(sympy.lowergamma),
     fn.UpperGamma: _held(sympy.uppergamma),

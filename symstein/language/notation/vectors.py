@@ -6,7 +6,7 @@ from sympy import Abs, Add, Basic, Expr, Mul
 
 from symstein.algebra import functions as fn
 from symstein.algebra.integrals import Expectation
-from symstein.algebra.symbols import Coordinate, has_coordinate, vectors_in
+from symstein.algebra.symbols import Coordinate, coordinate, has_coordinate, vectors_in, x_i
 from symstein.language.notation.scalars import (
     Scalars,
     is_divisor,
@@ -29,13 +29,13 @@ class Vectors(Scalars):
     def expectation(self, body: Tree, law: Law) -> Tree:
         """The mean of a body that is already written."""
 
-    def vector(self, coordinate: Expr) -> Tree:
-        if coordinate == 0:
+    def vector(self, formula: Expr) -> Tree:
+        if formula == 0:
             return product(number(0), name("ones"))
-        return self._whole(coordinate) or call("vec", self.scalar(coordinate), name(self.index))
+        return self._whole(formula) or call("vec", self.scalar(formula), name(self.index))
 
     def total(self, body: Expr) -> Tree:
-        if isinstance(body, fn.Field) and "x" not in vectors_in(body.args[3]):
+        if isinstance(body, fn.Field) and not _moves_with_x(body):
             is_potential = body.name in self._potentials
             if body.args[1] == 1 + is_potential:
                 return call("laplacian" if is_potential else "div", self._unknown(body))
@@ -54,6 +54,10 @@ class Vectors(Scalars):
         return call("sum", self.scalar(body), name(self.index), number(1), name("p"))
 
     def field_coordinate(self, field: fn.Field) -> Tree:
+        if _moves_with_x(field):
+            held = name(self.fresh_name("stwv"))
+            fixed = self.field_coordinate(fn.Field(*field.args[:3], self.stand_in(held)))
+            return call("at", fixed, held, self.scalar(field.args[3]))
         written = self._unknown(field, "" if field.name in self._potentials else f"_{self.index}")
         for _ in range(field.args[1]):
             written = call("diff", written, name(f"x_{self.index}"))
@@ -75,7 +79,7 @@ class Vectors(Scalars):
             for argument in steps:
                 if fn.sign(argument) == expr:
                     return call("sign", self.vector(argument))
-            terms = sorted(expr.as_ordered_terms(), key=_place_in_sum)
+            terms = sorted(_with_differences(expr.as_ordered_terms()), key=_place_in_sum)
             return sum_of([self.vector(term) for term in terms])
         if is_negative(expr):
             return wrap("neg", self.vector(-expr))
@@ -124,10 +128,28 @@ def _potentials(term: Basic) -> set[str]:
     }
 
 
+def _moves_with_x(field: fn.Field) -> bool:
+    """Whether a derivative in x holds fixed a scalar argument that depends on x."""
+    return bool(field.args[1] > 0) and "x" in vectors_in(field.args[3])
+
+
 def _above_level(expr: Expr) -> tuple[Expr, Expr]:
     """The formula as (varying, level), where it is varying - level."""
     varying = Add(*filter(has_coordinate, Add.make_args(expr)))
     return varying, varying - expr
+
+
+def _with_differences(terms: list[Expr]) -> list[Expr]:
+    """The terms, with c*x - c*theta put together."""
+    for term in terms:
+        weight = term / x_i
+        if has_coordinate(weight) or weight.is_Number:
+            continue
+        for centre in map(coordinate, sorted(vectors_in(Add(*terms)))):
+            if -weight * centre in terms:
+                rest = (other for other in terms if other not in (term, -weight * centre))
+                return [*rest, weight * (x_i - centre)]
+    return terms
 
 
 def _place_in_sum(term: Expr) -> int:

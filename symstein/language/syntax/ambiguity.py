@@ -49,6 +49,8 @@ def _undecorated(tree: Tree) -> Tree:
 
 
 def _is_product(word: str, is_bare: bool, inside: Tree, names: Names) -> bool:
+    if word in names and word in ARITY:
+        return False
     if names.takes_arguments(word) or (word in ("Gamma", "Phi", "phi", "Q") and word not in names):
         return False
     if word in names or names.kind(word) == "vector" or word in ("p", "k", "sigma", "pi"):
@@ -64,5 +66,5 @@ def unknown_function(tree: Tree, names: Names) -> Refusal:
     known = [*ARITY, *filter(names.takes_arguments, [*names.kinds, *names.definitions])]
     close = get_close_matches(word, known, n=1) if len(word) > 1 and word not in GREEK else []
     advice = f"declare it with `function {word}` or `let`, or write * for a product"
-    hint = f"did you mean {close[0]}?" if close else advice
+    hint = f"did you mean {close[0]}?" if close and close[0] != word else advice
     return Refusal(f"{word} is not a function: {hint}", tree.position)

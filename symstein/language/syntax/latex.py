@@ -205,6 +205,8 @@ def _call(function: str, args: tuple[Tree, ...]) -> str:
         case "sum", [_, index, lo, hi]:
             return rf"\sum_{{{index}={lo}}}^{{{hi}}} {write_latex(first, PRODUCT)}"
         case "limit", [_, variable, point]:
+            # A bare ^+ here would only say "from the right".
+            point = _bracketed(point) if args[2].bare.text == "pos" else point
             return rf"\lim_{{{variable} \to {point}}} {write_latex(first, PRODUCT)}"
         case "diff", [_, variable]:
             return rf"\frac{{\partial}}{{\partial {variable}}} {_operand(first)}"

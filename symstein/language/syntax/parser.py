@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from functools import cache
+from importlib.util import cache_from_source
 from itertools import pairwise
 from typing import Any
 
@@ -173,7 +174,8 @@ class _Builder(lark.Transformer[lark.Token, Tree]):
 
     def derivative(self, token: lark.Token, variable: Tree, dot: Any, operand: Tree) -> Tree:
         applied = call("diff", operand, variable.bare, position=_at(token))
-        return Tree("group", (applied,), "" if operand.op == "group" else "operator", _at(token))
+        reach = "derivative" if operand.op == "group" else "operator"
+        return Tree("group", (applied,), reach, _at(token))
 
     def partial(self, token: lark.Token, operand: Tree, variable: Tree) -> Tree:
         return call("diff", operand, variable, position=_at(token))
@@ -246,7 +248,11 @@ class _Builder(lark.Transformer[lark.Token, Tree]):
 @cache
 def _parser() -> lark.Lark:
     terminals = " ".join(["%declare", _KEPT, *(f"_{kind}" for kind in _SILENT.split())])
-    return lark.Lark(GRAMMAR + terminals, parser="lalr", lexer=_Classified, transformer=_Builder())
+    # The parse table is kept with the bytecode: Lark's own default is a shared temporary folder.
+    table = cache_from_source(__file__) + ".lark"
+    return lark.Lark(
+        GRAMMAR + terminals, parser="lalr", lexer=_Classified, transformer=_Builder(), cache=table
+    )
 
 
 def parse(tokens: list[Token], names: Names, is_model: bool = False) -> Tree:

@@ -66,7 +66,7 @@ def _notations(tokens: list[Token], names: Names) -> Iterator[Token]:
         elif spells(tokens, i, "OPEN d SLASH NAME CLOSE") and _is_differential(tokens[i + 3]):
             yield from (token._replace(kind="DERIVATIVE"), token)
             token, length = tokens[i + 3]._replace(text=tokens[i + 3].text[1]), 4
-        elif open_integrals and spells(tokens, i, "d NAME"):
+        elif open_integrals and spells(tokens, i, "d NAME") and not spells(tokens, i, "d d NAME"):
             open_integrals -= 1
             token, length = tokens[i + 1]._replace(kind="DIFFERENTIAL"), 2
         elif open_integrals and _is_differential(token):

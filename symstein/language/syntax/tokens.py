@@ -11,12 +11,13 @@ from symstein.language.syntax.vocabulary import (
     DECLARATIONS,
     FUNCTION_ALIASES,
     GREEK,
+    OPERATORS,
     UNSUPPORTED,
     Names,
 )
 
 _NOTHING = Token("", "", 0)
-_WORDS = {*ARITY, *FUNCTION_ALIASES, *GREEK, *UNSUPPORTED, *DECLARATIONS, "oo"}
+_WORDS = {*OPERATORS, *GREEK, *UNSUPPORTED, *DECLARATIONS, "ln", "oo"}
 
 
 def items(tokens: list[Token]) -> list[list[Token]]:
@@ -78,7 +79,8 @@ def _single_letters(tokens: list[Token], names: Names) -> Iterator[Token]:
     for i, token in enumerate(tokens):
         word = token.text
         is_run = token.style == "letters" and len(word) <= 3 and word.isalpha()
-        is_word = word in _WORDS or word in names
+        is_call = (word in ARITY or word in FUNCTION_ALIASES) and spells(tokens, i + 1, "(|[")
+        is_word = is_call or word in _WORDS or word in names
         if is_run and not is_word and not spells(tokens, i - 2, "UNDER {"):
             for offset, letter in enumerate(word):
                 yield Token("NAME", ALIASES.get(letter, letter), token.position + offset, "letters")
