@@ -5,6 +5,7 @@ import inspect
 import keyword
 import textwrap
 from collections.abc import Iterable
+from importlib import import_module
 
 from symstein.errors import Stuck
 from symstein.estimators.estimator import Estimator
@@ -12,10 +13,9 @@ from symstein.estimators.evaluation import refusing
 from symstein.estimators.sure import numeric_sure
 from symstein.numeric.codegen import identifier
 from symstein.numeric.rules import RuleSource, Signature
-from symstein.numeric.runtime import apply, inputs, precise, quadrature, rows, special, wide
 
-# Each uses only those before it.
-_RUNTIME = (wide, precise, quadrature, special, rows, inputs, apply)
+# The modules of the runtime. Each uses only those before it.
+_RUNTIME = ("wide", "precise", "quadrature", "special", "rows", "inputs", "apply")
 
 _ESTIMATE = """The estimate of theta, from x of shape (..., p).
 
@@ -80,7 +80,7 @@ def _support(source: str) -> tuple[list[str], list[str]]:
     definitions: dict[str, tuple[str, set[str]]] = {}
     imports: dict[str, str] = {}
     for module in _RUNTIME:
-        text = inspect.getsource(module)
+        text = inspect.getsource(import_module(f"symstein.numeric.runtime.{module}"))
         lines, start = text.splitlines(), 0
         for node in ast.parse(text).body:
             # From the end of the last statement, so as to keep comments and decorators.

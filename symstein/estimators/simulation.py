@@ -18,7 +18,7 @@ from symstein.language import Reader
 from symstein.models import laws
 from symstein.numeric import sampling
 from symstein.numeric.curves import risk_problem
-from symstein.numeric.runtime.inputs import as_finite
+from symstein.numeric.runtime.inputs import as_finite, as_vectors
 from symstein.numeric.runtime.wide import Floats
 
 Rules = Estimator | str | Sequence[Estimator | str]
@@ -103,7 +103,7 @@ def simulate(
     if workers not in (None, -1):
         _count(workers, "workers", 1)
     if p is None:
-        p = 10 if theta is None else as_finite(np.atleast_1d(theta), "theta").shape[-1]
+        p = 10 if theta is None else as_vectors(theta, "theta").shape[-1]
     law = _read(model, any(rule.uses_residual for rule in rules))
     own = {name for rule in rules for name in rule.parameters}
     of_model = {n: v for n, v in parameters.items() if n in _names(law) or n not in own}

@@ -1,14 +1,15 @@
 """Stein's unbiased estimate of risk, as a formula to evaluate on data."""
 
-from sympy import Abs, Dummy, Expr, S, Symbol, expand, together
+from sympy import Abs, Dummy, Expr, S, Symbol, expand
 
 from symstein.algebra.binding import rewrite, substitute
-from symstein.algebra.calculus import derivative, partial
+from symstein.algebra.calculus import partial
 from symstein.algebra.functions import Ind, Pos
 from symstein.algebra.statements import ge
 from symstein.algebra.symbols import free, has_data, is_data, p, sigma, vectors_in, vectors_of
 from symstein.algebra.vectors import Total, Vector, total, x
 from symstein.errors import Stuck
+from symstein.numeric.lowering import simple_roots
 from symstein.numeric.rules import Requirement
 
 
@@ -52,27 +53,12 @@ def _is_continuous(rule: Expr, edge: Expr) -> bool:
     return any(
         all(_vanishes(substitute(above - below, {symbol: root})) for root in roots)
         for symbol in filter(is_data, free(edge))
-        if (roots := _roots(edge, symbol)) and not _is_summed(symbol, rule)
+        if (roots := simple_roots(edge, symbol)) and not _is_summed(symbol, rule)
     )
 
 
 def _is_summed(symbol: Symbol, rule: Expr) -> bool:
     return any(symbol in free(node) for node in rule.atoms(Total))
-
-
-def _roots(edge: Expr, symbol: Symbol) -> list[Expr]:
-    """Every zero of an edge that is linear in the symbol, its root, its square or its size."""
-    level = Dummy(nonnegative=True)
-    for values in ([level], [level**2]) if symbol.is_positive else ([level, -level],):
-        roots = []
-        for value in values:
-            line = together(substitute(edge, {symbol: value})).as_numer_denom()[0]
-            slope = derivative(line, level)
-            if slope != 0 and level not in free(slope):
-                roots.append(substitute(value, {level: -substitute(line, {level: S.Zero}) / slope}))
-        if len(roots) == len(values):
-            return roots
-    return []
 
 
 def _vanishes(jump: Expr) -> bool:

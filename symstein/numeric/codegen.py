@@ -25,9 +25,10 @@ RUNTIME = {
     name: f"symstein.numeric.runtime.{module}"
     for module, names in {
         "wide": "np Wide narrow",
-        "rows": "length row_sum dot require gated resolved checked_sum checked_inexact_sum",
+        "rows": "length row_sum dot rescaled require gated resolved "
+        "checked_sum checked_inexact_sum",
         "quadrature": "integrate",
-        "special": "gamma polygamma normal_cdf lower_gamma upper_gamma_scaled hyp1f1_scaled "
+        "special": "gamma polygamma normal_cdf erf lower_gamma upper_gamma_scaled hyp1f1_scaled "
         "hyp2f1 bessel_i_scaled bessel_k_scaled",
     }.items()
     for name in names.split()
@@ -126,8 +127,10 @@ class Source:
         self.lines.append(f"{self.declare(symbol)} = {code}")
 
     def function(self, name: str, result: Expr) -> str:
-        last = f"return {self.code(result)}"
-        return "\n    ".join([f"def {name}({self._signature}):", *self.lines, last])
+        return self.definition(name, self.code(result))
+
+    def definition(self, name: str, result: str) -> str:
+        return "\n    ".join([f"def {name}({self._signature}):", *self.lines, f"return {result}"])
 
     def _line_integral(self, body: Expr, s: Symbol) -> Expr:
         arguments = sorted(free(body) - {s}, key=self.names.__getitem__)

@@ -54,24 +54,47 @@ def lower(expr: Expr, line_integral: Callable[[Expr, Symbol], Expr]) -> Expr:
         what = f"the unknown {expr.name}" if isinstance(expr, fn.Unknown) else type(expr).__name__
         raise Stuck(f"{what} has no numerical form")
     lowered = _CALLS.get(type(expr), expr.func)(*(lower(arg, line_integral) for arg in expr.args))
-    return _without_cancellation(lowered)
+    return _stabilised(lowered)
 
 
-def _without_cancellation(expr: Expr) -> Expr:
-    """log(1 + z), c*exp(z) - c and the algebra's min and max, in forms that keep their digits."""
+def _stabilised(expr: Expr) -> Expr:
+    """The same value, in a form that neither cancels nor overflows where the plain one would."""
     if isinstance(expr, log) and expr.args[0].as_coeff_Add()[0] == 1:
         return call("np.log1p", expr.args[0] - 1)
+    if expr.is_Pow and expr.base.is_Add:
+        return _stable_power(*expr.args)
     for term in expr.args if expr.is_Add else ():
-        number, kink = term.as_coeff_Mul()
-        if type(kink).__name__ == "np.maximum" and kink.args[1] == 0:
-            off = expr - term
-            on = off + number * kink.args[0]
-            if len(expr.args) <= 3 and not set(Add.make_args(off)) <= set(Add.make_args(on)):
-                return call("np.maximum" if number > 0 else "np.minimum", off, on)
         for factor in Mul.make_args(term):
-            if isinstance(factor, exp) and -(weight := term / factor) in expr.args:
-                return expr - term + weight + weight * call("np.expm1", factor.args[0])
+            if (stable := _stable_sum(expr - term, term / factor, factor)) is not None:
+                return stable
     return expr
+
+
+def _stable_power(base: Expr, power: Expr) -> Expr:
+    if base.as_coeff_Add()[0] == 1 and free(base) & free(power) and not power.is_integer:
+        return exp(power * call("np.log1p", base - 1))
+    factors = (factor for term in base.args for factor in Mul.make_args(term))
+    growing = [f for f in factors if isinstance(f, exp) and f.args[0].is_positive]
+    if len(growing) == 1 and power.is_negative:
+        return growing[0] ** power * Add(*(term / growing[0] for term in base.args)) ** power
+    return base**power
+
+
+def _stable_sum(rest: Expr, weight: Expr, factor: Expr) -> Expr | None:
+    """rest + weight*factor, if the second part may cancel a term of the first."""
+    name, terms = type(factor).__name__, set(Add.make_args(rest))
+    if name == "exp" and -weight in terms:
+        return rest + weight + weight * call("np.expm1", *factor.args)
+    if name == "normal_cdf" and -weight in terms:
+        return rest + weight - weight * call(name, -factor.args[0])
+    if name == "normal_cdf" and -weight / 2 in terms:
+        return rest + weight / 2 + weight / 2 * call("erf", factor.args[0] / sqrt(2))
+    if name == "np.maximum" and factor.args[1] == 0 and weight.is_Number and len(terms) <= 2:
+        # The algebra writes min(a, b) as a - pos(a - b).
+        other = rest + weight * factor.args[0]
+        if not terms <= set(Add.make_args(other)):
+            return call("np.maximum" if weight > 0 else "np.minimum", rest, other)
+    return None
 
 
 def _written_out(node: Integral) -> Expr:
@@ -144,14 +167,25 @@ def _chi_squared(v: Expr, gap: Expr, n: Expr, lam: Expr) -> Expr:
 
 def _kinks(body: Expr, v: Symbol) -> list[Expr]:
     """The points at which the body is not smooth."""
-    points = []
-    for node in outer_nodes(body):
-        if isinstance(node, fn.KINKS) and v in free(node):
-            line = together(node.args[0]).as_numer_denom()[0]
-            slope = derivative(line, v)
-            if slope != 0 and v not in free(slope):
-                points.append(-substitute(line, {v: S.Zero}) / slope)
-    return list(dict.fromkeys(points))
+    edges = [node.args[0] for node in outer_nodes(body) if isinstance(node, fn.KINKS)]
+    return list(dict.fromkeys(root for edge in edges for root in simple_roots(edge, v)))
+
+
+def simple_roots(edge: Expr, symbol: Symbol) -> list[Expr]:
+    """Every zero of an edge that is linear in the symbol's size, root or square; otherwise []."""
+    level = Dummy(nonnegative=True)
+    signs = [1] if symbol.is_positive else [1, -1]
+    for size in (level, level**2, sqrt(level)):
+        values = [sign * size for sign in signs]
+        roots = []
+        for value in values:
+            line = together(substitute(edge, {symbol: value})).as_numer_denom()[0]
+            slope = derivative(line, level)
+            if slope != 0 and level not in free(slope):
+                roots.append(substitute(value, {level: -substitute(line, {level: S.Zero}) / slope}))
+        if len(roots) == len(values):
+            return roots
+    return []
 
 
 def _stretched(body: Expr, v: Symbol, lo: Expr, hi: Expr, s: Symbol) -> Expr:

@@ -32,6 +32,9 @@ from symstein.numeric.codegen import Source, define
 from symstein.numeric.lowering import call
 from symstein.numeric.runtime.apply import Rule, apply
 
+# The array that a rule may write its result into.
+_OUT = Dummy("out")
+
 # A condition on the parameters, and its wording for the user.
 Requirement = tuple[Statement, str]
 
@@ -68,10 +71,10 @@ class Signature:
 
 
 class RuleSource(Source):
-    """A function of blocks of rows, whose arguments are those of a signature."""
+    """A function of blocks of rows, whose arguments are those of a signature and `out`."""
 
     def __init__(self, signature: Signature) -> None:
-        super().__init__([*map(coordinate, signature.vectors), *signature.scalars])
+        super().__init__([*map(coordinate, signature.vectors), *signature.scalars, _OUT])
         self.signature = signature
         self._sums: dict[Expr, Dummy] = {}
         self._inexact = False
@@ -81,7 +84,11 @@ class RuleSource(Source):
             if self._can_check(statement):
                 self.lines.append(f"require({self._test(statement)}, {wording!r})")
         self._inexact = not _is_exact(expr)
-        return self.function(name, rewrite(rewrite(expr, _centred), self._hoisted_sum))
+        expr = rewrite(rewrite(expr, _centred), self._hoisted_sum)
+        if x_i in Mul.make_args(expr):
+            factor = self.code(expr / x_i)
+            return self.definition(name, f"rescaled(x, {factor}, {self.names[_OUT]})")
+        return self.function(name, expr)
 
     def spelling(self, symbol: Symbol) -> str:
         return symbol.vector if isinstance(symbol, Coordinate) else super().spelling(symbol)
@@ -154,8 +161,8 @@ def _is_vector(expr: Expr) -> bool:
 
 
 def _is_exact(expr: Expr) -> bool:
-    """Whether more precision makes it more accurate: it has no integral and no rounded constant."""
-    if isinstance(expr, Integral) or not free(expr):
+    """Whether more precision makes it more accurate: no part is always computed in floats."""
+    if isinstance(expr, Integral | fn.Hyp2F1 | fn.BesselK) or not free(expr):
         return bool(expr.is_Rational and expr.q.bit_count() == 1)
     return all(_is_exact(arg) for arg in expr.args if not (expr.is_Mul and arg.is_Rational))
 

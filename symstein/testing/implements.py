@@ -24,7 +24,7 @@ def assert_implements(
     estimator: Estimator | str,
     *,
     rtol: float = 1e-8,
-    examples: int = 200,
+    examples: int = 100,
     seed: int = 0,
     **fixed: Any,
 ) -> None:

@@ -78,6 +78,7 @@ def test_every_rule_follows_a_change_of_units(name, scale):
         ("(1 - (1 - 1/(1 + 3*t))/t)*x", 1e-9, -2e-9),
         ("(1 - (sqrt(1 + t) - 1)/t)*x", 1e-200, 0.5e-200),
         ("min(1/t, 1/2)*x", 1e-30, 0.5e-30),
+        ("x*exp(t)/(3 + exp(t))", 1e200, 1e200),
         (CANCELLING, 1e-200, 0.5e-200),
         (CANCELLING, 1e-8, 0.5e-8),
         ("bayes(|theta|^(2 - p))", 1e-200, 0.5e-200),
@@ -96,6 +97,8 @@ def test_extreme_lengths(text, scale, factor):
         (CANCELLING, 0),
         ("x/t^(1/4)", 0),
         ("x*log(t)", 0),
+        ("x*erf(|x|)/|x|", 0),
+        ("x*hyp2f1(4, 1, 2, -1/t)/hyp2f1(4, 2, 3, -1/t)*t", 0),
         ("ones*(1 - exp(-3*t))/t", 3),
     ],
 )

@@ -75,6 +75,10 @@ def test_special_functions_keep_their_digits_beyond_the_range_of_floats(node, re
         (fn.UpperGamma(a + 1, z) / fn.UpperGamma(a, z), {"a": 3, "z": 1e100}, 1e100),
         (fn.Hyp1F1(1, a, -z), {"a": 5e4, "z": 2e5}, 0.19999743998566),
         ((1 - exp(-z)) / z, {"z": 1e-200}, 1),
+        (fn.erf(z) / z, {"z": 1e-200}, 2 / np.pi**0.5),
+        (1 - fn.erf(z), {"z": 20}, float(mp.erfc(20))),
+        ((1 + 1 / z) ** z, {"z": 1e20}, np.e),
+        (fn.minimum(1 / z, a), {"z": 1e-30, "a": 2}, 2),
         (log(1 + z**2) / z**2, {"z": 1e-200}, 1),
         (sqrt(a**2 + b**2), {"a": 3e-162, "b": 4e-162}, 5e-162),
         (3 ** (1 - z) + a**4, {"z": 2, "a": 100000}, 1e20),
@@ -102,6 +106,7 @@ def test_ratios_and_scales(expr, at, expected):
         (Integral(1 / v, v, ChiSquared(4, z)), {"z": 3}, (1 - np.exp(-1.5)) / 3),
         (Integral(1 / v, v, ChiSquared(4, z)), {"z": 1e300}, 1e-300),
         (Integral(fn.Pos(v - 3), v, ChiSquared(2, 0)), {}, 2 * np.exp(-1.5)),
+        (Integral(fn.Ind(z - sqrt(v)), v, ChiSquared(2, 0)), {"z": 2}, 1 - np.exp(-2)),
         (Integral(z**v, v, Counting(0, 3)), {"z": 2}, 15),
     ],
 )

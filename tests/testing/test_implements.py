@@ -71,7 +71,7 @@ def test_a_planted_bug_is_caught(bug):
 
 @pytest.mark.parametrize("name", RIGHT)
 def test_right_code_passes(name):
-    assert_implements(*RIGHT[name], seed=len(name), examples=100)
+    assert_implements(*RIGHT[name], seed=len(name))
 
 
 def test_the_input_shown_is_the_smallest():

@@ -22,13 +22,13 @@ from symstein.numeric.runtime.wide import Floats, narrow, without_overflow
 Rule = Callable[..., Any]
 
 # So many numbers, and the temporaries that a rule makes of them, stay in a core's cache.
-BLOCK = 1 << 16
+BLOCK = 1 << 17
 
 
 def apply(
     rule: Rule, vectors: Mapping[str, Any], scalars: Mapping[str, Any], summary: bool = False
 ) -> Any:
-    """rule(*vectors, *scalars) on every row of x, which is the first of the vectors.
+    """rule(*vectors, *scalars, out) on every row of x, which is the first of the vectors.
 
     The result has the shape of x, or with `summary` one number for each row.
     """
@@ -45,18 +45,18 @@ def apply(
     step = max(1, BLOCK // max(argument.shape[-1] for argument in arguments))
     starts = range(0, len(out), step)
 
-    def fill(share: range) -> None:
-        for start in share:
-            rows = slice(start, start + step)
-            _fill_block(rule, _rows_of(arguments, rows), random, out[rows])
+    def fill(start: int) -> None:
+        rows = slice(start, start + step)
+        _fill_block(rule, _rows_of(arguments, rows), random, out[rows])
 
-    workers = min(_cores(), len(starts) // 8)
-    if workers > 1:
-        size = -(-len(starts) // workers)
-        with ThreadPoolExecutor(workers) as pool:
-            list(pool.map(fill, [starts[i : i + size] for i in range(0, len(starts), size)]))
+    if len(starts) >= 16 and _cores() > 1:
+        # Each thread takes a long run of blocks, so that no two touch the same fresh page.
+        with ThreadPoolExecutor(_cores()) as pool:
+            runs = np.array_split(starts, 4 * _cores())
+            list(pool.map(lambda run: list(map(fill, run)), runs))
     else:
-        fill(starts)
+        for start in starts:
+            fill(start)
     return labelled_like(given, out.reshape(x.shape[:-1] if summary else x.shape)[()])
 
 
@@ -70,9 +70,14 @@ def _rows_of(arguments: list[Floats], rows: slice) -> list[Floats]:
 
 
 def _fill_block(rule: Rule, arguments: list[Floats], random: int, out: Floats) -> None:
-    as_finite(arguments[0], "x")
-    out[...] = without_overflow(rule, *arguments)
-    if np.isfinite(out).all():
+    result = without_overflow(lambda *given: rule(*given, out), *arguments)
+    if result is not out:
+        out[...] = result
+    is_finite = np.isfinite(out).all()
+    # A multiple of x is finite only if x is, which spares a pass over it.
+    if not (is_finite and result is out):
+        as_finite(arguments[0], "x")
+    if is_finite:
         return
     known: dict[bytes, Floats] = {}
     for i in np.flatnonzero(~np.isfinite(out).all(-1)):
@@ -90,7 +95,7 @@ def _difficult_row(rule: Rule, row: list[Floats], random: int) -> Floats:
     decades = np.append(decades[np.isfinite(decades)], 0)
     digits = 60 + 5 * int(np.ptp(decades))
     with precision(digits):
-        value = Precise(rule(*map(Precise, row)))
+        value = Precise(rule(*map(Precise, row), None))
         is_finite = (abs(value) < np.inf).all()
     shown = np.array2string(row[0][0], threshold=8, separator=", ")
     if is_finite and not np.isfinite(narrow(value)).all():
@@ -105,7 +110,7 @@ def _difficult_row(rule: Rule, row: list[Floats], random: int) -> Floats:
             moved[i] = moved[i] + np.sign(direction) * wave * Precise(10) ** int(
                 decades.min() - decade
             )
-        return Precise(rule(*moved))
+        return Precise(rule(*moved, None))
 
     limits = []
     with precision(digits + 400):

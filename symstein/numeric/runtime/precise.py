@@ -106,3 +106,14 @@ def precisely(definition: Callable[..., Any]) -> Callable[[Any], Callable[..., A
         return either
 
     return decorate
+
+
+def roughly(function: Callable[..., Any]) -> Callable[..., Any]:
+    """Let a function that would be too slow in high precision take `Precise` arguments."""
+
+    @wraps(function)
+    def rounded(*arguments: Any) -> Any:
+        with np.errstate(all="ignore"):
+            return function(*(a.wide() if isinstance(a, Precise) else a for a in arguments))
+
+    return rounded

@@ -5,14 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from symstein.numeric.runtime.precise import Precise
+from symstein.numeric.runtime.precise import roughly
 from symstein.numeric.runtime.wide import Floats, Wide, amend, choose, flatten, narrow, widen
 
 
-@np.errstate(all="ignore")
+@roughly
 def integrate(integrand: Callable[..., Any], *arguments: Any) -> Wide:
     """The integral of a smooth integrand(s, *arguments) over all s; nan if it does not settle."""
-    arguments = tuple(a.wide() if isinstance(a, Precise) else a for a in arguments)
     shape = np.broadcast_shapes(*(widen(argument).shape for argument in arguments))
     columns = [flatten(argument, shape) for argument in arguments]
     size = int(np.prod(shape))

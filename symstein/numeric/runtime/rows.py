@@ -28,6 +28,16 @@ def dot(v: Any, w: Any) -> Any:
     return row_sum(v * w)
 
 
+def rescaled(x: Any, factor: Any, out: Any) -> Any:
+    """factor * x, written straight into out if they are floats."""
+    if not isinstance(x, np.ndarray) or isinstance(factor, Wide):
+        return x * factor
+    with np.errstate():
+        # Long rows are multiplied faster where they lie than through NumPy's buffer.
+        np.setbufsize(256 if x.shape[-1] >= 256 else 8192)
+        return np.multiply(x, factor, out=out)
+
+
 def require(holds: Any, condition: str) -> None:
     if not np.all(holds):
         raise InputError(f"this formula needs {condition}")

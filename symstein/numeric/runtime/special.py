@@ -4,14 +4,13 @@ SciPy does the work wherever it is accurate. An exponential factor is left out o
 functions: the generated code carries it, and cancels it between numerator and denominator.
 """
 
-from collections.abc import Callable
 from functools import cache
 from typing import Any
 
 import numpy as np
 from scipy import special
 
-from symstein.numeric.runtime.precise import Precise, precisely, precision
+from symstein.numeric.runtime.precise import by_mpmath, precisely, precision, roughly
 from symstein.numeric.runtime.quadrature import integrate
 from symstein.numeric.runtime.wide import Wide, amend, choose, narrow, widen
 
@@ -20,10 +19,14 @@ def _in_range(value: Any) -> Any:
     return (np.abs(value) > 1e-290) & (np.abs(value) < 1e290)
 
 
-def _last_resort(function: Callable[..., Any], value: Any, wrong: Any, *arguments: Any) -> Wide:
-    """The value, with its wrong elements computed one at a time by mpmath."""
+def _last_resort(name: str, value: Any, wrong: Any, *arguments: Any) -> Wide:
+    """The value, with its wrong elements computed one at a time by that function of mpmath."""
+
+    def definition(mp: Any, *numbers: Any) -> Any:
+        return getattr(mp, name)(*numbers)
+
     with precision(25):
-        return amend(value, wrong, lambda *given: function(*map(Precise, given)).wide(), *arguments)
+        return amend(value, wrong, lambda *given: by_mpmath(definition, *given).wide(), *arguments)
 
 
 @precisely(lambda mp, a: mp.gamma(a))
@@ -36,13 +39,13 @@ def gamma(a: Any) -> Wide:
 
     near = narrow(a)
     value = amend(special.gamma(near), near > 170, stirling, a)
-    return _last_resort(gamma, value, (near < -170) | (np.abs(near) < 1e-290), a)
+    return _last_resort("gamma", value, (near < -170) | (np.abs(near) < 1e-290), a)
 
 
 @precisely(lambda mp, n, a: mp.psi(n, a))
 def polygamma(n: Any, a: Any) -> Wide:
     value = special.polygamma(narrow(n), narrow(a))
-    return _last_resort(polygamma, value, ~_in_range(value), n, a)
+    return _last_resort("psi", value, ~_in_range(value), n, a)
 
 
 @precisely(lambda mp, z: mp.ncdf(z))
@@ -51,6 +54,11 @@ def normal_cdf(z: Any) -> Wide:
         return np.exp(-z * z / 2) * special.erfcx(-narrow(z) / np.sqrt(2)) / 2
 
     return amend(special.ndtr(narrow(z)), narrow(z) < -30, tail, z)
+
+
+@precisely(lambda mp, z: mp.erf(z))
+def erf(z: Any) -> Wide:
+    return choose(np.abs(narrow(z)) < 1e-20, 2 / np.sqrt(np.pi) * z, special.erf(narrow(z)))
 
 
 @precisely(lambda mp, a, z: mp.gammainc(a, 0, z) if a > 0 else mp.nan)
@@ -94,7 +102,7 @@ def hyp1f1_scaled(a: Any, b: Any, z: Any) -> Wide:
     def hard(a: Wide, b: Wide, z: Wide) -> Wide:
         has_integral = (narrow(a) > 0.05) & (narrow(b - a) > 0.05)
         value = amend(np.nan, has_integral, euler, a, b, z)
-        return _last_resort(hyp1f1_scaled, value, np.isnan(value.mantissa), a, b, z)
+        return _last_resort("hyp1f1", value, np.isnan(value.mantissa), a, b, z)
 
     def euler(a: Wide, b: Wide, z: Wide) -> Any:
         return _beta_mean(lambda v, _, z: np.exp(z * v), a, b - a, z)
@@ -106,7 +114,7 @@ def hyp1f1_scaled(a: Any, b: Any, z: Any) -> Wide:
     return amend(value, ~(easy & _in_range(value)), hard, a, b, z)
 
 
-@precisely(lambda mp, a, b, c, z: mp.hyp2f1(a, b, c, z))
+@roughly
 def hyp2f1(a: Any, b: Any, c: Any, z: Any) -> Wide:
     def euler(a: Wide, b: Wide, c: Wide, z: Wide) -> Any:
         return _beta_mean(lambda v, rest, a, z: (rest + (1 - z) * v) ** -a, b, c - b, a, z)
@@ -118,7 +126,7 @@ def hyp2f1(a: Any, b: Any, c: Any, z: Any) -> Wide:
             value = amend(
                 value, has_integral & np.isnan(value.mantissa), euler, first, second, c, z
             )
-        return _last_resort(hyp2f1, value, np.isnan(value.mantissa), a, b, c, z)
+        return _last_resort("hyp2f1", value, np.isnan(value.mantissa), a, b, c, z)
 
     near = [narrow(argument) for argument in (a, b, c, z)]
     easy = (np.abs(near[0]) + np.abs(near[1]) + np.abs(near[2]) < 30) & (np.abs(near[3]) < 0.5)
@@ -158,12 +166,12 @@ def bessel_i_scaled(n: Any, z: Any) -> Wide:
     return amend(value, large & (near >= 0), lambda n, z: _debye(n, z, 1), n, z)
 
 
-@precisely(lambda mp, n, z: mp.exp(z) * mp.besselk(n, z))
+@roughly
 def bessel_k_scaled(n: Any, z: Any) -> Wide:
     """exp(z) K_n(z)."""
     large = np.hypot(narrow(n), narrow(z)) > 50
     value = special.kve(narrow(n), narrow(z))
     tiny = ~large & ~_in_range(value) & (widen(z).mantissa > 0)
-    wide = _last_resort(bessel_k_scaled, value, tiny, n, z)
+    wide = _last_resort("besselk", value, tiny, n, z) * np.exp(np.where(tiny, narrow(z), 0))
     large &= widen(z).mantissa > 0
     return amend(wide, large, lambda n, z: np.pi * _debye(n, z, -1) / z**n, abs(n), z)

@@ -101,14 +101,16 @@ def _power(base: Wide, power: Wide) -> Wide:
     mantissa, exponent = _centred(base)
     y = narrow(power)
     ordinary = np.isfinite(mantissa) & (mantissa != 0)
-    size, scaled = np.where(ordinary, np.abs(mantissa), 1.0), np.where(ordinary, exponent * y, 0.0)
     sign = np.power(np.where(ordinary, np.sign(mantissa), mantissa), y)
-    whole = np.rint(scaled)
+    size, exponent = np.where(ordinary, np.abs(mantissa), 1.0), np.where(ordinary, exponent, 0.0)
+    # exponent * y, as a whole number and a fraction that has kept its digits.
+    fraction = exponent * (y - np.rint(y))
+    whole, fraction = exponent * np.rint(y) + np.rint(fraction), fraction - np.rint(fraction)
     large = np.isfinite(y) & (np.abs(y) > 1024)
     result = Wide(size ** np.where(large, 1024, y))
     if large.any():
         result = _power(result, Wide(np.where(large, y / 1024, 1.0)))
-    return _saturated(sign * result.mantissa * np.exp2(scaled - whole), result.exponent + whole)
+    return _saturated(sign * result.mantissa * np.exp2(fraction), result.exponent + whole)
 
 
 def _exp(a: Wide) -> Wide:
