@@ -30,9 +30,9 @@ Ray = tuple[Expr, Expr]  # the powers of h to which |x| and |u| are proportional
 
 _T = Dummy("t", positive=True)
 _SHIFT = Dummy("shift", real=True)
-# Unremarkable values for a length that is held fixed, on each side of any kink.
-_TYPICAL = Rational(1013, 997)
-_EXTREME = (_TYPICAL / 10**12, _TYPICAL * 10**12)
+# Unremarkable values for the lengths; as exponentials, their huge powers are not worked out.
+_TYPICAL, _OTHER = exp(Rational(1, 61)), exp(Rational(-1, 67))
+_EXTREME = (exp(-28), exp(28))
 
 
 @dataclass(frozen=True)
@@ -103,7 +103,7 @@ class Convergence:
 
     def _converges_on(self, ray: Ray, density: Expr, reach: Expr = S.Zero) -> bool:
         """`density` is a formula in _T, the squared distance from a centre at `reach`, and h."""
-        starts = [(_TYPICAL, S.One + Rational(1, 1009))]
+        starts = [(_TYPICAL, _OTHER)]
         if self.k and self._has_kinks:
             starts += [(value, S.One) if ray[1] else (_TYPICAL, value) for value in _EXTREME]
         for first, second in starts:
@@ -165,7 +165,7 @@ class Convergence:
         return [
             (variable, *pole)
             for variable, other in (VARIABLES, VARIABLES[::-1])
-            for value in (_TYPICAL, _TYPICAL / 1000, _TYPICAL * 1000)
+            for value in (Rational(1013, 997 * 1000**n) * 1000 for n in range(3))
             for pole in _poles(substitute(self.response, {other: value}), variable)
         ]
 

@@ -17,6 +17,7 @@ from symstein.algebra.integrals import ChiSquared, Integral, integral, risk
 from symstein.algebra.linear import split
 from symstein.algebra.symbols import free
 from symstein.balls import enclose
+from symstein.balls.hazard import with_hazards
 from symstein.errors import InputError, Stuck
 from symstein.models.laws import Normal
 from symstein.numeric.curves import structure
@@ -27,6 +28,8 @@ from symstein.numeric.curves.setting import exact, exact_dot, exact_vector
 
 MAX_DIGITS = 10_000
 _ORACLE_WORK = 6e6
+# Past this, balls cannot follow the noncentral beta density.
+_MAX_BETA_SIZE = 300
 
 
 @dataclass(frozen=True)
@@ -115,8 +118,8 @@ def _mpf(point: arb) -> mpmath.mpf:
 
 
 def _integrated_risk(response: Expr, p: int, k: int, lam: Rational, bits: int) -> arb:
-    factor = response / LENGTH
-    if RESIDUAL in free(response) and degree(response) == 1:
+    factor = with_hazards(response / LENGTH)
+    if RESIDUAL in free(response) and degree(response) == 1 and p + k + lam <= _MAX_BETA_SIZE:
         with suppress(Stuck):
             return enclose(_by_moments(factor, p, k, lam), bits=bits)
         return enclose(_over_ratio(factor, p, k, lam), bits=bits)

@@ -1,7 +1,9 @@
 """Whether a product of formulas is integrable at the end of a path, from its leading term."""
 
+from contextlib import suppress
+
 import numpy as np
-from sympy import Expr, S, log
+from sympy import Expr, Pow, S, log
 
 from symstein.algebra.asymptotics import Asymptotics, Term, h
 from symstein.algebra.statements import All, Defined, Either, Proviso, Relation, Statement
@@ -9,6 +11,7 @@ from symstein.algebra.symbols import free
 from symstein.balls import enclose
 from symstein.errors import Stuck
 from symstein.numeric.codegen import compile_scalar
+from symstein.numeric.curves.landmarks import obvious_sign
 
 _SIGNS = {"=": (0,), "!=": (-1, 1), "<": (1,), "<=": (0, 1)}
 
@@ -36,17 +39,17 @@ def fails(statement: Statement) -> bool:
 
 
 def sign_of(constant: Expr) -> int | None:
-    if not constant.is_Rational:
-        constant = constant.expand()
     if constant.is_Rational:
         return int(constant.p > 0) - int(constant.p < 0)
-    if free(constant):
-        return None
-    try:
-        ball = enclose(constant, bits=16)
-    except Stuck:
-        return None
-    return 1 if ball > 0 else -1 if ball < 0 else None
+    if sign := obvious_sign(constant):
+        return sign
+    if not free(constant):
+        with suppress(Stuck):
+            ball = enclose(constant, bits=16)
+            if not ball.contains(0):
+                return 1 if ball > 0 else -1
+    is_small = all(not e.exp.is_Rational or abs(e.exp) < 20 for e in constant.atoms(Pow))
+    return 0 if is_small and constant.expand() == 0 else None
 
 
 ASYMPTOTICS = Asymptotics(holds)
