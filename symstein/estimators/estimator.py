@@ -68,7 +68,10 @@ class Estimator:
         return self.evaluator.estimate({**parameters, "x": x, "sigma": sigma, "u": u})
 
     def sure_at(self, x: Any, sigma: Any = 1.0, **parameters: Any) -> Any:
-        """The value of Stein's unbiased estimate of the risk, for each vector in x."""
+        """The value of Stein's unbiased estimate of the risk, for each vector in x.
+
+        It is unbiased where the risk is finite. A rule that jumps or uses u is refused.
+        """
         return self.evaluator.sure({**parameters, "x": x, "sigma": sigma})
 
     def risk_curve(

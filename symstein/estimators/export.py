@@ -25,7 +25,7 @@ and the residual u have an effect only if it names them."""
 _SURE = """Stein's unbiased estimate of the risk, for each vector in x.
 
 It is p*sigma^2 + 2*sigma^2*div(g) + |g|^2, where the estimate is x + g. It is unbiased if x is
-normal with this sigma, the risk is finite, and the estimate does not jump at a pole."""
+normal with this sigma, and the risk is finite."""
 
 
 def export_module(estimator: Estimator | str) -> str:

@@ -1,6 +1,6 @@
 """Stein's unbiased estimate of risk, as a formula to evaluate on data."""
 
-from sympy import Abs, Dummy, Expr, S, Symbol, expand
+from sympy import Abs, Add, Dummy, Expr, Pow, S, Symbol, expand
 
 from symstein.algebra.binding import rewrite, substitute
 from symstein.algebra.calculus import partial
@@ -22,10 +22,18 @@ def numeric_sure(estimator: Vector) -> tuple[Expr, tuple[Requirement, ...]]:
     if "u" in vectors:
         raise Stuck("the rule uses the residual u, and SURE is for a known sigma")
     requirements = _continuity(estimator.coordinate)
+    if any(map(_is_pole, estimator.coordinate.atoms(Pow))):
+        # On a line a pole can hide a jump, as x/|x| does; centring takes away one dimension.
+        least = S(2 + ("ones" in vectors))
+        requirements += ((ge(p, least), f"p >= {least} to have a SURE"),)
     g = (estimator - x).coordinate
     # Multiplied out about a centre other than 0, the sums would cancel.
     summed = total if vectors <= {"x"} else _unexpanded_total
     return p * sigma**2 + 2 * sigma**2 * summed(partial(g)) + summed(g**2), requirements
+
+
+def _is_pole(power: Pow) -> bool:
+    return all(map(has_data, Add.make_args(power.base))) and not power.exp.is_nonnegative
 
 
 def _unexpanded_total(body: Expr) -> Expr:

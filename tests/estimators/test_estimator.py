@@ -249,3 +249,8 @@ def test_sure_matches_finite_differences(estimator):
 def test_a_rule_that_jumps_or_uses_u_has_no_sure(text, parameters):
     with pytest.raises(InputError, match="SURE"):
         Estimator(text).sure_at(X, **parameters)
+
+
+def test_on_a_line_a_pole_may_be_a_jump():
+    with pytest.raises(InputError, match="p >= 2 to have a SURE"):
+        Estimator("x - x/|x|").sure_at([3])
