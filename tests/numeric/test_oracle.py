@@ -162,7 +162,7 @@ def test_expectations(text, closed_form, point, model):
     assert_equal(text, closed_form, point, model, digits=7)
 
 
-@pytest.mark.parametrize("point", [at(1, 2), at(2, 1, 2), at(5, 1, 2)], ids=lambda q: q.p)
+@pytest.mark.parametrize("point", [at(1, 2), at(2, 1, 2), at(3), at(5, 1, 2)], ids=lambda q: q.p)
 @pytest.mark.parametrize(
     ("model", "variance"),
     [

@@ -239,5 +239,8 @@ def angular_moments(problem: Problem, vectors: list[Direction], d: Expr) -> Poly
             for j, value in pairings(vectors)
         )
     )
+    if d == 0:
+        # With no centre to point at, every direction is across.
+        return {0: substitute(mean, {c: S.Zero})}
     terms = split(mean, lambda e: c in free(e))
     return {int(power.as_coeff_exponent(c)[1]): factor for power, factor in terms.items()}
