@@ -101,16 +101,22 @@ class Convergence:
         rays = {(S(a), S(b)) for a, b in [(1, 0), (0, 1), (1, 1), (1, -1), *_ties(self.response)]}
         return sorted(rays | {(-a, -b) for a, b in rays})
 
-    def _converges_on(self, ray: Ray, density: Expr, reach: Expr = S.Zero) -> bool:
-        """`density` is a formula in _T, the squared distance from a centre at `reach`, and h."""
+    def _converges_on(self, ray: Ray, density: Expr, explosive: bool = False) -> bool:
+        """`density` is a formula in h and _T, the squared distance from the law's centre.
+
+        Only against an exponential does more than the order of that distance matter.
+        """
         starts = [(_TYPICAL, _OTHER)]
         if self.k and self._has_kinks:
             starts += [(value, S.One) if ray[1] else (_TYPICAL, value) for value in _EXTREME]
         for first, second in starts:
             length, residual = first * h ** ray[0], second * h ** ray[1] * min(self.k, 1)
-            weight = substitute(density, {_T: (length - reach) ** 2 + residual**2})
+            distance = h ** (2 * (min(ray) if self.k else ray[0]))
+            if explosive:
+                distance = (length - _SHIFT) ** 2 + residual**2
             volume = h ** (ray[0] * self.dimension + ray[1] * self.k)
-            if not converges(self._along(length, residual), weight * volume):
+            weight = substitute(density, {_T: distance}) * volume
+            if not converges(self._along(length, residual), weight):
                 return False
         return True
 
@@ -124,11 +130,9 @@ class Convergence:
         unsure = False
         for ray in (ray for ray in self._rays if min(ray) < 0):
             explosive = grows_exponentially(self._along(_TYPICAL * h ** ray[0], h ** ray[1]))
-            # Against an exponential the tail of the law depends on where its centre is.
-            reach = _SHIFT if explosive and self.response.has(exp) else S.Zero
-            if not self._converges_on(ray, self._generator, reach):
+            if not self._converges_on(ray, self._generator, explosive):
                 return True
-            unsure |= explosive and self.response.has(exp) and isinstance(self.law, Mixture)
+            unsure |= explosive and isinstance(self.law, Mixture)
         if unsure:
             raise Stuck("whether a rule that grows this fast has a finite risk is not decided")
         return False

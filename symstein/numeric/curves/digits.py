@@ -27,6 +27,7 @@ from symstein.numeric.curves.series import series_risk
 from symstein.numeric.curves.setting import exact, exact_dot, exact_vector
 
 MAX_DIGITS = 10_000
+_FLOAT_DIGITS = 13
 _ORACLE_WORK = 6e6
 # Past this, balls cannot follow the noncentral beta density.
 _MAX_BETA_SIZE = 300
@@ -70,6 +71,11 @@ def risk_at(
     if isinstance(problem.law, Normal):
         with suppress(Stuck):
             return _certified(problem, leading, int(digits))
+    if digits <= _FLOAT_DIGITS:
+        with suppress(Stuck):
+            (value,), (error,) = problem.closest(theta_norm, theta)
+            if error <= 10.0**-digits * value < mpmath.inf:
+                return RiskValue(mpmath.mpf(value), mpmath.mpf(error), False, digits)
     return _estimated(problem, leading, int(digits))
 
 

@@ -59,7 +59,7 @@ def grows_exponentially(expr: Expr) -> bool:
     try:
         terms = ASYMPTOTICS.expand(expr)
     except Stuck:
-        return True
+        return not _falls_steadily(log(expr**2) + 40 * log(h))
     return any(t.rate != 0 and ASYMPTOTICS.trend(Term(None, rate=t.rate)) != -1 for t in terms)
 
 

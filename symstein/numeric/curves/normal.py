@@ -15,7 +15,7 @@ from symstein.numeric.curves.quadrature import (
     integrate,
 )
 from symstein.numeric.curves.response import LENGTH, RESIDUAL, Response, squared
-from symstein.numeric.curves.weights import BULK, REACH, Chi
+from symstein.numeric.curves.weights import BULK, REACH, chi_law
 
 _SAMPLES = np.linspace(0, 1, 9)
 
@@ -79,12 +79,12 @@ def over_residual(
     function: Callable[[Floats, Rows], Estimate],
 ) -> Estimate:
     """The mean over |u| of a function that has the response's landmarks, for each length."""
-    chi = Chi(k)
+    chi = chi_law(k)
 
     def along_residual(switch: Callable[..., Floats]) -> Switch:
         return lambda point, rows: switch(length[rows], point * scale[rows])
 
-    edges = chi.edges[0]
+    edges = chi.edges
     samples = np.union1d(np.maximum(edges, 1e-30), (edges[1:] + edges[:-1]) / 2)
     moving = landmarks(
         [along_residual(switch) for switch in response.moving[RESIDUAL]],

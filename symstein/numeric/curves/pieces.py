@@ -14,7 +14,6 @@ from symstein.models.laws import (
     Mixture,
     Normal,
     ScaleMixture,
-    Sphere,
     StudentT,
 )
 from symstein.numeric.curves.convergence import Convergence, Flags
@@ -81,54 +80,49 @@ class Half:
         return response_of(self.expr)
 
     def risk(self, shift: Floats) -> Estimate:
-        law = self.law
-        if isinstance(law, Normal):
-            return self._normal(shift)
-        if isinstance(law, Sphere | Ball | Density) or (isinstance(law, StudentT) and not self.k):
-            return self._over_spheres(shift)
-        assert isinstance(law, ScaleMixture)
-        return self._over_scales(shift)
+        if isinstance(self.law, Normal):
+            return self._given_size(shift, np.ones_like(shift))
 
-    def _normal(self, shift: Floats, scale: Floats | None = None) -> Estimate:
-        scale = np.ones_like(shift) if scale is None else scale
-        return normal_risk(self.response, self.dimension, self.k, shift, scale)
-
-    def _over_spheres(self, shift: Floats) -> Estimate:
-        def given_radius(radius: Floats, rows: Rows) -> Estimate:
-            return sphere_risk(self.response, self.dimension, self.k, shift[rows], radius)
-
-        breaks = touching_radii(self.response.landmarks[LENGTH], self.dimension, shift)
-        return self._radii.mean(nested(given_radius), breaks, self.dimension + self.k < ROUGH_BELOW)
-
-    @cached_property
-    def _radii(self) -> Weight:
-        return radius_law(self.law, self.dimension + self.k, self.whole)
-
-    @cached_property
-    def _scales(self) -> Weight:
-        return scale_law(self.law)
-
-    def _over_scales(self, shift: Floats) -> Estimate:
-        def given_scale(scale: Floats, rows: Rows) -> Estimate:
+        def given_size(size: Floats, rows: Rows) -> Estimate:
             if self._unit_curve is None:
-                return self._normal(shift[rows], scale)
-            return self._unit_curve(np.arcsinh(shift[rows] / scale) / self._step).times(scale**2)
+                return self._given_size(shift[rows], size)
+            return self._unit_curve(np.arcsinh(shift[rows] / size) / self._step).times(size**2)
 
         marks = self.response.landmarks[LENGTH]
-        breaks = np.sqrt((marks**2 - shift[:, None] ** 2) / self.dimension)
-        return self._scales.mean(nested(given_scale), breaks)
+        if not self._by_spheres:
+            breaks = np.sqrt((marks**2 - shift[:, None] ** 2) / self.dimension)
+            return self._sizes.mean(nested(given_size), breaks)
+        breaks = touching_radii(marks, self.dimension, shift)
+        return self._sizes.mean(nested(given_size), breaks, self.dimension + self.k < ROUGH_BELOW)
+
+    @cached_property
+    def _by_spheres(self) -> bool:
+        """Whether the law is taken as a mixture of spheres, or else of normal laws."""
+        return (
+            not self.k if isinstance(self.law, StudentT) else not isinstance(self.law, ScaleMixture)
+        )
+
+    @cached_property
+    def _sizes(self) -> Weight:
+        if self._by_spheres:
+            return radius_law(self.law, self.dimension + self.k, self.whole)
+        return scale_law(self.law)
+
+    def _given_size(self, shift: Floats, size: Floats) -> Estimate:
+        risk = sphere_risk if self._by_spheres else normal_risk
+        return risk(self.response, self.dimension, self.k, shift, size)
 
     @property
     def _step(self) -> float:
         """The width of a panel in asinh |theta|: |u| blurs a feature by 1/sqrt(2k) of its place."""
-        return float(min(0.5, 20 / np.sqrt(self.k)))
+        return float(min(1.0, 20 / np.sqrt(self.k)))
 
     @cached_property
     def _unit_curve(self) -> Table | None:
-        """For a rule that scales with the data, one normal curve serves every variance."""
-        if not self.k or isinstance(self._scales, Atoms) or degree(self.expr) != 1:
+        """For a rule that scales with the data, the curve for one size serves every size."""
+        if not self.k or isinstance(self._sizes, Atoms) or degree(self.expr) != 1:
             return None
-        return Table(lambda place: self._normal(np.sinh(place * self._step)))
+        return Table(lambda at: self._given_size(np.sinh(at * self._step), np.ones_like(at)))
 
 
 class Piece:

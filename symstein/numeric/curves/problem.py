@@ -17,7 +17,7 @@ from symstein.numeric.curves import structure
 from symstein.numeric.curves.convergence import Flags
 from symstein.numeric.curves.growth import converges, holds
 from symstein.numeric.curves.pieces import Piece
-from symstein.numeric.curves.quadrature import Estimate, Floats
+from symstein.numeric.curves.quadrature import EPSILON, Estimate, Floats, utmost_accuracy
 from symstein.numeric.curves.response import LENGTH, RESIDUAL
 from symstein.numeric.curves.setting import Setting
 from symstein.numeric.runtime.inputs import as_finite
@@ -156,7 +156,12 @@ class RiskProblem:
                 infinite |= piece.is_infinite(shifts).any(axis=1)
         return infinite
 
-    def estimate(self, offsets: Floats) -> Estimate:
+    def closest(self, theta_norm: Any, theta: Any) -> Estimate:
+        """A finite risk as closely as floats can give it, with an estimate of the error."""
+        with np.errstate(all="ignore"), utmost_accuracy():
+            return self._estimate(self._offsets(theta_norm, theta)[0]).times(self.sigma**2, EPSILON)
+
+    def _estimate(self, offsets: Floats) -> Estimate:
         if self._orthant:
             return self._orthant.risk(offsets)
         parts = [_row_sums(piece, shifts) for piece, shifts in self._placed(offsets)]
@@ -165,7 +170,7 @@ class RiskProblem:
     def _finite_risk(self, offsets: Floats) -> Floats:
         if not len(offsets):
             return np.empty(0)
-        value, error = self.estimate(offsets)
+        value, error = self._estimate(offsets)
         accurate = error <= ACCURACY * value
         if accurate.all() and np.isfinite(value.sum()):
             return value * self.sigma**2

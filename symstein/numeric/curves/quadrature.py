@@ -1,6 +1,8 @@
 """Adaptive Gauss quadrature of many integrals at once, each with its own break points."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,7 +13,8 @@ Floats = NDArray[np.float64]
 Rows = NDArray[np.intp]
 
 EPSILON = 2.0**-53
-TOLERANCE = 4e-12  # for one panel, relative to the whole integral
+# For one panel, relative to the whole integral.
+TOLERANCE = ContextVar("tolerance", default=4e-12)
 MAX_ROUNDS = 160
 MAX_PANELS = 200  # still unsettled, in one integral
 _SINGULAR_ROUND = 8  # a panel that is still being split by now holds a singularity
@@ -49,6 +52,16 @@ class Estimate(NamedTuple):
 Integrand = Callable[[Floats, Rows], Estimate]
 
 
+@contextmanager
+def utmost_accuracy() -> Iterator[None]:
+    """Refine until little but rounding is left."""
+    token = TOLERANCE.set(2e-14)
+    try:
+        yield
+    finally:
+        TOLERANCE.reset(token)
+
+
 def edges_within(lo: Any, hi: Any, *breaks: Any) -> Floats:
     """Sorted rows of panel edges from lo to hi. Breaks that are nan or outside make no panel."""
     parts = [np.atleast_2d(part) for part in (lo, hi, *breaks)]
@@ -75,7 +88,7 @@ def integrate(integrand: Integrand, edges: Floats, rough_edges: bool = False) ->
             stressed = np.where(unresolved > 3 * noise, 1e3 * unresolved, 0.0)
             unresolved = np.maximum(unresolved, np.minimum(np.abs(part), stressed))
         total = np.abs(value + np.bincount(rows, part, count))
-        split = unresolved > TOLERANCE * total[rows] + 3 * noise
+        split = unresolved > TOLERANCE.get() * total[rows] + 3 * noise
         split &= (np.bincount(rows, split, count) <= MAX_PANELS)[rows] & (round_ < MAX_ROUNDS)
         done = ~split
         value += np.bincount(rows[done], part[done], count)
@@ -121,3 +134,9 @@ def nested(inner: Callable[[Floats, Rows], Estimate]) -> Integrand:
         return inner(points.ravel(), owners.ravel()).reshape(points.shape)
 
     return integrand
+
+
+def discretised(edges: Floats) -> tuple[Floats, Floats]:
+    """The nodes and weights of the rule on the panels between one row of edges."""
+    half = np.diff(edges)[:, None] / 2
+    return (edges[:-1, None] + half * (_NODES + 1)).ravel(), (half * _WEIGHTS).ravel()

@@ -62,7 +62,7 @@ def touching_radii(lengths: Floats, dimension: int, shift: Floats) -> Floats:
 
 
 def _samples(edges: Floats, count: int, per_panel: int) -> Floats:
-    points = np.unique(np.linspace(edges[0, :-1], edges[0, 1:], per_panel))
+    points = np.unique(np.linspace(edges[:-1], edges[1:], per_panel))
     return np.broadcast_to(np.clip(points, 1e-9, np.pi / 2 - 1e-9), (count, len(points)))
 
 

@@ -1,16 +1,18 @@
 """A smooth curve that is kept as polynomials on unit panels, each computed when first needed."""
 
 from collections.abc import Callable
+from functools import cached_property
 
 import numpy as np
 from numpy.polynomial import chebyshev
 
-from symstein.numeric.curves.quadrature import Estimate, Floats
+from symstein.numeric.curves.quadrature import TOLERANCE, Estimate, Floats
 
 Curve = Callable[[Floats], Estimate]
 
 SIZE = 32
-_TOLERANCE = 4e-11
+_REFINEMENT = 4
+_MAX_DEPTH = 10
 _LEBESGUE = 2.0  # by how much interpolation typically magnifies the errors of the values
 
 _ANGLES = np.pi * (np.arange(SIZE) + 0.5) / SIZE
@@ -22,11 +24,12 @@ _LAST_COEFFICIENTS = chebyshev.chebvander(np.cos(_ANGLES), SIZE - 1)[:, -4:] * 2
 class Table:
     """The curve must have no feature much narrower than a tenth of a panel.
 
-    On a panel where its coefficients do not die away, it is computed directly.
+    On a panel where its coefficients do not die away, a finer table is made if that is less
+    work than to compute the points directly.
     """
 
-    def __init__(self, curve: Curve) -> None:
-        self._curve = curve
+    def __init__(self, curve: Curve, depth: int = 0) -> None:
+        self._curve, self._depth = curve, depth
         # The panels' left ends, in order, and for each its weighted values and its error.
         self._known = np.array([np.inf]), np.zeros((1, SIZE)), np.zeros(1)
 
@@ -42,10 +45,20 @@ class Table:
         np.reciprocal(closeness, out=closeness)
         value = np.vecdot(closeness, weighted.take(index, axis=0)) / (closeness @ _BARYCENTRIC)
         error = errors[index]
-        trusted = error <= _TOLERANCE * value
+        trusted = error <= 10 * TOLERANCE.get() * value
         if not trusted.all():
-            value[~trusted], error[~trusted] = self._curve(points[~trusted])
+            value[~trusted], error[~trusted] = self._more_closely(points[~trusted])
         return Estimate(value, error)
+
+    def _more_closely(self, points: Floats) -> Estimate:
+        places = points * _REFINEMENT
+        if self._depth < _MAX_DEPTH and SIZE * len(np.unique(np.floor(places))) < len(points):
+            return self._finer(places)
+        return self._curve(points)
+
+    @cached_property
+    def _finer(self) -> "Table":
+        return Table(lambda places: self._curve(places / _REFINEMENT), self._depth + 1)
 
     def _extend(self, panels: Floats) -> tuple[Floats, Floats, Floats]:
         found = self._curve((panels[:, None] + _NODES).ravel()).reshape((-1, SIZE))

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from typing import Protocol
 
 import numpy as np
@@ -20,8 +20,9 @@ from symstein.numeric.curves.quadrature import (
     Integrand,
     Rows,
     edges_within,
-    integrate,
+    utmost_accuracy,
 )
+from symstein.numeric.curves.spread import Spread
 
 # Beyond this many standard deviations a normal density underflows.
 REACH = 39.0
@@ -61,24 +62,13 @@ def chi_density(dimension: int | Rows, length: Floats) -> Floats:
     return density
 
 
-@dataclass(frozen=True)
-class Chi:
+@cache
+def chi_law(dimension: int) -> Spread:
     """The length of a standard normal vector."""
-
-    dimension: int
-
-    @property
-    def edges(self) -> Floats:
-        mode = np.sqrt(self.dimension - 1)
-        bulk = BULK * 0.72 if self.dimension > 30 else np.array([2.2, 6.5])
-        return edges_within(max(mode - REACH, 0), mode + REACH, mode + bulk)
-
-    def mean(self, function: Integrand, breaks: Floats, rough: bool = False) -> Estimate:
-        def weighted(length: Floats, rows: Rows) -> Estimate:
-            return function(length, rows).times(chi_density(self.dimension, length))
-
-        edges = self.edges
-        return integrate(weighted, edges_within(edges[:, :1], edges[:, -1:], edges, breaks), rough)
+    mode = np.sqrt(dimension - 1)
+    bulk = BULK * 0.72 if dimension > 30 else np.array([2.2, 6.5])
+    edges = edges_within(max(mode - REACH, 0), mode + REACH, mode + bulk)
+    return Spread(partial(chi_density, dimension), edges, EPSILON * mode)
 
 
 class Split:
@@ -97,27 +87,25 @@ class Split:
             for power, length in zip(self._powers, self._centre, strict=True):
                 height += power * arb(length).log()
             self._height = float(height)
-        self._noise = EPSILON * size / 4
         mode, spread = np.arctan2(*np.sqrt(self._powers)), 1 / np.sqrt(2 * size)
         bulk = mode + spread * BULK * 1.05 if size > 16 else [np.pi / 4]
         reach = np.sqrt(2) * REACH * spread
-        self.edges = edges_within(max(mode - reach, 0), min(mode + reach, np.pi / 2), bulk)
+        edges = edges_within(max(mode - reach, 0), min(mode + reach, np.pi / 2), bulk)
+        self._spread = Spread(self._density, edges, EPSILON * size / 4)
+        self.edges = self._spread.edges
+
+    def _density(self, angle: Floats) -> Floats:
+        parts = zip(self._powers, (np.sin(angle), np.cos(angle)), self._centre, strict=True)
+        density: Floats = np.exp(self._height + sum(n * np.log(a / b) for n, a, b in parts))
+        return density
 
     def mean(
         self, function: Callable[[Floats, Floats, Rows], Estimate], breaks: Floats, rough: bool
     ) -> Estimate:
         """The function takes the sine and the cosine; the breaks are angles."""
-
-        def weighted(angle: Floats, rows: Rows) -> Estimate:
-            lengths = np.sin(angle), np.cos(angle)
-            exponent = self._height + sum(
-                power * np.log(length / centre)
-                for power, length, centre in zip(self._powers, lengths, self._centre, strict=True)
-            )
-            return function(*lengths, rows).times(np.exp(exponent), self._noise)
-
-        edges = self.edges
-        return integrate(weighted, edges_within(edges[:, :1], edges[:, -1:], edges, breaks), rough)
+        return self._spread.mean(
+            lambda a, rows: function(np.sin(a), np.cos(a), rows), breaks, rough
+        )
 
 
 split_of = cache(Split)
@@ -167,12 +155,21 @@ class Formula:
         grid = np.union1d(grid, peaks)
         alive = np.flatnonzero(self._log_density(grid) > -self._UNDERFLOW)
         lo, hi = grid[max(alive[0] - 1, 0)], grid[min(alive[-1] + 1, len(grid) - 1)]
+        # Below this, what little is left decays geometrically.
+        floor = min(grid[self._log_density(grid) > -45][0], self._origin - 18)
+        self._open_ends = [floor] * int(lo < floor) + [
+            end for end in (max(lo, floor), hi) if abs(end) == self._LIMIT
+        ]
         heights = self._log_density(peaks)
         levels = [height - fall for height in heights[heights > -40] for fall in self._FALLS]
-        falls = [self._where(level, grid) for level in levels]
-        self._edges = edges_within(lo, hi, marks, *falls)
+        edges = edges_within(max(lo, floor), hi, marks, *(self._where(y, grid) for y in levels))
         self._total = Estimate(np.ones(1), np.zeros(1))
-        self._total = self.mean(lambda y, _: Estimate(np.ones_like(y), 0 * y), np.empty((1, 0)))
+        noise = EPSILON * (abs(self._top) + abs(power)) / 8
+        self._spread = Spread(
+            lambda y: np.exp(self._log_density(y)) / self._total.value, edges, noise
+        )
+        with utmost_accuracy():
+            self._total = self._with_tails(self._spread.integral, _one, np.empty((1, 0)), False)
 
     def _log_density(self, y: Floats) -> Floats:
         return self._log_profile(np.exp(y)) - self._top + self._power * (y - self._origin)
@@ -196,23 +193,32 @@ class Formula:
         return best
 
     def mean(self, function: Integrand, breaks: Floats, rough: bool = False) -> Estimate:
-        noise = EPSILON * (abs(self._top) + abs(self._power)) / 8
+        method = self._spread.integral if self._open_ends else self._spread.mean
+        found = self._with_tails(method, function, breaks, rough)
+        return found.times(1.0, self._total.error / self._total.value)
 
+    def _with_tails(
+        self, method: Callable[..., Estimate], function: Integrand, breaks: Floats, rough: bool
+    ) -> Estimate:
         def weighted(y: Floats, rows: Rows) -> Estimate:
-            return function(np.exp(y), rows).times(np.exp(self._log_density(y)), noise)
+            return function(np.exp(y), rows).times(self._spread.density(y))
 
-        ends = self._edges[:, :1], self._edges[:, -1:]
-        total = integrate(weighted, edges_within(*ends, self._edges, np.log(breaks)), rough)
-        for end in (end.item() for end in ends):
-            if abs(end) == self._LIMIT:
-                total = total.plus(_geometric_tail(weighted, end, len(breaks)))
-        return total.times(1 / self._total.value, self._total.error / self._total.value)
+        total = method(lambda y, rows: function(np.exp(y), rows), np.log(breaks), rough)
+        for end in self._open_ends:
+            total = total.plus(
+                _geometric_tail(weighted, end, np.sign(end - self._origin), len(breaks))
+            )
+        return total
 
 
-def _geometric_tail(integrand: Integrand, end: float, count: int) -> Estimate:
+def _one(points: Floats, rows: Rows) -> Estimate:
+    return Estimate(np.ones_like(points), np.zeros_like(points))
+
+
+def _geometric_tail(integrand: Integrand, end: float, outward: float, count: int) -> Estimate:
     """What lies past the end of the range, where a power law is a geometric decay."""
-    step = 4.0
-    points = np.tile(end - np.sign(end) * step * np.arange(3), (count, 1))
+    step = 1.0
+    points = np.tile(end - outward * step * np.arange(3), (count, 1))
     last, before, earlier = integrand(points, np.arange(count)[:, None]).value.T
     rate, earlier_rate = np.log(before / last) / step, np.log(earlier / before) / step
     tail = np.where(last == 0, 0.0, last / rate)
