@@ -160,7 +160,10 @@ class _Search:
         return [values[i] for _, i in sorted(keyed)]
 
     def _meets(self, hypotheses: Sequence[Statement], point: Point) -> bool:
-        return all(examine(h, point, DIGITS, WORK).grade >= Grade.TIED for h in hypotheses)
+        # That a value exists is seen at far fewer digits than how it compares.
+        digits = (2 if isinstance(hypothesis, Defined) else DIGITS for hypothesis in hypotheses)
+        checks = zip(hypotheses, digits, strict=True)
+        return all(examine(h, point, n, WORK).grade >= Grade.TIED for h, n in checks)
 
     def _candidates(
         self, key: Key, point: Point, gaps: list[Expr]
