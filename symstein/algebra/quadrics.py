@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
 
-from sympy import Dummy, Expr, S
+from sympy import Dummy, Expr, S, expand_mul
 
-from symstein.algebra.binding import outer_nodes, substitute
+from symstein.algebra.binding import outer_nodes, rewrite, substitute
 from symstein.algebra.calculus import grad
 from symstein.algebra.linear import split
 from symstein.algebra.symbols import Inner, free, has_data, inner, p, x_i, xx
@@ -56,6 +56,8 @@ class Quadric:
     def separate(self, expr: Expr) -> Expr:
         """expr in DISTANCE and `along`, and also x.ones if the quadric is about the mean."""
         expr = substitute(expr, {xx: DISTANCE + xx - self.value})
+        if self != Quadric():
+            expr = rewrite(expr, _cancelled)
         values = {}
         for symbol in free(expr):
             if isinstance(symbol, Inner) and symbol.vectors.count("x") == 1:
@@ -68,6 +70,16 @@ class Quadric:
         """The `along` symbols of a separated expression, each with its projected vector."""
         names = (s.name.removeprefix("along ") for s in free(expr) if s.name.startswith("along "))
         return {along(name): self.project(fixed_vector(name)) for name in sorted(names)}
+
+
+def _cancelled(node: Expr) -> Expr | None:
+    """A sum multiplied out, if that removes x from it."""
+    if node.is_Add and DISTANCE in free(node) and has_data(node):
+        parts = split(node, has_data)
+        kept = {part: c for part, c in parts.items() if part == 1 or expand_mul(c) != 0}
+        if kept.keys() <= {S.One}:
+            return kept.get(S.One, S.Zero)
+    return None
 
 
 def quadrics_in(expr: Expr) -> list[Quadric]:

@@ -17,12 +17,17 @@ from symstein.algebra.statements import (
     conjuncts,
 )
 from symstein.algebra.symbols import (
+    Coordinate,
     Inner,
     coordinate,
     free,
     has_coordinate,
     inner,
     is_pointwise,
+    p,
+    uu,
+    vectors_in,
+    xx,
 )
 from symstein.kernel.deciders.normal import NormalForm
 from symstein.kernel.deciders.problem import QUICK, THOROUGH, Question, entails
@@ -47,7 +52,12 @@ class Context:
         """A quick test from the rational hypotheses. False means only "not shown"."""
         if statement not in self._answers:
             self._answers[statement] = False
-            self._answers[statement] = self._ask(self._rational, statement, QUICK) is not None
+            # Asked where only the related hypotheses hold, so that many contexts share one answer.
+            related = _context(_related(self._rational, statement), self.almost_everywhere)
+            if related is not self:
+                self._answers[statement] = related.holds(statement)
+            else:
+                self._answers[statement] = self._ask(self._rational, statement, QUICK) is not None
         return self._answers[statement]
 
     def entails(self, goal: Statement, facts: Sequence[Statement] = ()) -> frozenset[str] | None:
@@ -63,10 +73,9 @@ class Context:
             guarded = (*self.hypotheses, *conjuncts(goal.args[0]))
             return _context(guarded, self.almost_everywhere).entails(goal.args[1], facts)
         if (goal, given) not in self._proofs:
-            # Hypotheses that are not needed only slow the solver down.
-            fewer = not facts and given != self._rational
-            deciders = self._ask(self._rational, goal, QUICK) if fewer else None
-            self._proofs[goal, given] = deciders or self._ask(given, goal, THOROUGH)
+            quick = not facts and not goal.has(Binder, Scope) and self.holds(goal)
+            deciders = frozenset({"normal form", "z3"})
+            self._proofs[goal, given] = deciders if quick else self._ask(given, goal, THOROUGH)
         return self._proofs[goal, given]
 
     def tidy(self, expr: Expr, expand: bool = False) -> Expr:
@@ -91,6 +100,38 @@ def context(*hypotheses: Statement) -> Context:
 
 
 _context = lru_cache(maxsize=2048)(Context)
+
+
+@lru_cache(maxsize=1 << 14)
+def _subjects(statement: Statement) -> frozenset[object]:
+    vectors = vectors_in(statement)
+    functions = {node.name for node in statement.atoms(fn.Unknown)}
+    geometric = any(
+        isinstance(s, Inner | Coordinate) and s not in (xx, uu) for s in free(statement)
+    )
+    return frozenset({*free(statement), *vectors, *functions, *([p] if geometric else [])})
+
+
+def _related(hypotheses: tuple[Statement, ...], goal: Statement) -> tuple[Statement, ...]:
+    """The hypotheses that are linked to the goal by a chain of shared symbols."""
+    subjects, chosen = set(_subjects(goal)), set()
+    while True:
+        linked = {
+            h
+            for h in hypotheses
+            if h not in chosen and not subjects.isdisjoint(_handles(h) or _subjects(h))
+        }
+        if not linked:
+            return tuple(h for h in hypotheses if h in chosen)
+        chosen |= linked
+        subjects.update(*map(_subjects, linked))
+
+
+@lru_cache(maxsize=1 << 12)
+def _handles(hypothesis: Statement) -> frozenset[str]:
+    """What is assumed of an unknown function matters only where that function appears."""
+    unknowns = hypothesis.atoms(fn.Unknown) if isinstance(hypothesis, ForAll) else ()
+    return frozenset(node.name for node in unknowns)
 
 
 def _valid_everywhere(statements: Iterable[Statement]) -> tuple[Statement, ...]:

@@ -30,7 +30,7 @@ def establish(
         try:
             branches = [
                 discharge(within, case, establish(within.assuming(case), goal, lemmas, splits - 1))
-                for case in (condition, negation(condition))
+                for case in (condition, _otherwise(within, condition))
             ]
         except Stuck:
             raise failure from None
@@ -41,6 +41,12 @@ def negation(relation: st.Relation) -> st.Relation:
     """The opposite comparison of the same two sides."""
     opposite = {"=": "!=", "!=": "=", "<": ">=", "<=": ">"}[relation.operator]
     return st.relation(relation.lhs, opposite, relation.rhs)
+
+
+def _otherwise(within: Context, condition: st.Relation) -> st.Relation:
+    """The other case; as an equation if it is one, so that its value can be put in."""
+    opposite, tie = negation(condition), st.eq(condition.lhs, condition.rhs)
+    return tie if within.assuming(opposite).holds(tie) else opposite
 
 
 def _consequences(within: Context) -> list[Theorem]:

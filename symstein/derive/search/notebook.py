@@ -1,5 +1,7 @@
 """What one search remembers: goals already tried, and conditions that would have helped."""
 
+import math
+import time
 from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -15,6 +17,10 @@ T = TypeVar("T")
 MAX_DEPTH = 60
 
 
+class OutOfTime(Exception):
+    """The search has used its share of the time. The same notebook can take it up again."""
+
+
 @dataclass
 class Notebook:
     results: dict[Hashable, Any] = field(default_factory=dict)
@@ -22,7 +28,15 @@ class Notebook:
     forks: dict[Statement, None] = field(default_factory=dict)
     # Conditions on the parameters that a cited theorem needed, and that could not be shown.
     missing: dict[Statement, None] = field(default_factory=dict)
+    # Theorems that mention an integral, and so show that it converges.
+    finite: dict[Hashable, list[Any]] = field(default_factory=dict)
     depth: int = 0
+    deadline: float = math.inf
+
+    def forget_failure(self, tactic: Any, *args: Hashable) -> None:
+        key = (tactic.__wrapped__, args, ())
+        if isinstance(self.results.get(key), Stuck):
+            del self.results[key]
 
 
 _CURRENT: ContextVar[Notebook | None] = ContextVar("notebook", default=None)
@@ -41,6 +55,18 @@ def notebook(fresh: bool = False) -> Iterator[Notebook]:
         _CURRENT.reset(token)
 
 
+@contextmanager
+def time_limit(seconds: float) -> Iterator[Notebook]:
+    """Raise OutOfTime at the first step that starts after so many seconds."""
+    with notebook() as notes:
+        outer = notes.deadline
+        notes.deadline = min(outer, time.monotonic() + seconds)
+        try:
+            yield notes
+        finally:
+            notes.deadline = outer
+
+
 def fork(condition: Statement) -> Stuck:
     """Ask for the cases `condition` and its negation to be taken one at a time."""
     with notebook() as notes:
@@ -56,6 +82,8 @@ def remembered(tactic: Callable[P, T]) -> Callable[P, T]:
         key = (tactic, args, tuple(options.items()))
         with notebook() as notes:
             if key not in notes.results:
+                if time.monotonic() > notes.deadline:
+                    raise OutOfTime
                 if notes.depth > MAX_DEPTH:
                     raise Stuck("the search is too deep")
                 notes.results[key] = Stuck("the argument goes in a circle")
@@ -64,6 +92,9 @@ def remembered(tactic: Callable[P, T]) -> Callable[P, T]:
                     notes.results[key] = tactic(*args, **options)
                 except Stuck as stuck:
                     notes.results[key] = stuck
+                except BaseException:
+                    notes.results.pop(key, None)
+                    raise
                 finally:
                     notes.depth -= 1
             result = notes.results[key]

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Sequence
 from functools import partial
-from importlib import import_module
 
 from sympy import Basic, Dummy, Expr
 
@@ -11,6 +10,7 @@ from symstein.algebra.binding import Binder, outer_nodes, substitute
 from symstein.algebra.integrals import LIMITING, Diff
 from symstein.algebra.statements import Statement
 from symstein.algebra.symbols import Generic, free, has_coordinate, has_data, is_pointwise
+from symstein.derive.search.methods import tactics_for
 from symstein.derive.search.notebook import first, maybe, notebook, remembered
 from symstein.errors import Stuck
 from symstein.kernel.context import Context
@@ -51,6 +51,16 @@ def prove_using(within: Context, goal: Statement, lemmas: Sequence[Theorem]) -> 
     return cut(within, lemmas, prove(richer, goal))
 
 
+def learn(theorem: Theorem) -> Theorem:
+    """Note that the integrals in an equation converge, for the rest of the search."""
+    if isinstance(theorem.conclusion, st.Relation):
+        with notebook() as notes:
+            for node in analytic_nodes(theorem.conclusion):
+                notes.finite.setdefault(theorem.context.tidy(node), []).append(theorem)
+                notes.forget_failure(prove, theorem.context, st.Defined(node))
+    return theorem
+
+
 def found(attempts: Iterable[Theorem | None]) -> list[Theorem]:
     return [theorem for theorem in attempts if theorem is not None]
 
@@ -65,8 +75,7 @@ def _directly(within: Context, goal: Statement) -> Theorem | None:
 
 
 def _by_tactics(within: Context, goal: Statement) -> Theorem | None:
-    # Imported late: the tactics call `prove` for their own subgoals.
-    tactics = import_module("symstein.derive.search.tactics").tactics_for(goal)
+    tactics = tactics_for(goal)
     return first(*(partial(tactic, within, goal) for tactic in tactics)) if tactics else None
 
 

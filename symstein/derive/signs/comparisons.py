@@ -1,21 +1,23 @@
 """Comparing expressions that hold integrals."""
 
 from functools import partial
-from importlib import import_module
 
 from sympy import Add, Expr, S
 
 from symstein.algebra import statements as st
 from symstein.algebra.binding import outer_nodes, replace
-from symstein.algebra.integrals import ChiSquared, Expectation, Integral
+from symstein.algebra.integrals import ChiSquared, Expectation, Integral, Poisson
 from symstein.algebra.linear import split
 from symstein.algebra.quadrics import fixed_vector
 from symstein.algebra.statements import Defined, Statement
 from symstein.algebra.symbols import Inner, p
 from symstein.algebra.vectors import Total
+from symstein.derive.search.methods import Route
 from symstein.derive.search.notebook import first, maybe
-from symstein.derive.search.prover import ANALYTIC, analytic_nodes, prove
+from symstein.derive.search.prover import ANALYTIC, analytic_nodes, learn, prove
 from symstein.derive.signs.integrands import sign_facts
+from symstein.derive.signs.poisson import by_shifting
+from symstein.derive.signs.routes import sign_of_integral
 from symstein.derive.values.engine import result, worked_out
 from symstein.derive.values.finiteness import sizes
 from symstein.errors import Stuck
@@ -47,6 +49,13 @@ def by_strict_order(within: Context, goal: Statement) -> Theorem | None:
     return decide(within, goal, first(*(partial(prove, within, order) for order in orders)))
 
 
+def by_algebra(within: Context, goal: Statement) -> Theorem | None:
+    """The sides are the same formula in the same integrals, which need only converge."""
+    if not analytic_nodes(goal) or within.tidy(goal.rhs - goal.lhs) != 0:
+        return None
+    return decide(within, goal, *(prove(within, Defined(side)) for side in goal.args[1:]))
+
+
 def by_values(within: Context, goal: Statement) -> Theorem | None:
     """Work out every integral, then compare what is left."""
     if not analytic_nodes(goal):
@@ -60,35 +69,40 @@ def by_values(within: Context, goal: Statement) -> Theorem | None:
     return decide(within, goal, *facts, *signs)
 
 
-def by_one_integral(within: Context, goal: Statement) -> Theorem | None:
+def by_one_integral(
+    within: Context, goal: Statement, sign: Route = sign_of_integral
+) -> Theorem | None:
     """Write the difference of the sides as one integral, and find its sign."""
     if goal.operator == "!=":
         return None
     difference = goal.rhs - goal.lhs
     if not analytic_nodes(difference):
         return _by_one_sum(within, goal) if difference.has(Total) else None
-    terms = split(difference, lambda expr: bool(analytic_nodes(expr)))
+    tidied = replace(difference, {node: within.tidy(node) for node in analytic_nodes(difference)})
+    terms = split(tidied, lambda expr: bool(analytic_nodes(expr)))
     constant = terms.pop(S.One, S.Zero)
-    if not all(isinstance(node, Integral | Expectation) for node in terms):
+    if not terms or not all(isinstance(node, Integral | Expectation) for node in terms):
         return None
     finite = [prove(within, Defined(side)) for side in goal.args[1:]]
     spaces = {space_of(node, difference).measure for node in terms}
     if len(spaces) > 1:
-        return _on_a_common_measure(within, goal, terms, finite)
+        return _on_a_common_measure(within, goal, terms, constant, finite)
     space = space_of(next(iter(terms)), difference)
     if constant != 0 and space.mass is None:
         return None
+    if isinstance(space.measure, Poisson):
+        if theorem := maybe(by_shifting, within, terms, constant, goal.operator):
+            return decide(within, goal, *finite, theorem)
     parts = [(c, space.body(node)) for node, c in terms.items()]
     offset = constant / space.mass if constant != 0 else S.Zero
     body = Add(offset, *(c * part for c, part in parts))
-    merged = linearity(within, prove, space, body, parts, offset)
-    # Imported late: the routes come back here with the comparisons that they lead to.
-    sign = import_module("symstein.derive.signs.routes").sign_of_integral
-    return decide(within, goal, *finite, merged, sign(within, space.integral(body), goal.operator))
+    merged = learn(linearity(within, prove, space, body, parts, offset))
+    signed = first(partial(sign, within, space.integral(body), goal.operator))
+    return decide(within, goal, *finite, merged, signed)
 
 
 def _on_a_common_measure(
-    within: Context, goal: Statement, terms: dict[Expr, Expr], finite: list[Theorem]
+    within: Context, goal: Statement, terms: dict[Expr, Expr], constant: Expr, finite: list[Theorem]
 ) -> Theorem:
     """Try the signs of the terms one by one; then take chi-squared means to the Poisson scale."""
     if goal.operator != "=":
@@ -96,7 +110,7 @@ def _on_a_common_measure(
         if (theorem := maybe(decide, within, goal, *finite, *signs)) is not None:
             return theorem
     steps = {
-        node: tables.poisson_mixture(within, prove, node)
+        node: learn(tables.poisson_mixture(within, prove, node))
         for node in terms
         if isinstance(node, Integral)
         and isinstance(node.measure, ChiSquared)
@@ -104,8 +118,9 @@ def _on_a_common_measure(
     }
     if not steps:
         raise Stuck("the integrals are over different measures")
-    lowered = replace(goal, {node: within.tidy(result(step)) for node, step in steps.items()})
-    return decide(within, goal, *steps.values(), prove(within, lowered))
+    means = (c * (result(steps[node]) if node in steps else node) for node, c in terms.items())
+    lowered = st.Relation(goal.operator, 0, Add(constant, *means))
+    return decide(within, goal, *finite, *steps.values(), prove(within, lowered))
 
 
 def _by_one_sum(within: Context, goal: Statement) -> Theorem | None:

@@ -1,28 +1,27 @@
-"""The routes to the sign of one convergent integral, in order. A new route is one line here.
+"""Routes to the sign of one convergent integral."""
 
-A route takes a context, the integral and one of = <= <. It returns a theorem from which
-`0 operator integral` follows, returns None at once if it does not apply, or raises Stuck.
-"""
-
-from collections.abc import Callable
 from functools import partial
 
-from sympy import Expr
+from sympy import Expr, S
 
 from symstein.algebra import statements as st
-from symstein.algebra.integrals import ChiSquared, Expectation, Integral, Poisson
+from symstein.algebra.binding import substitute
+from symstein.algebra.functions import KINKS
+from symstein.algebra.integrals import Expectation
+from symstein.algebra.quadrics import DISTANCE, along, quadrics_in
+from symstein.algebra.symbols import Generic
+from symstein.derive.search.methods import Move, Route, routes_for
 from symstein.derive.search.notebook import first, remembered
-from symstein.derive.search.prover import prove, prove_using
-from symstein.derive.signs import integrands, poisson
-from symstein.derive.values import expectations, general, stein
-from symstein.derive.values.engine import Move, result
-from symstein.kernel.cited import tables
+from symstein.derive.search.prover import learn, prove
+from symstein.derive.signs import integrands
+from symstein.derive.values import expectations
+from symstein.derive.values.engine import result
+from symstein.derive.values.pieces import in_terms_of
 from symstein.kernel.cited.integration import linearity
 from symstein.kernel.cited.spaces import space_of
 from symstein.kernel.context import Context
 from symstein.kernel.theorem import Theorem, decide
-
-Route = Callable[[Context, Expr, str], Theorem | None]
+from symstein.models.laws import Normal
 
 
 def pointwise(within: Context, node: Expr, operator: str) -> Theorem:
@@ -39,36 +38,27 @@ def after(move: Move) -> Route:
         step = move(within, node)
         if step is None:
             return None
-        goal = st.Relation(operator, 0, result(step))
-        finite = decide(within, st.Defined(result(step)), step, prove(within, st.Defined(node)))
-        known = finite if isinstance(result(step), Expectation | Integral) else None
-        simpler = prove_using(within, goal, [known] if known else [])
+        simpler = prove(within, st.Relation(operator, 0, result(learn(step))))
         return decide(within, st.Relation(operator, 0, node), step, simpler)
 
     return route
 
 
-def _noncentral(within: Context, node: Expr) -> Theorem | None:
-    central = within.holds(st.eq(node.measure.args[1], 0))
-    return None if central else tables.poisson_mixture(within, prove, node)
-
-
-_ROUTES: dict[type, list[Route]] = {
-    Expectation: [
-        after(general.inner_integrals),
-        after(stein.unbiased_form),
-        after(expectations.to_chi_squared),
-        after(stein.in_x_and_u),
-        after(expectations.by_variance),
-        after(stein.in_x),
-    ],
-    ChiSquared: [after(general.inner_integrals), after(_noncentral)],
-    Poisson: [poisson.by_shifting],
-}
+def given_the_length(within: Context, node: Expectation, operator: str) -> Theorem | None:
+    """Given |x|, the mean of theta . x is nonnegative: so a + b theta . x needs only a, b >= 0."""
+    quadric = quadrics_in(node.body)[0]
+    separated = quadric.separate(node.body)
+    terms = in_terms_of(separated, along("theta"))
+    if operator == "=" or terms.keys() != {S.One, along("theta")} or not node.body.has(*KINKS):
+        return None
+    generic = {DISTANCE: Generic("t", positive=True)}
+    if not all(within.holds(st.ge(substitute(term, generic), 0)) for term in terms.values()):
+        return None
+    move = expectations.to_chi_squared if isinstance(node.law, Normal) else expectations.by_variance
+    return after(move)(within, node, operator)
 
 
 @remembered
 def sign_of_integral(within: Context, node: Expr, operator: str) -> Theorem:
-    kind = type(node.measure) if isinstance(node, Integral) else Expectation
-    routes = [pointwise, *_ROUTES.get(kind, [])]
+    routes = [pointwise, *routes_for(node)]
     return first(*(partial(route, within, node, operator) for route in routes))

@@ -1,23 +1,17 @@
-"""Working out a node: apply moves until only closed forms and irreducible integrals are left.
+"""Working out a node: make moves until only closed forms and irreducible integrals are left."""
 
-A move takes a context and a node. It returns a theorem `node = simpler` or Same(node, simpler),
-returns None at once if it does not apply, or raises Stuck.
-"""
-
-from collections.abc import Callable, Iterator
-from importlib import import_module
+from collections.abc import Iterator
 
 from sympy import Basic, Expr
 
 from symstein.algebra import statements as st
 from symstein.algebra.binding import replace
+from symstein.derive.search.methods import Move, moves_for
 from symstein.derive.search.notebook import maybe, remembered
-from symstein.derive.search.prover import analytic_nodes, prove
+from symstein.derive.search.prover import analytic_nodes, learn, prove
 from symstein.errors import Stuck
 from symstein.kernel.context import Context
 from symstein.kernel.theorem import Theorem, decide
-
-Move = Callable[[Context, Expr], Theorem | None]
 
 
 def result(theorem: Theorem) -> Expr:
@@ -26,10 +20,9 @@ def result(theorem: Theorem) -> Expr:
 
 
 def moves(within: Context, node: Expr) -> Iterator[Theorem]:
-    # Imported late: the moves work out the integrals inside their own integrands.
-    for move in import_module("symstein.derive.values.moves").moves_for(node):
+    for move in moves_for(node):
         if (theorem := _applied(move, within, node)) is not None:
-            yield theorem
+            yield learn(theorem)
 
 
 @remembered

@@ -6,18 +6,19 @@ from sympy import Dummy, Expr, S, Symbol
 
 from symstein.algebra import statements as st
 from symstein.algebra.binding import replace, substitute
+from symstein.algebra.extended import Same
 from symstein.algebra.integrals import Integral
 from symstein.algebra.statements import Statement
 from symstein.algebra.symbols import has_data
 from symstein.derive.search.notebook import maybe
-from symstein.derive.search.prover import analytic_nodes, prove
+from symstein.derive.search.prover import analytic_nodes, learn, prove
 from symstein.derive.values.engine import result, value_of
 from symstein.derive.values.shapes import canonical_terms
 from symstein.errors import Stuck
 from symstein.kernel.cited.integration import linearity, rescaling
 from symstein.kernel.cited.spaces import Space, space_of
 from symstein.kernel.context import Context
-from symstein.kernel.theorem import Theorem, cut, decide, discharge, generalise, particularise
+from symstein.kernel.theorem import Theorem, decide, discharge, generalise, particularise
 
 
 def on_support(within: Context, space: Space) -> Context:
@@ -35,6 +36,11 @@ def value_at_each(
     fact = value_of(within.assuming(condition), substitute(node, {point: every}))
     general = generalise(discharge(within, condition, fact), every)
     return substitute(result(fact), {every: point}), general
+
+
+def tidy_measure(within: Context, node: Integral) -> Theorem | None:
+    tidied = within.tidy(node)
+    return decide(within, Same(node, tidied)) if tidied != node else None
 
 
 def inner_integrals(within: Context, node: Expr) -> Theorem | None:
@@ -122,7 +128,5 @@ def term_by_term(within: Context, node: Expr) -> Theorem | None:
     # One term may converge just because the whole and all the others do.
     ((factor, part),) = unsettled
     others = [(-c / factor, other) for c, other in parts if other != part]
-    last = linearity(within, prove, space, part, [(1 / factor, body), *others], -constant / factor)
-    richer = within.assuming(st.Defined(space.integral(part)))
-    finite = decide(within, richer.hypotheses[-1], last)
-    return cut(within, [finite], linearity(richer, prove, space, body, parts, constant))
+    learn(linearity(within, prove, space, part, [(1 / factor, body), *others], -constant / factor))
+    return linearity(within, prove, space, body, parts, constant)

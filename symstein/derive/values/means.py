@@ -27,8 +27,13 @@ def to_density(within: Context, node: Integral) -> Theorem | None:
     return tables.chi_squared_density(within, prove, node) if central else None
 
 
+def to_poisson(within: Context, node: Integral) -> Theorem | None:
+    central = within.holds(st.eq(node.measure.args[1], 0))
+    return None if central else tables.poisson_mixture(within, prove, node)
+
+
 def polynomial_moment(within: Context, node: Integral) -> Theorem | None:
-    return tables.poisson_mixture(within, prove, node) if _is_monomial(node) else None
+    return to_poisson(within, node) if _is_monomial(node) else None
 
 
 def poisson_moment(within: Context, node: Integral) -> Theorem | None:

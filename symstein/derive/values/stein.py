@@ -15,16 +15,17 @@ from symstein.algebra.calculus import partial as partial_derivative
 from symstein.algebra.integrals import Expectation
 from symstein.algebra.linear import split
 from symstein.algebra.quadrics import Quadric, quadrics_in
-from symstein.algebra.symbols import free, has_data, uu, vectors_in, x_theta
+from symstein.algebra.symbols import has_data, theta_theta, uu, vectors_in, x_theta
 from symstein.algebra.vectors import Total, Vector, dot, theta, x
 from symstein.derive.search.notebook import first, maybe, remembered
-from symstein.derive.search.prover import analytic_nodes, prove
+from symstein.derive.search.prover import analytic_nodes, learn, prove
 from symstein.derive.values.general import value_at_each
+from symstein.derive.values.pieces import in_terms_of
 from symstein.kernel.cited.divergence import RADIUS, Flow, by_parts, weighted_divergence
 from symstein.kernel.cited.integration import linearity
 from symstein.kernel.cited.spaces import Space
 from symstein.kernel.context import Context
-from symstein.kernel.theorem import Theorem, cut, decide
+from symstein.kernel.theorem import Theorem, decide
 from symstein.models.laws import Law, Normal
 
 
@@ -57,16 +58,22 @@ def zero_mean(within: Context, law: Law, flow: Flow, tangent: bool = False) -> T
 
 
 def cross_field(body: Expr) -> Vector | None:
-    """The field g for which body - (x - theta) . g is free of products of theta with x."""
+    """The field g for which body - (x - theta) . g holds no product of theta with the data."""
+    has_field = body.has(fn.Field)
 
-    def mixes(expr: Expr) -> bool:
-        sums = (total for total in expr.atoms(Total) if "theta" in vectors_in(total))
-        return any(map(has_data, sums)) or (x_theta in free(expr) and not body.has(fn.Field))
+    def holds_theta(expr: Expr) -> bool:
+        # Beside an unknown field, inner products with theta come from Q, and must stay.
+        inside = expr.atoms(Total) if has_field else (expr,)
+        return any("theta" in vectors_in(part) for part in inside)
 
-    parts = split(body, mixes)
+    parts = split(body, holds_theta)
+    whole = parts.pop(theta_theta, S.Zero) if x_theta in parts else S.Zero
     field = S.Zero
+    if not has_data(whole):
+        field = whole * (x - theta).coordinate
+        parts[x_theta] = parts.get(x_theta, S.Zero) + 2 * whole
     for part, coefficient in parts.items():
-        if part != 1:
+        if part != 1 and has_data(part * coefficient):
             slope = partial_derivative(part, "theta")
             if "theta" in vectors_in(slope):
                 return None
@@ -76,12 +83,10 @@ def cross_field(body: Expr) -> Vector | None:
 
 def moved(within: Context, node: Expectation, flow: Flow, tangent: bool = False) -> Theorem:
     """node, with an integrand to which a divergence of mean 0 has been added."""
-    zero = zero_mean(within, node.law, flow, tangent)
+    zero = learn(zero_mean(within, node.law, flow, tangent))
     null = zero.conclusion.lhs.body
     body = within.tidy(node.body + null)
-    richer = within.assuming(zero.conclusion)
-    terms = [(S.One, node.body), (S.One, null)]
-    added = cut(within, [zero], linearity(richer, prove, Space(node.law), body, terms))
+    added = linearity(within, prove, Space(node.law), body, [(S.One, node.body), (S.One, null)])
     name = "Stein's identity" if isinstance(node.law, Normal) else "integration by parts"
     return decide(within, st.eq(node, Expectation(body, node.law)), zero, added, reason=name)
 
@@ -98,6 +103,22 @@ def in_x_and_u(within: Context, node: Expectation) -> Theorem | None:
     if field is None:
         return None
     return moved(within, node, Flow(field, within.tidy((node.body - dot(x - theta, field)) / uu)))
+
+
+def along_spheres(within: Context, node: Expectation) -> Theorem | None:
+    """E[S^m (x - theta) . g(x)] = E[S^(m + 1) div g]/(k + 2m) with S = |u|^2, for any density."""
+    law = node.law
+    field = cross_field(node.body) if law.has_density and law.residual != 0 else None
+    if field is None:
+        return None
+    lifted = S.Zero
+    for part, coefficient in in_terms_of(field.coordinate, uu).items():
+        base, m = (uu, S.Zero) if part == 1 else part.as_base_exp()
+        if base != uu:
+            return None
+        lifted += coefficient * part * uu / (law.residual + 2 * m)
+    flow = Flow(Vector(lifted), -dot(x - theta, Vector(lifted)) / uu)
+    return moved(within, node, flow, tangent=True)
 
 
 def unbiased_form(within: Context, node: Expectation) -> Theorem | None:

@@ -112,7 +112,7 @@ def by_parts(
         size = Abs(over_density(given.context, law, weight))
     given.require(locally_lipschitz(flow.along_x.coordinate, pole))
     distance = sqrt(pole.value if pole else 1 + xx)
-    fluxes = [sqrt(norm2(flow.along_x)) / distance]
+    fluxes = [sqrt(Abs(given.context.tidy(norm2(flow.along_x)))) / distance]
     if flow.along_u != 0:
         away = st.gt(pole.value, 0) if pole else st.TRUE
         given.require(st.Everywhere(st.implies(away, _piecewise_smooth(flow.along_u, True))))

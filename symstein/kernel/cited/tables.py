@@ -109,7 +109,7 @@ def poisson_first_term(given: Given, node: Integral) -> Statement:
     """The series with its first term taken out, and its index shifted back."""
     (mean,) = _measure(given, node, Poisson)
     rest = Integral(node.at(j + 1) / (j + 1), j, node.measure)
-    given.require(Defined(node.at(S.Zero)), Defined(rest))
+    given.require(Defined(node), Defined(node.at(S.One)))
     return st.eq(node, exp(-mean) * node.at(S.Zero) + mean * rest)
 
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from itertools import combinations
 
-from sympy import Dummy, Expr, Matrix, S, exp, log
+from sympy import Abs, Dummy, Expr, Matrix, S, exp, log
 
 from symstein.algebra import functions as fn
 from symstein.algebra.binding import outer_nodes, replace
@@ -165,8 +165,10 @@ def geometry(symbols: set[Expr], almost_everywhere: bool) -> Iterator[Statement]
 def null_sets(polynomial: Expr) -> Iterator[Statement]:
     """A nonzero sum of powers of a variable with a density is nonzero almost everywhere."""
     # An indicator counts as a constant: for each of its two values the zeros form a null set.
-    masks = {n: Dummy("step", real=True) for n in outer_nodes(polynomial) if isinstance(n, fn.Ind)}
-    masked, steps = replace(polynomial, masks), {mask: step for step, mask in masks.items()}
+    sizes = (node for node in outer_nodes(polynomial) if isinstance(node, Abs))
+    signed = replace(polynomial, {a: a.args[0] * (2 * fn.Ind(a.args[0]) - 1) for a in sizes})
+    masks = {n: Dummy("step", real=True) for n in outer_nodes(signed) if isinstance(n, fn.Ind)}
+    masked, steps = replace(signed, masks), {mask: step for step, mask in masks.items()}
     for variable in free(masked):
         has_density = _has_density(variable, masked)
         if has_density is None:

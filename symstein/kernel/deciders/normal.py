@@ -208,6 +208,8 @@ class NormalForm(Ratios):
         rest = self._signed(z)[1]
         if not isinstance(node, fn.Ind):
             sign = 1 if rest == 0 else self._sign(rest, weakly=True)
+            if sign is None and isinstance(node, Abs):
+                return self._size(z)
             step = fn.Ind(z) if sign is None else Rational(sign + 1, 2)
             return self.of(z * (step if isinstance(node, fn.Pos) else 2 * step - 1))
         if rest.is_Rational or self._sign(rest) or self.holds(le(rest, 0)):
@@ -215,6 +217,17 @@ class NormalForm(Ratios):
         if rest.could_extract_minus_sign() and self.holds(ne(rest, 0)):
             return self.add(constant(S.One), self.multiply(constant(-S.One), self._step(-rest)))
         return self._step(rest)
+
+    def _size(self, z: Expr) -> Ratio:
+        number, factors = self.factors(self.of(z))
+        result = constant(abs(number))
+        for factor, polynomial, n in factors:
+            if sign := self._sign(factor, weakly=True):
+                size = self.of(sign * factor)
+            else:
+                size = self.algebraic_atom(Abs(factor, evaluate=False), 2, polynomial**2)
+            result = self.multiply(result, self.power(size, n))
+        return result
 
     def _step(self, z: Expr) -> Ratio:
         return self.algebraic_atom(fn.Ind(z), 2, None)

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from flint import arb
-from sympy import Basic, Expr, Rational, S, Symbol
+from sympy import Abs, Basic, Expr, Rational, S, Symbol
 
 from symstein.algebra import functions as fn
 from symstein.algebra import statements as st
@@ -24,7 +24,7 @@ from symstein.balls import enclose
 from symstein.errors import Stuck
 from symstein.kernel.deciders import facts, smt
 from symstein.kernel.deciders.normal import NormalForm
-from symstein.kernel.deciders.ratios import Polynomial, variables
+from symstein.kernel.deciders.ratios import Polynomial, factorise, variables
 
 QUICK, THOROUGH = 30_000, 400_000
 MAX_GENERIC_TERMS = 24
@@ -88,6 +88,7 @@ class _Problem:
     def __init__(self, question: Question, normal: NormalForm) -> None:
         self.question, self.normal = question, normal
         self.formulas: dict[str, None] = {}
+        self.comparisons: dict[st.Relation, str] = {}
         self.flags: dict[Basic, str] = {}
         self.nodes: dict[Expr, None] = {}
         self.factors: dict[str, Polynomial] = {}
@@ -95,6 +96,8 @@ class _Problem:
         self.used = {"normal form"}
 
     def settle(self) -> frozenset[str] | None:
+        if self.encode(self.question.goal) == smt.TRUE:
+            return frozenset(self.used)
         for statement in self.question.given:
             self.assume(statement)
         goal = self.encode(self.question.goal)
@@ -180,6 +183,11 @@ class _Problem:
         formula = smt.TRUE
         if isinstance(atom, fn.Ind):
             formula = f"(= {variable} (ite {self.comparison(st.gt(atom.args[0], 0))} 1 0))"
+        elif isinstance(atom, Abs):
+            inside = smt.term(self.normal.of(atom.args[0]).top)
+            formula = (
+                f"(and (>= {variable} 0) (or (= {variable} {inside}) (= (- {variable}) {inside})))"
+            )
         elif atom.is_Pow and atom.exp.is_Rational and atom.exp.p == 1:
             base = self.normal.of(atom.base)
             power = f"(* {smt.term(base.bottom)}{f' {variable}' * atom.exp.q})"
@@ -226,7 +234,15 @@ class _Problem:
                 yield smt.TRUE if formula in self.formulas else formula
 
     def has_value(self, node: Expr) -> str:
-        condition = domain(node)
+        condition = _domain(node)
+        sufficient = condition.args[0] if isinstance(condition, st.Proviso) else condition
+        if (
+            sufficient != st.FALSE
+            and not sufficient.has(*LIMITING)
+            and self.question.holds(sufficient)
+        ):
+            self.used.add("z3")
+            return smt.TRUE
         if not isinstance(condition, st.Proviso):
             return self.encode(condition)
         if isinstance(node, Total) and self.question.holds(st.Defined(node.body)):
@@ -240,13 +256,19 @@ class _Problem:
         return smt.disjunction([self.encode(condition.args[0]), flag])
 
     def comparison(self, relation: st.Relation) -> str:
+        if relation not in self.comparisons:
+            self.comparisons[relation] = self._comparison(relation)
+        formula = self.comparisons[relation]
+        return smt.TRUE if formula in self.formulas else formula
+
+    def _comparison(self, relation: st.Relation) -> str:
         """The sign of rhs - lhs, as a condition on the factors of its normal form."""
         normal = self.normal
         left, right = normal.of(relation.lhs), normal.of(relation.rhs)
         difference = normal.add(right, normal.multiply(normal.of(S.NegativeOne), left))
-        content, factors = difference.top.factor()
+        content, factors = factorise(difference.top)
         if not difference.bottom.is_one() and relation.operator in ("<", "<="):
-            scale, below = difference.bottom.factor()
+            scale, below = factorise(difference.bottom)
             content, factors = content * scale, factors + [(f, n) for f, n in below if n % 2]
         sign, terms = (content > 0) - (content < 0), []
         for factor, multiplicity in factors:
@@ -261,11 +283,9 @@ class _Problem:
             return smt.TRUE if holds[relation.operator] else smt.FALSE
         product = f"(* 1 {' '.join(sorted(terms))})"
         if relation.operator in ("=", "!="):
-            formula = f"(= 0 {product})" if relation.operator == "=" else f"(not (= 0 {product}))"
-        else:
-            ordered = f"0 {product}" if sign > 0 else f"{product} 0"
-            formula = f"({relation.operator} {ordered})"
-        return smt.TRUE if formula in self.formulas else formula
+            return f"(= 0 {product})" if relation.operator == "=" else f"(not (= 0 {product}))"
+        ordered = f"0 {product}" if sign > 0 else f"{product} 0"
+        return f"({relation.operator} {ordered})"
 
     def evident_sign(self, factor: Polynomial) -> int | None:
         atoms = [self.normal.atoms[index] for index in variables(factor)]
@@ -281,9 +301,8 @@ class _Problem:
         return None
 
 
-@lru_cache(maxsize=1 << 14)
-def _partial_nodes(expr: Expr) -> list[Expr]:
-    return partial_nodes(expr)
+_domain = lru_cache(maxsize=1 << 14)(domain)
+_partial_nodes = lru_cache(maxsize=1 << 14)(partial_nodes)
 
 
 @lru_cache(maxsize=1 << 14)

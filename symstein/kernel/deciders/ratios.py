@@ -1,5 +1,6 @@
 """Exact rational functions, in atoms that stand for everything else."""
 
+import re
 from dataclasses import dataclass
 from typing import Any
 
@@ -8,13 +9,14 @@ from sympy import Add, Expr, Mul, Rational, Symbol
 
 from symstein.errors import Stuck
 
-MAX_ATOMS = 96
+MAX_ATOMS = 64
 MAX_TERMS = 20_000
 MAX_DEGREE = 400
 
 Polynomial = Any
 _RING = fmpq_mpoly_ctx.get(("v", MAX_ATOMS), "lex")
 _VARIABLES = _RING.gens()
+_INDEX = re.compile(r"v(\d+)")
 ONE: Polynomial = _RING.constant(1)
 
 
@@ -32,8 +34,21 @@ def constant(value: Rational) -> Ratio:
     return Ratio(_RING.constant(fmpq(value.p, value.q)), ONE)
 
 
+_FACTORS: dict[str, tuple[Any, list[tuple[Polynomial, int]]]] = {}
+
+
+def factorise(polynomial: Polynomial) -> tuple[Any, list[tuple[Polynomial, int]]]:
+    """Remembered by its text, since the same few polynomials are factored again and again."""
+    text = str(polynomial)
+    if len(_FACTORS) > MAX_TERMS:
+        _FACTORS.clear()
+    if (found := _FACTORS.get(text)) is None:
+        found = _FACTORS[text] = polynomial.factor()
+    return found
+
+
 def variables(polynomial: Polynomial) -> list[int]:
-    return [index for index, degree in enumerate(polynomial.degrees()) if degree > 0]
+    return sorted({int(index) for index in _INDEX.findall(str(polynomial))})
 
 
 class Ratios:
@@ -110,7 +125,7 @@ class Ratios:
         """
         number, found = Rational(1), []
         for polynomial, side in ((ratio.top, 1), (ratio.bottom, -1)):
-            content, parts = polynomial.factor()
+            content, parts = factorise(polynomial)
             number *= rational(content) ** side
             for part, multiplicity in parts:
                 expr = self.expanded(part)

@@ -1,0 +1,1 @@
+"""Coordinate-wise rules: thresholding, and the positive orthant."""

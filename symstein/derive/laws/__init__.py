@@ -1,0 +1,1 @@
+"""Laws other than the normal: scale mixtures, spheres, balls and unknown laws."""

@@ -1,0 +1,1 @@
+"""Special functions, through their integral forms."""

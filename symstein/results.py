@@ -1,0 +1,57 @@
+"""What `check` answers. Plain data: it crosses between processes and needs no SymPy."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from symstein.language import Reading
+
+
+class Verdict(StrEnum):
+    PROVED = "proved"
+    REFUTED = "refuted"
+    CONDITIONAL = "conditional"
+    NUMERICAL = "numerical"
+    UNKNOWN = "unknown"
+
+
+@dataclass(frozen=True)
+class Step:
+    """One line of a derivation: a statement, and why it holds."""
+
+    text: str
+    latex: str
+    reason: str
+
+
+@dataclass(frozen=True)
+class Witness:
+    """Where a claim fails: each name with its value, and what the sides come to there."""
+
+    values: tuple[tuple[str, str], ...]
+    finding: str
+    sides: tuple[tuple[str, str], ...] = ()
+
+    def __str__(self) -> str:
+        where = ", ".join(f"{name} = {value}" for name, value in self.values)
+        lines = [f"at {where}: {self.finding}" if where else self.finding]
+        return "\n".join([*lines, *(f"{side} = {value}" for side, value in self.sides)])
+
+
+@dataclass(frozen=True)
+class Result:
+    """`holds_if` is a further condition under which the claim is proved.
+
+    `correction` is a true statement in place of a refuted identity. `note` says where an undecided
+    claim got stuck, or to how many digits and at which points a numerical one was checked.
+    """
+
+    verdict: Verdict
+    reading: "Reading"
+    steps: tuple[Step, ...] = ()
+    rests_on: tuple[str, ...] = ()
+    witness: Witness | None = None
+    holds_if: str | None = None
+    correction: str | None = None
+    note: str = ""
