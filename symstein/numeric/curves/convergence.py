@@ -4,29 +4,26 @@ The squared response can fail to be integrable far out, where a length vanishes,
 Near |x| = 0 and |u| = 0 it is followed along each ray on which two of its terms balance.
 """
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import combinations, product
 
 import numpy as np
 from numpy.typing import NDArray
-from sympy import Add, Dummy, Expr, Rational, S, Symbol, exp, sqrt
+from sympy import Dummy, Expr, Rational, S, Symbol, exp, log
 
 from symstein.algebra.asymptotics import h
-from symstein.algebra.binding import outer_nodes, replace, substitute
-from symstein.algebra.calculus import derivative
+from symstein.algebra.binding import substitute
 from symstein.algebra.symbols import free
 from symstein.errors import Stuck
 from symstein.models.laws import Ball, Contaminated, Density, Law, Mixture, Sphere, StudentT
 from symstein.numeric.codegen import compile_scalar
 from symstein.numeric.curves.growth import converges, grows_exponentially
-from symstein.numeric.curves.landmarks import fixed_landmarks, roots, switches, vanishing_factors
+from symstein.numeric.curves.landmarks import fixed_landmarks, vanishing_factors
 from symstein.numeric.curves.quadrature import Floats
 from symstein.numeric.curves.response import LENGTH, RESIDUAL, VARIABLES, kink_arguments
+from symstein.numeric.curves.singularities import Ray, poles, ties
 
 Flags = NDArray[np.bool_]
-Ray = tuple[Expr, Expr]  # the powers of h to which |x| and |u| are proportional
 
 _T = Dummy("t", positive=True)
 _SHIFT = Dummy("shift", real=True)
@@ -56,28 +53,19 @@ class Convergence:
         infinite = np.full(shift.shape, self._diverges_far_out)
         if self._diverges_far_out:
             return infinite
+        # At its own centre a density may vanish or be infinite, and is then looked at exactly.
+        whole_density = isinstance(self.law, Density) and not self.dropped
         for site in self._sites:
-            infinite |= self._reaches(site, shift)
+            at_centre = (shift == 0) & (whole_density and site == Site(0.0, False))
+            infinite |= self._reaches(site, shift) & ~at_centre
         if isinstance(self.law, Sphere | Ball):
             radius = float(self.law.parameters[0])
             for length in self._edge_lengths:
                 ends = self._distances(length, shift)[: 1 + (self._edge_power == -1)]
                 infinite |= np.isclose(ends, radius, rtol=4e-16, atol=0).any(axis=0)
         if isinstance(self.law, Density | Mixture) and (shift == 0).any():
-            flat_too = isinstance(self.law, Mixture) or self.dropped > 0 or self.k > 0
-            at_centre = self._diverges_at_centre | (infinite & flat_too & self._flat_at_centre)
-            infinite = np.where(shift == 0, at_centre | self._pole_reached(shift), infinite)
+            infinite |= (shift == 0) & self._diverges_at_centre
         return infinite
-
-    @cached_property
-    def _flat_at_centre(self) -> bool:
-        """Whether sites other than the origin, or a smooth marginal density, count at theta = 0."""
-        smooth = isinstance(self.law, Mixture) or self.dropped > 0
-        return smooth or any(site.residual_is_free or site.length is None for site in self._sites)
-
-    def _pole_reached(self, shift: Floats) -> Flags:
-        poles = [self._reaches(site, shift) for site in self._sites if site.length]
-        return np.any([np.zeros(shift.shape, dtype=bool), *poles], axis=0)
 
     @cached_property
     def _generator(self) -> Expr:
@@ -98,7 +86,7 @@ class Convergence:
     def _rays(self) -> list[Ray]:
         if not self.k:
             return [(S.One, S.Zero), (-S.One, S.Zero)]
-        rays = {(S(a), S(b)) for a, b in [(1, 0), (0, 1), (1, 1), (1, -1), *_ties(self.response)]}
+        rays = {(S(a), S(b)) for a, b in [(1, 0), (0, 1), (1, 1), (1, -1), *ties(self.response)]}
         return sorted(rays | {(-a, -b) for a, b in rays})
 
     def _converges_on(self, ray: Ray, density: Expr, explosive: bool = False) -> bool:
@@ -165,12 +153,12 @@ class Convergence:
     def _poles(self) -> list[tuple[Symbol, float, list[Expr]]]:
         """Zeros of denominators: the variable, its value, and the response below and above it."""
         if not self.k:
-            return [(LENGTH, *pole) for pole in _poles(self.response, LENGTH)]
+            return [(LENGTH, *pole) for pole in poles(self.response, LENGTH)]
         return [
             (variable, *pole)
             for variable, other in (VARIABLES, VARIABLES[::-1])
             for value in (Rational(1013, 997 * 1000**n) * 1000 for n in range(3))
-            for pole in _poles(substitute(self.response, {other: value}), variable)
+            for pole in poles(substitute(self.response, {other: value}), variable)
         ]
 
     @property
@@ -187,16 +175,17 @@ class Convergence:
         grazing = [ray for ray in rays if ray[0] > 0 and (2 * ray[1] >= ray[0] or not self.k)]
         origin = not all(self._converges_on(ray, h ** (ray[0] * edge)) for ray in grazing)
         thickness = h ** (edge + Rational(self.dimension + 1, 2))
-        poles = [] if self.k else self._poles
+        inner = [] if self.k else self._poles
         return [0.0] * origin + [
-            place for _, place, sides in poles if not all(converges(s, thickness) for s in sides)
+            place for _, place, sides in inner if not all(converges(s, thickness) for s in sides)
         ]
 
     def _distances(self, length: float | None, shift: Floats) -> Floats:
         """The least and greatest distances from theta to the points with this |x|."""
         if length is None:
             return np.stack([np.maximum(-shift, 0), np.full(shift.shape, np.inf)])
-        return np.abs([shift - length, shift + (length if self.dimension > 1 else -length)])
+        opposite = shift + length if self.dimension > 1 else shift - length
+        return np.stack([np.abs(shift - length), np.abs(opposite)])
 
     @cached_property
     def _is_positive_everywhere(self) -> bool:
@@ -221,7 +210,7 @@ class Convergence:
 def _has_mass(profile: Expr, lo: Floats, hi: Floats) -> Flags:
     marks = np.concatenate([[0.0], fixed_landmarks(profile, _T), [np.inf]])
     middles = np.where(np.isinf(marks[1:]), 2 * marks[:-1] + 1, (marks[:-1] + marks[1:]) / 2)
-    positive = compile_scalar(profile / sqrt(profile**2), [_T])(middles) > 0
+    positive = compile_scalar(log(profile), [_T])(middles) > -np.inf
     starts, ends = marks[:-1][positive], marks[1:][positive]
     lo, hi = lo[..., None], hi[..., None]
     inside: Flags = ((lo < ends * (1 - 1e-14)) & (hi > starts * (1 + 1e-14))).any(axis=-1)
@@ -229,58 +218,3 @@ def _has_mass(profile: Expr, lo: Floats, hi: Floats) -> Flags:
     if (touches & ~inside & (hi[..., 0] > 0)).any():
         raise Stuck("a singularity of the rule lies just on the edge of the model's support")
     return inside
-
-
-def _ties(expr: Expr) -> Iterator[Ray]:
-    """The rays on which two powers in a sum, or an argument and 1, stay in proportion."""
-    for node in dict.fromkeys(outer_nodes(expr)):
-        if node.is_Atom or node.is_Mul or node.is_Pow:
-            continue
-        terms = node.args if node.is_Add else (S.One, *Add.make_args(node.args[-1]))
-        powers = [[S(term.as_powers_dict().get(v, 0)) for v in VARIABLES] for term in terms]
-        for (a, b), (c, d) in combinations(powers, 2):
-            if a != c and b != d and all(power.is_Rational for power in (a, b, c, d)):
-                yield S.One, (c - a) / (b - d)
-
-
-def _poles(expr: Expr, variable: Symbol) -> Iterator[tuple[float, list[Expr]]]:
-    bases = {
-        factor
-        for node in outer_nodes(expr)
-        if node.is_Pow and not node.exp.is_nonnegative
-        for factor in vanishing_factors(node.base)
-        if variable in free(factor)
-    }
-    for base in sorted(bases, key=str):
-        height, slope = (compile_scalar(e, [variable]) for e in (base, derivative(base, variable)))
-        for place in roots([*switches(base**-2, variable)], variable):
-            beside = np.abs(height(place * np.array([1 - 1e-4, 1 + 1e-4])))
-            if not np.abs(height(place)) <= 1e-6 * beside.max():
-                continue
-            exact = _exact_zero(base, variable, place)
-            if exact is not None:
-                sides = [substitute(expr, {variable: exact + side * h}) for side in (-1, 1)]
-            elif np.abs(slope(place)) * place * 1e-4 > beside.max() / 2:
-                sides = [_about_simple_zero(expr, base, variable, place, s) for s in (-1, 1)]
-            else:
-                raise Stuck("a denominator of the rule may vanish, to an unknown order")
-            yield float(place), sides
-
-
-def _exact_zero(base: Expr, variable: Symbol, place: float) -> Expr | None:
-    for power, largest in product((1, 2), (10**3, 10**7)):
-        guess = Rational(place**power).limit_denominator(largest) ** Rational(1, power)
-        if substitute(base, {variable: guess}).expand() == 0:
-            return guess
-    return None
-
-
-def _about_simple_zero(expr: Expr, base: Expr, variable: Symbol, place: float, side: int) -> Expr:
-    """The formula near a zero that has no closed form, with the denominator as the variable."""
-    rest = replace(expr, {base: side * h, -base: -side * h})
-    for factor in (f for node in outer_nodes(rest) for f in vanishing_factors(node)):
-        if free(factor) == {variable}:
-            near = np.abs(compile_scalar(factor, [variable])(place * np.array([1, 1 + 1e-4])))
-            if near[0] < 1e-6 * near[1]:
-                raise Stuck("a zero of the rule's denominator may cancel")
-    return substitute(rest, {variable: Rational(place)})

@@ -87,7 +87,7 @@ def _is_integrable(term: Term) -> bool | None:
 
 
 def _falls_steadily(logarithm: Expr) -> bool:
-    if logarithm.has(S.ComplexInfinity, S.NaN):
+    if free(logarithm) - {h} or logarithm.has(S.ComplexInfinity, S.NaN):
         return False
     values = compile_scalar(logarithm, [h])(10.0 ** np.array([-5.0, -7.0, -9.0, -11.0]))
     with np.errstate(invalid="ignore"):

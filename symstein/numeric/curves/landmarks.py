@@ -78,7 +78,7 @@ def switches(expr: Expr, variable: Symbol) -> tuple[Expr, ...]:
 
     Turning points come before zeros, so that no two zeros hide between neighbouring samples.
     """
-    found = []
+    found: list[Expr] = []
     for node in dict.fromkeys(outer_nodes(expr)):
         for argument, levels in _watched(node):
             if variable not in free(argument):

@@ -31,6 +31,7 @@ from symstein.numeric.curves.structure import COUNT
 from symstein.numeric.curves.weights import chi_density
 
 MAX_DIMENSION = 200
+MAX_MIXED_NORM = 20
 MAX_STATES = 400_000  # pairs of a count and a total
 _NEGLIGIBLE = 1e-22
 _CERTAIN = 11.0  # a mean this far below 0 leaves its coordinate negative
@@ -68,6 +69,10 @@ class OrthantRisk:
         if isinstance(self.law, Normal):
             return given_scale(np.ones(len(thetas)), np.arange(len(thetas)))
         continuous = isinstance(self.law, Mixture | StudentT)
+        if continuous and np.linalg.norm(thetas, axis=1).max() > MAX_MIXED_NORM:
+            raise Stuck(
+                f"under this model, a rule in pos(x) needs |theta| <= {MAX_MIXED_NORM} sigma"
+            )
         if continuous and self.k and not self._scales_with_data:
             raise Stuck("under this model, a rule in pos(x) and u must scale with the data")
         return scale_law(self.law).mean(nested(given_scale), np.empty((len(thetas), 0)))

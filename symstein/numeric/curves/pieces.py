@@ -6,6 +6,7 @@ import numpy as np
 from sympy import Dummy, Expr, exp
 
 from symstein.algebra.binding import substitute
+from symstein.errors import Stuck
 from symstein.models.laws import (
     Ball,
     Contaminated,
@@ -26,7 +27,7 @@ from symstein.numeric.curves.response import (
     response_of,
     smooth_branch,
 )
-from symstein.numeric.curves.sphere import ROUGH_BELOW, sphere_risk, touching_radii
+from symstein.numeric.curves.sphere import ROUGH_BELOW, off_origin, sphere_risk, touching_radii
 from symstein.numeric.curves.structure import ALONG
 from symstein.numeric.curves.table import SIZE, Table
 from symstein.numeric.curves.weights import Atoms, Formula, Marginal, Weight
@@ -80,10 +81,14 @@ class Half:
         return response_of(self.expr)
 
     def risk(self, shift: Floats) -> Estimate:
+        if isinstance(self.law, ScaleMixture) and self.response.has_gaps:
+            raise Stuck("the rule has no real value for some x")
         if isinstance(self.law, Normal):
             return self._given_size(shift, np.ones_like(shift))
 
         def given_size(size: Floats, rows: Rows) -> Estimate:
+            if self._by_spheres and not isinstance(self._sizes, Atoms):
+                size = off_origin(size, shift[rows])
             if self._unit_curve is None:
                 return self._given_size(shift[rows], size)
             return self._unit_curve(np.arcsinh(shift[rows] / size) / self._step).times(size**2)
@@ -98,9 +103,9 @@ class Half:
     @cached_property
     def _by_spheres(self) -> bool:
         """Whether the law is taken as a mixture of spheres, or else of normal laws."""
-        return (
-            not self.k if isinstance(self.law, StudentT) else not isinstance(self.law, ScaleMixture)
-        )
+        if isinstance(self.law, StudentT) and not self.k:
+            return self.dimension == 1 or not self.response.is_singular_at_origin
+        return not isinstance(self.law, ScaleMixture)
 
     @cached_property
     def _sizes(self) -> Weight:

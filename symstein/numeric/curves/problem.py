@@ -186,10 +186,7 @@ class RiskProblem:
 
 def _row_sums(piece: Piece, shifts: Floats) -> Estimate:
     found = piece.risk(shifts.ravel())
-    if shifts.shape[1] == 1:
-        return found
-    value, error = found.reshape(shifts.shape)
-    return Estimate(value.sum(axis=1), error.sum(axis=1))
+    return found if shifts.shape[1] == 1 else found.reshape(shifts.shape).summed(axis=1)
 
 
 def _check_law(law: Law, dimension: int) -> None:

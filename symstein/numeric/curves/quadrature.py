@@ -18,6 +18,7 @@ TOLERANCE = ContextVar("tolerance", default=4e-12)
 MAX_ROUNDS = 160
 MAX_PANELS = 200  # still unsettled, in one integral
 _SINGULAR_ROUND = 8  # a panel that is still being split by now holds a singularity
+GRADING = 5.0  # the widest ratio of ends at which a panel resolves a singularity at 0
 _BLOCK = 256  # panels evaluated together: their temporaries stay in the processor's cache
 
 _NODES, _WEIGHTS = legendre.leggauss(32)
@@ -43,6 +44,9 @@ class Estimate(NamedTuple):
         if not np.isfinite(error.sum()):
             value, error = np.where(weight == 0, 0.0, value), np.where(weight == 0, 0.0, error)
         return Estimate(value, error)
+
+    def summed(self, axis: int) -> "Estimate":
+        return Estimate(self.value.sum(axis), self.error.sum(axis))
 
     def reshape(self, shape: tuple[int, ...]) -> "Estimate":
         return Estimate(self.value.reshape(shape), self.error.reshape(shape))
@@ -73,7 +77,7 @@ def edges_within(lo: Any, hi: Any, *breaks: Any) -> Floats:
 def integrate(integrand: Integrand, edges: Floats, rough_edges: bool = False) -> Estimate:
     """One integral for each row of edges. A failure shows as a large or infinite error.
 
-    With `rough_edges`, a sine substitution smooths half-integer powers at the edges.
+    With `rough_edges`, a substitution of fourth order tames powers and logarithms at the edges.
     """
     count = len(edges)
     rows, columns = np.nonzero(edges[:, 1:] > edges[:, :-1])
@@ -95,9 +99,15 @@ def integrate(integrand: Integrand, edges: Floats, rough_edges: bool = False) ->
         error += np.bincount(rows[done], np.maximum(unresolved, noise)[done], count)
         if not split.any():
             break
-        rows, start, width = (np.tile(a[split], 2) for a in (rows, start, width))
+        twice = np.tile(np.flatnonzero(split), 2)
+        rows, start, width = rows[twice], start[twice], width[twice]
         lo, hi = lo[split], hi[split]
-        middle = np.where((lo == 0) & (round_ >= 3), hi / 8, (lo + hi) / 2)
+        middle = (lo + hi) / 2
+        if round_ >= (1 if rough_edges else 3):
+            # Trouble that persists next to an edge is at the edge.
+            middle = np.where(
+                lo == 0, hi / GRADING, np.where(hi == 1, 1 - (1 - lo) / GRADING, middle)
+            )
         lo, hi = np.concatenate([lo, middle]), np.concatenate([middle, hi])
     return Estimate(value, np.where(np.isfinite(value + error), error, np.inf))
 
@@ -117,7 +127,11 @@ def _panels(
         block = slice(first, first + _BLOCK)
         share = lo[block, None] + (hi - lo)[block, None] * ((_NODES + 1) / 2)
         if rough_edges:
-            share, slope = np.sin(np.pi / 2 * share) ** 2, np.pi / 2 * np.sin(np.pi * share)
+            rest = 1 - share
+            share, slope = (
+                share**4 * (1 + rest * (4 + rest * (10 + 20 * rest))),
+                140 * (share * rest) ** 3,
+            )
         found = integrand(start[block, None] + width[block, None] * share, rows[block, None])
         if rough_edges:
             found = found.times(slope)

@@ -61,6 +61,20 @@ class Response:
         both = [switch for switch in switches(self.expr, variable) if len(free(switch)) == 2]
         return compiled(both, VARIABLES)
 
+    @cached_property
+    def is_singular_at_origin(self) -> bool:
+        """A hint for placing panels, on which no result depends."""
+        closer, close = np.abs(self.at(np.array([1e-12, 1e-6]), 1.0))
+        return bool(closer > 1e-4 * close)
+
+    @cached_property
+    def has_gaps(self) -> bool:
+        """Whether it is undefined between two landmarks, however unlikely such data are."""
+        marks = np.concatenate([[0.0], self.landmarks[LENGTH]])
+        apart = np.diff(marks) > 1e-9 * marks[1:]
+        between = np.append(((marks[:-1] + marks[1:]) / 2)[apart], 2 * marks[-1] + 1.01)
+        return bool(np.isnan(self.at(between, 1.003)).any())
+
     def miss(
         self, length: Floats, residual: Floats | float, target: Floats, excess: Floats
     ) -> tuple[Floats, Estimate]:

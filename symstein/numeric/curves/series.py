@@ -29,13 +29,15 @@ def series_risk(response: Expr, p: int, k: int, lam: Rational, bits: int) -> arb
         poisson = _Poisson(lam / 2, bits)
         total = _ball(lam)
         for part in parts:
-            ends = [None if end in (0, S.Infinity) else _ball(end**2) for end in (part.lo, part.hi)]
+            lo, hi = (
+                None if end in (0, S.Infinity) else _ball(end**2) for end in (part.lo, part.hi)
+            )
             for expr, freedom in (
                 (part.response**2, p),
                 (-2 * lam * part.response / LENGTH, p + 2),
             ):
                 for (a, b), coefficient in powers(expr).items():
-                    moment = _Moment(_ball(a / 2), _ball(b / 2), arb(k) / 2, *ends, in_ratio)
+                    moment = _Moment(_ball(a / 2), _ball(b / 2), arb(k) / 2, lo, hi, in_ratio)
                     total += _ball(coefficient) * poisson.mean(moment, arb(freedom) / 2)
         return total
 

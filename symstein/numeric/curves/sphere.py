@@ -8,7 +8,7 @@ from collections.abc import Callable
 import numpy as np
 
 from symstein.numeric.curves.landmarks import Switch, landmarks
-from symstein.numeric.curves.quadrature import Estimate, Floats, Rows
+from symstein.numeric.curves.quadrature import GRADING, Estimate, Floats, Rows
 from symstein.numeric.curves.response import LENGTH, RESIDUAL, Response, squared
 from symstein.numeric.curves.weights import split_of
 
@@ -25,7 +25,8 @@ def sphere_risk(
     split = split_of(dimension, k)
 
     def given_split(sine: Floats, cosine: Floats, rows: Rows) -> Estimate:
-        given = np.broadcast_arrays(shift[rows], radius[rows] * sine, radius[rows] * cosine)
+        reach = off_origin(radius[rows] * sine, shift[rows])
+        given = np.broadcast_arrays(shift[rows], reach, radius[rows] * cosine)
         return _over_direction(response, dimension, *(g.ravel() for g in given)).reshape(sine.shape)
 
     def along_split(switch: Callable[..., Floats], cosine: int) -> Switch:
@@ -48,6 +49,11 @@ def sphere_risk(
     return split.mean(given_split, np.hstack(breaks), dimension < ROUGH_BELOW)
 
 
+def off_origin(radius: Floats, shift: Floats) -> Floats:
+    """One radius of a continuum, which rounding may have put on a singularity at x = 0."""
+    return np.where(radius == np.abs(shift), np.nextafter(radius, np.inf), radius)
+
+
 def _telling_cosines(dimension: int) -> tuple[int, ...]:
     """The cosines between theta and the error at which a landmark shows in the mean."""
     return (-1, 1) if dimension < 4 * ROUGH_BELOW else (0,)
@@ -57,7 +63,7 @@ def touching_radii(lengths: Floats, dimension: int, shift: Floats) -> Floats:
     """For each shift, the radii at which a sphere about theta meets these values of |x|."""
     shift = shift[:, None]
     if _telling_cosines(dimension) == (0,):
-        return np.sqrt(lengths**2 - shift**2)
+        return np.asarray(np.sqrt(lengths**2 - shift**2))
     return np.abs(np.hstack([shift - lengths, shift + lengths, shift]))
 
 
@@ -73,14 +79,13 @@ def _over_direction(
         excess = np.stack([radius, -radius])
         length = shift + excess
         _, miss = response.miss(np.abs(length), residual, shift, excess)
-        loss = squared(miss).times(0.5 * (length > 0))
-        return Estimate(loss.value.sum(axis=0), loss.error.sum(axis=0))
+        return squared(miss).times(0.5 * (length > 0)).summed(axis=0)
     # The angle is half that between the error and -theta, so that |x| rises with it.
     split = split_of(dimension - 1, dimension - 1)
     nearest, span = shift - radius, 2 * np.sqrt(shift * radius)
 
     def length_at(sine: Floats, rows: Rows) -> Floats:
-        return np.sqrt(nearest[rows] ** 2 + (span[rows] * sine) ** 2)
+        return np.asarray(np.sqrt(nearest[rows] ** 2 + (span[rows] * sine) ** 2))
 
     def loss(sine: Floats, cosine: Floats, rows: Rows) -> Estimate:
         a, b, length = shift[rows], radius[rows], length_at(sine, rows)
@@ -100,5 +105,11 @@ def _over_direction(
     marks = response.landmarks[LENGTH]
     fixed = np.arcsin(np.sqrt(marks**2 - nearest[:, None] ** 2) / span[:, None])
     moving = [along_direction(switch) for switch in response.moving[LENGTH]]
-    breaks = np.hstack([fixed, landmarks(moving, _samples(split.edges, len(shift), 3))])
-    return split.mean(loss, breaks, False)
+    breaks = [fixed, landmarks(moving, _samples(split.edges, len(shift), 3))]
+    if dimension < ROUGH_BELOW and response.is_singular_at_origin:
+        # The sphere may pass close to the origin, where the loss then has a narrow peak.
+        closeness = np.clip(np.abs(nearest) / span, 1e-17, 1)[:, None]
+        steps = np.arange(-np.log(np.nanmin(closeness, initial=1)) / np.log(GRADING))
+        ladder = closeness * GRADING**steps
+        breaks.append(np.where(ladder < 0.4, ladder, np.nan))
+    return split.mean(loss, np.hstack(breaks), False)

@@ -42,7 +42,7 @@ class Atoms:
     def mean(self, function: Integrand, breaks: Floats, rough: bool = False) -> Estimate:
         points = np.tile(self.points, (len(breaks), 1))
         terms = function(points, np.arange(len(breaks))[:, None]).times(np.array(self.masses))
-        return Estimate(terms.value.sum(axis=1), terms.error.sum(axis=1))
+        return terms.summed(axis=1)
 
 
 @cache
