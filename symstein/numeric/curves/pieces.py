@@ -1,6 +1,7 @@
 """The risk of one piece of a rule, as a function of |theta|, under any concrete law."""
 
 from functools import cached_property
+from math import floor
 
 import numpy as np
 from sympy import Dummy, Expr, exp
@@ -148,13 +149,6 @@ class Piece:
         responses = {s: s * smooth_branch(substitute(along, {ALONG: s * LENGTH})) for s in (1, -1)}
         return cls(*((s, Half(each, 1, k, law, whole)) for s, each in responses.items()))
 
-    @cached_property
-    def is_always_finite(self) -> bool:
-        if not isinstance(self.halves[0][1].law, Normal | StudentT | Contaminated):
-            return False
-        # These laws have a positive, bounded density everywhere: one theta speaks for all.
-        return not self.is_infinite(np.ones(1)).any()
-
     def is_infinite(self, shift: Floats) -> Flags:
         infinite, *others = (half.convergence.is_infinite(s * shift) for s, half in self.halves)
         return infinite | others[0] if others else infinite
@@ -163,7 +157,7 @@ class Piece:
         """At shifts where it is finite."""
         if self._table and len(shift) > SIZE:
             places = shift / _PANEL
-            if (places.max() // 1 - places.min() // 1 + 1) * SIZE < len(shift):
+            if (floor(places.max()) - floor(places.min()) + 1) * SIZE < len(shift):
                 return self._table(places)
         distinct, index = np.unique(shift, return_inverse=True)
         value, error = self._direct(distinct)

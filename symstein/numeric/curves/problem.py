@@ -12,7 +12,7 @@ from symstein.algebra.binding import substitute
 from symstein.algebra.symbols import vectors_in
 from symstein.algebra.vectors import Vector
 from symstein.errors import InputError, Stuck
-from symstein.models.laws import Density, Law, Mixture
+from symstein.models.laws import Contaminated, Density, Law, Mixture, Normal, StudentT
 from symstein.numeric.curves import structure
 from symstein.numeric.curves.convergence import Flags
 from symstein.numeric.curves.growth import converges, holds
@@ -20,7 +20,7 @@ from symstein.numeric.curves.pieces import Piece
 from symstein.numeric.curves.quadrature import EPSILON, Estimate, Floats, utmost_accuracy
 from symstein.numeric.curves.response import LENGTH, RESIDUAL
 from symstein.numeric.curves.setting import Setting
-from symstein.numeric.runtime.inputs import as_finite
+from symstein.numeric.runtime.inputs import as_finite, as_floats
 
 if TYPE_CHECKING:
     from symstein.numeric.curves.orthant import OrthantRisk
@@ -54,22 +54,21 @@ class RiskProblem:
         stretched = {length: sigma * length for length in (LENGTH, RESIDUAL, structure.ALONG)}
         return substitute(self.setting.insert(response), stretched) / sigma
 
+    @np.errstate(all="ignore")
     def risk(self, theta_norms: Any = None, theta: Any = None) -> Floats:
         """The risk to a relative 1e-10, or inf, with the shape of the norms or of the batch."""
         offsets, shape = self._offsets(theta_norms, theta)
-        with np.errstate(all="ignore"):
-            finite = ~self._is_infinite(offsets)
-            if finite.all():
-                return self._finite_risk(offsets).reshape(shape)
-            risks = np.full(len(offsets), np.inf)
-            risks[finite] = self._finite_risk(offsets[finite])
+        if self._is_always_finite:
+            return self._finite_risk(offsets).reshape(shape)
+        finite, risks = ~self._is_infinite(offsets), np.full(len(offsets), np.inf)
+        risks[finite] = self._finite_risk(offsets[finite])
         return risks.reshape(shape)
 
+    @np.errstate(all="ignore")
     def is_infinite(self, theta_norms: Any = None, theta: Any = None) -> Flags:
         """Where the risk is infinite, decided from the formulas with no quadrature."""
         offsets, shape = self._offsets(theta_norms, theta)
-        with np.errstate(all="ignore"):
-            return self._is_infinite(offsets).reshape(shape)
+        return self._is_infinite(offsets).reshape(shape)
 
     def _offsets(self, theta_norms: Any, theta: Any) -> tuple[Floats, tuple[int, ...]]:
         """Rows of theta minus the centre; a radial rule's have one column, for the length."""
@@ -77,11 +76,11 @@ class RiskProblem:
         if (theta_norms is None) == (theta is None):
             raise InputError("give either the norms of theta, or its vectors as theta=")
         if theta is None:
-            norms = as_finite(theta_norms, "the norm of theta")
-            if norms.min(initial=0) < 0:
-                raise InputError("a norm of theta cannot be negative")
+            norms = as_floats(theta_norms, "the norm of theta")
+            if not 0 <= norms.min(initial=0) <= norms.max(initial=0) <= MAX_SHIFT * self.sigma:
+                raise InputError(f"a norm of theta must be between 0 and {MAX_SHIFT:g} sigma")
             if not self.needs_direction:
-                return self._in_range(norms.reshape(-1, 1) / self.sigma), norms.shape
+                return norms.reshape(-1, 1) / self.sigma, norms.shape
             if norms.any():
                 raise InputError(
                     "the risk of this rule depends on the direction of theta, not on its norm "
@@ -91,16 +90,12 @@ class RiskProblem:
         vectors = as_finite(theta, "theta")
         if vectors.shape[-1:] != (p,):
             raise InputError(f"theta must have p = {p} coordinates; its shape is {vectors.shape}")
-        offsets = self._in_range((vectors.reshape(-1, p) - self._centre) / self.sigma)
+        offsets = (vectors.reshape(-1, p) - self._centre) / self.sigma
+        if np.abs(offsets).max(initial=0) > MAX_SHIFT:
+            raise InputError(f"theta must lie within {MAX_SHIFT:g} sigma of the rule's centre")
         if isinstance(self.symmetry, structure.Radial):
             offsets = np.linalg.norm(offsets, axis=1, keepdims=True)
         return offsets, vectors.shape[:-1]
-
-    @staticmethod
-    def _in_range(offsets: Floats) -> Floats:
-        if np.abs(offsets).max(initial=0) > MAX_SHIFT:
-            raise InputError(f"theta must lie within {MAX_SHIFT:g} standard deviations of 0")
-        return offsets
 
     def _floats(self, name: str) -> Floats:
         return (
@@ -147,13 +142,19 @@ class RiskProblem:
 
         return OrthantRisk(self.standard(self.symmetry.response), self.setting.p, self.k, self.law)
 
+    @cached_property
+    def _is_always_finite(self) -> bool:
+        # These laws have a positive, bounded density everywhere: one theta speaks for all.
+        if not isinstance(self.law, Normal | StudentT | Contaminated):
+            return False
+        return not self.is_infinite(0)
+
     def _is_infinite(self, offsets: Floats) -> Flags:
         infinite = np.zeros(len(offsets), dtype=bool)
         if self._orthant:
             return infinite | self._orthant.is_infinite
         for piece, shifts in self._placed(offsets):
-            if not piece.is_always_finite:
-                infinite |= piece.is_infinite(shifts).any(axis=1)
+            infinite |= piece.is_infinite(shifts).any(axis=1)
         return infinite
 
     def closest(self, theta_norm: Any, theta: Any) -> Estimate:
@@ -171,10 +172,10 @@ class RiskProblem:
         if not len(offsets):
             return np.empty(0)
         value, error = self._estimate(offsets)
-        accurate = error <= ACCURACY * value
-        if accurate.all() and np.isfinite(value.sum()):
+        accurate = error - ACCURACY * value <= 0
+        if accurate.all():
             return value * self.sigma**2
-        worst = np.argmin(accurate & np.isfinite(value))
+        worst = accurate.argmin()
         place = f"at {np.linalg.norm(offsets[worst]) * self.sigma:.6g} from the rule's centre"
         if np.isnan(value[worst]):
             raise Stuck(f"with theta {place}, the rule has no real value at some likely x")

@@ -21,11 +21,28 @@ _SINGULAR_ROUND = 8  # a panel that is still being split by now holds a singular
 GRADING = 5.0  # the widest ratio of ends at which a panel resolves a singularity at 0
 _BLOCK = 256  # panels evaluated together: their temporaries stay in the processor's cache
 
-_NODES, _WEIGHTS = legendre.leggauss(32)
-# The last four Legendre coefficients of the interpolant measure what a panel leaves unresolved.
-_RULES = _WEIGHTS[:, None] * np.column_stack(
-    [np.ones(32), *((legendre.legvander(_NODES, 31) * np.sqrt(2 * np.arange(32) + 1)).T[-4:])]
-)
+
+
+def _panel_rules(size: int) -> tuple[Floats, Floats]:
+    """Nodes on [-1, 1]; and columns of weights, for the integral and for what it may have missed.
+
+    The last Legendre coefficients of the interpolant show what is unresolved between the Gauss
+    nodes. Two sentinels, compared with the interpolant, show what hides between them and the ends.
+    """
+    nodes, weights = legendre.leggauss(size)
+    sentinels = np.array([-1, 1]) * (1 - 2e-6)
+    at_nodes, at_sentinels = (
+        legendre.legvander(points, size - 1) * np.sqrt(2 * np.arange(size) + 1)
+        for points in (nodes, sentinels)
+    )
+    coefficients = weights[:, None] * at_nodes
+    inner = np.pad(coefficients[:, [0, -4, -3, -2, -1]], [(0, 2), (0, 0)])
+    outer = np.vstack([coefficients @ at_sentinels.T / 2, -np.eye(2)]) * (1 - nodes[-1])
+    return np.append(nodes, sentinels), np.hstack([inner, outer])
+
+
+_NODES, _RULES = _panel_rules(32)
+_WEIGHTS = _RULES[:, 0].copy()
 
 
 class Estimate(NamedTuple):

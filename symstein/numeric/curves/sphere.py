@@ -29,10 +29,10 @@ def sphere_risk(
         given = np.broadcast_arrays(shift[rows], reach, radius[rows] * cosine)
         return _over_direction(response, dimension, *(g.ravel() for g in given)).reshape(sine.shape)
 
-    def along_split(switch: Callable[..., Floats], cosine: int) -> Switch:
+    def along_split(switch: Callable[..., Floats], cosine: float) -> Switch:
         def at(angle: Floats, rows: Rows) -> Floats:
             a, b = shift[rows], radius[rows] * np.sin(angle)
-            length = np.abs(a + cosine * b) if cosine else np.hypot(a, b)
+            length = np.hypot(a + cosine * b, np.sqrt(1 - cosine**2) * b)
             return switch(length, radius[rows] * np.cos(angle))
 
         return at
@@ -43,7 +43,7 @@ def sphere_risk(
         np.arccos(response.landmarks[RESIDUAL] / radius[:, None]),
         *(
             landmarks([along_split(switch, cosine) for switch in response.moving[LENGTH]], grid)
-            for cosine in _telling_cosines(dimension)
+            for cosine in (-_extreme_cosine(dimension), _extreme_cosine(dimension))
         ),
     ]
     return split.mean(given_split, np.hstack(breaks), dimension < ROUGH_BELOW)
@@ -54,17 +54,17 @@ def off_origin(radius: Floats, shift: Floats) -> Floats:
     return np.where(radius == np.abs(shift), np.nextafter(radius, np.inf), radius)
 
 
-def _telling_cosines(dimension: int) -> tuple[int, ...]:
-    """The cosines between theta and the error at which a landmark shows in the mean."""
-    return (-1, 1) if dimension < 4 * ROUGH_BELOW else (0,)
+def _extreme_cosine(dimension: int) -> float:
+    """Between theta and the error, the cosine is all but certain to be smaller than this."""
+    return float(min(1, 7.5 / np.sqrt(dimension)))
 
 
 def touching_radii(lengths: Floats, dimension: int, shift: Floats) -> Floats:
-    """For each shift, the radii at which a sphere about theta meets these values of |x|."""
-    shift = shift[:, None]
-    if _telling_cosines(dimension) == (0,):
-        return np.asarray(np.sqrt(lengths**2 - shift**2))
-    return np.abs(np.hstack([shift - lengths, shift + lengths, shift]))
+    """For each shift, the radii at which the bulk of a sphere about theta meets these |x|."""
+    along = shift[:, None] * _extreme_cosine(dimension)
+    rest = np.sqrt(lengths**2 - (shift[:, None] ** 2 - along**2))
+    origin = [along] * (dimension < ROUGH_BELOW)
+    return np.abs(np.hstack([along - rest, along + rest, *origin]))
 
 
 def _samples(edges: Floats, count: int, per_panel: int) -> Floats:

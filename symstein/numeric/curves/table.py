@@ -18,7 +18,7 @@ _LEBESGUE = 2.0  # by how much interpolation typically magnifies the errors of t
 _ANGLES = np.pi * (np.arange(SIZE) + 0.5) / SIZE
 _NODES = (1 + np.cos(_ANGLES)) / 2
 _BARYCENTRIC = np.sin(_ANGLES) * (-1.0) ** np.arange(SIZE)
-_LAST_COEFFICIENTS = chebyshev.chebvander(np.cos(_ANGLES), SIZE - 1)[:, -4:] * 2 / SIZE
+_LAST_COEFFICIENTS = chebyshev.chebvander(np.cos(_ANGLES), SIZE - 1)[:, -8:] * 2 / SIZE
 
 
 class Table:
@@ -41,8 +41,8 @@ class Table:
             starts, weighted, errors = self._extend(np.unique(panels[missing]))
             index = starts.searchsorted(panels)
         closeness = (points - panels)[:, None] - _NODES
-        closeness += 1e-200  # a point may fall exactly on a node
-        np.reciprocal(closeness, out=closeness)
+        # A point exactly on a node gives nan, which is not trusted.
+        np.divide(1.0, closeness, out=closeness)
         value = np.vecdot(closeness, weighted.take(index, axis=0)) / (closeness @ _BARYCENTRIC)
         error = errors[index]
         trusted = error <= 10 * TOLERANCE.get() * value
@@ -62,7 +62,9 @@ class Table:
 
     def _extend(self, panels: Floats) -> tuple[Floats, Floats, Floats]:
         found = self._curve((panels[:, None] + _NODES).ravel()).reshape((-1, SIZE))
-        unresolved = np.abs(found.value @ _LAST_COEFFICIENTS).max(axis=1)
+        earlier, last = np.abs(found.value @ _LAST_COEFFICIENTS).reshape(-1, 2, 4).max(axis=2).T
+        # Coefficients that fall slowly are followed by many more of their size.
+        unresolved = last * np.where(last < earlier / 10, 1, SIZE)
         new = panels, found.value * _BARYCENTRIC, unresolved + _LEBESGUE * found.error.mean(axis=1)
         starts, weighted, errors = map(np.concatenate, zip(self._known, new, strict=True))
         order = starts.argsort()

@@ -71,6 +71,13 @@ def chi_law(dimension: int) -> Spread:
     return Spread(partial(chi_density, dimension), edges, EPSILON * mode)
 
 
+def _sine_and_cosine(angle: Floats) -> tuple[Floats, Floats]:
+    """For an acute angle. NumPy's tangent is several times faster than its sine."""
+    tangent = np.tan(angle)
+    cosine = 1 / np.sqrt(1 + tangent * tangent)
+    return tangent * cosine, cosine
+
+
 class Split:
     """How a uniform unit vector divides between two sets of coordinates.
 
@@ -95,7 +102,7 @@ class Split:
         self.edges = self._spread.edges
 
     def _density(self, angle: Floats) -> Floats:
-        parts = zip(self._powers, (np.sin(angle), np.cos(angle)), self._centre, strict=True)
+        parts = zip(self._powers, _sine_and_cosine(angle), self._centre, strict=True)
         density: Floats = np.exp(self._height + sum(n * np.log(a / b) for n, a, b in parts))
         return density
 
@@ -104,7 +111,7 @@ class Split:
     ) -> Estimate:
         """The function takes the sine and the cosine; the breaks are angles."""
         return self._spread.mean(
-            lambda a, rows: function(np.sin(a), np.cos(a), rows), breaks, rough
+            lambda a, rows: function(*_sine_and_cosine(a), rows), breaks, rough
         )
 
 
