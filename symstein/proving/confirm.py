@@ -1,0 +1,42 @@
+"""The independent check of a proved claim, by quadrature from the definitions."""
+
+from collections.abc import Iterator
+
+from symstein.algebra.statements import Statement, all_of
+from symstein.errors import Stuck
+from symstein.language import Reader
+from symstein.numeric.oracle import Grade, Point, admissible_points, examine
+from symstein.proving.entries import Case, Entry
+from symstein.proving.outcomes import Confirmation
+
+POINTS = 3
+# Digits to try for, with the work allowed: a double integral cannot reach the first.
+EFFORTS = ((30, 3e5), (8, 2e5))
+
+
+def confirm(entry: Entry, case: Case) -> Confirmation:
+    """Raises Stuck if the claim fails at some point, which would be a fault of the kernel."""
+    reached, efforts = [], EFFORTS
+    for claim, point in _points(entry, case):
+        for index, (digits, work) in enumerate(efforts):
+            finding = examine(claim, point, digits, work)
+            if finding.grade == Grade.FALSE:
+                values = " against ".join(str(side.value) for side in finding.values)
+                raise Stuck(f"quadrature contradicts {case.statement} at {point}: {values}")
+            if finding.grade >= Grade.TIED:
+                reached.append(digits)
+                efforts = efforts[index:]
+                break
+    return Confirmation(len(reached), min(reached, default=0))
+
+
+def _points(entry: Entry, case: Case) -> Iterator[tuple[Statement, Point]]:
+    """The simplest admissible points, edges included; then one for each of the entry's choices."""
+    general = entry.reader(case)
+    readers: list[tuple[Reader, int]] = [(general, POINTS)]
+    readers += [(general.assuming(choice), 1) for choice in entry.check_at]
+    for reader, count in readers:
+        parsed = reader.statement(case.statement)
+        claim = all_of(*parsed.conditions, parsed.value)
+        for point in admissible_points(reader.hypotheses, [claim], count=count):
+            yield claim, point

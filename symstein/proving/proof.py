@@ -1,0 +1,205 @@
+"""A proof in progress: statements and calculation chains, each with one reason."""
+
+import inspect
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from typing import Any, Protocol, Self
+
+from sympy import Expr
+
+from symstein.algebra import statements as st
+from symstein.algebra.extended import Extended, compare
+from symstein.algebra.statements import Statement
+from symstein.algebra.vectors import Vector
+from symstein.derive.search.notebook import maybe
+from symstein.derive.search.prover import learn, prove, prove_using
+from symstein.errors import InputError, Stuck
+from symstein.kernel.context import Context, context
+from symstein.kernel.theorem import Theorem, Unproved, decide, discharge
+from symstein.language import Parsed, Reader, to_text
+from symstein.proving.routine import routinely
+from symstein.results import Step
+
+_OURS = ("symstein.proving", "contextlib")
+_LATEX = {"=": "=", "<": "<", ">": ">", "<=": r"\le", ">=": r"\ge"}
+
+
+@dataclass(frozen=True)
+class Goal:
+    """What a reason is asked to justify. `start` is the line that the step begins from."""
+
+    proof: "Proof"
+    statement: Statement
+    start: Expr | None
+
+    @property
+    def within(self) -> Context:
+        return self.proof.within
+
+
+class Justification(Protocol):
+    @property
+    def name(self) -> str: ...
+
+    def facts(self, goal: Goal) -> Sequence[Theorem]: ...
+
+
+By = Justification | Theorem | Sequence[Justification | Theorem]
+
+
+class StepFailed(Exception):
+    """A step that does not follow. `where` is its file and line."""
+
+    def __init__(self, step: str, why: str, where: str) -> None:
+        super().__init__(f"{where}: {step}\n{why}")
+        self.step, self.why, self.where = step, why, where
+
+
+def _caller() -> str:
+    frame = inspect.currentframe()
+    while frame and frame.f_globals.get("__name__", "").startswith(_OURS):
+        frame = frame.f_back
+    return f"{frame.f_code.co_filename}:{frame.f_lineno}" if frame else ""
+
+
+def _formula(parsed: Parsed) -> Expr:
+    return parsed.value.coordinate if isinstance(parsed.value, Vector) else parsed.value
+
+
+@dataclass
+class Proof:
+    """`steps` gathers the derivation as it is shown; the proofs made from this one share it."""
+
+    reader: Reader
+    steps: list[Step] = field(default_factory=list)
+
+    @property
+    def within(self) -> Context:
+        return context(*self.reader.hypotheses)
+
+    def let(self, declarations: str) -> None:
+        """Add abbreviations, such as "K(v) = v^2", or declarations, such as "vector nu"."""
+        self.reader.declare(declarations)
+
+    def read(self, text: str) -> Any:
+        """A scalar or a `Vector` of the algebra."""
+        return self.reader.expression(text).value
+
+    def assuming(self, assumptions: str) -> "Proof":
+        """The proof under further assumptions, for a `Case` of the claim or for `cases`."""
+        return Proof(self.reader.assuming(assumptions), self.steps)
+
+    def under(self, model: str, assume: str = "") -> "Proof":
+        return Proof(self.reader.under(model).assuming(assume), self.steps)
+
+    def have(self, statement: str, by: By = ()) -> Theorem:
+        with self.step(statement):
+            parsed = self.reader.statement(statement)
+            claim = parsed.value
+            start = claim.lhs if isinstance(claim, st.Comparison) else None
+            theorem = self.justify(Goal(self, claim, start), parsed.conditions, by)
+        self.steps.append(Step(parsed.text, parsed.latex, _name(by)))
+        return theorem
+
+    def cases(self, statement: str, *theorems: Theorem) -> Theorem:
+        """A statement from theorems proved under assumptions that together leave nothing out."""
+        with self.step(statement):
+            parts = []
+            for theorem in theorems:
+                extra = (h for h in theorem.hypotheses if h not in self.within.hypotheses)
+                parts.append(discharge(self.within, st.all_of(*extra), theorem))
+            parsed = self.reader.statement(statement)
+            whole = decide(self.within, parsed.value, *parts, reason="cases")
+        self.steps.append(Step(parsed.text, parsed.latex, "these cases cover all"))
+        return whole
+
+    def calc(self, start: str) -> "Calc":
+        with self.step(start):
+            return Calc(self, self.reader.expression(start))
+
+    def justify(self, goal: Goal, conditions: Sequence[Statement], by: By) -> Theorem:
+        facts = [
+            learn(fact)
+            for reason in _reasons(by)
+            for fact in ([reason] if isinstance(reason, Theorem) else reason.facts(goal))
+        ]
+        if any(not {*fact.hypotheses} <= {*self.within.hypotheses} for fact in facts):
+            raise Stuck("its reason was proved under assumptions that are not in force here")
+        theorem = routinely(self.within, goal.statement, facts)
+        if isinstance(goal.statement, Extended):
+            # Where the sides are finite, later steps gain from knowing it.
+            finite = st.Relation(*goal.statement.args)
+            theorem = maybe(decide, self.within, finite, theorem, *theorem.premises) or theorem
+        for condition in conditions:
+            if maybe(prove, self.within, condition) is None:
+                prove_using(self.within, condition, [theorem, *facts])
+        return theorem
+
+    @contextmanager
+    def step(self, text: str) -> Iterator[None]:
+        """Report whatever goes wrong as a failure of this step, at the caller's line."""
+        try:
+            yield
+        except Unproved as open_goal:
+            why = f"could not show: {to_text(open_goal.statement, self.reader.law)}"
+            raise StepFailed(text, why, _caller()) from None
+        except (Stuck, InputError) as fault:
+            raise StepFailed(text, str(fault), _caller()) from None
+
+
+class Calc:
+    """A chain of relations. A step without a reason is algebra."""
+
+    def __init__(self, proof: Proof, start: Parsed) -> None:
+        self._proof, self._first, self._last = proof, start, start
+        self._links: list[tuple[str, Theorem]] = []
+
+    def eq(self, line: str, by: By = ()) -> Self:
+        return self._step("=", line, by)
+
+    def le(self, line: str, by: By = ()) -> Self:
+        return self._step("<=", line, by)
+
+    def lt(self, line: str, by: By = ()) -> Self:
+        return self._step("<", line, by)
+
+    def ge(self, line: str, by: By = ()) -> Self:
+        return self._step(">=", line, by)
+
+    def gt(self, line: str, by: By = ()) -> Self:
+        return self._step(">", line, by)
+
+    def _step(self, operator: str, line: str, by: By) -> Self:
+        proof, last = self._proof, self._last
+        with proof.step(f"{last.text} {operator} {line}"):
+            new = proof.reader.expression(line)
+            if isinstance(new.value, Vector) != isinstance(last.value, Vector):
+                raise InputError("one side is a vector, and the other a scalar")
+            goal = Goal(proof, compare(_formula(last), operator, _formula(new)), _formula(last))
+            conditions = (*(() if self._links else last.conditions), *new.conditions)
+            self._links.append((operator, proof.justify(goal, conditions, by)))
+        text, latex = (f"{last.text} ", f"{last.latex} ") if last is self._first else ("", "")
+        shown = f"{text}{operator} {new.text}", f"{latex}{_LATEX[operator]} {new.latex}"
+        proof.steps.append(Step(*shown, _name(by)))
+        self._last = new
+        return self
+
+    def qed(self) -> Theorem:
+        """The relation between the first line and the last."""
+        operators = {operator for operator, _ in self._links}
+        operator = next((o for o in ("<", ">", "<=", ">=") if o in operators), "=")
+        ends = _formula(self._first), operator, _formula(self._last)
+        links, within = [link for _, link in self._links], self._proof.within
+        with self._proof.step(f"{self._first.text} {operator} {self._last.text}"):
+            finite = maybe(decide, within, st.relation(*ends), *links)
+            return finite or decide(within, compare(*ends), *links)
+
+
+def _reasons(by: By) -> Sequence[Justification | Theorem]:
+    return by if isinstance(by, Sequence) else (by,)
+
+
+def _name(by: By) -> str:
+    names = ("as shown above" if isinstance(r, Theorem) else r.name for r in _reasons(by))
+    return "; ".join(dict.fromkeys(names)) or "algebra"

@@ -1,0 +1,50 @@
+"""What a reason is, and the usual way to make one."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+
+from symstein.derive.search.cases import establish
+from symstein.derive.search.methods import Move
+from symstein.derive.search.notebook import first
+from symstein.derive.search.prover import analytic_nodes
+from symstein.errors import Stuck
+from symstein.kernel.theorem import Theorem, Unproved
+from symstein.proving.proof import Goal
+
+
+@dataclass(frozen=True)
+class Reason:
+    """`facts` gives theorems from which the step follows by algebra, or raises Stuck."""
+
+    name: str
+    facts: Callable[[Goal], Sequence[Theorem]]
+
+
+def by_moves(name: str, *moves: Move) -> Reason:
+    """The first of the moves that applies, on each integral of the line that the step begins from.
+
+    If none applies there, the step is read backwards.
+    """
+
+    def facts(goal: Goal) -> list[Theorem]:
+        failure: Stuck = Stuck(f"{name} does not apply to this step")
+        for side in (goal.start, goal.statement):
+            steps = []
+            for node in [] if side is None else analytic_nodes(side):
+                try:
+                    steps.append(first(*(partial(move, goal.within, node) for move in moves)))
+                except Unproved as stuck:
+                    failure = stuck
+                except Stuck:
+                    continue
+            if steps:
+                return steps
+        raise failure
+
+    return Reason(name, facts)
+
+
+def because(name: str) -> Reason:
+    """Leave the step to the same search as `symstein check`, and describe it in these words."""
+    return Reason(name, lambda goal: [establish(goal.within, goal.statement)])

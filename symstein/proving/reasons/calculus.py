@@ -1,0 +1,87 @@
+"""Reasons about integrals on a line."""
+
+from collections.abc import Sequence
+
+from sympy import Expr
+
+from symstein.algebra.binding import substitute
+from symstein.algebra.integrals import Integral, Lebesgue
+from symstein.algebra.symbols import real
+from symstein.derive.search.prover import analytic_nodes, prove
+from symstein.derive.values import general, line, means
+from symstein.derive.values.engine import value_of
+from symstein.errors import Stuck
+from symstein.kernel.cited import integration
+from symstein.kernel.cited.line import additivity
+from symstein.kernel.cited.spaces import space_of
+from symstein.kernel.context import Context
+from symstein.kernel.theorem import Theorem
+from symstein.proving.proof import Goal
+from symstein.proving.reasons.base import Reason, because, by_moves
+
+chi_squared_density = by_moves("the chi-squared density", means.to_density)
+poisson_mixture = by_moves("the Poisson mixture", means.to_poisson)
+gamma_integral = by_moves("the Gamma integral", line.gamma_type)
+beta_integral = by_moves(
+    "the Beta integral",
+    lambda within, node: value_of(within, node) if line.beta_type(within, node) else None,
+)
+inner_integral = by_moves("working out the inner integral", general.inner_integrals)
+integrating = Reason(
+    "working out the integrals",
+    lambda goal: [value_of(goal.within, node) for node in analytic_nodes(goal.statement)],
+)
+comparison_test = because("the comparison test")
+
+
+def _in(goal: Goal, text: str, name: str, point: Expr) -> Expr:
+    return substitute(goal.proof.read(text), {real(name): point})
+
+
+def substitution(old: str, new: str, lo: str, hi: str) -> Reason:
+    """Put the formula `old`, in a variable `new` that runs from lo to hi, for the variable."""
+
+    def facts(goal: Goal) -> Sequence[Theorem]:
+        ends = goal.proof.read(lo), goal.proof.read(hi)
+
+        def move(within: Context, node: Integral) -> Theorem:
+            return line.substituted(within, node, lambda s: _in(goal, old, new, s), *ends)
+
+        return by_moves("the substitution", move).facts(goal)
+
+    return Reason(f"substituting {old}", facts)
+
+
+def splitting(at: str) -> Reason:
+    """Cut the range of each integral in two at a point."""
+
+    def facts(goal: Goal) -> Sequence[Theorem]:
+        point, theorems = goal.proof.read(at), []
+        for node in analytic_nodes(goal.statement):
+            if isinstance(node, Integral) and isinstance(node.measure, Lebesgue):
+                if point not in node.measure.args:
+                    theorems.append(additivity(goal.within, prove, node, point))
+        return theorems
+
+    return Reason(f"cutting the range at {at}", facts)
+
+
+def fubini_move(within: Context, node: Expr) -> Theorem | None:
+    return integration.fubini(within, prove, node) if isinstance(node, Integral) else None
+
+
+fubini = by_moves("Fubini's theorem", fubini_move)
+
+
+def covariance(variable: str, rising: str, falling: str, weight: str = "1") -> Reason:
+    """Over the range of the step's first integral, a rising and a falling function covary <= 0."""
+
+    def facts(goal: Goal) -> Sequence[Theorem]:
+        nodes = analytic_nodes(goal.statement if goal.start is None else goal.start)
+        if not nodes or not isinstance(nodes[0], Integral):
+            raise Stuck("the step has no integral over a line")
+        space = space_of(nodes[0], goal.statement)
+        functions = (_in(goal, text, variable, space.point) for text in (rising, falling, weight))
+        return [integration.covariance(goal.within, prove, space, *functions)]
+
+    return Reason(f"the covariance inequality: {rising} rises and {falling} falls", facts)

@@ -1,0 +1,58 @@
+"""Replaying one entry: its proof, its witness, and on request its check by quadrature."""
+
+import time
+from dataclasses import replace
+
+from symstein.derive.search.notebook import notebook
+from symstein.errors import InputError, Stuck
+from symstein.language import Reading
+from symstein.proving.entries import Case, Entry, Finding
+from symstein.proving.outcomes import Flaw, Outcome, State
+from symstein.proving.proof import StepFailed
+
+
+def replay(entry: Entry, quadrature: bool = False) -> Outcome:
+    start = time.perf_counter()
+    outcome = Outcome(entry.id, entry.state, entry.source, entry.summary, 0.0)
+    try:
+        outcome = replace(outcome, claims=tuple(_reading(entry, case) for case in entry.claims))
+        theorems, steps = entry.proved
+        cited = {name for theorem in theorems for name in theorem.cited}
+        outcome = replace(
+            outcome,
+            steps=steps,
+            rests_on=(entry.reference,) if entry.reference else tuple(sorted(cited)),
+            deciders=tuple(sorted({name for theorem in theorems for name in theorem.deciders})),
+            flaw=_flaw(entry, entry.finding) if entry.finding else None,
+        )
+        if quadrature:
+            from symstein.proving.confirm import confirm
+
+            outcome = replace(outcome, confirmations=tuple(confirm(entry, c) for c in entry.claims))
+    except (StepFailed, InputError, Stuck) as failure:
+        outcome = replace(outcome, state=State.FAILED, failure=str(failure))
+    return replace(outcome, seconds=time.perf_counter() - start)
+
+
+def _reading(entry: Entry, case: Case) -> Reading:
+    reader = entry.reader(case)
+    return reader.reading(reader.statement(case.statement))
+
+
+def _flaw(entry: Entry, finding: Finding) -> Flaw:
+    printed, fault = finding.printed, finding.fault and str(finding.fault)
+    if callable(finding.witness):
+        evidence = finding.witness()
+        if not evidence.shows:
+            raise Stuck(f"the example does not show what it should: {evidence.description}")
+        return Flaw(printed.statement, None, evidence.description, finding.effect, fault)
+    from symstein.derive.verdicts.typed import refute_at
+
+    reader = entry.reader(printed)
+    try:
+        with notebook(fresh=True):
+            witness = refute_at(reader, reader.statement(printed.statement), finding.witness)
+    except Stuck as stuck:
+        raise Stuck(f"the witness does not refute the printed form: {stuck}") from None
+    reading = _reading(entry, printed)
+    return Flaw(reading.text, reading, str(witness), finding.effect, fault)

@@ -1,0 +1,88 @@
+"""What a step may use without saying so: algebra, and the linearity and order of integrals."""
+
+from collections.abc import Sequence
+from functools import partial
+
+from sympy import Basic, Expr
+
+from symstein.algebra import statements as st
+from symstein.algebra.binding import replace
+from symstein.algebra.extended import Dominates, Extended, Same
+from symstein.algebra.integrals import Expectation, Integral
+from symstein.algebra.statements import Defined, Statement
+from symstein.algebra.symbols import is_pointwise
+from symstein.derive.search.notebook import first, maybe
+from symstein.derive.search.prover import analytic_nodes, found, learn, prove, prove_using
+from symstein.derive.signs.comparisons import by_one_integral
+from symstein.derive.signs.integrands import sign_facts
+from symstein.derive.signs.routes import pointwise
+from symstein.derive.values.general import term_by_term
+from symstein.kernel.context import Context
+from symstein.kernel.theorem import Theorem, Unproved, cut, decide, discharge, for_some_theta
+
+
+def routinely(within: Context, goal: Statement, facts: Sequence[Theorem]) -> Theorem:
+    """The goal from the facts, with no theorem of analysis other than for side conditions."""
+    for fact in facts:
+        learn(fact)
+    if (theorem := maybe(decide, within, goal, *facts)) is not None:
+        return theorem
+    match goal:
+        case st.All():
+            return decide(within, goal, *(routinely(within, part, facts) for part in goal.args))
+        case st.Implies() if not is_pointwise(condition := goal.args[0]):
+            inside = routinely(within.assuming(condition), goal.args[1], facts)
+            return discharge(within, condition, inside)
+        case Extended():
+            return decide(within, goal, routinely(within, st.Relation(*goal.args), facts))
+        case Dominates():
+            better, worse, _ = goal.args
+            strict = routinely(within, st.lt(better, worse), facts)
+            example = decide(within, goal.meaning().args[-1].args[0], strict)
+            return decide(within, goal, strict, for_some_theta(within, prove, example, st.TRUE))
+        case st.Relation():
+            ways = (_with_finite_terms, _term_by_term, _as_one_integral)
+            if theorem := maybe(partial(first, *(partial(w, within, goal, facts) for w in ways))):
+                return theorem
+        case st.Defined() | st.Proviso():
+            return prove_using(within, goal, facts)
+    raise Unproved(goal, within)
+
+
+def _nodes(goal: Basic, facts: Sequence[Theorem]) -> list[Expr]:
+    return analytic_nodes(st.All(goal, *(fact.conclusion for fact in facts)))
+
+
+def _finite(within: Context, goal: Statement) -> list[Theorem]:
+    return found(
+        maybe(prove, within, Defined(term)) for term in (*goal.args[1:], *_nodes(goal, ()))
+    )
+
+
+def _with_finite_terms(within: Context, goal: Statement, facts: Sequence[Theorem]) -> Theorem:
+    known = [*facts, *_finite(within, goal)]
+    if (theorem := maybe(decide, within, goal, *known)) is not None:
+        return theorem
+    signs = [fact for node in _nodes(goal, facts) for fact in sign_facts(within, node)]
+    return decide(within, goal, *known, *signs)
+
+
+def _term_by_term(within: Context, goal: Statement, facts: Sequence[Theorem]) -> Theorem:
+    integrals = (n for n in _nodes(goal, facts) if isinstance(n, Integral | Expectation))
+    expansions = found(maybe(term_by_term, within, node) for node in integrals)
+    return _with_finite_terms(within, goal, [*facts, *expansions])
+
+
+def _as_one_integral(within: Context, goal: Statement, facts: Sequence[Theorem]) -> Theorem | None:
+    """Put in what the facts say of each integral, then compare the integrands."""
+    equations = (f.conclusion for f in facts if isinstance(f.conclusion, st.Relation | Same))
+    values = {e.args[-2]: e.args[-1] for e in equations if isinstance(e, Same) or e.operator == "="}
+    rewritten = replace(goal, {n: values[n] for n in analytic_nodes(goal) if n in values})
+    pointwise_facts = [fact for fact in facts if not analytic_nodes(fact.conclusion)]
+    richer = within.assuming(*(fact.conclusion for fact in pointwise_facts))
+    merged = by_one_integral(richer, rewritten, pointwise)
+    if merged is None:
+        return None
+    return decide(
+        within, goal, cut(within, pointwise_facts, merged), *facts, *_finite(within, goal)
+    )
