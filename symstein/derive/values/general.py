@@ -1,6 +1,6 @@
 """Moves that apply under any measure."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from sympy import Dummy, Expr, S, Symbol
 
@@ -20,6 +20,8 @@ from symstein.kernel.cited.spaces import Space, space_of
 from symstein.kernel.context import Context
 from symstein.kernel.theorem import Theorem, decide, discharge, generalise, particularise
 
+Evaluator = Callable[[Context, Expr], Theorem]
+
 
 def on_support(within: Context, space: Space) -> Context:
     """The context in which to simplify an integrand."""
@@ -27,13 +29,17 @@ def on_support(within: Context, space: Space) -> Context:
 
 
 def value_at_each(
-    within: Context, node: Expr, point: Symbol, guard: Statement = st.TRUE
+    within: Context,
+    node: Expr,
+    point: Symbol,
+    guard: Statement = st.TRUE,
+    evaluate: Evaluator = value_of,
 ) -> tuple[Expr, Theorem]:
     """The value of a node that depends on a variable, wherever the guard holds."""
     kind = st.ForAll.kind(point)
     every = Dummy(point.name, **kind)
     condition = substitute(guard, {point: every})
-    fact = value_of(within.assuming(condition), substitute(node, {point: every}))
+    fact = evaluate(within.assuming(condition), substitute(node, {point: every}))
     general = generalise(discharge(within, condition, fact), every)
     return substitute(result(fact), {every: point}), general
 
@@ -43,17 +49,19 @@ def tidy_measure(within: Context, node: Integral) -> Theorem | None:
     return decide(within, Same(node, tidied)) if tidied != node else None
 
 
-def inner_integrals(within: Context, node: Expr) -> Theorem | None:
+def inner_integrals(within: Context, node: Expr, evaluate: Evaluator = value_of) -> Theorem | None:
     """Work out the integrals inside the integrand."""
     space = space_of(node)
     body = space.body(node)
     values, lemmas = {}, []
     for inner in analytic_nodes(body):
         if not space.varies(inner):
-            lemmas.append(value_of(within, inner))
+            lemmas.append(evaluate(within, inner))
             values[inner] = result(lemmas[-1])
         elif isinstance(node, Integral):
-            values[inner], general = value_at_each(within, inner, space.point, space.support)
+            values[inner], general = value_at_each(
+                within, inner, space.point, space.support, evaluate
+            )
             lemmas.append(general)
         elif (fact := maybe(_value_at_data, within, inner)) is not None:
             lemmas.append(fact)

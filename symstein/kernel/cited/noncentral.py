@@ -1,0 +1,160 @@
+"""How Poisson and chi-squared laws depend on their parameters, and how they combine."""
+
+from sympy import Dummy, Expr, S, Symbol, exp
+
+from symstein.algebra import functions as fn
+from symstein.algebra import statements as st
+from symstein.algebra.binding import Binder, Scope, outer_nodes, replace, substitute
+from symstein.algebra.calculus import derivative
+from symstein.algebra.domains import smooth_at
+from symstein.algebra.extended import Same
+from symstein.algebra.integrals import ChiSquared, Diff, Integral, Poisson, integral
+from symstein.algebra.statements import Defined, Implies, Statement
+from symstein.algebra.symbols import free, free_in, is_pointwise
+from symstein.errors import Stuck
+from symstein.kernel.cited.integration import on_interval
+from symstein.kernel.cited.spaces import Space, space_of
+from symstein.kernel.theorem import Given, cited
+
+oo = S.Infinity
+
+
+def _space(given: Given, node: Expr, kind: type, *beside: Expr) -> Space:
+    if not isinstance(node, Integral) or not isinstance(node.measure, kind):
+        raise Stuck(f"not a mean under the {kind.__name__} law")
+    space = space_of(node, *beside)
+    given.require(space.conditions())
+    return space
+
+
+@cited("definition")
+def poisson_tilt(given: Given, node: Integral, ratio: Expr) -> Statement:
+    """A factor ratio^j of the terms can be moved into the Poisson mean."""
+    j, mean = _space(given, node, Poisson, ratio).point, node.measure.args[0]
+    given.require(st.gt(ratio, 0))
+    tilted = Integral(node.at(j) * ratio**-j, j, Poisson(mean * ratio))
+    return Same(node, exp(mean * (ratio - 1)) * tilted)
+
+
+@cited("Poisson mixture")
+def slope_in_noncentrality(given: Given, node: Diff) -> Statement:
+    """The chain rule, with means that depend on the variable through a noncentrality alone.
+
+    Such a mean is exp(-m) times a power series in m, which is differentiated term by term.
+    """
+    at = node.args[2]
+    t = Dummy("t", real=True)
+    body = node.at(t)
+    means = {
+        n: Dummy("mean", real=True)
+        for n in outer_nodes(body)
+        if isinstance(n, Binder | Scope) and t in free(n)
+    }
+    outer = replace(body, means)
+    slope = derivative(outer, t)
+    for mean, name in means.items():
+        slope += derivative(outer, name) * _slope_of_mean(given, mean, t, at)
+
+    def there(term: Expr) -> Expr:
+        return substitute(substitute(term, {name: n for n, name in means.items()}), {t: at})
+
+    given.require(Defined(at), *(there(smooth_at(outer, v)) for v in (t, *means.values())))
+    given.require(Defined(there(slope)))
+    return st.eq(node, there(slope))
+
+
+def _slope_of_mean(given: Given, mean: Expr, t: Symbol, at: Expr) -> Expr:
+    if not isinstance(mean, Integral) or not isinstance(mean.measure, ChiSquared | Poisson):
+        raise Stuck("not a chi-squared or Poisson mean")
+    (body, variable, measure), anywhere = mean.args, Dummy("lam", positive=True)
+    *fixed, moving = measure.args
+    if t in free_in((body, *fixed)):
+        raise Stuck("more than the noncentrality depends on the variable")
+    given.require(substitute(st.all_of(st.gt(moving, 0), smooth_at(moving, t)), {t: at}))
+    entire = Defined(Integral(body, variable, measure.func(*fixed, anywhere)))
+    given.require(st.ForAll(entire, anywhere))
+    if isinstance(measure, Poisson):
+        j = mean.fresh()
+        return (Integral(mean.at(j + 1), j, measure) - mean) * derivative(moving, t)
+    higher = Integral(body, variable, ChiSquared(fixed[0] + 2, moving))
+    return (higher - mean) * derivative(moving, t) / 2
+
+
+@cited("mean value theorem")
+def rises_where_differentiable(given: Given, statement: st.Increasing) -> Statement:
+    """A function with a nonnegative derivative at every point of an interval is nondecreasing."""
+    t = statement.fresh()
+    slope = Diff(statement.at(t), t, t)
+    given.require(on_interval(st.ge(slope, 0), t, *statement.args[2:]))
+    return statement
+
+
+@cited("variation diminishing")
+def one_sign_change(
+    given: Given, node: Integral, rising: Expr, degrees: Expr, strictly: bool = False
+) -> Statement:
+    """An integrand that goes from negative to positive gains from a larger chi-squared law.
+
+    It has the sign of `rising`, a nondecreasing function of the space's point. Its mean is
+    compared with that under the central law on `degrees` degrees of freedom. The likelihood ratio
+    of the two laws is increasing, and strictly so if the noncentrality is positive.
+    """
+    space = _space(given, node, ChiSquared)
+    (n, lam), t, body = node.measure.args, space.point, space.body(node)
+    if t in free(degrees) or is_pointwise(node):
+        raise Stuck("the mean or the degrees of freedom vary from point to point")
+    central = Integral(body, t, ChiSquared(degrees, 0))
+    given.require(st.gt(degrees, 0), st.le(degrees, n), st.Increasing(rising, t, 0, oo))
+    given.require(Implies(st.gt(rising, 0), st.ge(body, 0)))
+    given.require(Implies(st.le(rising, 0), st.le(body, 0)))
+    given.require(Defined(node), Defined(central))
+    if strictly:
+        given.require(st.gt(lam, 0), st.ne(body, 0))
+        return Implies(st.ge(central, 0), st.gt(node, 0))
+    return st.all_of(*(Implies(sign(central, 0), sign(node, 0)) for sign in (st.ge, st.gt)))
+
+
+def _pair(given: Given, node: Integral) -> tuple[Space, Space, Expr]:
+    """The spaces of two independent chi-squared variables, and the integrand in their points."""
+    outer = _space(given, node, ChiSquared)
+    inside = outer.body(node)
+    if not isinstance(inside, Integral) or outer.point in free(inside.measure):
+        raise Stuck("not a mean over two independent variables")
+    inner = _space(given, inside, ChiSquared, outer.point)
+    return outer, inner, inner.body(inside)
+
+
+def _agree(given: Given, node: Integral, body: Expr, value: Expr) -> Statement:
+    """Two iterated integrals of one integrand agree if it has one sign, or is integrable."""
+    if given.holds(st.ge(body, 0)) or given.holds(st.le(body, 0)):
+        return Same(node, value)
+    raise Stuck("the integrand has no known sign")
+
+
+@cited("polar decomposition")
+def chi_squared_sum(given: Given, node: Integral, profile: Expr, s: Symbol) -> Statement:
+    """Independent chi-squared variables add, in degrees of freedom and in noncentrality.
+
+    The integrand is `profile` at s = their sum, and has one sign.
+    """
+    outer, inner, body = _pair(given, node)
+    if not s.is_positive or s in free(node) or {outer.point, inner.point} & (free(profile) - {s}):
+        raise Stuck("not a function of the sum alone")
+    given.require(st.eq(body, substitute(profile, {s: outer.point + inner.point})))
+    parameters = (a + b for a, b in zip(outer.measure.args, inner.measure.args, strict=True))
+    return _agree(given, node, body, Integral(profile, s, ChiSquared(*parameters)))
+
+
+@cited("polar decomposition")
+def sum_and_share(given: Given, node: Integral) -> Statement:
+    """Of two independent central chi-squared variables, the sum is independent of the share that
+    the first has in it, which has a Beta law. The integrand has one sign.
+    """
+    outer, inner, body = _pair(given, node)
+    (m, first), (n, second) = outer.measure.args, inner.measure.args
+    given.require(st.eq(first, 0), st.eq(second, 0))
+    s, b = Dummy("s", positive=True), Dummy("b", positive=True)
+    split = substitute(body, {outer.point: s * b, inner.point: s * (1 - b)})
+    density = b ** (m / 2 - 1) * (1 - b) ** (n / 2 - 1) / fn.beta(m / 2, n / 2)
+    given_share = Integral(split, s, ChiSquared(m + n, 0))
+    return _agree(given, node, body, integral(given_share * density, b, S.Zero, S.One))
