@@ -9,7 +9,16 @@ from sympy import Add, Expr, Mul, S, Symbol, sqrt
 from symstein.algebra.binding import Scope
 from symstein.algebra.functions import Field, Inert
 from symstein.algebra.linear import split
-from symstein.algebra.symbols import Coordinate, coordinate, free, has_coordinate, inner, p, uu
+from symstein.algebra.symbols import (
+    Coordinate,
+    Inner,
+    coordinate,
+    free,
+    has_coordinate,
+    inner,
+    p,
+    uu,
+)
 from symstein.errors import Stuck
 
 
@@ -90,6 +99,11 @@ def _total_of_part(part: Expr) -> Expr:
     if len(factors) <= 2 and all(isinstance(factor, Coordinate) for factor in factors):
         return inner(*[*(factor.vector for factor in factors), "ones", "ones"][:2])
     return Total(part)
+
+
+def coordinate_product(symbol: Inner) -> Expr:
+    """The i-th term of an inner product."""
+    return Mul(*(coordinate(vector) for vector in symbol.vectors if vector != "ones"))
 
 
 def dot(v: Vector, w: Vector) -> Expr:
