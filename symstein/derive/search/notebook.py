@@ -30,6 +30,8 @@ class Notebook:
     missing: dict[Statement, None] = field(default_factory=dict)
     # Theorems that mention an integral, and so show that it converges.
     finite: dict[Hashable, list[Any]] = field(default_factory=dict)
+    # Given a list, a method that crashes is entered there and counts as stuck.
+    faults: list[Exception] | None = None
     depth: int = 0
     deadline: float = math.inf
 
@@ -114,6 +116,8 @@ def first(*attempts: Callable[[], T | None]) -> T:
                 return answer
         except Stuck as stuck:
             failure = failure or stuck
+        except Exception as fault:
+            _enter(fault)
     raise failure or Stuck("no method applies")
 
 
@@ -122,3 +126,13 @@ def maybe(attempt: Callable[P, T], *args: P.args, **options: P.kwargs) -> T | No
         return attempt(*args, **options)
     except Stuck:
         return None
+    except Exception as fault:
+        _enter(fault)
+        return None
+
+
+def _enter(fault: Exception) -> None:
+    with notebook() as notes:
+        if notes.faults is None or isinstance(fault, OutOfTime):
+            raise fault
+        notes.faults.append(fault)

@@ -6,14 +6,14 @@ from fractions import Fraction
 from functools import cached_property
 from typing import Any, TypeAlias
 
-from sympy import Add, Basic, Dummy, Expr, Rational, S, Symbol, expand
+from sympy import Add, Basic, Expr, Rational, S, Symbol, expand
 
-from symstein.algebra.binding import rewrite, substitute
-from symstein.algebra.integrals import Integral, UnknownLaw
+from symstein.algebra.binding import substitute
 from symstein.algebra.symbols import Coordinate, Inner, free
-from symstein.algebra.unknowns import Function, specialise
+from symstein.algebra.unknowns import Function
 from symstein.errors import InputError
-from symstein.models.laws import AnyMixture, Density, Isotropic, Law, Profile
+from symstein.models.laws import Law
+from symstein.models.standins import concrete
 
 Number: TypeAlias = Expr | Fraction | int | float
 
@@ -114,25 +114,4 @@ class Point:
 
     def concrete(self, term: Basic) -> Any:
         """The term with the point's functions and laws in place of the unknown ones."""
-        if not (self.functions or self.laws):
-            return term
-        functions = dict(self.functions)
-        law = self.laws.get("isotropic")
-        if law is not None and law.has_density:
-            t = Dummy("t", positive=True)
-            functions["density"] = Function(t, law.shape(t))
-        return specialise(rewrite(term, self._concrete_law), functions)
-
-    def _concrete_law(self, node: Basic) -> Basic | None:
-        if isinstance(node, Integral) and isinstance(node.measure, UnknownLaw):
-            mixture: Any = self.laws.get(node.measure.args[0].name)
-            return None if mixture is None else mixture.over_variance(node.at)
-        if not isinstance(node, AnyMixture | Isotropic):
-            return None
-        law = self.laws.get("V" if isinstance(node, AnyMixture) else "isotropic")
-        if law is not None:
-            return law.func(node.scale, node.residual, *law.parameters)
-        if isinstance(node, Isotropic) and "density" in self.functions:
-            t = Dummy("t", positive=True)
-            return Density(node.scale, node.residual, Profile(self.functions["density"](t), t))
-        return None
+        return concrete(term, self.functions, self.laws)

@@ -1,0 +1,1 @@
+"""From a claim to its verdict: proof, refutation, repair, and numerical evidence."""

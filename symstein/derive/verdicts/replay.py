@@ -1,0 +1,177 @@
+"""Finding the proofs that turn a suspected counterexample into a `Refutation`."""
+
+from collections.abc import Iterator, Sequence
+from functools import partial
+
+from sympy import Basic, Expr
+
+from symstein.algebra import functions as fn
+from symstein.algebra import statements as st
+from symstein.algebra.binding import outer_nodes, replace
+from symstein.algebra.extended import Dominates, Extended, compare
+from symstein.algebra.statements import Statement
+from symstein.algebra.symbols import free, has_data, is_pointwise, vectors_in
+from symstein.algebra.vectors import Total
+from symstein.derive.search.cases import negation
+from symstein.derive.search.notebook import first, maybe, remembered
+from symstein.derive.search.prover import ANALYTIC, analytic_nodes, found, prove
+from symstein.derive.values.engine import result, worked_out
+from symstein.derive.values.finiteness import sizes
+from symstein.errors import Stuck
+from symstein.kernel.context import Context
+from symstein.kernel.examples import Example
+from symstein.kernel.refutation import Failure, Refutation, admit, instance_of, refute
+from symstein.kernel.theorem import (
+    Theorem,
+    decide,
+    discharge,
+    evaluate,
+    for_no_theta,
+    without_theta,
+)
+from symstein.language import Claim
+
+BITS = (24, 64, 192)
+
+
+def replay(
+    claim: Claim,
+    example: Example,
+    part: Statement,
+    instances: Sequence[Expr] = (),
+    is_tie: bool = False,
+    allow_singular: bool = False,
+) -> Refutation:
+    """Show that a part of a claim fails at an example; `is_tie` says that its sides look equal."""
+    admit(claim, example, by_numbers, allow_singular)
+    failing = instance_of(example, part, instances)
+    within = example.context()
+
+    def conclude(
+        facts: Sequence[Theorem], region: Statement = st.TRUE, sums: Sequence[Total] = ()
+    ) -> Refutation:
+        failure = Failure(part, tuple(instances), tuple(facts), region, tuple(sums))
+        return refute(claim, example, failure, by_numbers, allow_singular)
+
+    def by_opposite() -> Refutation:
+        if isinstance(failing, Dominates):
+            return conclude([_never_better(within, failing)])
+        return conclude([prove(within, _opposite(_comparisons(failing)[-1]))])
+
+    def by_values() -> Refutation:
+        facts = sizes(within, _weak_form(failing))
+        sums = _fixed_sums(st.All(failing, *(fact.conclusion for fact in facts)))
+        richer = example.context(*sums)
+        facts += found(maybe(prove, richer, st.Defined(node)) for node in sums)
+        if is_pointwise(failing):
+            regions = _regions(example, _with_values(failing, facts))
+            return first(*(partial(conclude, facts, region, sums) for region in regions))
+        facts += [_without_sums(richer, example, fact, facts) for fact in facts if sums]
+        for bounds in _enclosures(richer, _with_values(_weak_form(failing), facts)):
+            if refutation := maybe(conclude, [*facts, *bounds], sums=sums):
+                return refutation
+        raise Stuck("the two sides cannot be told apart")
+
+    ways = [by_values, by_opposite] if _comparisons(failing) else [by_values]
+    return first(*(reversed(ways) if is_tie else ways))
+
+
+@remembered
+def by_numbers(within: Context, goal: Statement) -> Theorem:
+    """Prove a goal whose parameters all have values, by ball arithmetic where need be."""
+    if not goal.has(*ANALYTIC):
+        return prove(within, goal)
+    if isinstance(goal, st.All):
+        return decide(within, goal, *(by_numbers(within, part) for part in goal.args))
+    if isinstance(goal, st.Either):
+        options = (partial(by_numbers, within, part) for part in goal.args)
+        return decide(within, goal, first(*options))
+
+    def enclosed() -> Theorem | None:
+        if not isinstance(goal, st.Relation) or is_pointwise(goal):
+            return None
+        simpler, facts = worked_out(within, goal)
+        attempts = (maybe(decide, within, goal, *facts, *b) for b in _enclosures(within, simpler))
+        return next(filter(None, attempts), None)
+
+    return first(enclosed, partial(prove, within, goal))
+
+
+def _weak_form(failing: Statement) -> Statement:
+    if isinstance(failing, Dominates):
+        return compare(failing.args[0], "<=", failing.args[1])
+    return failing
+
+
+def _comparisons(statement: Statement) -> list[st.Comparison]:
+    nodes = outer_nodes(_weak_form(statement))
+    return [node for node in dict.fromkeys(nodes) if isinstance(node, st.Comparison)]
+
+
+def _opposite(comparison: st.Comparison) -> Statement:
+    opposite = negation(st.Relation(*comparison.args))
+    return Extended(*opposite.args) if isinstance(comparison, Extended) else opposite
+
+
+def _never_better(within: Context, claim: Dominates) -> Theorem:
+    better, worse, admissible = claim.args
+    anywhere = without_theta(within)
+    allowed = st.all_of(*(h for h in st.conjuncts(admissible) if not is_pointwise(h)))
+    tie = first(
+        *(
+            partial(prove, anywhere.assuming(allowed), compare(worse, operator, better))
+            for operator in ("=", "<=")
+        )
+    )
+    strict = claim.meaning().args[-1].args[0]
+    return for_no_theta(decide(anywhere, st.Not(strict), discharge(anywhere, allowed, tie)))
+
+
+def _with_values(statement: Statement, facts: Sequence[Theorem]) -> Statement:
+    equations = (fact for fact in facts if isinstance(fact.conclusion, st.Relation))
+    valued: Statement = replace(statement, {f.conclusion.args[1]: result(f) for f in equations})
+    return valued
+
+
+def _fixed_sums(term: Basic) -> list[Total]:
+    sums = (node for node in dict.fromkeys(outer_nodes(term)) if isinstance(node, Total))
+    return [node for node in sums if vectors_in(node) and not has_data(node)]
+
+
+def _without_sums(
+    within: Context, example: Example, fact: Theorem, facts: Sequence[Theorem]
+) -> Theorem:
+    if not isinstance(fact.conclusion, st.Relation):
+        return fact
+    value = replace(result(fact), {n: example.at_point(n) for n in _fixed_sums(result(fact))})
+    return decide(within, st.eq(fact.conclusion.lhs, value), *facts)
+
+
+def _enclosures(within: Context, statement: Statement) -> Iterator[list[Theorem]]:
+    """No bounds at first, and then ever narrower ones on the gap of each comparison."""
+    yield []
+    gaps = [
+        within.tidy(c.rhs - c.lhs)
+        for c in _comparisons(statement)
+        if not (c.lhs.is_infinite or c.rhs.is_infinite)
+    ]
+    parts = [gap for gap in gaps if analytic_nodes(gap)]
+    for bits in BITS if parts else ():
+        bounds = found(maybe(evaluate, within, gap, bits) for gap in parts)
+        if not bounds:
+            return
+        yield bounds
+
+
+def _regions(example: Example, failing: Statement) -> Iterator[Statement]:
+    """Where the comparisons keep the signs that they have at the point; or else the kinks do."""
+
+    def signs(gaps: Sequence[Expr]) -> Statement:
+        options = (c for gap in gaps for c in (st.lt(gap, 0), st.gt(gap, 0)))
+        within = example.context()
+        return st.all_of(*(c for c in options if maybe(by_numbers, within, example.at_point(c))))
+
+    gaps = [c.rhs - c.lhs for c in _comparisons(failing)]
+    yield signs([gap for gap in gaps if is_pointwise(gap) and not gap.is_infinite])
+    kinks = (n.args[0] for n in dict.fromkeys(outer_nodes(failing)) if isinstance(n, fn.KINKS))
+    yield signs([z for z in kinks if free(z)])

@@ -1,0 +1,259 @@
+"""Refutations, and the only rule that makes one.
+
+An example refutes a claim if it meets every hypothesis, and the claim, taken as a further
+hypothesis there, rules out an open set of data that holds the example's own point.
+"""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+
+from sympy import Basic, Dummy, Expr, S
+
+from symstein.algebra import functions as fn
+from symstein.algebra import statements as st
+from symstein.algebra.binding import Binder, Bound, outer_nodes, rewrite, substitute
+from symstein.algebra.domains import partial_nodes, smooth_at
+from symstein.algebra.extended import Dominates, Extended
+from symstein.algebra.integrals import LIMITING, Counting, Expectation, UnknownLaw
+from symstein.algebra.statements import Statement
+from symstein.algebra.symbols import Generic, free, free_in, is_pointwise, p, vectors_in, xx
+from symstein.algebra.unknowns import Function
+from symstein.algebra.vectors import Total
+from symstein.errors import Stuck
+from symstein.kernel.context import context
+from symstein.kernel.deciders.problem import of_its_kind
+from symstein.kernel.examples import Example
+from symstein.kernel.theorem import Given, Prover, Theorem, decide
+from symstein.language import Claim
+from symstein.language.meaning.conditions import erased
+from symstein.models.laws import AnyMixture, Isotropic, Law, ScaleMixture, Spherical
+
+_SEAL = object()
+_UNKNOWNS = (fn.Unknown, UnknownLaw, AnyMixture, Isotropic)
+
+
+@dataclass(frozen=True)
+class Failure:
+    """How a claim is said to fail at an example.
+
+    `part` is a conjunct of the claim or of its conditions, and `instances` are values for its
+    leading "for all". `facts` are theorems in the example's context with `sums`; by them the
+    part is false throughout `region`, which is a conjunction of strict comparisons.
+    """
+
+    part: Statement
+    instances: tuple[Expr, ...] = ()
+    facts: tuple[Theorem, ...] = ()
+    region: Statement = st.TRUE
+    sums: tuple[Total, ...] = ()
+
+
+@dataclass(frozen=True, eq=False)
+class Refutation:
+    """`singular` names the fields that are not smooth, where such were allowed."""
+
+    claim: Claim
+    example: Example
+    failure: Failure
+    theorems: tuple[Theorem, ...]
+    singular: tuple[str, ...]
+    _seal: object
+
+    def __post_init__(self) -> None:
+        if self._seal is not _SEAL:
+            raise TypeError("only `refute` makes a Refutation")
+        object.__setattr__(self, "_seal", None)
+
+
+def refute(
+    claim: Claim, example: Example, failure: Failure, prove: Prover, allow_singular: bool = False
+) -> Refutation:
+    """Replay a counterexample. Raises Stuck if any part of it cannot be shown."""
+    if failure.part not in st.conjuncts(st.All(claim.statement, *claim.conditions)):
+        raise ValueError("this is no part of the claim")
+    given, singular = admit(claim, example, prove, allow_singular)
+    failing = instance_of(example, failure.part, failure.instances)
+    given.require(*_at(example, _trusted_formulas(claim)), *_unambiguous(failing))
+    _require_open(given, example, failure.region)
+    supposing = example.context(*failure.sums).assuming(failing, *_poles(failing))
+    excluded = decide(supposing, st.Not(failure.region), *failure.facts)
+    return Refutation(claim, example, failure, (*given.theorems, excluded), singular, _SEAL)
+
+
+def admit(
+    claim: Claim, example: Example, prove: Prover, allow_singular: bool = False
+) -> tuple[Given, tuple[str, ...]]:
+    """Show that an example meets the hypotheses; also name its fields that are not smooth."""
+    whole = st.All(claim.statement, *claim.conditions, *claim.hypotheses)
+    numbers = [*example.scalars.values(), *(c for v in example.vectors.values() for c in v)]
+    if free_in(numbers) or p not in example.scalars:
+        raise Stuck("an example needs numbers, and a dimension")
+    # Shown from nothing, since the example's own context is consistent only if they hold.
+    kinds = (of_its_kind(symbol, value) for symbol, value in example.scalars.items())
+    Given(context(), prove).require(*kinds, *example.conditions())
+    _check_complete(example, whole)
+    given = Given(example.context(), prove)
+    for name, law in example.laws.items():
+        given.require(*_at(example, _of_its_class(law, name, whole)))
+    singular = tuple(n for n in example.functions if not _is_smooth(given, example, n, whole))
+    fields = {node.name for node in whole.atoms(fn.Field, fn.Potential)}
+    if singular and not (allow_singular and fields.issuperset(singular)):
+        raise Stuck(f"{singular[0]} is not shown to be smooth")
+    for hypothesis in st.conjuncts(st.All(*claim.hypotheses)):
+        needed = _granted(whole) if hypothesis == st.REGULAR else [hypothesis]
+        given.require(*_at(example, needed))
+    return given, singular
+
+
+def instance_of(example: Example, part: Statement, instances: Sequence[Expr]) -> Statement:
+    """What a part of a claim says of an example, with values for its leading "for all"."""
+    for value in instances:
+        part = part.meaning()
+        if not isinstance(part, st.ForAll) or free(value):
+            raise ValueError("not a number for a statement about all values")
+        decide(context(), of_its_kind(part.args[1], value))
+        part = part.at(value)
+    particular: Statement = example.particular(part)
+    return particular
+
+
+def _check_complete(example: Example, whole: Statement) -> None:
+    particular = example.particular(whole)
+    parameters = (s for s in free(particular) if not (vectors_in(s) or isinstance(s, Generic)))
+    unfixed = vectors_in(particular) - {"x", "u", "ones", *example.vectors}
+    if particular.has(*_UNKNOWNS) or unfixed or any(s not in example.scalars for s in parameters):
+        raise Stuck("the example leaves something open")
+
+
+def _explicit(statement: Statement) -> Statement:
+    """SymPy cancels undefined parts away on substitution, so each is first asked for by itself."""
+
+    def with_parts(node: Basic) -> Basic | None:
+        if isinstance(node, Extended):
+            return _explicit(node.meaning())
+        if isinstance(node, st.Relation | st.Defined):
+            sides = node.args[1:] if isinstance(node, st.Relation) else node.args
+            parts = (part for side in sides for part in partial_nodes(side))
+            return st.all_of(*map(st.Defined, parts), node)
+        return None
+
+    explicit: Statement = rewrite(statement, with_parts)
+    return explicit
+
+
+def _at(example: Example, statements: Iterable[Statement]) -> list[Statement]:
+    return [example.particular(_explicit(statement)) for statement in statements]
+
+
+def _of_its_class(law: Law, name: str, whole: Statement) -> Iterator[Statement]:
+    for unknown in whole.atoms(Isotropic):
+        needs_density = isinstance(unknown, Spherical)
+        if name != "V" and needs_density and not law.has_density:
+            yield st.FALSE
+    if law.is_unknown or (name == "V" and not isinstance(law, ScaleMixture)):
+        yield st.FALSE
+    frames = {known.residual for known in whole.atoms(Law)} or {law.residual}
+    yield st.TRUE if frames == {law.residual} and law.scale == 1 else st.FALSE
+    yield from law.conditions()
+
+
+def _granted(whole: Statement) -> list[Statement]:
+    """`regular` says that the means of unknown functions, and under unknown laws, exist."""
+    means = [node for node in whole.atoms(*LIMITING) if node.has(*_UNKNOWNS)]
+    outermost = [node for node in means if not any(m != node and m.has(node) for m in means)]
+    if any(isinstance(symbol, Bound) for symbol in free_in(outermost)):
+        raise Stuck("`regular` speaks of a mean at every value of a variable")
+    return [st.Defined(node) for node in outermost]
+
+
+def _is_smooth(given: Given, example: Example, name: str, whole: Statement) -> bool:
+    function = example.functions[name]
+    if not any(node.name == name for node in whole.atoms(fn.Field, fn.Potential)):
+        point = Dummy("t", real=True)
+        smooth = example.particular(_explicit(smooth_at(function(point), point)))
+        # What is smooth up to 0 extends smoothly, and no other values matter.
+        guard = st.ge(point, 0) if _only_from_zero_on(given, example, whole, name) else st.TRUE
+        is_fixed = not vectors_in(function.body)
+        return is_fixed and _shown(given, st.ForAll(st.implies(guard, smooth), point))
+    return _shown(given, st.Everywhere(_smooth_field(example, function)))
+
+
+def _shown(given: Given, statement: Statement) -> bool:
+    try:
+        given.require(statement)
+    except Stuck:
+        return False
+    return True
+
+
+def _smooth_field(example: Example, function: Function) -> Statement:
+    # The symbol |x|^2 is taken to be positive; one that may be 0 covers the origin too.
+    sizes = {symbol: Dummy("size", nonnegative=True) for symbol in (xx, function.variable)}
+    body = substitute(example.spelled_out(example.particular(function.body)), sizes)
+    if "u" in vectors_in(body) or body.has(Expectation):
+        return st.FALSE
+    return st.all_of(st.Defined(body), *(smooth_at(body, symbol) for symbol in free(body)))
+
+
+def _only_from_zero_on(
+    given: Given, example: Example, term: Basic, name: str, guard: Statement = st.TRUE
+) -> bool:
+    """Whether a function is taken only at arguments >= 0."""
+    if isinstance(term, st.Increasing):
+        term = term.meaning()
+    parts = term.args
+    if isinstance(term, st.Implies):
+        guard = st.all_of(guard, parts[0]) if not parts[0].has(fn.Unknown) else guard
+    elif isinstance(term, Binder) and term.has(fn.Applied):
+        parts = (term.at(term.fresh()), *parts[2:])
+    elif isinstance(term, fn.Applied) and term.name == name:
+        if not given.context.holds(example.particular(st.implies(guard, st.ge(parts[2], 0)))):
+            return False
+    return all(_only_from_zero_on(given, example, part, name, guard) for part in parts)
+
+
+def _trusted_formulas(claim: Claim) -> list[Statement]:
+    """Outside its proviso a formula, such as that for a derivative, may not be what was typed."""
+    provisos = (c for c in claim.conditions if isinstance(c, st.Proviso))
+    return [proviso.args[0] for proviso in erased(provisos, claim.statement)]
+
+
+def _unambiguous(failing: Statement) -> Iterator[Statement]:
+    """Some would give a value to 1/oo, or to a sum that converges only conditionally."""
+    for node in outer_nodes(failing.meaning() if isinstance(failing, Dominates) else failing):
+        if isinstance(node, LIMITING) and node.has(Counting):
+            yield st.any_of(st.Defined(node), st.Infinite(node, 1), st.Infinite(node, -1))
+        keeps_infinity = node.is_Add or node.is_Mul or (node.is_Pow and node.exp.is_positive)
+        is_divisor = isinstance(node, st.Relation)
+        if is_divisor or (isinstance(node, Expr) and not keeps_infinity):
+            inside = () if isinstance(node, LIMITING) else node.args
+            means = (n for arg in inside for n in outer_nodes(arg) if isinstance(n, LIMITING))
+            yield from map(st.Defined, means)
+
+
+def _poles(failing: Statement) -> Iterator[Statement]:
+    """Values of special functions that no continuation makes finite."""
+    for node in outer_nodes(failing):
+        if isinstance(node, fn.Gamma | fn.Polygamma):
+            if node.args[-1].is_Integer and node.args[-1] <= 0:
+                yield st.Not(st.Defined(node))
+        elif isinstance(node, fn.Hyp2F1) and all(arg.is_Rational for arg in node.args):
+            a, b, c, z = node.args
+            if z == S.One and min(a, b, c) > 0 and c <= a + b:
+                yield st.Not(st.Defined(node))
+
+
+def _require_open(given: Given, example: Example, region: Statement) -> None:
+    """The region holds at the example's point, and by continuity near it."""
+    for part in st.conjuncts(region):
+        if not isinstance(part, st.Relation) or part.operator not in ("<", "!="):
+            raise ValueError("the region is not open")
+        spelled = example.spelled_out(part)
+        sides = spelled.args[1:]
+        moving = (s for s in free(spelled) if s not in example.scalars or isinstance(s, Generic))
+        smooth = (smooth_at(side, symbol) for symbol in moving for side in sides)
+        explicit = _explicit(st.all_of(spelled, *smooth))
+        at_point = example.inserted(explicit)
+        if is_pointwise(at_point):
+            raise Stuck("the region cannot be evaluated at the point")
+        given.require(at_point)

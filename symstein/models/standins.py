@@ -1,0 +1,36 @@
+"""Putting concrete laws and functions in the place of unknown ones."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from sympy import Basic, Dummy
+
+from symstein.algebra.binding import rewrite
+from symstein.algebra.integrals import Integral, UnknownLaw
+from symstein.algebra.unknowns import Function, specialise
+from symstein.models.laws import AnyMixture, Density, Isotropic, Law, Profile
+
+
+def concrete(term: Basic, functions: Mapping[str, Function], laws: Mapping[str, Law]) -> Any:
+    """In `laws`, "V" is a scale mixture whose mixing law stands in for the unknown one, and
+    "isotropic" is a law that stands in for `Isotropic` and `Spherical`."""
+    if not (functions or laws):
+        return term
+    t, spherical = Dummy("t", positive=True), laws.get("isotropic")
+    if spherical is not None and spherical.has_density:
+        functions = {**functions, "density": Function(t, spherical.shape(t))}
+
+    def stand_in(node: Basic) -> Basic | None:
+        if isinstance(node, Integral) and isinstance(node.measure, UnknownLaw):
+            mixture: Any = laws.get(node.measure.args[0].name)
+            return None if mixture is None else mixture.over_variance(node.at)
+        if not isinstance(node, AnyMixture | Isotropic):
+            return None
+        law = laws.get("V") if isinstance(node, AnyMixture) else spherical
+        if law is not None:
+            return law.func(node.scale, node.residual, *law.parameters)
+        if isinstance(node, Isotropic) and "density" in functions:
+            return Density(node.scale, node.residual, Profile(functions["density"](t), t))
+        return None
+
+    return specialise(rewrite(term, stand_in), functions)
