@@ -30,8 +30,10 @@ from symstein.algebra.statements import (
 from symstein.algebra.symbols import (
     Coordinate,
     Generic,
+    Inner,
     coordinate,
     free,
+    has_data,
     inner,
     p,
     uu,
@@ -70,8 +72,11 @@ def signs(node: Expr, holds: Callable[[Statement], bool]) -> Iterator[Statement]
 def _special_sign(node: Expr) -> Statement:
     a, z, positive = node.args[0], node.args[-1], gt(node, 0)
     match node:
-        case fn.Gamma() | fn.UpperGamma() | fn.BesselK():
+        case fn.Gamma() | fn.BesselK():
             return positive
+        case fn.UpperGamma():
+            whole = Either(lt(node, fn.Gamma(a)), all_of(eq(z, 0), eq(node, fn.Gamma(a))))
+            return all_of(positive, Implies(gt(a, 0), whole))
         case fn.LowerGamma():
             inside = all_of(positive, lt(node, fn.Gamma(a)))
             return Either(all_of(gt(z, 0), inside), all_of(eq(z, 0), eq(node, 0)))
@@ -130,8 +135,22 @@ def _pair(a: Expr, b: Expr) -> Statement:
         return Implies(gt(a.base, 0), _same_sign(a - b, (a.exp - b.exp) * (a.base - 1)))
     if isinstance(a, fn.Unknown | fn.Special) and a.args[:-1] == b.args[:-1]:
         if not isinstance(a, fn.Potential):
-            return Implies(eq(a.args[-1], b.args[-1]), eq(a, b))
+            rise = a.args[-1] - b.args[-1]
+            return all_of(Implies(eq(rise, 0), eq(a, b)), _monotone(a, b, rise))
     return TRUE
+
+
+def _monotone(a: Expr, b: Expr, rise: Expr) -> Statement:
+    """How two values compare, for the special functions that are strictly monotone."""
+    order = a.args[0]
+    if isinstance(a, fn.Polygamma) and order.is_Integer and order >= 0:
+        direction = (-1) ** order
+    elif isinstance(a, fn.LowerGamma | fn.UpperGamma | fn.BesselK):
+        direction = 1 if isinstance(a, fn.LowerGamma) else -1
+    else:
+        return TRUE
+    ranges = all_of(standard_range(a), standard_range(b))
+    return Implies(ranges, _same_sign(a - b, direction * rise))
 
 
 def _product(left: str, right: str) -> Expr:
@@ -169,6 +188,10 @@ def null_sets(polynomial: Expr) -> Iterator[Statement]:
     signed = replace(polynomial, {a: a.args[0] * (2 * fn.Ind(a.args[0]) - 1) for a in sizes})
     masks = {n: Dummy("step", real=True) for n in outer_nodes(signed) if isinstance(n, fn.Ind)}
     masked, steps = replace(signed, masks), {mask: step for step, mask in masks.items()}
+    of_x = split(masked, has_data)
+    if xx in of_x and all(part == 1 or isinstance(part, Inner) for part in of_x):
+        # |x|^2 is the only term of degree 2 in x, in any dimension.
+        yield Implies(ne(replace(of_x[xx], steps), 0), Not(eq(polynomial, 0)))
     for variable in free(masked):
         has_density = _has_density(variable, masked)
         if has_density is None:

@@ -9,41 +9,50 @@ from functools import reduce
 from math import lcm
 from typing import TypeVar
 
-from sympy import Abs, Add, Expr, Mul, Pow, Rational, S, exp, factorial, factorint, log, pi, sqrt
+from sympy import Abs, Add, Expr, Mul, Pow, Rational, S, exp, factorint, log
 
 from symstein.algebra import functions as fn
 from symstein.algebra.integrals import Expectation, Integral, Risk, UnknownLaw
-from symstein.algebra.statements import Statement, all_of, ge, gt, le, lt, ne
+from symstein.algebra.statements import Statement, ge, gt, le, lt, ne
 from symstein.algebra.symbols import has_coordinate, p
 from symstein.algebra.vectors import Total, total
+from symstein.kernel.deciders.closed import closed_form
+from symstein.kernel.deciders.families import Families, Reach
 from symstein.kernel.deciders.ratios import ONE, Ratio, Ratios, constant, variables
 
 T = TypeVar("T")
-MAX_SHIFT = 16
-MAX_FACTORIAL = 1000
 
 
-class _FinerRoot(Exception):
-    """A finer root of some power is needed than the atom already in use."""
+class _StartOver(Exception):
+    """An atom in use will not do: a finer root is needed, or a relative of it has turned up."""
 
 
 class NormalForm(Ratios):
-    def __init__(self, holds: Callable[[Statement], bool], values: Mapping[Expr, Expr]) -> None:
+    def __init__(
+        self,
+        holds: Callable[[Statement], bool],
+        values: Mapping[Expr, Expr],
+        reach: Reach = Reach.NONE,
+    ) -> None:
         super().__init__()
         self.holds, self.values = holds, values
         self.positive: set[Expr] = set()
         self._roots: dict[tuple[Expr, Expr], int] = {}
         self._rewriting: set[Expr] = set()
         self._forms: dict[Expr, Ratio] = {}
+        self.families = Families(holds, self.flat, reach)
+        self._steps: dict[Expr, tuple[Expr | None, Expr | None]] = {}
+        self._shifting = 0
 
     def run(self, job: Callable[[], T]) -> T:
         """Do a job, starting it over whenever exp(t/2) turns up after exp(t) became an atom."""
         while True:
             try:
                 return job()
-            except _FinerRoot:
+            except _StartOver:
                 Ratios.__init__(self)
                 self._forms.clear()
+                self._steps.clear()
 
     def of(self, expr: Expr) -> Ratio:
         if expr not in self._forms:
@@ -88,9 +97,7 @@ class NormalForm(Ratios):
         if isinstance(expr, Total):
             return self._total(expr)
         if isinstance(expr, fn.Special):
-            node = expr.func(*map(self.flat, expr.args))
-            reduced = self._special(node)
-            return self.atom(node) if reduced is None else self.of(reduced)
+            return self._special(expr.func(*map(self.flat, expr.args)))
         if isinstance(expr, fn.Applied | fn.Generator | fn.Field):
             return self.atom(expr.func(*expr.args[:-1], self.flat(expr.args[-1])))
         node = self.canonical(expr)
@@ -191,7 +198,7 @@ class NormalForm(Ratios):
         root = self._roots.setdefault((base, monomial), needed)
         if root % needed:
             self._roots[base, monomial] = lcm(root, needed)
-            raise _FinerRoot
+            raise _StartOver
         return root
 
     def _logarithm(self, z: Expr) -> Ratio:
@@ -246,39 +253,25 @@ class NormalForm(Ratios):
                 result = self.add(result, reduce(self.multiply, forms))
         return self.multiply(result, self.ratio(ONE, body.bottom))
 
-    def _special(self, node: Expr) -> Expr | None:
-        """One step toward the member of the node's family that serves as its atom."""
-        a, z = node.args[0], node.args[-1]
-        if isinstance(node, fn.Phi):
-            flipped = 1 - fn.Phi(-z) if z.could_extract_minus_sign() else None
-            return S.Half if z == 0 else flipped
-        if isinstance(node, fn.Gamma):
-            if a.is_Integer and 0 < a <= MAX_FACTORIAL:
-                return factorial(a - 1)
-            if (a - S.Half).is_Integer and 0 < a <= MAX_FACTORIAL:
-                return factorial(2 * a - 1) / (2 ** (2 * a - 1) * factorial(a - S.Half)) * sqrt(pi)
-            return self._shifted(a, fn.Gamma(a + 1) / a, (a - 1) * fn.Gamma(a - 1))
-        if isinstance(node, fn.Polygamma) and a.is_Integer and 0 <= a <= MAX_SHIFT:
-            step = (-1) ** a * factorial(a)
-            up, down = (fn.Polygamma(a, z + 1), fn.Polygamma(a, z - 1))
-            return self._shifted(z, up - step / z ** (a + 1), down + step / (z - 1) ** (a + 1))
-        if isinstance(node, fn.LowerGamma | fn.UpperGamma):
-            if not self.holds(all_of(gt(a, 0), ge(z, 0))):
-                return None
-            if isinstance(node, fn.UpperGamma):
-                return fn.Gamma(a) - fn.LowerGamma(a, z)
-            if z == 0 or a in (1, S.Half):
-                return S.Zero if z == 0 else 1 - exp(-z) if a == 1 else sqrt(pi) * fn.erf(sqrt(z))
-            up = (fn.LowerGamma(a + 1, z) + z**a * exp(-z)) / a
-            down = (a - 1) * fn.LowerGamma(a - 1, z) - z ** (a - 1) * exp(-z)
-            return self._shifted(a, up, down)
-        if isinstance(node, fn.Hyp1F1 | fn.Hyp2F1) and z == 0:
-            return S.One
-        return None
+    def _special(self, node: Expr) -> Ratio:
+        if (closed := closed_form(node, self.holds)) is not None:
+            return self.of(closed)
+        if not self._shifting and node not in self.families.met:
+            self.families.met.append(node)
+            if any(self._kinship(earlier) != step for earlier, step in list(self._steps.items())):
+                raise _StartOver
+        converted, shifted = self._steps[node] = self._kinship(node)
+        if converted is not None:
+            return self.of(converted)
+        if shifted is None:
+            return self.atom(node)
+        # What a shift brings in must not move the goal of the shifts.
+        self._shifting += 1
+        try:
+            return self.of(shifted)
+        finally:
+            self._shifting -= 1
 
-    def _shifted(self, a: Expr, up: Expr, down: Expr) -> Expr | None:
-        """Move a toward a constant part in [0, 1), going down only while it stays positive."""
-        offset = a.as_coeff_Add()[0]
-        if -MAX_SHIFT <= offset < 0:
-            return up
-        return down if 1 <= offset <= MAX_SHIFT and self.holds(gt(a, 1)) else None
+    def _kinship(self, node: Expr) -> tuple[Expr | None, Expr | None]:
+        converted = self.families.converted(node)
+        return converted, self.families.shifted(node) if converted is None else None

@@ -23,6 +23,7 @@ from symstein.algebra.vectors import Total
 from symstein.balls import enclose
 from symstein.errors import Stuck
 from symstein.kernel.deciders import facts, smt
+from symstein.kernel.deciders.families import Reach
 from symstein.kernel.deciders.normal import NormalForm
 from symstein.kernel.deciders.ratios import Polynomial, factorise, variables
 
@@ -40,12 +41,21 @@ class Question:
     effort: int
 
 
-def entails(question: Question) -> frozenset[str] | None:
-    """The deciders that show the goal, or None if they do not."""
-    normal = NormalForm(question.holds, question.values)
+@dataclass(frozen=True)
+class Answer:
+    """`deciders` showed the goal, or is None. If it is `final`, more effort would not help."""
+
+    deciders: frozenset[str] | None
+    final: bool = True
+
+
+def entails(question: Question) -> Answer:
+    is_identity = isinstance(question.goal, st.Comparison) and question.goal.operator == "="
+    reach = Reach.ALL if is_identity else Reach.INCOMPLETE
+    normal = NormalForm(question.holds, question.values, reach)
     with suppress(Stuck):
         return normal.run(lambda: _Problem(question, normal).settle())
-    return None
+    return Answer(None)
 
 
 def of_its_kind(symbol: Symbol, value: Expr) -> Statement:
@@ -95,14 +105,14 @@ class _Problem:
         self.described: set[object] = set()
         self.used = {"normal form"}
 
-    def settle(self) -> frozenset[str] | None:
+    def settle(self) -> Answer:
         if self.encode(self.question.goal) == smt.TRUE:
-            return frozenset(self.used)
+            return Answer(frozenset(self.used))
         for statement in self.question.given:
             self.assume(statement)
         goal = self.encode(self.question.goal)
         if goal == smt.TRUE:
-            return frozenset(self.used)
+            return Answer(frozenset(self.used))
         self.formulas[smt.negation(goal)] = None
         for thorough in (False, True):
             known = len(self.formulas)
@@ -112,9 +122,10 @@ class _Problem:
             self.describe_atoms()
             if thorough and len(self.formulas) == known:
                 break
-            if self.solve() is smt.Outcome.IMPOSSIBLE:
-                return frozenset({*self.used, "z3"})
-        return None
+            outcome = self.solve()
+            if outcome is smt.Outcome.IMPOSSIBLE:
+                return Answer(frozenset({*self.used, "z3"}))
+        return Answer(None, final=outcome is smt.Outcome.POSSIBLE)
 
     def solve(self) -> smt.Outcome:
         atoms = self.normal.atoms
