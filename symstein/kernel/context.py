@@ -8,6 +8,7 @@ from sympy import Basic, Expr, S, exp, log, preorder_traversal
 from symstein.algebra import functions as fn
 from symstein.algebra.binding import Binder, Scope, outer_nodes
 from symstein.algebra.statements import (
+    FALSE,
     Everywhere,
     ForAll,
     Implies,
@@ -29,8 +30,9 @@ from symstein.algebra.symbols import (
     vectors_in,
     xx,
 )
+from symstein.kernel.deciders.families import Reach
 from symstein.kernel.deciders.normal import NormalForm
-from symstein.kernel.deciders.problem import QUICK, THOROUGH, Question, entails
+from symstein.kernel.deciders.problem import QUICK, THOROUGH, Answer, Question, entails
 
 
 class Context:
@@ -41,23 +43,27 @@ class Context:
         # Sign questions use these alone, so that reading a hypothesis never needs the hypothesis.
         self._rational = tuple(filter(_is_rational, hypotheses))
         self.values = _rewriting(self._rational, {})
-        self._answers: dict[Statement, bool] = {}
+        self._answers: dict[Statement, Answer] = {}
         self._proofs: dict[tuple[Statement, tuple[Statement, ...]], frozenset[str] | None] = {}
-        self._forms: dict[tuple[Expr, bool], Expr] = {}
+        self._forms: dict[tuple[Expr, bool, Reach], Expr] = {}
 
     def assuming(self, *statements: Statement) -> "Context":
         return context(*self.hypotheses, *statements)
 
     def holds(self, statement: Statement) -> bool:
         """A quick test from the rational hypotheses. False means only "not shown"."""
+        return self._quickly(statement).deciders is not None
+
+    def _quickly(self, statement: Statement) -> Answer:
         if statement not in self._answers:
-            self._answers[statement] = False
+            self._answers[statement] = Answer(None, final=False)
             # Asked where only the related hypotheses hold, so that many contexts share one answer.
-            related = _context(_related(self._rational, statement), self.almost_everywhere)
-            if related is not self:
-                self._answers[statement] = related.holds(statement)
+            related = self._rational if statement == FALSE else _related(self._rational, statement)
+            if related != self.hypotheses:
+                answer = _context(related, self.almost_everywhere)._quickly(statement)
             else:
-                self._answers[statement] = self._ask(self._rational, statement, QUICK) is not None
+                answer = self._ask(self._rational, statement, QUICK)
+            self._answers[statement] = answer
         return self._answers[statement]
 
     def entails(self, goal: Statement, facts: Sequence[Statement] = ()) -> frozenset[str] | None:
@@ -73,23 +79,28 @@ class Context:
             guarded = (*self.hypotheses, *conjuncts(goal.args[0]))
             return _context(guarded, self.almost_everywhere).entails(goal.args[1], facts)
         if (goal, given) not in self._proofs:
-            quick = not facts and not goal.has(Binder, Scope) and self.holds(goal)
-            deciders = frozenset({"normal form", "z3"})
-            self._proofs[goal, given] = deciders if quick else self._ask(given, goal, THOROUGH)
+            self._proofs[goal, given] = self._thoroughly(given, goal).deciders
         return self._proofs[goal, given]
 
-    def tidy(self, expr: Expr, expand: bool = False) -> Expr:
+    def _thoroughly(self, given: tuple[Statement, ...], goal: Statement) -> Answer:
+        if given == self.hypotheses and not goal.has(Binder, Scope):
+            answer = self._quickly(goal)
+            if answer.deciders is not None:
+                return answer
+            if answer.final and given == self._rational:
+                return self._quickly(FALSE)
+        return self._ask(given, goal, THOROUGH)
+
+    def tidy(self, expr: Expr, expand: bool = False, reach: Reach = Reach.NONE) -> Expr:
         """The normal form, factored or multiplied out: equal to expr wherever that is defined."""
-        if (expr, expand) not in self._forms:
-            normal = NormalForm(self.holds, self.values)
-            self._forms[expr, expand] = normal.run(
+        if (expr, expand, reach) not in self._forms:
+            normal = NormalForm(self.holds, self.values, reach)
+            self._forms[expr, expand, reach] = normal.run(
                 lambda: normal.flat(expr) if expand else normal.tidy(expr)
             )
-        return self._forms[expr, expand]
+        return self._forms[expr, expand, reach]
 
-    def _ask(
-        self, given: Sequence[Statement], goal: Statement, effort: int
-    ) -> frozenset[str] | None:
+    def _ask(self, given: Sequence[Statement], goal: Statement, effort: int) -> Answer:
         values = self.values if given is self._rational else _rewriting(given, self.values)
         return entails(Question(given, goal, self.holds, values, self.almost_everywhere, effort))
 

@@ -23,8 +23,11 @@ def on(within: Context, point: Symbol, lo: Expr, hi: Expr) -> Context:
     return within.assuming(st.between(lo, point, hi))
 
 
-def zeros(within: Context, expr: Expr, point: Symbol) -> list[Expr]:
-    """The zeros of those factors of expr that have the form a * point^q + b."""
+def zeros(within: Context, expr: Expr, point: Symbol, cases: bool = True) -> list[Expr]:
+    """The zeros of those factors of expr that have the form a * point^q + b.
+
+    Without `cases`, a zero that exists only for some values of the parameters is left out.
+    """
     found = []
     for factor in Mul.make_args(within.tidy(expr)):
         terms = in_terms_of(factor.as_base_exp()[0], point)
@@ -41,7 +44,7 @@ def zeros(within: Context, expr: Expr, point: Symbol) -> list[Expr]:
         elif within.holds(st.ge(value, 0)):
             root = within.tidy(value ** (1 / power))
             found += [root, -root] if power.is_even and not point.is_positive else [root]
-        elif not within.holds(st.le(value, 0)):
+        elif cases and not within.holds(st.le(value, 0)):
             raise fork(st.gt(value, 0))
     return found
 
