@@ -1,6 +1,6 @@
 """The risk at one theta to any number of digits: a proved bound if there is one to be had."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from math import ceil, log2
@@ -16,19 +16,20 @@ from symstein.algebra.binding import substitute
 from symstein.algebra.integrals import ChiSquared, Integral, integral, risk
 from symstein.algebra.linear import split
 from symstein.algebra.symbols import free
-from symstein.balls import enclose
+from symstein.balls import enclose, precision
 from symstein.balls.hazard import with_hazards
 from symstein.errors import InputError, Stuck
 from symstein.models.laws import Normal
 from symstein.numeric.curves import structure
+from symstein.numeric.curves.mixing import mixed_series_risk
 from symstein.numeric.curves.problem import RiskProblem
 from symstein.numeric.curves.response import LENGTH, RESIDUAL, degree
-from symstein.numeric.curves.series import series_risk
+from symstein.numeric.curves.series import as_ball, series_risk
 from symstein.numeric.curves.setting import exact, exact_dot, exact_vector
 
 MAX_DIGITS = 10_000
 _FLOAT_DIGITS = 13
-_ORACLE_WORK = 6e6
+_ORACLE_WORK = 3e6
 # Past this, balls cannot follow the noncentral beta density.
 _MAX_BETA_SIZE = 300
 
@@ -68,15 +69,20 @@ def risk_at(
         leading = [exact(theta_norm, "the norm of theta")]
     else:
         leading = exact_vector(theta, "theta", problem.setting.p)
+    digits = int(digits)
     if isinstance(problem.law, Normal):
         with suppress(Stuck):
-            return _certified(problem, leading, int(digits))
+            return _radial(problem, leading, digits, _enclosures, certified=True)
     if digits <= _FLOAT_DIGITS:
         with suppress(Stuck):
             (value,), (error,) = problem.closest(theta_norm, theta)
             if error <= 10.0**-digits * value < mpmath.inf:
                 return RiskValue(mpmath.mpf(value), mpmath.mpf(error), False, digits)
-    return _estimated(problem, leading, int(digits))
+    with suppress(Stuck):
+        return _radial(
+            problem, leading, digits, lambda *given: [mixed_series_risk(*given, problem.law)], False
+        )
+    return _by_oracle(problem, leading, digits)
 
 
 def _offset(problem: RiskProblem, leading: list[Rational]) -> list[Expr]:
@@ -89,33 +95,41 @@ def _offset(problem: RiskProblem, leading: list[Rational]) -> list[Expr]:
     return offset
 
 
-def _certified(problem: RiskProblem, leading: list[Rational], digits: int) -> RiskValue:
+def _radial(
+    problem: RiskProblem,
+    leading: list[Rational],
+    digits: int,
+    method: Callable[[Expr, int, int, Rational, int], Iterable[arb]],
+    certified: bool,
+) -> RiskValue:
+    """The first narrow enough ball for a radial rule, or one that leaves a direction alone."""
     form, p, variance = problem.symmetry, problem.setting.p, problem.setting.sigma**2
-    is_projected = isinstance(form, structure.Projected) and form.along == structure.ALONG
+    if not isinstance(form, structure.Radial | structure.Projected):
+        raise Stuck("the rule is not radial")
     offset = _offset(problem, leading)
-    if not (isinstance(form, structure.Radial) or is_projected) or not all(
-        each.is_Rational for each in offset
-    ):
-        raise Stuck("only radial rules have certified risks")
-    assert isinstance(form, structure.Radial | structure.Projected)
-    square = exact_dot(offset, offset)
+    if not all(each.is_Rational for each in offset):
+        raise Stuck("the rule's centre is irrational")
+    square, untouched = exact_dot(offset, offset), 0
     if isinstance(form, structure.Projected):
-        axis = problem.setting.vector(form.axis)
+        if form.along != structure.ALONG or not certified:
+            raise Stuck("the rule is not radial")
+        axis, untouched = problem.setting.vector(form.axis), 1
         square -= exact_dot(offset, axis) ** 2 / exact_dot(axis, axis)
     response, bits = problem.standard(form.response), ceil(digits * log2(10)) + 4
-    radial = Dummy("risk", real=True)
-    methods: list[Callable[..., arb]] = [series_risk, _integrated_risk]
-    for method in methods:
-        with suppress(Stuck):
-            # Only a tiny risk needs more bits, since the series' error is absolute.
-            for extra in (0, 256, 4096)[: 3 if method is series_risk else 1]:
-                part = method(
-                    response, p - is_projected, problem.k, square / variance, bits + extra
-                )
-                ball = enclose(variance * (radial + int(is_projected)), {radial: part}, bits)
-                if ball.rel_accuracy_bits() >= bits - 2:
-                    return RiskValue(_mpf(ball.mid()), _mpf(ball.rad()), True, digits)
+    for part in method(response, p - untouched, problem.k, square / variance, bits):
+        with precision(bits + 32):
+            ball = as_ball(variance) * (part + untouched)
+        if ball.rel_accuracy_bits() >= bits - 2:
+            return RiskValue(_mpf(ball.mid()), _mpf(ball.rad()), certified, digits)
     raise Stuck("no narrow enough enclosure was found")
+
+
+def _enclosures(response: Expr, p: int, k: int, lam: Rational, bits: int) -> Iterator[arb]:
+    with suppress(Stuck):
+        # The series' error is absolute, so a tiny risk needs more bits.
+        for extra in (0, 256, 4096):
+            yield series_risk(response, p, k, lam, bits + extra)
+    yield _integrated_risk(response, p, k, lam, bits)
 
 
 def _mpf(point: arb) -> mpmath.mpf:
@@ -164,7 +178,7 @@ def _over_ratio(factor: Expr, p: int, k: int, lam: Rational) -> Expr:
     return integral(body, share, S.Zero, S.One) + lam
 
 
-def _estimated(problem: RiskProblem, leading: list[Rational], digits: int) -> RiskValue:
+def _by_oracle(problem: RiskProblem, leading: list[Rational], digits: int) -> RiskValue:
     from symstein.numeric.oracle import Point, evaluate
 
     setting = problem.setting

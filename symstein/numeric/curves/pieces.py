@@ -20,7 +20,7 @@ from symstein.models.laws import (
 )
 from symstein.numeric.curves.convergence import Convergence, Flags
 from symstein.numeric.curves.normal import normal_risk
-from symstein.numeric.curves.quadrature import Estimate, Floats, Rows, nested
+from symstein.numeric.curves.quadrature import Estimate, Floats, Rows, nested, work_limit
 from symstein.numeric.curves.response import (
     LENGTH,
     Response,
@@ -36,6 +36,8 @@ from symstein.numeric.curves.weights import Atoms, Formula, Marginal, Weight
 _Z = Dummy("z", positive=True)
 # A normal or t law blurs every feature of a rule over about one unit of |theta|.
 _PANEL = 4.0
+# The work limit, for a call and for each theta in it; a million panels take about two seconds.
+_WORK, _WORK_EACH = 1e7, 3e5
 
 
 def scale_law(law: Law) -> Weight:
@@ -105,7 +107,10 @@ class Half:
     def _by_spheres(self) -> bool:
         """Whether the law is taken as a mixture of spheres, or else of normal laws."""
         if isinstance(self.law, StudentT) and not self.k:
-            return self.dimension == 1 or not self.response.is_singular_at_origin
+            # Spheres are quicker, except near a singularity; in high dimensions they lose digits.
+            return self.dimension == 1 or (
+                self.dimension < 2000 and not self.response.is_singular_at_origin
+            )
         return not isinstance(self.law, ScaleMixture)
 
     @cached_property
@@ -164,5 +169,6 @@ class Piece:
         return Estimate(value[index], error[index])
 
     def _direct(self, shift: Floats) -> Estimate:
-        parts = [half.risk(sign * shift) for sign, half in self.halves]
+        with work_limit(_WORK + _WORK_EACH * len(shift)):
+            parts = [half.risk(sign * shift) for sign, half in self.halves]
         return parts[0].plus(parts[1]) if len(parts) > 1 else parts[0]

@@ -98,11 +98,7 @@ class RiskProblem:
         return offsets, vectors.shape[:-1]
 
     def _floats(self, name: str) -> Floats:
-        return (
-            np.ones(self.setting.p)
-            if name == "ones"
-            else as_finite(self.setting.vector(name), name)
-        )
+        return np.array([each.p / each.q for each in self.setting.vector(name)])
 
     @cached_property
     def _centre(self) -> Floats:
@@ -177,11 +173,9 @@ class RiskProblem:
             return value * self.sigma**2
         worst = accurate.argmin()
         place = f"at {np.linalg.norm(offsets[worst]) * self.sigma:.6g} from the rule's centre"
-        if np.isnan(value[worst]):
-            raise Stuck(f"with theta {place}, the rule has no real value at some likely x")
         raise Stuck(
-            f"with theta {place}, floating point does not reach a relative {ACCURACY:g}; "
-            "risk_at works in higher precision"
+            f"with theta {place}, floating point does not reach a relative {ACCURACY:g}: the rule "
+            "is undefined or too singular somewhere, or needs the higher precision of risk_at"
         )
 
 

@@ -9,18 +9,20 @@ import numpy as np
 from numpy.polynomial import legendre
 from numpy.typing import NDArray
 
+from symstein.errors import Stuck
+
 Floats = NDArray[np.float64]
 Rows = NDArray[np.intp]
 
 EPSILON = 2.0**-53
 # For one panel, relative to the whole integral.
 TOLERANCE = ContextVar("tolerance", default=4e-12)
+_PANELS_LEFT = ContextVar("panels_left", default=np.inf)
 MAX_ROUNDS = 160
 MAX_PANELS = 200  # still unsettled, in one integral
 _SINGULAR_ROUND = 8  # a panel that is still being split by now holds a singularity
 GRADING = 5.0  # the widest ratio of ends at which a panel resolves a singularity at 0
 _BLOCK = 256  # panels evaluated together: their temporaries stay in the processor's cache
-
 
 
 def _panel_rules(size: int) -> tuple[Floats, Floats]:
@@ -83,6 +85,16 @@ def utmost_accuracy() -> Iterator[None]:
         TOLERANCE.reset(token)
 
 
+@contextmanager
+def work_limit(panels: float) -> Iterator[None]:
+    """Nested integrals that fail to settle would otherwise multiply their work without end."""
+    token = _PANELS_LEFT.set(panels)
+    try:
+        yield
+    finally:
+        _PANELS_LEFT.reset(token)
+
+
 def edges_within(lo: Any, hi: Any, *breaks: Any) -> Floats:
     """Sorted rows of panel edges from lo to hi. Breaks that are nan or outside make no panel."""
     parts = [np.atleast_2d(part) for part in (lo, hi, *breaks)]
@@ -139,6 +151,9 @@ def _panels(
     rough_edges: bool,
 ) -> tuple[Floats, Floats, Floats]:
     """Each panel's integral, what it leaves unresolved, and the integrand's own error on it."""
+    _PANELS_LEFT.set(_PANELS_LEFT.get() - len(rows))
+    if _PANELS_LEFT.get() < 0:
+        raise Stuck("the integrals did not settle within the work limit")
     sums, noise = np.empty((len(rows), _RULES.shape[1])), np.empty(len(rows))
     for first in range(0, len(rows), _BLOCK):
         block = slice(first, first + _BLOCK)

@@ -18,31 +18,36 @@ from symstein.numeric.curves.response import LENGTH
 MAX_TERMS = 2_000_000
 
 
-def series_risk(response: Expr, p: int, k: int, lam: Rational, bits: int) -> arb:
-    """E|response|^2 - 2 lam E'[response/|x|] + lam, where E' has two more degrees of freedom.
+def series_risk(
+    response: Expr, p: int, k: int, square: Rational, bits: int, variance: Rational = S.One
+) -> arb:
+    """The risk, which must be finite, to about 2^-bits in absolute terms; `square` is |theta|^2.
 
-    The risk must be finite. The error is about 2^-bits in absolute terms.
+    It is E[response^2] + square (1 - 2 E'[response/|x|]), with two more degrees of freedom in E'.
     """
     in_ratio, parts = segments(response)
+    lam = square / variance
     bits += 2 * (int(lam) + p + k).bit_length() + 16
     with precision(bits + 48):
-        poisson = _Poisson(lam / 2, bits)
-        total = _ball(lam)
+        poisson, unit = _Poisson(lam / 2, bits), as_ball(variance)
+        total = as_ball(square)
         for part in parts:
             lo, hi = (
-                None if end in (0, S.Infinity) else _ball(end**2) for end in (part.lo, part.hi)
+                None if end in (0, S.Infinity) else as_ball(end**2) / (1 if in_ratio else unit)
+                for end in (part.lo, part.hi)
             )
-            for expr, freedom in (
-                (part.response**2, p),
-                (-2 * lam * part.response / LENGTH, p + 2),
+            for expr, factor, freedom in (
+                (part.response**2, S.One, p),
+                (part.response / LENGTH, -2 * square, p + 2),
             ):
                 for (a, b), coefficient in powers(expr).items():
-                    moment = _Moment(_ball(a / 2), _ball(b / 2), arb(k) / 2, lo, hi, in_ratio)
-                    total += _ball(coefficient) * poisson.mean(moment, arb(freedom) / 2)
+                    moment = _Moment(as_ball(a / 2), as_ball(b / 2), arb(k) / 2, lo, hi, in_ratio)
+                    size = as_ball(coefficient) * as_ball(factor) * unit ** (moment.a + moment.b)
+                    total += size * poisson.mean(moment, arb(freedom) / 2)
         return total
 
 
-def _ball(constant: Expr) -> arb:
+def as_ball(constant: Expr) -> arb:
     return (
         arb(fmpq(constant.p, constant.q))
         if constant.is_Rational
@@ -147,7 +152,7 @@ class _Poisson:
         last = int(centre + spread + depth) + 1
         if last - self.first > MAX_TERMS:
             raise Stuck("theta is too large for the Poisson series")
-        self.rate = rate = _ball(mean)
+        self.rate = rate = as_ball(mean)
         weight = arb(1)
         if mean:
             weight = (self.first * rate.log() - rate - arb(self.first + 1).lgamma()).exp()

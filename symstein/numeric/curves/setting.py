@@ -23,8 +23,9 @@ def exact(number: Any, name: str) -> Rational:
     """A float stands for the decimal that it prints as, just as in a formula."""
     if isinstance(number, Real | Decimal | Rational) and not isinstance(number, bool):
         try:
-            return Rational(*Fraction(str(number)).as_integer_ratio())
-        except ValueError:
+            spelling = Decimal if isinstance(number, float) else Fraction
+            return Rational(*spelling(str(number)).as_integer_ratio())
+        except (ValueError, OverflowError):
             pass
     raise InputError(f"{name} must be a finite real number, not {number!r}")
 

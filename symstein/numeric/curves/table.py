@@ -11,6 +11,7 @@ from symstein.numeric.curves.quadrature import TOLERANCE, Estimate, Floats
 Curve = Callable[[Floats], Estimate]
 
 SIZE = 32
+_BLOCK = 1 << 15  # points at a time, which bounds the memory
 _REFINEMENT = 4
 _MAX_DEPTH = 10
 _LEBESGUE = 2.0  # by how much interpolation typically magnifies the errors of the values
@@ -34,6 +35,9 @@ class Table:
         self._known = np.array([np.inf]), np.zeros((1, SIZE)), np.zeros(1)
 
     def __call__(self, points: Floats) -> Estimate:
+        if len(points) > _BLOCK:
+            parts = map(self, np.array_split(points, len(points) // _BLOCK + 1))
+            return Estimate(*map(np.concatenate, zip(*parts, strict=True)))
         panels = np.floor(points)
         starts, weighted, errors = self._known
         index = starts.searchsorted(panels)

@@ -62,6 +62,13 @@ def test_certified_balls_hold_the_closed_form(digits, norm):
         assert abs(found.value - expected) <= found.error <= 4 * mpmath.mpf(10) ** -digits
 
 
+@pytest.mark.parametrize(("model", "variance"), [("t(3)", 3), ("contaminated(0.125, 9)", 2)])
+def test_many_digits_under_a_mixture(model, variance):
+    found = catalogue.james_stein_unknown_scale().risk_at(0, p=6, k=2, model=model)
+    assert not found.certified
+    assert abs(found.value - 4 * variance) <= found.error < 1e-29
+
+
 def test_the_harmonic_rule_is_certified_in_high_dimensions():
     found = catalogue.harmonic().risk_at(0, p=20_000, digits=20)
     assert found.certified

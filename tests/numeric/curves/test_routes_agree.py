@@ -81,6 +81,13 @@ def test_two_spellings_of_one_law_agree(rule, models, p, norm):
     np.testing.assert_allclose(first, second, rtol=1e-10)
 
 
+def test_thirty_digits_under_the_t_law_agree_with_the_oracle():
+    rule = "pos(1 - 4/|x|^2)*x"
+    expression = Reader(model="t(5)").expression(f"risk({rule})").value
+    found = Estimator(rule).risk_at(1, p=6, model="t(5)")
+    assert abs(found.value - evaluate(expression, Point.at_norm(1, 6), 33).value) <= found.error
+
+
 def test_a_sharp_bend_does_not_fool_the_interpolation():
     rule = Estimator("pos(1 - p*|u|^2/((k + 2)*|x|^2))*x")
     found = rule.risk_curve(0, p=10_000, k=2, model="density((1 + t/5)^(-(5 + p + k)/2))")
