@@ -17,6 +17,7 @@ from symstein.algebra.linear import split
 from symstein.algebra.quadrics import Quadric, quadrics_in
 from symstein.algebra.symbols import has_data, theta_theta, uu, vectors_in, x_theta
 from symstein.algebra.vectors import Total, Vector, dot, theta, x
+from symstein.derive.coordinates.orthant import by_parts_on_faces
 from symstein.derive.search.notebook import first, maybe, remembered
 from symstein.derive.search.prover import analytic_nodes, learn, prove
 from symstein.derive.values.general import value_at_each
@@ -51,6 +52,8 @@ def zero_mean(within: Context, law: Law, flow: Flow, tangent: bool = False) -> T
     body = weighted_divergence(within, law, flow, weight)
     bounded = _without_slopes(body)
     envelope = None if bounded == body or st.REGULAR in within.hypotheses else bounded
+    if theorem := by_parts_on_faces(within, law, flow, weight, envelope):
+        return theorem
     poles: list[Quadric | None] = [*quadrics_in(flow.along_x.coordinate + flow.along_u)]
     # A smooth field needs no pole, and on a line could not pass the test for one.
     poles.append(None)

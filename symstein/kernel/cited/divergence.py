@@ -1,4 +1,4 @@
-"""Integration by parts over the whole space: the integral of a divergence is 0.
+"""Integration by parts: the integral of a divergence is the flux through the boundary.
 
 Cut the field off near its pole and far out. The flux through the cuts vanishes when
 |field|/distance is integrable, and the divergence itself is then integrable as soon as it is
@@ -14,7 +14,7 @@ from symstein.algebra.asymptotics import approach
 from symstein.algebra.binding import substitute
 from symstein.algebra.calculus import derivative, div
 from symstein.algebra.domains import smooth_at
-from symstein.algebra.integrals import Expectation
+from symstein.algebra.integrals import Expectation, integral
 from symstein.algebra.quadrics import Quadric
 from symstein.algebra.statements import Defined, Statement
 from symstein.algebra.symbols import Generic, free, has_coordinate, has_data, is_data, uu, xx
@@ -25,7 +25,7 @@ from symstein.kernel.cited.line import absolutely_continuous, without_jumps
 from symstein.kernel.cited.spaces import Space
 from symstein.kernel.context import Context
 from symstein.kernel.theorem import Given, cited
-from symstein.models.laws import Law
+from symstein.models.laws import Ball, Law, Sphere
 
 RADIUS = Dummy("r", positive=True)
 
@@ -98,18 +98,44 @@ def by_parts(
 
     With no weight the flow must be tangent to the spheres, and then the density plays no part.
     """
-    space = Space(law)
-    if not law.has_density or has_coordinate(flow.along_u):
-        raise Stuck("integration by parts needs a density")
-    if flow.along_u != 0 and law.residual == 0:
-        raise Stuck("the law has no residual")
-    given.require(space.conditions())
-    size = S.One
-    if weight is None:
-        given.require(st.eq(flow.outward, 0))
-    else:
-        _require_weight(given, law, weight)
-        size = Abs(over_density(given.context, law, weight))
+    _require_no_source(given, law, flow, pole, size)
+    body = weighted_divergence(given.context, law, flow, weight)
+    _require_bounded_on_one_side(given, law, body, envelope)
+    return st.eq(Expectation(body, law), 0)
+
+
+def area(law: Law, radius: Expr) -> Expr:
+    """The area of a sphere in the space of (x, u), in units of that of the unit sphere."""
+    return radius ** (law.dimension - 1)
+
+
+def volume(law: Law, radius: Expr) -> Expr:
+    """The volume of a ball, in the same units."""
+    return integral(area(law, RADIUS), RADIUS, S.Zero, radius)
+
+
+@cited("integration by parts")
+def divergence_theorem(
+    given: Given, sphere: Sphere, flow: Flow, pole: Quadric | None, envelope: Expr | None = None
+) -> Statement:
+    """The flux through a sphere is the integral of the divergence over its ball."""
+    if not isinstance(sphere, Sphere):
+        raise Stuck("not the uniform law on a sphere")
+    ball, radius = Ball(*sphere.args), sphere.size
+    given.require(Space(sphere).conditions(), st.ge(sphere.dimension, 2) if pole else st.TRUE)
+    _require_no_source(given, ball, flow, pole, S.One)
+    _require_bounded_on_one_side(given, ball, flow.divergence(ball), envelope)
+    outward, inside = Expectation(flow.outward, sphere), Expectation(flow.divergence(ball), ball)
+    given.require(Defined(outward))
+    return st.eq(area(sphere, radius) * outward / radius, volume(ball, radius) * inside)
+
+
+def _require_no_source(
+    given: Given, law: Law, flow: Flow, pole: Quadric | None, size: Expr
+) -> None:
+    """The flow has no jump, and size * flow has no flux at its pole, at u = 0 or far out."""
+    if has_coordinate(flow.along_u) or (flow.along_u != 0 and law.residual == 0):
+        raise Stuck("not a field on the space of the law")
     given.require(locally_lipschitz(flow.along_x.coordinate, pole))
     distance = sqrt(pole.value if pole else 1 + xx)
     fluxes = [sqrt(Abs(given.context.tidy(norm2(flow.along_x)))) / distance]
@@ -118,11 +144,13 @@ def by_parts(
         given.require(st.Everywhere(st.implies(away, _piecewise_smooth(flow.along_u, True))))
         fluxes.append(Abs(flow.along_u))
     given.require(*(Defined(Expectation(size * flux, law)) for flux in fluxes))
-    body = weighted_divergence(given.context, law, flow, weight)
+
+
+def _require_bounded_on_one_side(given: Given, law: Law, body: Expr, envelope: Expr | None) -> None:
+    space = Space(law)
     given.require(Defined(Expectation(body if envelope is None else envelope, law)))
     if envelope is not None and not given.holds(space.almost_surely(st.le(body, envelope))):
         given.require(space.almost_surely(st.ge(body, envelope)))
-    return st.eq(Expectation(body, law), 0)
 
 
 def _require_weight(given: Given, law: Law, weight: Expr) -> None:

@@ -1,0 +1,49 @@
+"""The positive orthant: the face onto which x projects, and the projection's length."""
+
+from sympy import Basic, Dummy, Expr, Mul, S
+
+from symstein.algebra.binding import replace, rewrite
+from symstein.algebra.functions import Ind, Pos
+from symstein.algebra.symbols import free, has_data, x_i
+from symstein.algebra.vectors import Total
+
+# How many coordinates of x are positive, and |pos(x)|^2.
+FACE_DIMENSION = Total(Ind(x_i))
+FACE_LENGTH = Total(Pos(x_i) ** 2)
+
+
+def with_positive_parts(expr: Expr) -> Expr:
+    """expr with pos(x) written out again in the sums where a normal form has x ind(x > 0)."""
+
+    def restored(node: Basic) -> Expr | None:
+        if not isinstance(node, Total) or Ind(x_i) not in Mul.make_args(node.body):
+            return None
+        power = node.body.as_powers_dict().get(x_i, S.Zero)
+        if not (power.is_Integer and power > 0):
+            return None
+        return Total(node.body / (Ind(x_i) * x_i**power) * Pos(x_i) ** power)
+
+    return rewrite(expr, restored)
+
+
+def is_count(node: Basic) -> bool:
+    """Whether node is a sum that sees of the data only the signs of the coordinates of x."""
+    if not isinstance(node, Total) or x_i not in free(node.body):
+        return False
+    return not has_data(replace(node.body, dict.fromkeys((Ind(x_i), Ind(-x_i)), Dummy("sign"))))
+
+
+def on_one_orthant(expr: Expr) -> Expr:
+    """expr with unknown constants for the counts, and for the steps that depend on them alone."""
+    constants: dict[Basic, Dummy] = {}
+
+    def frozen(node: Basic) -> Dummy | None:
+        if not (is_count(node) or (isinstance(node, Ind) and is_frozen(node))):
+            return None
+        kind = "nonnegative" if node.is_nonnegative else "real"
+        return constants.setdefault(node, Dummy("count", **{kind: True}))
+
+    def is_frozen(node: Basic) -> bool:
+        return not (has_data(node) or free(node).isdisjoint(constants.values()))
+
+    return rewrite(expr, frozen)

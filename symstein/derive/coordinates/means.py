@@ -1,0 +1,116 @@
+"""Moves that take an expectation to integrals over one coordinate."""
+
+from sympy import Expr, S
+
+from symstein.algebra import functions as fn
+from symstein.algebra import statements as st
+from symstein.algebra.binding import substitute
+from symstein.algebra.calculus import partial
+from symstein.algebra.extended import Same
+from symstein.algebra.integrals import Expectation, Integral
+from symstein.algebra.symbols import (
+    free,
+    has_coordinate,
+    has_data,
+    is_data,
+    p,
+    theta_i,
+    uu,
+    vectors_in,
+    x_i,
+)
+from symstein.algebra.vectors import Total, Vector, base_vector, dot
+from symstein.derive.coordinates.terms import for_the_coordinate, summand
+from symstein.derive.search.prover import analytic_nodes, prove
+from symstein.derive.values.engine import result, value_of, worked_out
+from symstein.derive.values.general import scaled
+from symstein.kernel.cited import coordinates
+from symstein.kernel.cited.spaces import space_of
+from symstein.kernel.context import Context
+from symstein.kernel.theorem import Theorem, decide
+from symstein.models.laws import Normal, ScaleMixture, StudentT
+
+_REASON = "integrating over one coordinate"
+
+
+def has_random_sum(body: Expr) -> bool:
+    return any(map(has_data, body.atoms(Total))) and not body.has(fn.Field, fn.Potential)
+
+
+def is_coordinatewise(term: Expr) -> bool:
+    """Whether the term sees of x its i-th coordinate alone."""
+    return set(filter(is_data, free(term))) <= {x_i, uu}
+
+
+def sum_of_means(within: Context, node: Expectation) -> Theorem | None:
+    if not has_random_sum(node.body) or has_coordinate(node.body):
+        return None
+    term = summand(node.body)
+    if not isinstance(node.law, ScaleMixture) or not is_coordinatewise(term):
+        return None
+    value = result(each := value_of(within, Expectation(term, node.law)))
+
+    def prove_mean(inside: Context, goal: st.Statement) -> Theorem:
+        return each if goal == each.conclusion else prove(inside, goal)
+
+    return coordinates.mean_of_sum(within, prove_mean, node, term, value)
+
+
+def one_coordinate(within: Context, node: Expectation) -> Theorem | None:
+    """The normal mean of a function of x_i."""
+    applies = isinstance(node.law, Normal) and x_i in free(node.body)
+    return on_a_line(within, node) if applies and is_coordinatewise(node.body) else None
+
+
+def in_one_dimension(within: Context, node: Expectation) -> Theorem | None:
+    return on_a_line(within, node) if within.tidy(p) == 1 else None
+
+
+def on_a_line(within: Context, node: Expectation) -> Theorem | None:
+    law = node.law
+    if isinstance(law, Normal):
+        line = coordinates.marginal_mean(within, prove, node)
+    elif isinstance(law, StudentT) or not isinstance(law, ScaleMixture):
+        line = coordinates.mean_on_a_line(within, prove, node)
+    else:
+        return None
+    integrals = st.conjuncts(line.conclusion)[-1].args[-1]
+    steps = [line, *_at_known_mean(within, integrals)]
+    integrals = substitute(integrals, {theta_i: within.tidy(theta_i)})
+    if not has_coordinate(integrals):
+        return decide(within, Same(node, integrals), *steps, reason=_REASON)
+    closed = for_the_coordinate(within, integrals, _worked_out)
+    return decide(within, st.eq(node, result(closed)), *steps, closed, reason=_REASON)
+
+
+def _at_known_mean(within: Context, expr: Expr) -> list[Theorem]:
+    known = {theta_i: within.tidy(theta_i)}
+    if known[theta_i] == theta_i:
+        return []
+    return [_with_values(within, node, known) for node in analytic_nodes(expr)]
+
+
+def _with_values(within: Context, node: Integral, known: dict[Expr, Expr]) -> Theorem:
+    return scaled(within, node, S.One, substitute(space_of(node).body(node), known))
+
+
+def _worked_out(within: Context, expr: Expr) -> Theorem:
+    value, facts = worked_out(within, expr)
+    return decide(within, st.eq(expr, value), *facts)
+
+
+def along_a_direction(within: Context, node: Expectation) -> Theorem | None:
+    """The mean of a vector, from the mean of its component along an arbitrary fixed vector."""
+    if x_i not in free(node.body) or coordinates.DIRECTION in vectors_in(node):
+        return None
+    component = dot(base_vector(coordinates.DIRECTION), Vector(node.body))
+    mean = result(value_of(within, Expectation(component, node.law)))
+    if any(coordinates.DIRECTION in vectors_in(n) for n in analytic_nodes(mean)):
+        return None
+    return coordinates.in_every_direction(within, prove, node, partial(mean, coordinates.DIRECTION))
+
+
+def zero_in_every_direction(within: Context, node: Expectation, operator: str) -> Theorem | None:
+    if operator != "=" or x_i not in free(node.body):
+        return None
+    return coordinates.in_every_direction(within, prove, node, S.Zero)

@@ -1,0 +1,105 @@
+"""Integration over the orthants, on each of which pos(x) is a linear projection of x."""
+
+from dataclasses import dataclass
+
+from sympy import Abs, Basic, Expr, S
+
+from symstein.algebra import functions as fn
+from symstein.algebra import statements as st
+from symstein.algebra.binding import replace
+from symstein.algebra.integrals import Expectation
+from symstein.algebra.orthant import (
+    FACE_DIMENSION,
+    FACE_LENGTH,
+    on_one_orthant,
+    with_positive_parts,
+)
+from symstein.algebra.quadrics import DISTANCE, Quadric, along
+from symstein.algebra.statements import Statement
+from symstein.algebra.symbols import has_coordinate, has_data, p, theta_theta, x_i
+from symstein.algebra.vectors import Total, Vector
+from symstein.errors import Stuck
+from symstein.kernel.cited.divergence import (
+    RADIUS,
+    Flow,
+    locally_lipschitz,
+    require_smooth_in_u,
+    without_flux,
+)
+from symstein.kernel.cited.moments import mean_converges
+from symstein.kernel.cited.spaces import Space
+from symstein.kernel.theorem import Given, cited
+from symstein.models.laws import Law, ScaleMixture, Spherical
+
+
+@dataclass(frozen=True)
+class _Face(Quadric):
+    """|pos(x)|^2 on the orthants where it is a squared distance in `least` dimensions or more."""
+
+    least: Expr = S.One
+
+    @property
+    def dimension(self) -> Expr:
+        return self.least
+
+    @property
+    def value(self) -> Expr:
+        return FACE_LENGTH
+
+    def separate(self, expr: Expr) -> Expr:
+        expr = with_positive_parts(expr)
+        linear = (node for node in expr.atoms(Total) if not has_data(node.body / fn.Pos(x_i)))
+        parts: dict[Basic, Basic] = {node: along(f"sum {i}") for i, node in enumerate(linear)}
+        return replace(expr, {fn.Ind(FACE_LENGTH): S.One, FACE_LENGTH: DISTANCE, **parts})
+
+
+def corner(sign: int) -> Expr:
+    """Positive just where every coordinate of x has this sign."""
+    return Total(fn.Ind(sign * x_i)) - p + S.Half
+
+
+@cited("definition")
+def orthant_probability(given: Given, law: Law, sign: int) -> Statement:
+    """About 0 the 2^p orthants are equally likely; a positive density gives each some mass."""
+    given.require(Space(law).conditions())
+    probability = Expectation(fn.Ind(corner(sign)), law)
+    if given.holds(st.eq(theta_theta, 0)):
+        return st.eq(probability, 2**-p)
+    if not law.has_density:
+        raise Stuck("the law may put no mass on the orthant")
+    if not isinstance(law, ScaleMixture):
+        given.require(st.ForAll(st.gt(law.generator(RADIUS), 0), RADIUS))
+    return st.gt(probability, 0)
+
+
+@cited("comparison test")
+def converges_on_faces(given: Given, node: Expectation, least: Expr) -> Statement:
+    """The comparison test near pos(x) = 0, for an integrand that is 0 on the smaller faces."""
+    if not least.is_integer or not isinstance(node.law, ScaleMixture | Spherical):
+        raise Stuck("the comparison test does not apply on these faces")
+    vanishes = st.Implies(st.le(FACE_DIMENSION, least - 1), st.eq(node.body, 0))
+    given.require(st.ge(least, 1), Space(node.law).almost_surely(vanishes))
+    return mean_converges.infer(given, node, _Face(least=least))
+
+
+@cited("integration by parts")
+def across_walls(
+    given: Given,
+    law: Law,
+    factor: Expr,
+    along_u: Expr,
+    weight: Expr | None,
+    envelope: Expr | None = None,
+) -> Statement:
+    """`by_parts` for the field factor * pos(x), where the factor may jump between orthants.
+
+    No flux crosses the wall x_i = 0, since the i-th component is 0 on both sides of it. The pole
+    is the set pos(x) = 0, and the field over its distance from there is the factor itself.
+    """
+    if has_coordinate(factor):
+        raise Stuck("the field is not a multiple of pos(x)")
+    frozen, frozen_u = (on_one_orthant(with_positive_parts(f)) for f in (factor, along_u))
+    given.require(locally_lipschitz(frozen, _Face()))
+    require_smooth_in_u(given, frozen_u, _Face())
+    flow = Flow(Vector(factor * fn.Pos(x_i)), along_u)
+    return without_flux(given, law, flow, weight, Abs(factor), envelope)
