@@ -98,7 +98,28 @@ def by_parts(
 
     With no weight the flow must be tangent to the spheres, and then the density plays no part.
     """
-    _require_no_source(given, law, flow, pole, size)
+    return without_flux(given, law, flow, weight, _steepness(given, flow, pole), envelope)
+
+
+def without_flux(
+    given: Given,
+    law: Law,
+    flow: Flow,
+    weight: Expr | None,
+    steepness: Expr,
+    envelope: Expr | None,
+) -> Statement:
+    """The conclusion of `by_parts` for a flow without jumps, given its length over its distance."""
+    if not law.has_density:
+        raise Stuck("integration by parts needs a density")
+    given.require(Space(law).conditions())
+    size = S.One
+    if weight is None:
+        given.require(st.eq(flow.outward, 0))
+    else:
+        _require_weight(given, law, weight)
+        size = Abs(over_density(given.context, law, weight))
+    _require_no_flux(given, law, flow, steepness, size)
     body = weighted_divergence(given.context, law, flow, weight)
     _require_bounded_on_one_side(given, law, body, envelope)
     return st.eq(Expectation(body, law), 0)
@@ -123,26 +144,32 @@ def divergence_theorem(
         raise Stuck("not the uniform law on a sphere")
     ball, radius = Ball(*sphere.args), sphere.size
     given.require(Space(sphere).conditions(), st.ge(sphere.dimension, 2) if pole else st.TRUE)
-    _require_no_source(given, ball, flow, pole, S.One)
+    _require_no_flux(given, ball, flow, _steepness(given, flow, pole), S.One)
     _require_bounded_on_one_side(given, ball, flow.divergence(ball), envelope)
     outward, inside = Expectation(flow.outward, sphere), Expectation(flow.divergence(ball), ball)
     given.require(Defined(outward))
     return st.eq(area(sphere, radius) * outward / radius, volume(ball, radius) * inside)
 
 
-def _require_no_source(
-    given: Given, law: Law, flow: Flow, pole: Quadric | None, size: Expr
-) -> None:
-    """The flow has no jump, and size * flow has no flux at its pole, at u = 0 or far out."""
+def _steepness(given: Given, flow: Flow, pole: Quadric | None) -> Expr:
+    """The length of the flow in x over the distance from its pole, once it is seen not to jump."""
+    given.require(locally_lipschitz(flow.along_x.coordinate, pole))
+    require_smooth_in_u(given, flow.along_u, pole)
+    distance = sqrt(pole.value if pole else 1 + xx)
+    return sqrt(Abs(given.context.tidy(norm2(flow.along_x)))) / distance
+
+
+def require_smooth_in_u(given: Given, along_u: Expr, pole: Quadric | None) -> None:
+    if along_u != 0:
+        away = st.gt(pole.value, 0) if pole else st.TRUE
+        given.require(st.Everywhere(st.implies(away, _piecewise_smooth(along_u, True))))
+
+
+def _require_no_flux(given: Given, law: Law, flow: Flow, steepness: Expr, size: Expr) -> None:
+    """size * flow has no flux at its pole, at u = 0 or far out."""
     if has_coordinate(flow.along_u) or (flow.along_u != 0 and law.residual == 0):
         raise Stuck("not a field on the space of the law")
-    given.require(locally_lipschitz(flow.along_x.coordinate, pole))
-    distance = sqrt(pole.value if pole else 1 + xx)
-    fluxes = [sqrt(Abs(given.context.tidy(norm2(flow.along_x)))) / distance]
-    if flow.along_u != 0:
-        away = st.gt(pole.value, 0) if pole else st.TRUE
-        given.require(st.Everywhere(st.implies(away, _piecewise_smooth(flow.along_u, True))))
-        fluxes.append(Abs(flow.along_u))
+    fluxes = [steepness, *([Abs(flow.along_u)] if flow.along_u != 0 else [])]
     given.require(*(Defined(Expectation(size * flux, law)) for flux in fluxes))
 
 
