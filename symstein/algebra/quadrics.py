@@ -3,14 +3,38 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
+from typing import Any
 
-from sympy import Dummy, Expr, S, expand_mul
+from sympy import Basic, Dummy, Expr, S, expand_mul
 
-from symstein.algebra.binding import outer_nodes, rewrite, substitute
+from symstein.algebra.binding import Binder, Scope, outer_nodes, rewrite, substitute
 from symstein.algebra.calculus import grad
+from symstein.algebra.functions import Field, Potential
 from symstein.algebra.linear import split
-from symstein.algebra.symbols import Inner, free, has_data, inner, p, x_i, xx
-from symstein.algebra.vectors import Vector, base_vector, dot, mean, norm2, ones, x
+from symstein.algebra.symbols import (
+    Inner,
+    free,
+    has_data,
+    inner,
+    is_data,
+    p,
+    uu,
+    vectors_of,
+    x_i,
+    xx,
+)
+from symstein.algebra.vectors import (
+    Total,
+    Vector,
+    base_vector,
+    dot,
+    mean,
+    norm2,
+    ones,
+    theta,
+    total,
+    x,
+)
 from symstein.errors import Stuck
 
 DISTANCE = Dummy("t", positive=True)
@@ -25,6 +49,20 @@ def along(vector: str) -> Dummy:
 
 def fixed_vector(name: str) -> Vector:
     return ones if name == "ones" else base_vector(name)
+
+
+def at_vector(term: Basic, v: Vector) -> Any:
+    """The term with the vector v in the place of x."""
+    if not any(is_data(symbol) and symbol != uu for symbol in free(term)):
+        return term
+    if term.is_Symbol:
+        vectors = [v if name == "x" else fixed_vector(name) for name in vectors_of(term)]
+        return dot(*vectors) if isinstance(term, Inner) else v.coordinate
+    if isinstance(term, Total):
+        return total(at_vector(term.body, v))
+    if isinstance(term, Binder | Scope | Field | Potential):
+        raise Stuck("x cannot be moved inside an integral or an unknown field")
+    return term.func(*(at_vector(arg, v) for arg in term.args))
 
 
 @dataclass(frozen=True)
@@ -52,6 +90,15 @@ class Quadric:
     @property
     def value(self) -> Expr:
         return norm2(self.offset)
+
+    @property
+    def shift(self) -> Vector:
+        """The offset of theta."""
+        return self.project(theta - self.centre)
+
+    def at_x(self, profile: Expr) -> Expr:
+        """A function of DISTANCE, as a function of x."""
+        return substitute(profile, {DISTANCE: self.value})
 
     def separate(self, expr: Expr) -> Expr:
         """expr in DISTANCE and `along`, and also x.ones if the quadric is about the mean."""

@@ -54,6 +54,11 @@ class Law(Node):
         """The squared distance of (x, u) from the centre."""
         return norm2(x - theta) + (uu if self.residual != 0 else 0)
 
+    @property
+    def size(self) -> Expr:
+        """The length to which the law is scaled: its radius, if it has one."""
+        return self.scale
+
     def conditions(self) -> tuple[Statement, ...]:
         """What makes it a law of its class: the natural ranges of its parameters."""
         return ()
@@ -140,21 +145,22 @@ class AnyMixture(ScaleMixture):
         return Integral(function(v), v, UnknownLaw("V"))
 
 
-class Sphere(Law):
-    """Sphere(scale, residual, R)."""
+class Uniform(Law):
+    """(scale, residual, R): a uniform law that reaches to the radius R times the scale."""
 
+    @property
+    def size(self) -> Expr:
+        return self.scale * self.parameters[0]
+
+    def conditions(self) -> tuple[Statement, ...]:
+        return (gt(self.parameters[0], 0),)
+
+
+class Sphere(Uniform):
     has_density = False
 
-    def conditions(self) -> tuple[Statement, ...]:
-        return (gt(self.parameters[0], 0),)
 
-
-class Ball(Law):
-    """Ball(scale, residual, R)."""
-
-    def conditions(self) -> tuple[Statement, ...]:
-        return (gt(self.parameters[0], 0),)
-
+class Ball(Uniform):
     def shape(self, t: Expr) -> Expr:
         return Ind(self.parameters[0] ** 2 - t)
 

@@ -5,9 +5,10 @@ its pole. Powers then decide: near the pole against the dimension, far out again
 """
 
 from collections.abc import Iterator
+from functools import partial
 from itertools import product
 
-from sympy import Abs, Add, Dummy, Expr, Mul, Rational, S, Symbol, exp, sqrt
+from sympy import Abs, Add, Dummy, Expr, Mul, Rational, S, Symbol, ceiling, exp, sign, sqrt
 
 from symstein.algebra import functions as fn
 from symstein.algebra import statements as st
@@ -43,12 +44,44 @@ LOG_ALLOWANCE = Rational(1, 16)
 def mean_converges(given: Given, node: Expectation, pole: Quadric) -> Statement:
     space, body = Space(node.law), node.body
     given.require(space.conditions(), space.almost_surely(Defined(body)), st.ge(pole.dimension, 1))
-    if pole.about_mean and not node.law.has_density:
-        raise Stuck("the law may put mass where the rule is singular")
     bounds = _Bounds(given, node.law, pole)
     for bound in dict.fromkeys(bounds.of_body(body)):
         bounds.require_integrable(bound)
     return Defined(node)
+
+
+def _is_polynomial(expr: Expr) -> bool:
+    """Whether expr is a polynomial in the inner products of the data."""
+    return all(
+        part == 1 or all(_is_whole_power(factor) for factor in Mul.make_args(part))
+        for part in split(expr, lambda e: has_data(e) or any(s.is_Dummy for s in free(e)))
+    )
+
+
+def _is_whole_power(factor: Expr) -> bool:
+    base, power = factor.as_base_exp()
+    return bool(base.is_Symbol and power.is_Integer and power > 0)
+
+
+def _finite_moment(law: laws.Law, order: Expr) -> Statement:
+    """A condition for this power of the squared radius to have a finite mean.
+
+    The order is above minus half the dimension, so that a bounded density does no harm.
+    """
+    if isinstance(law, laws.StudentT):
+        return st.lt(2 * order, law.parameters[0])
+    if isinstance(law, laws.Sphere) or (
+        isinstance(law, laws.Isotropic) and order.is_Rational and 0 <= order <= 1
+    ):
+        return st.TRUE
+    # A moment that is assumed finite is mostly of a whole order, and covers those nearer to 0.
+    whole = sign(order) * ceiling(abs(order)) if law.is_unknown and order.is_Rational else order
+    options = []
+    for power in (whole, order):
+        if isinstance(law, laws.ScaleMixture):
+            options.append(Defined(law.over_variance(partial(pow, exp=power))))
+        options.append(Defined(Expectation(law.squared_radius**power, law)))
+    return st.any_of(*options)
 
 
 class _Bounds:
@@ -76,8 +109,7 @@ class _Bounds:
         if expr.is_Add or expr.is_Mul or (expr.is_Pow and expr.exp.is_Integer and expr.exp > 0):
             radial = self._radial(expr) if expr.is_Mul and not expr.is_polynomial() else None
             return radial or expr.func(*map(self._masked, expr.args))
-        unknown = isinstance(expr, fn.Field | fn.Potential)
-        if (has_data(expr) and is_granted(self.given, expr)) or (unknown and self._is_regular):
+        if (has_data(expr) and is_granted(self.given, expr)) or self._is_tame_unknown(expr):
             return self._mask([S.One])
         return self._radial(expr) or expr
 
@@ -103,6 +135,15 @@ class _Bounds:
     def _is_regular(self) -> bool:
         return st.REGULAR in self.given.context.hypotheses
 
+    def _is_tame_unknown(self, expr: Expr) -> bool:
+        """A smooth unknown function is bounded on a bounded set; elsewhere `regular` must speak."""
+        if not isinstance(expr, fn.Field | fn.Potential | fn.Applied):
+            return False
+        bounded = isinstance(self.law, laws.Ball | laws.Sphere)
+        if bounded and (isinstance(expr, fn.Potential) or _is_polynomial(expr.args[-1])):
+            return True
+        return self._is_regular and not isinstance(expr, fn.Applied)
+
     def _varying(self, expr: Expr) -> set[Symbol]:
         return {s for s in free(expr) if s in (DISTANCE, RESIDUAL) or s in self.masks or is_data(s)}
 
@@ -114,7 +155,7 @@ class _Bounds:
             return [Mul(*parts) for parts in product(*map(self.of, expr.args))]
         if isinstance(expr, Total):
             return self.of(expr.body)
-        if isinstance(expr, fn.Field | fn.Potential) and self._is_regular:
+        if self._is_tame_unknown(expr):
             return [S.One]
         if varying in ({DISTANCE}, {RESIDUAL}) and not expr.has(Total, fn.Field, fn.Potential):
             return [expr]
@@ -210,13 +251,12 @@ class _Bounds:
             return
         # On the sphere of squared radius r the mean is at most a constant times these powers of r.
         orders = {a + b, a + b + n, *(() if given.holds(st.le(a, 0)) else (b,))}
-        if not (isinstance(law, laws.ScaleMixture) or self._has_tame_density(orders)):
+        if self._has_tame_density(orders):
+            return
+        if not isinstance(law, laws.ScaleMixture):
             thick = st.FALSE if k == 0 else st.ge(k / 2 + b, 1)
             given.require(st.any_of(st.ge(a, 0), thick, st.gt(a, -(d - 1) / 2)))
-        for order in orders - {S.Zero}:
-            second = isinstance(law, laws.Isotropic) and order.is_Rational and 0 <= order <= 1
-            if not (second or isinstance(law, laws.Sphere)):
-                given.require(Defined(Expectation(law.squared_radius**order, law)))
+        given.require(*(_finite_moment(law, order) for order in orders - {S.Zero}))
 
     def _has_tame_density(self, orders: set[Expr]) -> bool:
         """Whether the density lies under a bounded, falling one that has these moments."""

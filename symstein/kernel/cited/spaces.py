@@ -8,6 +8,7 @@ from sympy import Basic, Dummy, Expr, S
 
 from symstein.algebra import functions as fn
 from symstein.algebra import statements as st
+from symstein.algebra.domains import partial_nodes
 from symstein.algebra.integrals import (
     ChiSquared,
     Counting,
@@ -17,9 +18,19 @@ from symstein.algebra.integrals import (
     Measure,
     Poisson,
 )
+from symstein.algebra.quadrics import Quadric, at_vector
 from symstein.algebra.statements import Statement
-from symstein.algebra.symbols import Generic, free, free_in, has_coordinate, has_data, p
-from symstein.algebra.vectors import total
+from symstein.algebra.symbols import (
+    Generic,
+    free,
+    free_in,
+    has_coordinate,
+    has_data,
+    p,
+    theta_theta,
+)
+from symstein.algebra.vectors import Vector, theta, total
+from symstein.errors import Stuck
 from symstein.models.laws import Law
 
 
@@ -81,9 +92,9 @@ class Space:
         return st.TRUE
 
     def almost_surely(self, statement: Statement) -> Statement:
-        statement = st.implies(self.support, statement)
         if isinstance(self.measure, Law) and not self.measure.has_density:
-            return st.Everywhere(statement)
+            return _on_every_sphere(self.measure, statement)
+        statement = st.implies(self.support, statement)
         if isinstance(self.measure, Measure) and not isinstance(self.point, Generic):
             return st.ForAll(statement, self.point)
         return statement
@@ -104,10 +115,32 @@ class Space:
             case Poisson():
                 return st.ge(measure.args[0], 0)
             case Law():
-                # On a line a law without a density may put mass on x = 0.
-                spread = st.TRUE if measure.has_density else st.ge(measure.dimension, 2)
-                return st.all_of(st.gt(measure.scale, 0), *measure.conditions(), spread)
+                return st.all_of(st.gt(measure.scale, 0), *measure.conditions())
         return st.TRUE
+
+
+def _on_every_sphere(law: Law, statement: Statement) -> Statement:
+    """It holds everywhere, but for poles that meet each sphere about the centre in a null set."""
+    spread = st.ge(law.dimension, 2)
+    away: list[Statement] = []
+    for pole in dict.fromkeys(q for node in partial_nodes(statement) for q in quadrics_in(node)):
+        if pole != Quadric():
+            thin = st.TRUE if pole == Quadric(theta) else spread
+            thin = st.ge(p, 2) if pole.about_mean else thin
+            away.append(st.implies(thin, st.Not(st.eq(pole.value, 0))))
+    if law.residual == 0 and has_data(statement):
+        # On a line a sphere is two points, and one of them may be x = 0.
+        harmless = st.any_of(spread, st.eq(theta_theta, 0), _at_origin(statement))
+        statement = st.all_of(statement, harmless)
+    return st.Everywhere(st.implies(st.all_of(*away), statement))
+
+
+def _at_origin(statement: Statement) -> Statement:
+    try:
+        there: Statement = at_vector(statement, Vector(S.Zero))
+    except Stuck:
+        return st.FALSE
+    return st.FALSE if there.has(S.NaN, S.ComplexInfinity, S.Infinity, -S.Infinity) else there
 
 
 def ordered(lo: Expr, hi: Expr, strictly: bool = False) -> Statement:

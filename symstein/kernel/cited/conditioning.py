@@ -1,0 +1,130 @@
+"""Conditioning a mean over (x, u) on the squared radius, or on the variance of a scale mixture."""
+
+from dataclasses import dataclass
+from functools import partial
+
+from sympy import Dummy, Expr, S, sqrt
+
+from symstein.algebra import statements as st
+from symstein.algebra.binding import substitute
+from symstein.algebra.integrals import Expectation
+from symstein.algebra.statements import Defined, Statement
+from symstein.algebra.symbols import free, is_pointwise
+from symstein.errors import Stuck
+from symstein.kernel.cited.spaces import Space
+from symstein.kernel.theorem import Given, cited
+from symstein.models.laws import Ball, Law, ScaleMixture, Sphere
+
+
+@dataclass(frozen=True)
+class Conditioning:
+    """A law, as a mixture of the laws `given` a positive variable that stays below `top`."""
+
+    law: Law
+    variable: Dummy
+
+    @property
+    def given(self) -> Law:
+        raise NotImplementedError
+
+    @property
+    def top(self) -> Expr:
+        return S.Infinity
+
+    def mean(self, function: Expr) -> Expr:
+        """The mean of a function of the variable."""
+        raise NotImplementedError
+
+    def whole(self, body: Expr) -> Expectation:
+        return Expectation(body, self.law)
+
+    @property
+    def extent(self) -> Statement:
+        return st.between(-S.Infinity, self.variable, self.top)
+
+    def always(self, statement: Statement) -> Statement:
+        return st.ForAll(st.implies(self.extent, statement), self.variable)
+
+    def rising(self, function: Expr) -> Statement:
+        return st.Increasing(function, self.variable, S.Zero, self.top)
+
+
+class OnRadius(Conditioning):
+    """The variable is the squared distance from the centre, and may stand in the integrand."""
+
+    @property
+    def given(self) -> Sphere:
+        return Sphere(S.One, self.law.residual, sqrt(self.variable))
+
+    @property
+    def top(self) -> Expr:
+        return self.law.size**2 if isinstance(self.law, Ball) else S.Infinity
+
+    def mean(self, function: Expr) -> Expr:
+        return self.whole(function) if self.variable in free(function) else function
+
+    def whole(self, body: Expr) -> Expectation:
+        return Expectation(substitute(body, {self.variable: self.law.squared_radius}), self.law)
+
+
+class OnVariance(Conditioning):
+    law: ScaleMixture
+
+    @property
+    def given(self) -> Law:
+        return self.law.given_variance(self.variable)
+
+    def mean(self, function: Expr) -> Expr:
+        return self.law.over_variance(partial(_at, function, self.variable))
+
+
+def _at(function: Expr, variable: Dummy, value: Expr) -> Expr:
+    return substitute(function, {variable: value})
+
+
+def _require_above(
+    given: Given, on: Conditioning, bound: Expr, operator: str, body: Expr
+) -> Expectation:
+    """The mean of body is finite, and its conditional mean compares as stated with the bound."""
+    node, variable = on.whole(body), on.variable
+    mixed = isinstance(on, OnVariance) and isinstance(on.law, ScaleMixture)
+    if not (mixed or isinstance(on, OnRadius)) or operator not in ("=", "<=", "<"):
+        raise Stuck("not a way to condition")
+    if not variable.is_positive or variable in free(node) or is_pointwise(bound):
+        raise Stuck("the bound must depend on the conditioning variable alone")
+    given.require(Space(on.law).conditions(), Defined(node))
+    given.require(on.always(st.Relation(operator, bound, Expectation(body, on.given))))
+    return node
+
+
+@cited("polar decomposition")
+def on_each_sphere(given: Given, on: OnRadius, bound: Expr, operator: str, body: Expr) -> Statement:
+    """A constant that bounds the mean on every sphere about the centre bounds the mean."""
+    if on.variable in free(bound) or not isinstance(on, OnRadius):
+        raise Stuck("the bound must not depend on the radius")
+    return st.Relation(operator, bound, _require_above(given, on, bound, operator, body))
+
+
+@cited("covariance inequality")
+def in_step(
+    given: Given,
+    on: Conditioning,
+    factors: tuple[Expr, Expr, Expr],
+    direction: int,
+    operator: str,
+    body: Expr,
+) -> Statement:
+    """A mean is nonnegative if the conditional mean is at least size * margin * weight.
+
+    Size and margin both rise (direction 1) or both fall (-1), the size is nonnegative, and the
+    margin has a nonnegative mean under the positive weight. A strict bound gives a positive mean.
+    """
+    size, margin, weight = factors
+    if operator == "=" or direction not in (1, -1) or any(map(is_pointwise, factors)):
+        raise Stuck("not a lower bound by monotone factors")
+    given.require(on.always(st.gt(weight, 0)), on.rising(direction * margin))
+    given.require(st.ge(on.mean(margin * weight), 0))
+    given.require(on.rising(direction * size), on.always(st.ge(size, 0)))
+    return st.Relation(
+        operator, 0, _require_above(given, on, size * margin * weight, operator, body)
+    )

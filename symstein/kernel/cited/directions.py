@@ -1,0 +1,76 @@
+"""Under every spherical law the direction from the centre is uniform, whatever the radius is."""
+
+from sympy import Dummy, Expr, S, sqrt
+
+from symstein.algebra import functions as fn
+from symstein.algebra import statements as st
+from symstein.algebra.binding import substitute
+from symstein.algebra.integrals import Expectation, integral
+from symstein.algebra.quadrics import at_vector
+from symstein.algebra.statements import Defined, Statement
+from symstein.algebra.symbols import is_pointwise, p, theta_theta, uu, x_theta, xx
+from symstein.algebra.vectors import theta, x
+from symstein.errors import Stuck
+from symstein.kernel.cited.spaces import Space
+from symstein.kernel.theorem import Given, cited
+from symstein.models.laws import Law, Normal, Sphere
+
+
+def dilated(body: Expr, factor: Expr) -> Expr:
+    """body at the point that is `factor` times as far from the centre."""
+    return substitute(at_vector(body, theta + factor * (x - theta)), {uu: factor**2 * uu})
+
+
+@cited("polar decomposition")
+def homogeneous_mean(given: Given, law: Law, body: Expr, order: Expr) -> Statement:
+    """A function that scales as the squared radius to a power has a mean that does so too.
+
+    The factor depends on the directions alone, so the normal law gives it.
+    """
+    if is_pointwise(order):
+        raise Stuck("the order must be a constant")
+    factor, half = Dummy("c", positive=True), law.dimension / 2
+    scaling = st.eq(dilated(body, factor), factor ** (2 * order) * body)
+    given.require(Space(law).conditions(), st.gt(half + order, 0))
+    given.require(scaling if law.has_density else Space(law).almost_surely(scaling))
+    normal = Expectation(body, Normal(S.One, law.residual))
+    moment = S.One if order == 0 else Expectation(law.squared_radius**order, law)
+    given.require(Defined(normal), Defined(moment))
+    normal_moment = 2**order * fn.Gamma(half + order) / fn.Gamma(half)
+    return st.eq(Expectation(body, law), normal * moment / normal_moment)
+
+
+@cited("polar decomposition")
+def iterated_mean(given: Given, node: Expectation, about_origin: bool = False) -> Statement:
+    """The mean of a function of |x|^2, theta . x and |u|^2, as an integral over radius and angles.
+
+    The radius is taken from the centre, or else from the origin, where a rule has its pole.
+    """
+    law, r = node.law, Dummy("r", positive=True)
+    cosine, share = Dummy("z", real=True), Dummy("b", positive=True)
+    if not (law.has_density or isinstance(law, Sphere)) or (about_origin and not law.has_density):
+        raise Stuck("the law of the radius is unknown")
+    given.require(Space(law).conditions(), Defined(node))
+    centred = given.holds(st.eq(theta_theta, 0))
+    body = node.body * (law.generator(law.squared_radius) if law.has_density else 1)
+    # The squared length of x, or of x - theta, and its inner product with theta.
+    length = r * share if law.residual != 0 else r
+    along = S.Zero if centred else sqrt(theta_theta) * sqrt(length) * cosine
+    values = {xx: length, x_theta: along}
+    if not about_origin:
+        values = {xx: length + 2 * along + theta_theta, x_theta: along + theta_theta}
+        body = node.body * (law.generator(r) if law.has_density else 1)
+    value = substitute(body, {**values, **({uu: r * (1 - share)} if law.residual != 0 else {})})
+    if is_pointwise(value):
+        raise Stuck("the integrand depends on more than the lengths and one angle")
+    if not centred:
+        given.require(st.ge(p, 2))
+        value = integral(value * (1 - cosine**2) ** ((p - 3) / 2), cosine, -S.One, S.One)
+        value /= fn.beta(S.Half, (p - 1) / 2)
+    if law.residual != 0:
+        weight = share ** (p / 2 - 1) * (1 - share) ** (law.residual / 2 - 1)
+        value = integral(value * weight, share, S.Zero, S.One) / fn.beta(p / 2, law.residual / 2)
+    if isinstance(law, Sphere):
+        return st.eq(node, substitute(value, {r: law.size**2}))
+    shell = r ** (law.dimension / 2 - 1)
+    return st.eq(node, integral(value * shell, r) / integral(law.generator(r) * shell, r))

@@ -1,0 +1,132 @@
+"""How a mean changes as its law spreads out or moves: superharmonic functions, unimodal laws."""
+
+from sympy import Dummy, Expr, S
+
+from symstein.algebra import functions as fn
+from symstein.algebra import statements as st
+from symstein.algebra.binding import substitute
+from symstein.algebra.calculus import laplacian
+from symstein.algebra.integrals import Expectation
+from symstein.algebra.quadrics import DISTANCE, Quadric
+from symstein.algebra.statements import Defined, Implies, Statement
+from symstein.algebra.symbols import Generic, free, has_coordinate, has_data, is_pointwise, uu
+from symstein.algebra.vectors import dot, norm2
+from symstein.errors import Stuck
+from symstein.kernel.cited.divergence import locally_lipschitz
+from symstein.kernel.cited.line import end_value
+from symstein.kernel.cited.spaces import Space
+from symstein.kernel.theorem import Given, cited
+from symstein.models.laws import Ball, Law, Normal, ScaleMixture, Sphere
+
+oo = S.Infinity
+
+
+def _require_nested(given: Given, narrow: Law, wide: Law, *kinds: type[Law]) -> None:
+    if type(narrow) not in kinds or (type(wide), wide.residual) != (type(narrow), narrow.residual):
+        raise Stuck("the laws must differ in size alone")
+    given.require(Space(narrow).conditions(), Space(wide).conditions())
+    given.require(st.le(narrow.size**2, wide.size**2))
+
+
+def unimodal(law: Law) -> Statement:
+    """That the density falls with the distance from the centre."""
+    if isinstance(law, ScaleMixture | Ball):
+        return st.TRUE
+    t = Dummy("t", positive=True)
+    return st.Increasing(-law.shape(t), t, S.Zero, oo) if law.has_density else st.FALSE
+
+
+@cited("mean-value inequality")
+def superharmonic_mean(
+    given: Given, narrow: Sphere, wide: Sphere, body: Expr, pole: Quadric | None
+) -> Statement:
+    """A function that is superharmonic in a ball has a smaller mean on the larger of two spheres.
+
+    A pole of codimension 2 or more does no harm to a nonnegative function.
+    """
+    if body.has(*fn.KINKS) or uu in free(body) or has_coordinate(body):
+        raise Stuck("not a smooth function of x")
+    _require_nested(given, narrow, wide, Sphere)
+    given.require(locally_lipschitz(body, pole))
+    # Away from the pole both are continuous, so almost everywhere is enough.
+    inside = Space(Ball(*wide.args))
+    given.require(inside.almost_surely(st.le(laplacian(body), 0)))
+    if pole:
+        given.require(st.ge(pole.dimension, 2), st.ge(body, 0))
+    return st.le(Expectation(body, wide), Expectation(body, narrow))
+
+
+def _nearer(given: Given, narrow: Law, wide: Law, quadric: Quadric, profile: Expr) -> Statement:
+    """Seen at the scale of the wider law, theta is nearer to the centre of the quadric."""
+    if is_pointwise(profile) or DISTANCE in free(narrow) | free(wide):
+        raise Stuck("not a function of the distance alone")
+    given.require(st.ge(quadric.dimension, 1), st.ForAll(st.ge(profile, 0), DISTANCE))
+    shrunk = substitute(profile, {DISTANCE: DISTANCE * narrow.size**2 / wide.size**2})
+    far, near = Expectation(quadric.at_x(profile), narrow), Expectation(quadric.at_x(shrunk), wide)
+    return Implies(Defined(near), st.le(far, near))
+
+
+@cited("Anderson's theorem")
+def anderson(given: Given, narrow: Law, wide: Law, quadric: Quadric, profile: Expr) -> Statement:
+    """Under a unimodal law, a falling function of DISTANCE gains as theta nears its peak."""
+    _require_nested(given, narrow, wide, Normal, Ball)
+    given.require(st.Increasing(-profile, DISTANCE, S.Zero, oo))
+    return _nearer(given, narrow, wide, quadric, profile)
+
+
+@cited("mean-value inequality")
+def superharmonic_peak(
+    given: Given, narrow: Sphere, wide: Sphere, quadric: Quadric, profile: Expr
+) -> Statement:
+    """The same on a sphere: its mean of a superharmonic profile is radial and superharmonic."""
+    _require_nested(given, narrow, wide, Sphere)
+    body = quadric.at_x(profile)
+    if body.has(*fn.KINKS):
+        raise Stuck("not a smooth function of x")
+    given.require(st.ge(quadric.dimension, 2), locally_lipschitz(body, quadric))
+    given.require(st.le(laplacian(body), 0))
+    return _nearer(given, narrow, wide, quadric, profile)
+
+
+@cited("monotonicity")
+def wider_kernel(given: Given, narrow: Law, wide: Law, body: Expr) -> Statement:
+    """Before it is normalised, the density of the wider law is the larger one everywhere."""
+    _require_nested(given, narrow, wide, Normal, Ball)
+    given.require(st.ge(body, 0))
+    small, large = (law.size**law.dimension * Expectation(body, law) for law in (narrow, wide))
+    return Implies(Defined(large), st.le(small, large))
+
+
+def _of_distances(law: Law, profile: Expr) -> None:
+    """A function of DISTANCE and |u|^2 alone."""
+    rest = substitute(profile, {uu: Dummy(positive=True)}) if law.residual != 0 else profile
+    if is_pointwise(rest) or DISTANCE in free(law) or has_data(law):
+        raise Stuck("not a function of the two distances alone")
+
+
+@cited("change of variable")
+def reflection(given: Given, law: Law, quadric: Quadric, profile: Expr) -> Statement:
+    """Of a point and its mirror image, a unimodal law favours the one on the side of theta."""
+    _of_distances(law, profile)
+    node = Expectation(quadric.at_x(profile) * dot(quadric.offset, quadric.shift), law)
+    given.require(Space(law).conditions(), unimodal(law))
+    given.require(st.ge(quadric.at_x(profile), 0), Defined(node))
+    return st.ge(node, 0)
+
+
+@cited("monotonicity")
+def near_the_pole(given: Given, law: Law, quadric: Quadric, profile: Expr) -> Statement:
+    """Where the density is positive near the pole, so is the chance of a set that surrounds it."""
+    _of_distances(law, profile)
+    if not law.has_density:
+        raise Stuck("the law has no density")
+    given.require(Space(law).conditions(), st.ge(quadric.dimension, 1))
+    if not isinstance(law, ScaleMixture):
+        if not given.holds(st.gt(law.shape(Generic("t", positive=True)), 0)):
+            given.require(st.eq(norm2(quadric.shift), 0), unimodal(law))
+    # Nothing is assumed of the stand-in, so what is shown of it holds for every u.
+    general = substitute(profile, {uu: Dummy("s", positive=True)})
+    given.require(st.ForAll(Defined(general), DISTANCE))
+    limit = end_value(given, general, DISTANCE, S.Zero, 1)
+    given.require(st.TRUE if limit == oo else st.gt(limit, 0))
+    return st.gt(Expectation(fn.Ind(quadric.at_x(profile)), law), 0)
