@@ -69,6 +69,12 @@ def time_limit(seconds: float) -> Iterator[Notebook]:
             notes.deadline = outer
 
 
+def check_time() -> None:
+    with notebook() as notes:
+        if time.monotonic() > notes.deadline:
+            raise OutOfTime
+
+
 def fork(condition: Statement) -> Stuck:
     """Ask for the cases `condition` and its negation to be taken one at a time."""
     with notebook() as notes:
@@ -84,8 +90,7 @@ def remembered(tactic: Callable[P, T]) -> Callable[P, T]:
         key = (tactic, args, tuple(options.items()))
         with notebook() as notes:
             if key not in notes.results:
-                if time.monotonic() > notes.deadline:
-                    raise OutOfTime
+                check_time()
                 if notes.depth > MAX_DEPTH:
                     raise Stuck("the search is too deep")
                 notes.results[key] = Stuck("the argument goes in a circle")

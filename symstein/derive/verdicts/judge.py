@@ -1,6 +1,5 @@
 """Deciding one claim within a time limit."""
 
-import time
 from contextlib import suppress
 
 from symstein.algebra import statements as st
@@ -34,16 +33,13 @@ def judge_claim(claim: Claim, seconds: float = 10) -> Result:
                     rests_on = (*sorted(theorem.cited), *sorted(theorem.deciders))
                     steps = steps_of(theorem, claim.law)
                     return Result(Verdict.PROVED, claim.reading, steps, rests_on)
-            from symstein.derive.verdicts.search import attempts
+            from symstein.derive.verdicts.search import Search
             from symstein.derive.verdicts.witnesses import describe
 
             with suppress(OutOfTime), time_limit(searching * seconds) as notes:
-                for refutation in attempts(claim):
-                    if refutation:
-                        notes.deadline += 2
-                        return Result(Verdict.REFUTED, claim.reading, witness=describe(refutation))
-                    if time.monotonic() > notes.deadline:
-                        break
+                if refutation := Search(claim).run():
+                    notes.deadline += 2
+                    return Result(Verdict.REFUTED, claim.reading, witness=describe(refutation))
     return Result(
         Verdict.UNKNOWN, claim.reading, note="neither a proof nor a counterexample was found"
     )

@@ -59,7 +59,7 @@ def replay(
         return conclude([prove(within, _opposite(_comparisons(failing)[-1]))])
 
     def by_values() -> Refutation:
-        facts = sizes(within, _weak_form(failing))
+        facts = sizes(within, weak_form(failing))
         sums = _fixed_sums(st.All(failing, *(fact.conclusion for fact in facts)))
         richer = example.context(*sums)
         facts += found(maybe(prove, richer, st.Defined(node)) for node in sums)
@@ -67,7 +67,7 @@ def replay(
             regions = _regions(example, _with_values(failing, facts))
             return first(*(partial(conclude, facts, region, sums) for region in regions))
         facts += [_without_sums(richer, example, fact, facts) for fact in facts if sums]
-        for bounds in _enclosures(richer, _with_values(_weak_form(failing), facts)):
+        for bounds in _enclosures(richer, _with_values(weak_form(failing), facts)):
             if refutation := maybe(conclude, [*facts, *bounds], sums=sums):
                 return refutation
         raise Stuck("the two sides cannot be told apart")
@@ -97,14 +97,14 @@ def by_numbers(within: Context, goal: Statement) -> Theorem:
     return first(enclosed, partial(prove, within, goal))
 
 
-def _weak_form(failing: Statement) -> Statement:
+def weak_form(failing: Statement) -> Statement:
     if isinstance(failing, Dominates):
         return compare(failing.args[0], "<=", failing.args[1])
     return failing
 
 
 def _comparisons(statement: Statement) -> list[st.Comparison]:
-    nodes = outer_nodes(_weak_form(statement))
+    nodes = outer_nodes(weak_form(statement))
     return [node for node in dict.fromkeys(nodes) if isinstance(node, st.Comparison)]
 
 

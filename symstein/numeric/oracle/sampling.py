@@ -4,9 +4,8 @@ A point is built one unknown at a time. Each takes a value from a list of candid
 the edges that the hypotheses give it, and keeps it if no hypothesis fails.
 """
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
 from itertools import combinations
 from random import Random
 from typing import Any
@@ -37,15 +36,15 @@ from symstein.numeric.oracle.judging import Grade, examine
 from symstein.numeric.oracle.point import Point
 
 
-def _numbers(text: str) -> list[Expr]:
+def numbers(text: str) -> list[Expr]:
     return [Rational(word) for word in text.split()]
 
 
-DIMENSIONS = _numbers("1 2 3 4 5 6 7 10 25")
-INTEGERS = _numbers("0 1 2 -1 3 4 -2 5 10 -7 30")
-REALS = _numbers("1 0 2 -1 1/2 3 5/2 -1/2 7/10 5 1/10 -3 10 1/100 40 -20")
-NORMS = _numbers("0 1 2 3 1/2 5 10 1/10 30 100")
-INSIDE_EDGES = _numbers("1 1/100")
+DIMENSIONS = numbers("1 2 3 4 5 6 7 10 25")
+INTEGERS = numbers("0 1 2 -1 3 4 -2 5 10 -7 30")
+REALS = numbers("1 0 2 -1 1/2 3 5/2 -1/2 7/10 5 1/10 -3 10 1/100 40 -20")
+NORMS = numbers("0 1 2 3 1/2 5 10 1/10 30 100")
+INSIDE_EDGES = numbers("1 1/100")
 DIGITS, WORK = 8, 60_000
 # How many failed attempts in a row end the search.
 PATIENCE = 25
@@ -56,7 +55,7 @@ Key = tuple[int, str]
 DIMENSION, LAW, VECTOR, SCALAR, FUNCTION = range(5)
 
 
-def _keys(term: Basic) -> frozenset[Key]:
+def unknowns_of(term: Basic) -> frozenset[Key]:
     """The unknowns of a term, other than the data."""
     keys = {(VECTOR, name) for name in vectors_in(term) - RANDOM_VECTORS - {"ones"}}
     keys |= {_key(s) for s in free(term) if not (vectors_of(s) or isinstance(s, Generic))}
@@ -78,6 +77,17 @@ def _key(symbol: Symbol) -> Key:
     return DIMENSION if symbol.name in ("p", "k") and symbol.is_integer else SCALAR, symbol.name
 
 
+def assigned(point: Point, key: Key, value: Any) -> Point:
+    kind, name = key
+    if kind == LAW:
+        return replace(point, laws={**point.laws, name: value})
+    if kind == FUNCTION:
+        return replace(point, functions={**point.functions, name: value})
+    if kind == DIMENSION:
+        return replace(point, p=int(value)) if name == "p" else replace(point, k=int(value))
+    return point.with_scalar(name, value) if kind == SCALAR else point.with_vector(name, value)
+
+
 def admissible_points(
     hypotheses: Iterable[Statement], about: Iterable[Basic], seed: int = 0, count: int = 12
 ) -> Iterator[Point]:
@@ -85,7 +95,7 @@ def admissible_points(
 
     A hypothesis on every argument of a function, or on almost every x, is checked on a sample.
     """
-    search = _Search(conjuncts(All(*hypotheses)), tuple(about), Random(seed))
+    search = Sampler(conjuncts(All(*hypotheses)), tuple(about), Random(seed))
     seen: set[str] = set()
     failures = attempt = 0
     while len(seen) < count and failures < PATIENCE:
@@ -98,7 +108,9 @@ def admissible_points(
 
 
 @dataclass
-class _Search:
+class Sampler:
+    """`order` lists the unknowns in the order in which they are given values."""
+
     hypotheses: tuple[Statement, ...]
     about: tuple[Basic, ...]
     random: Random
@@ -109,19 +121,19 @@ class _Search:
             self.hypotheses += tuple(
                 Defined(node)
                 for node in sorted(All(*self.about).atoms(*LIMITING), key=str)
-                if any(kind in (LAW, FUNCTION) for kind, _ in _keys(node))
+                if any(kind in (LAW, FUNCTION) for kind, _ in unknowns_of(node))
                 and not any(isinstance(symbol, Bound) for symbol in free(node))
             )
-        self.needs = {hypothesis: _keys(hypothesis) for hypothesis in self.hypotheses}
+        self.needs = {hypothesis: unknowns_of(hypothesis) for hypothesis in self.hypotheses}
         self.symbols = {_key(s): s for s in free(self.everything) if not vectors_of(s)}
         self.gaps = {
-            gap: _keys(gap)
+            gap: unknowns_of(gap)
             for hypothesis in self.hypotheses
             for node in sorted(hypothesis.atoms(Comparison), key=str)
             if not (gap := node.rhs - node.lhs).has(S.Infinity, S.NegativeInfinity)
             and not any(isinstance(symbol, Bound) for symbol in free(gap))
         }
-        self.order = sorted(_keys(self.everything), key=self._rank)
+        self.order = sorted(unknowns_of(self.everything), key=self._rank)
 
     def _rank(self, key: Key) -> tuple[int, bool, bool, str]:
         """A scalar that can be solved for comes after one that cannot."""
@@ -131,16 +143,14 @@ class _Search:
         return key[0], key != (DIMENSION, "p"), solvable, key[1]
 
     def attempt(self, number: int) -> Point | None:
-        point, known = Point(), set[Key]()
-        if not self._meets([h for h, needs in self.needs.items() if not needs], point):
+        point = Point()
+        if not self.meets([h for h, needs in self.needs.items() if not needs], point):
             return None
         for key in self.order:
-            known.add(key)
-            due = [h for h, needs in self.needs.items() if key in needs and needs <= known]
-            gaps = [gap for gap, needs in self.gaps.items() if key in needs and needs <= known]
-            assign, values = self._candidates(key, point, gaps)
-            options = map(assign, self._shuffled(values, number))
-            found = next((option for option in options if self._meets(due, option)), None)
+            due = self.due(key, self.needs)
+            values = self.candidates(key, point, self.due(key, self.gaps))
+            options = (assigned(point, key, value) for value in self._shuffled(values, number))
+            found = next((option for option in options if self.meets(due, option)), None)
             if found is None:
                 return None
             point = found
@@ -151,7 +161,12 @@ class _Search:
             scale = self._shuffled(families.DATA_SCALES, 2 * number)[0]
             point = point.with_vector(name, families.generic_vector(size, scale, self.random))
         pointwise = [hypothesis for hypothesis in self.hypotheses if is_pointwise(hypothesis)]
-        return point if self._meets(pointwise, point) else None
+        return point if self.meets(pointwise, point) else None
+
+    def due(self, key: Key, needs: Mapping[Any, frozenset[Key]]) -> list[Any]:
+        """The terms whose last unknown this is."""
+        known = set(self.order[: self.order.index(key) + 1])
+        return [term for term, keys in needs.items() if key in keys and keys <= known]
 
     def _shuffled(self, values: Sequence[Any], number: int) -> list[Any]:
         """In the given order at first, and in ever less of it in later attempts."""
@@ -159,41 +174,47 @@ class _Search:
         keyed = [(i + spread * self.random.random(), i) for i in range(len(values))]
         return [values[i] for _, i in sorted(keyed)]
 
-    def _meets(self, hypotheses: Sequence[Statement], point: Point) -> bool:
+    def meets(self, hypotheses: Sequence[Statement], point: Point) -> bool:
         # That a value exists is seen at far fewer digits than how it compares.
         digits = (2 if isinstance(hypothesis, Defined) else DIGITS for hypothesis in hypotheses)
         checks = zip(hypotheses, digits, strict=True)
         return all(examine(h, point, n, WORK).grade >= Grade.TIED for h, n in checks)
 
-    def _candidates(
-        self, key: Key, point: Point, gaps: list[Expr]
-    ) -> tuple[Callable[[Any], Point], Sequence[Any]]:
+    def candidates(self, key: Key, point: Point, gaps: list[Expr]) -> Sequence[Any]:
         kind, name = key
         if kind == LAW:
-            return lambda law: replace(point, laws={**point.laws, name: law}), self._laws(name)
+            return self._laws(name)
         if kind == FUNCTION:
-            options = self._functions(name, point)
-            return lambda f: replace(point, functions={**point.functions, name: f}), options
+            return self._functions(name, point)
         if kind == VECTOR:
-            return partial(point.with_vector, name), self._vectors(name, point, gaps)
-        symbol = self.symbols.get(key, Symbol(name, integer=True, positive=True))
-        values = _scalars(symbol, _edges(gaps, symbol, point), kind == DIMENSION)
-        if kind == DIMENSION:
-            return lambda n: replace(point, **{name: int(n)}), values  # type: ignore[arg-type]
-        return partial(point.with_scalar, name), values
+            return self._vectors(name, point, gaps)
+        symbol = self.symbol(key)
+        return _scalars(symbol, edges_of(gaps, symbol, point), kind == DIMENSION)
+
+    def symbol(self, key: Key) -> Symbol:
+        return self.symbols.get(key, Symbol(key[1], integer=True, positive=True))
+
+    def frame(self) -> tuple[Basic, bool]:
+        """The residual dimension of an unknown law, and whether that law must have a density."""
+        unknown = self.everything.atoms(Isotropic, AnyMixture)
+        residual = next((law.residual for law in unknown if law.residual != 0), S.Zero)
+        dense = self.everything.has(fn.Generator) or any(law.has_density for law in unknown)
+        return residual, dense
 
     def _laws(self, name: str) -> list[Law]:
-        unknown = self.everything.atoms(Isotropic)
-        residual = next((law.residual for law in unknown if law.residual != 0), S.Zero)
+        residual, dense = self.frame()
         if name != "isotropic":
             return families.mixtures(residual)
-        dense = self.everything.has(fn.Generator) or any(law.has_density for law in unknown)
         return families.spherical_laws(residual, dense)
 
     def _functions(self, name: str, point: Point) -> Sequence[Any]:
-        kinds = {type(node) for node in self.everything.atoms(fn.Unknown) if node.name == name}
-        kind = fn.Potential if fn.Potential in kinds else kinds.pop()
-        bounds = [
+        bounds = self.bounds(name, point)
+        heights = [*bounds, *(bound / 2 for bound in bounds), *numbers("1 -1 0 1/3")]
+        return families.functions(self.kind(name), heights)
+
+    def bounds(self, name: str, point: Point) -> list[Expr]:
+        """The nonzero constants with which the hypotheses compare a function."""
+        return [
             point.insert(side)
             for hypothesis, needs in self.needs.items()
             if (FUNCTION, name) in needs
@@ -202,19 +223,21 @@ class _Search:
             if not (side == 0 or side.is_infinite or side.has(fn.Unknown, Binder, Scope, Bound))
             if not is_pointwise(side)
         ]
-        heights = [*bounds, *(bound / 2 for bound in bounds), *_numbers("1 -1 0 1/3")]
-        return families.functions(kind, heights)
+
+    def kind(self, name: str) -> type[fn.Unknown]:
+        kinds = {type(node) for node in self.everything.atoms(fn.Unknown) if node.name == name}
+        return fn.Potential if fn.Potential in kinds else kinds.pop()
 
     def _vectors(self, name: str, point: Point, gaps: list[Expr]) -> list[tuple[Expr, ...]]:
         length = Dummy("n", nonnegative=True)
         by_norm = [substitute(gap, {inner(name, name): length**2}) for gap in gaps]
-        edges = _edges([gap for gap in by_norm if name not in vectors_in(gap)], length, point)
+        edges = edges_of([gap for gap in by_norm if name not in vectors_in(gap)], length, point)
         norms = [n for n in dict.fromkeys([*edges, *NORMS, *_around(edges)]) if n.is_nonnegative]
-        directions = [(S.One,), (-S.One,), _numbers("3/5 4/5"), _numbers("2/3 -1/3 2/3")]
+        directions = [(S.One,), (-S.One,), numbers("3/5 4/5"), numbers("2/3 -1/3 2/3")]
         levels = []
         if point.p <= MAX_LISTED:
             directions.append([1 / sqrt(point.p)] * point.p)
-            levels = _edges(gaps, coordinate(name), point)
+            levels = edges_of(gaps, coordinate(name), point)
         directions = [d for d in directions if len(d) <= point.p]
         self.random.shuffle(directions)
         vectors = [
@@ -227,7 +250,7 @@ class _Search:
         return list(dict.fromkeys([*vectors, *level, *others]))
 
 
-def _edges(gaps: Iterable[Expr], symbol: Symbol, point: Point) -> list[Expr]:
+def edges_of(gaps: Iterable[Expr], symbol: Symbol, point: Point) -> list[Expr]:
     """The values of a symbol at which a gap of degree 1 or 2 in it closes."""
     edges = []
     for gap in gaps:
@@ -258,7 +281,7 @@ def _closed(expr: Expr, point: Point) -> Expr:
 
 def _around(edges: Sequence[Expr]) -> list[Expr]:
     """Values between the edges, and on each side of them."""
-    shares = _numbers("1/2 1/100 99/100")
+    shares = numbers("1/2 1/100 99/100")
     between = [a + (b - a) * share for share in shares for a, b in combinations(edges, 2)]
     return between + [edge + s * step for step in INSIDE_EDGES for edge in edges for s in (1, -1)]
 

@@ -1,0 +1,163 @@
+"""The points that meet a claim's hypotheses, in the order in which to try them.
+
+Each unknown has a ranked list of values, and a point costs the product of its ranks. So one
+unknown is taken far into its list, tails included, before many are moved at once.
+"""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from heapq import heappop, heappush
+from itertools import count
+from typing import Any
+
+from sympy import Dummy, Expr, Rational, S, Symbol, sqrt
+
+from symstein.algebra import functions as fn
+from symstein.algebra.binding import Scope, outer_nodes, substitute
+from symstein.algebra.integrals import Risk
+from symstein.algebra.statements import All, Comparison, Statement
+from symstein.algebra.symbols import (
+    RANDOM_VECTORS,
+    Coordinate,
+    coordinate,
+    free,
+    has_data,
+    inner,
+    vectors_in,
+)
+from symstein.algebra.vectors import Total
+from symstein.derive.verdicts import families
+from symstein.numeric.oracle import Point
+from symstein.numeric.oracle.sampling import (
+    DIMENSION,
+    FUNCTION,
+    LAW,
+    VECTOR,
+    Key,
+    Sampler,
+    assigned,
+    edges_of,
+)
+
+DATA = FUNCTION + 1
+# After the three smallest dimensions come some far ones, by their rank among those admitted.
+_FAR_RANKS = (0, 1, 2, 7, 3, -3, 4, 5, 6, -2)
+
+
+@dataclass
+class Grid(Sampler):
+    """`chosen` fixes some unknowns by name; `places` are comparisons that x and u must meet."""
+
+    chosen: Mapping[str, Any] = field(default_factory=dict)
+    places: Sequence[Statement] = ()
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        self.claimed = All(*self.about, *self.places)
+        data = sorted(vectors_in(self.claimed) & RANDOM_VECTORS)
+        self.order += [(DATA, name) for name in data]
+
+    def points(self) -> Iterator[Point | None]:
+        """None stands for a step that ends in no point: it lets the caller watch the time."""
+        if not self.meets([h for h, needs in self.needs.items() if not needs], Point()):
+            return
+        ticket = count(0, -1)
+        # (cost of the next value, ticket, cost so far, its rank, depth, the values left)
+        queue: list[tuple[int, int, int, int, int, Iterator[Point]]] = []
+        heappush(queue, (1, 0, 1, 1, 0, iter([Point()])))
+        while queue:
+            cost, _, base, rank, depth, options = heappop(queue)
+            if (point := next(options, None)) is None:
+                continue
+            heappush(queue, (cost + base, next(ticket), base, rank + 1, depth, options))
+            if depth == len(self.order):
+                yield point
+            else:
+                yield None
+                following = self._options(self.order[depth], point)
+                heappush(queue, (cost, next(ticket), cost, 1, depth + 1, following))
+
+    def _options(self, key: Key, point: Point) -> Iterator[Point]:
+        due, gaps = self.due(key, self.needs), self.due(key, self.gaps)
+        if key == self.order[-1]:
+            due += self.places
+        name = key[1]
+        values = [self.chosen[name]] if name in self.chosen else self.candidates(key, point, gaps)
+        size = point.k if name == "u" else point.p
+        fitting = (v for v in values if key[0] not in (VECTOR, DATA) or len(v) <= size)
+        options = (assigned(point, key, value) for value in fitting)
+        admitted = (option for option in options if self.meets(due, option))
+        if key[0] != DIMENSION:
+            return admitted
+        rising = list(admitted)
+        ranks = [i % len(rising) for i in _FAR_RANKS if -len(rising) <= i < len(rising)]
+        return (rising[i] for i in dict.fromkeys([*ranks, *range(len(rising))]))
+
+    def candidates(self, key: Key, point: Point, gaps: list[Expr]) -> Sequence[Any]:
+        kind, name = key
+        if kind == DATA:
+            return self._observations(name, point)
+        if kind == VECTOR:
+            return self._fixed_vectors(name, point, gaps)
+        if kind == FUNCTION:
+            return families.functions(self.kind(name), self.bounds(name, point), point.p)
+        if kind == LAW:
+            residual, dense = self.frame()
+            if name != "isotropic":
+                return families.mixtures(residual)
+            return families.spherical_laws(residual, dense)
+        symbol = self.symbol(key)
+        return _numbers(symbol, edges_of(gaps, symbol, point), kind == DIMENSION)
+
+    def _fixed_vectors(self, name: str, point: Point, gaps: list[Expr]) -> list[tuple[Expr, ...]]:
+        edges = _norms_at_edges(gaps, name, point)
+        near = (edge * Rational(share) for edge in edges for share in ("11/10", "9/10", "1/2"))
+        norms = list(dict.fromkeys([*edges, *families.NORMS[:3], *near, *families.NORMS[3:]]))
+        levels = [(level,) * point.p for level in edges_of(gaps, coordinate(name), point) if level]
+        copies = [tuple(other) for other in point.vectors.values()]
+        vectors = families.fixed_vectors(point.p, norms, _has_direction(self.everything))
+        return list(dict.fromkeys([*vectors[:3], *levels, *copies, *vectors[3:]]))
+
+    def _observations(self, name: str, point: Point) -> list[tuple[Expr, ...]]:
+        size = point.k if name == "u" else point.p
+        kinks = [n.args[0] for n in outer_nodes(self.claimed) if isinstance(n, fn.KINKS)]
+        places = [c.rhs - c.lhs for place in self.places for c in place.atoms(Comparison)]
+        asked, edges = (_norms_at_edges(gaps, name, point) for gaps in (places, kinks))
+        squares = [*(n**2 for n in asked), *families.SQUARED_LENGTHS[:3]]
+        squares += [n**2 * Rational(share) for share in ("9/10", "11/10") for n in edges]
+        squares += families.SQUARED_LENGTHS[3:]
+        squares += [n**2 * Rational(share) for share in ("999/1000", "1001/1000") for n in edges]
+        lengths = [sqrt(square) for square in dict.fromkeys(squares) if square != 0]
+        on_axis = [(length,) for length in lengths]
+        data = {s for s in free(self.claimed) if name in vectors_in(s)}
+        if name == "u" or (data == {inner("x", "x")} and not self.claimed.has(Total, fn.Field)):
+            return on_axis
+        general = families.observations(size, [n for n in lengths if n.is_Rational])
+        return [*on_axis[: len(asked)], *general]
+
+
+def _numbers(symbol: Symbol, edges: list[Expr], is_dimension: bool) -> Sequence[Any]:
+    if is_dimension:
+        return families.dimensions(edges)
+    values = families.scalars(
+        [*edges, *([S.Zero] if symbol.is_positive else [])], symbol.is_integer
+    )
+    if symbol.is_nonnegative:
+        return [v for v in values if v.is_positive or (v == 0 and not symbol.is_positive)]
+    return values
+
+
+def _norms_at_edges(gaps: Sequence[Expr], name: str, point: Point) -> list[Expr]:
+    length = Dummy("n", nonnegative=True)
+    by_norm = (substitute(gap, {inner(name, name): length**2}) for gap in gaps)
+    plain = [gap for gap in by_norm if name not in vectors_in(gap) and not has_data(gap)]
+    return [edge for edge in edges_of(plain, length, point) if edge.is_nonnegative]
+
+
+def _has_direction(term: Statement) -> bool:
+    """Whether more may matter of a fixed vector than its length."""
+    bodies = [term, *(n.body if isinstance(n, Risk) else n.args[0] for n in term.atoms(Scope))]
+    symbols = {symbol for body in bodies for symbol in free(body)}
+    names = {name for symbol in symbols for name in vectors_in(symbol)} - RANDOM_VECTORS
+    has_entries = any(isinstance(s, Coordinate) for s in symbols)
+    return has_entries or len(names) > 1 or term.has(fn.Field, fn.Potential)
