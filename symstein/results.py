@@ -2,10 +2,8 @@
 
 from dataclasses import dataclass
 from enum import StrEnum
-from typing import TYPE_CHECKING
 
-if TYPE_CHECKING:
-    from symstein.language import Reading
+from symstein.reading import Reading
 
 
 class Verdict(StrEnum):
@@ -48,10 +46,20 @@ class Result:
     """
 
     verdict: Verdict
-    reading: "Reading"
+    reading: Reading
     steps: tuple[Step, ...] = ()
     rests_on: tuple[str, ...] = ()
     witness: Witness | None = None
     holds_if: str | None = None
     correction: str | None = None
     note: str = ""
+
+    def __str__(self) -> str:
+        from symstein.display import as_text
+
+        return as_text(self)
+
+    def _repr_html_(self) -> str:
+        from symstein.display import as_html
+
+        return as_html(self)

@@ -3,7 +3,7 @@
 from symstein.language.notation.export import to_sympy
 from symstein.language.notation.statements import to_latex, to_text
 from symstein.language.reader import Claim, Expression, Parsed, Reader, read_claim, read_expression
-from symstein.language.reading import Reading
+from symstein.reading import Reading
 
 __all__ = [
     "Claim",

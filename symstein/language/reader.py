@@ -22,7 +22,7 @@ from symstein.language.meaning.operations import OPERATIONS
 from symstein.language.meaning.values import (
     formula_of,
 )
-from symstein.language.reading import Reading, describe
+from symstein.language.reading import describe
 from symstein.language.syntax.declarations import mentioned, take_declarations
 from symstein.language.syntax.latex import write_latex
 from symstein.language.syntax.parser import parse
@@ -32,6 +32,7 @@ from symstein.language.syntax.tokens import items, trimmed
 from symstein.language.syntax.tree import Refusal, Tree
 from symstein.language.syntax.vocabulary import Names
 from symstein.models.laws import Law, Normal
+from symstein.reading import Reading
 
 _BUILTINS = {**FUNCTIONS, **BINDERS, **EXPECTATIONS}
 
@@ -221,8 +222,9 @@ def _in_context(reader: Reader, parsed: Parsed) -> tuple[Any, ...]:
     return parsed.value, parsed.conditions, *context, parsed.sure_of, reader.reading(parsed)
 
 
-def read_claim(claim: str, assume: str = "", model: str = "normal") -> Claim:
-    reader = Reader(assume, model, (claim,))
+def read_claim(claim: str, assume: str = "", model: str = "normal", chain: str = "") -> Claim:
+    """A step takes its defaults from the whole `chain` to which it belongs."""
+    reader = Reader(assume, model, (claim, chain))
     return Claim(*_in_context(reader, reader.statement(claim)))
 
 

@@ -1,7 +1,6 @@
-"""How a formula was understood, in plain strings."""
+"""The words in which a reading describes each name."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
 
 from symstein.language.syntax.text import write_text
 from symstein.language.syntax.vocabulary import Names
@@ -23,28 +22,6 @@ _STANDARD = {
     "k": "positive integer",
     "sigma": "positive scale",
 }
-
-
-@dataclass(frozen=True)
-class Reading:
-    """`symbols` pairs each name with its kind; `sigma` is "1" or "any positive number"."""
-
-    text: str
-    latex: str
-    symbols: tuple[tuple[str, str], ...]
-    assumptions: tuple[str, ...]
-    model: str
-    sigma: str
-    assumptions_latex: tuple[str, ...] = ()
-    model_latex: str = ""
-
-    def __str__(self) -> str:
-        lines = [self.text]
-        if self.symbols:
-            lines.append("where " + "; ".join(f"{word}: {kind}" for word, kind in self.symbols))
-        if self.assumptions:
-            lines.append("assuming " + ", ".join(self.assumptions))
-        return "\n".join([*lines, f"model {self.model}, with sigma {self.sigma}"])
 
 
 def describe(met: Mapping[str, str], names: Names) -> Iterator[tuple[str, str]]:

@@ -1,0 +1,55 @@
+"""`check`: one claim, judged in a worker process. Nothing here imports SymPy."""
+
+from dataclasses import dataclass
+
+from symstein.errors import InputError, Stuck
+from symstein.reading import Reading
+from symstein.results import Result, Verdict
+from symstein.worker import OverLimit, checked_timeout, run_limited
+
+_SHOWN_CHARACTERS = 500
+
+
+@dataclass(frozen=True)
+class Question:
+    """A claim as it was typed. A step of a derivation takes its defaults from the whole `chain`."""
+
+    claim: str
+    assume: str = ""
+    model: str = "normal"
+    chain: str = ""
+
+    def unread(self) -> Reading:
+        """What stands for the reading, where even that was too much work."""
+        assumptions = (self.assume[:_SHOWN_CHARACTERS],) if self.assume else ()
+        return Reading(self.claim[:_SHOWN_CHARACTERS], "", (), assumptions, self.model, "as named")
+
+
+def check(claim: str, assume: str = "", model: str = "normal", timeout: float = 10) -> Result:
+    """Prove or refute a claim for every value of its symbols that the assumptions allow.
+
+    The verdict is `unknown` if `timeout` seconds or 1 GB of memory run out. Text that cannot be
+    read, and assumptions that nothing meets, raise `InputError`.
+
+    >>> check("E[1/chi2(p)] = 1/(p - 2)", assume="p > 2").verdict
+    <Verdict.PROVED: 'proved'>
+    """
+    for name, text in {"claim": claim, "assume": assume, "model": model}.items():
+        if not isinstance(text, str):
+            raise InputError(f"{name} must be text, not {type(text).__name__}")
+    # A subclass of str may be unknown to the worker.
+    return answer(Question(*("".join(text) for text in (claim, assume, model))), timeout)
+
+
+def answer(question: Question, timeout: float) -> Result:
+    timeout = checked_timeout(timeout)
+    # A search that stops by itself can say where it got stuck, and its worker stays warm.
+    budget = timeout - min(0.1 * timeout, 1)
+    try:
+        result: Result = run_limited(
+            f"{__name__}.judging:judged", question, budget, timeout=timeout
+        )
+    except Stuck as stuck:
+        reading = stuck.partial if isinstance(stuck, OverLimit) else None
+        return Result(Verdict.UNKNOWN, reading or question.unread(), note=str(stuck))
+    return result

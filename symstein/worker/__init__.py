@@ -1,0 +1,10 @@
+"""Hard limits of time and memory, by running a call in a process that can be killed.
+
+z3, SymPy and big integers cannot be interrupted from within. Workers are started on demand, one
+for each thread that is calling, and are kept for the next call.
+"""
+
+from symstein.worker.messages import OverLimit
+from symstein.worker.pool import checked_timeout, run_limited, spread
+
+__all__ = ["OverLimit", "checked_timeout", "run_limited", "spread"]

@@ -1,0 +1,105 @@
+"""Lending workers to calls, from any thread, and ending them with the program."""
+
+import atexit
+import os
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from numbers import Real
+from typing import Any, TypeVar, overload
+
+from symstein.errors import InputError
+from symstein.worker.messages import Kind, pack
+from symstein.worker.process import Worker
+
+T = TypeVar("T")
+Item = TypeVar("Item")
+
+MAX_TIMEOUT = 1e6
+MAX_LANES = 4
+# Caches only grow, so a worker retires before they crowd the memory of a later call.
+RETIRE_AFTER_SECONDS = 120
+
+# Each use of these two is one atomic operation, so there is no lock for a fork to inherit.
+_idle: list[Worker] = []
+_all: set[Worker] = set()
+_lane = threading.local()
+
+
+def checked_timeout(timeout: object) -> float:
+    if isinstance(timeout, bool) or not isinstance(timeout, Real) or not 0 < timeout:  # noqa: SIM300
+        raise InputError(f"timeout must be a positive number of seconds, not {timeout!r:.40}")
+    return float(timeout) if timeout < MAX_TIMEOUT else MAX_TIMEOUT
+
+
+@overload
+def run_limited(function: Callable[..., T], *args: Any, timeout: float) -> T: ...
+@overload
+def run_limited(function: str, *args: Any, timeout: float) -> Any: ...
+def run_limited(function: Callable[..., Any] | str, *args: Any, timeout: float) -> Any:
+    """`function(*args)` in a worker process. Raises what it raises, or else OverLimit.
+
+    The function, its arguments and its result must pickle. Naming it as "module:function" keeps its
+    module out of this process. The clock starts when the worker has imported that module.
+    """
+    timeout = checked_timeout(timeout)
+    call = pack(Kind.CALL, (function, args, timeout))
+    worker = _borrow()
+    try:
+        return worker.call(call, timeout, getattr(_lane, "cancelled", None))
+    finally:
+        if worker.is_ready and worker.seconds_worked < RETIRE_AFTER_SECONDS:
+            _idle.append(worker)
+        else:
+            _dismiss(worker)
+
+
+def spread(task: Callable[[Item], T], items: Sequence[Item]) -> Iterator[T]:
+    """`map` for a task that calls `run_limited`, on several cores.
+
+    An error, an interrupt or closing the iterator stops the calls that are under way.
+    """
+    from concurrent.futures import ThreadPoolExecutor
+
+    cancelled = threading.Event()
+    # Starting another worker pays only if there is enough for it to do.
+    lanes = max(1, min(MAX_LANES, _cores(), len(items) // 4))
+    threads = ThreadPoolExecutor(lanes, initializer=lambda: setattr(_lane, "cancelled", cancelled))
+    try:
+        yield from threads.map(task, items)
+    finally:
+        cancelled.set()
+        threads.shutdown(cancel_futures=True)
+
+
+def _cores() -> int:
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
+
+
+def _borrow() -> Worker:
+    with suppress(IndexError):
+        while not (worker := _idle.pop()).is_ready:
+            _dismiss(worker)
+        return worker
+    worker = Worker()
+    _all.add(worker)
+    return worker
+
+
+def _dismiss(worker: Worker) -> None:
+    worker.stop()
+    _all.discard(worker)
+
+
+def _forget_all(farewell: Callable[[Worker], None]) -> None:
+    _idle.clear()
+    with suppress(KeyError):
+        while True:
+            farewell(_all.pop())
+
+
+atexit.register(_forget_all, Worker.stop)
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=lambda: _forget_all(Worker.disown))

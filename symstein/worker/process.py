@@ -1,0 +1,117 @@
+"""The parent's side of one worker process."""
+
+import os
+import pickle
+import subprocess
+import sys
+import time
+from contextlib import suppress
+from io import BufferedReader, BufferedWriter
+from queue import Empty, SimpleQueue
+from threading import Event, Thread
+from typing import Any, cast
+
+from symstein.errors import InputError, Stuck
+from symstein.worker.messages import MEMORY_BYTES, Kind, Message, OverLimit, receive, send
+
+START_SECONDS = 120
+_POLL_SECONDS = 0.05
+# Unlike multiprocessing, this never imports the user's main module.
+_PROGRAM = "import sys; sys.path[:] = sys.argv[1:]; import symstein.worker.serving as s; s.serve()"
+# One hash seed makes searches repeatable; a pool of BLAS threads would eat the memory allowed.
+_ENVIRONMENT = {"PYTHONHASHSEED": "0", "OPENBLAS_NUM_THREADS": "1"}
+
+
+class Worker:
+    """`is_ready` is false during a call, and after one that did not end in good order."""
+
+    def __init__(self) -> None:
+        self._process = subprocess.Popen(
+            [sys.executable, "-c", _PROGRAM, *map(str, sys.path)],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
+            env={**_ENVIRONMENT, **os.environ},
+            # Ctrl-C goes to the parent alone, which then stops a worker only if it is busy.
+            start_new_session=True,
+        )
+        self._requests = cast(BufferedWriter, self._process.stdin)
+        self._answers = cast(BufferedReader, self._process.stdout)
+        self._is_idle = True
+        self.seconds_worked = 0.0
+
+    @property
+    def is_ready(self) -> bool:
+        return self._is_idle and self._process.poll() is None
+
+    def call(self, call: Message, timeout: float, cancelled: Event | None) -> Any:
+        self._is_idle = False
+        inbox: SimpleQueue[Message] = SimpleQueue()
+        # Not every platform can wait on a pipe with a time limit; all can wait on a thread.
+        Thread(target=self._converse, args=(call, inbox), daemon=True).start()
+        start, allowed, partial = time.monotonic(), float(START_SECONDS), None
+        while message := _next(inbox, start + allowed, cancelled):
+            kind, content = message
+            if kind is Kind.STARTED:
+                start, allowed = time.monotonic(), timeout
+            elif kind is Kind.INTERIM:
+                partial = pickle.loads(content)
+            elif kind in (Kind.RETURNED, Kind.RAISED):
+                self._is_idle = True
+                self.seconds_worked += time.monotonic() - start
+                return _unpacked(kind, content)
+            else:
+                break
+        over = OverLimit(_why_cut_short(message, allowed))
+        over.partial = partial
+        raise over
+
+    def _converse(self, call: Message, inbox: SimpleQueue[Message]) -> None:
+        # If the worker is gone, the first answer says so.
+        with suppress(OSError, ValueError):
+            send(self._requests, call)
+        kind = Kind.STARTED
+        while kind in (Kind.STARTED, Kind.INTERIM):
+            kind, _ = message = receive(self._answers)
+            inbox.put(message)
+
+    def stop(self) -> None:
+        self._process.kill()
+        self._process.wait()
+        for stream in (self._requests, self._answers):
+            with suppress(OSError):
+                stream.close()
+
+    def disown(self) -> None:
+        """In a forked child: let go of the pipes, without their locks, and leave the worker be."""
+        self._requests.raw.close()
+        self._answers.raw.close()
+        self._process.returncode = 0
+
+
+def _next(inbox: SimpleQueue[Message], deadline: float, cancelled: Event | None) -> Message | None:
+    while not (cancelled and cancelled.is_set()):
+        left = deadline - time.monotonic()
+        with suppress(Empty):
+            return inbox.get(timeout=max(0, min(left, _POLL_SECONDS)))
+        if left <= 0:
+            return None
+    raise KeyboardInterrupt
+
+
+def _unpacked(kind: Kind, content: bytes) -> Any:
+    if kind is Kind.RETURNED:
+        return pickle.loads(content)
+    error, trace = pickle.loads(content)
+    if not isinstance(error, InputError | Stuck):
+        error.add_note(f"In the worker process:\n{trace}")
+    raise error
+
+
+def _why_cut_short(last: Message | None, allowed: float) -> str:
+    if last is None:
+        return f"the time limit of {allowed:g} s ran out"
+    memory = f"the {MEMORY_BYTES / 2**30:g} GB of memory allowed"
+    if last[0] is Kind.OUT_OF_MEMORY:
+        return f"{memory} ran out"
+    return f"the worker process ended without an answer, as it may when {memory} runs out"

@@ -1,0 +1,81 @@
+"""The worker's side: take a call, make it, answer; and never outlive the parent."""
+
+import faulthandler
+import os
+import pickle
+import sys
+import traceback
+from contextlib import suppress
+from pkgutil import resolve_name
+from queue import SimpleQueue
+from threading import Thread
+from typing import IO
+
+from symstein.worker.messages import MEMORY_BYTES, Kind, Message, pack, receive, send
+
+# How long after its time limit a worker ends itself, should the parent not be there to do it.
+GRACE_SECONDS = 2
+_answers: IO[bytes] | None = None
+
+
+def interim(value: object) -> None:
+    """Leave a value for the parent, in case this call is cut short. Does nothing elsewhere."""
+    if _answers:
+        send(_answers, pack(Kind.INTERIM, value))
+
+
+def serve() -> None:
+    global _answers
+    # The pipes move aside, so that a stray print or input cannot touch them.
+    requests, _answers = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    nothing = os.open(os.devnull, os.O_RDWR)
+    os.dup2(nothing, 0)
+    os.dup2(nothing, 1)
+    _limit_memory()
+    calls: SimpleQueue[bytes] = SimpleQueue()
+    Thread(target=_listen, args=(requests, calls), daemon=True).start()
+    while True:
+        send(_answers, _answer(calls.get(), _answers))
+
+
+def _limit_memory() -> None:
+    if sys.platform != "win32":
+        import resource
+
+        # A tighter limit that is already in force stays; some systems refuse any.
+        with suppress(ValueError, OSError):
+            if not 0 <= resource.getrlimit(resource.RLIMIT_DATA)[0] <= MEMORY_BYTES:
+                resource.setrlimit(resource.RLIMIT_DATA, (MEMORY_BYTES, MEMORY_BYTES))
+            resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+
+
+def _listen(requests: IO[bytes], calls: SimpleQueue[bytes]) -> None:
+    """However the parent ends, its pipe closes."""
+    while (message := receive(requests))[0] is Kind.CALL:
+        calls.put(message[1])
+    os._exit(0)
+
+
+def _answer(call: bytes, answers: IO[bytes]) -> Message:
+    try:
+        function, args, timeout = pickle.loads(call)
+        if isinstance(function, str):
+            function = resolve_name(function)
+        # This watchdog needs no interpreter lock, which a long multiplication never gives up.
+        faulthandler.dump_traceback_later(timeout + GRACE_SECONDS, exit=True)
+        send(answers, pack(Kind.STARTED))
+        return pack(Kind.RETURNED, function(*args))
+    except MemoryError:
+        return pack(Kind.OUT_OF_MEMORY)
+    except Exception as error:
+        return pack(Kind.RAISED, (_portable(error), traceback.format_exc()))
+    finally:
+        faulthandler.cancel_dump_traceback_later()
+
+
+def _portable(error: Exception) -> Exception:
+    try:
+        pickle.loads(pickle.dumps(error))
+    except Exception:
+        return RuntimeError(f"{type(error).__name__}: {error}")
+    return error
