@@ -36,7 +36,7 @@ class Confirmation:
 
 @dataclass(frozen=True)
 class Outcome:
-    """`claims` of an erratum are its corrected forms; `confirmations` has one item for each claim."""
+    """`claims` of an erratum are its corrected forms; each has one `confirmations` item."""
 
     id: str
     state: State

@@ -13,7 +13,7 @@ from symstein.algebra.extended import Extended, compare
 from symstein.algebra.statements import Statement
 from symstein.algebra.vectors import Vector
 from symstein.derive.search.notebook import maybe
-from symstein.derive.search.prover import learn, prove, prove_using
+from symstein.derive.search.prover import found, learn, prove, prove_using
 from symstein.errors import InputError, Stuck
 from symstein.kernel.context import Context, context
 from symstein.kernel.theorem import Theorem, Unproved, decide, discharge
@@ -118,7 +118,9 @@ class Proof:
         with self.step(start):
             return Calc(self, self.reader.expression(start))
 
-    def justify(self, goal: Goal, conditions: Sequence[Statement], by: By) -> Theorem:
+    def justify(
+        self, goal: Goal, conditions: Sequence[Statement], by: By, *known: Theorem
+    ) -> Theorem:
         facts = [
             learn(fact)
             for reason in _reasons(by)
@@ -126,14 +128,15 @@ class Proof:
         ]
         if any(not {*fact.hypotheses} <= {*self.within.hypotheses} for fact in facts):
             raise Stuck("its reason was proved under assumptions that are not in force here")
-        theorem = routinely(self.within, goal.statement, facts)
+        theorem = routinely(self.within, goal.statement, [*facts, *known])
         if isinstance(goal.statement, Extended):
             # Where the sides are finite, later steps gain from knowing it.
             finite = st.Relation(*goal.statement.args)
             theorem = maybe(decide, self.within, finite, theorem, *theorem.premises) or theorem
         for condition in conditions:
-            if maybe(prove, self.within, condition) is None:
-                prove_using(self.within, condition, [theorem, *facts])
+            if maybe(decide, self.within, condition, theorem) is None:
+                if maybe(prove, self.within, condition) is None:
+                    prove_using(self.within, condition, [theorem, *facts])
         return theorem
 
     @contextmanager
@@ -178,7 +181,9 @@ class Calc:
                 raise InputError("one side is a vector, and the other a scalar")
             goal = Goal(proof, compare(_formula(last), operator, _formula(new)), _formula(last))
             conditions = (*(() if self._links else last.conditions), *new.conditions)
-            self._links.append((operator, proof.justify(goal, conditions, by)))
+            # The link before shows that this step starts from a line that has a value.
+            before = [_has_value(link, _formula(last)) for _, link in self._links[-1:]]
+            self._links.append((operator, proof.justify(goal, conditions, by, *found(before))))
         text, latex = (f"{last.text} ", f"{last.latex} ") if last is self._first else ("", "")
         shown = f"{text}{operator} {new.text}", f"{latex}{_LATEX[operator]} {new.latex}"
         proof.steps.append(Step(*shown, _name(by)))
@@ -194,6 +199,10 @@ class Calc:
         with self._proof.step(f"{self._first.text} {operator} {self._last.text}"):
             finite = maybe(decide, within, st.relation(*ends), *links)
             return finite or decide(within, compare(*ends), *links)
+
+
+def _has_value(link: Theorem, line: Expr) -> Theorem | None:
+    return maybe(decide, link.context, st.Defined(line), link)
 
 
 def _reasons(by: By) -> Sequence[Justification | Theorem]:

@@ -1,6 +1,6 @@
 """What a step may use without saying so: algebra, and the linearity and order of integrals."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import partial
 
 from sympy import Basic, Expr
@@ -16,7 +16,9 @@ from symstein.derive.search.prover import analytic_nodes, found, learn, prove, p
 from symstein.derive.signs.comparisons import by_one_integral
 from symstein.derive.signs.integrands import sign_facts
 from symstein.derive.signs.routes import pointwise
-from symstein.derive.values.general import term_by_term
+from symstein.derive.values.general import on_support, term_by_term
+from symstein.kernel.cited.integration import linearity, rescaling
+from symstein.kernel.cited.spaces import Space, space_of
 from symstein.kernel.context import Context
 from symstein.kernel.theorem import Theorem, Unproved, cut, decide, discharge, for_some_theta
 
@@ -41,8 +43,11 @@ def routinely(within: Context, goal: Statement, facts: Sequence[Theorem]) -> The
             example = decide(within, goal.meaning().args[-1].args[0], strict)
             return decide(within, goal, strict, for_some_theta(within, prove, example, st.TRUE))
         case st.Relation():
-            ways = (_with_finite_terms, _term_by_term, _as_one_integral)
-            if theorem := maybe(partial(first, *(partial(w, within, goal, facts) for w in ways))):
+            matched = [*facts, *_matching(within, _nodes(goal, facts))]
+            ways = [_with_finite_terms, _term_by_term, _as_one_integral]
+            ways.insert(3 if goal.operator == "=" else 1, _with_signs)
+            attempts = (partial(way, within, goal, matched) for way in ways)
+            if theorem := maybe(partial(first, *attempts)):
                 return theorem
         case st.Defined() | st.Proviso():
             return prove_using(within, goal, facts)
@@ -59,12 +64,33 @@ def _finite(within: Context, goal: Statement) -> list[Theorem]:
     )
 
 
+def _matching(within: Context, nodes: Sequence[Expr]) -> Iterator[Theorem]:
+    """Which of the integrals are 0, and which are constant multiples of an earlier one."""
+    seen: list[tuple[Space, Expr]] = []
+    for node in nodes:
+        if not isinstance(node, Integral | Expectation):
+            continue
+        space = space_of(within.tidy(node), *nodes)
+        body, inside = space.body(node), on_support(within, space)
+        if inside.tidy(body) == 0:
+            yield from found([maybe(linearity, within, prove, space, body, [])])
+            continue
+        for other_space, other in seen:
+            if other_space == space and not space.varies(factor := inside.tidy(body / other)):
+                yield from found([maybe(rescaling, within, prove, space, body, factor, other)])
+                break
+        else:
+            seen.append((space, body))
+
+
 def _with_finite_terms(within: Context, goal: Statement, facts: Sequence[Theorem]) -> Theorem:
-    known = [*facts, *_finite(within, goal)]
-    if (theorem := maybe(decide, within, goal, *known)) is not None:
-        return theorem
-    signs = [fact for node in _nodes(goal, facts) for fact in sign_facts(within, node)]
-    return decide(within, goal, *known, *signs)
+    theorem = maybe(decide, within, goal, *facts)
+    return theorem or decide(within, goal, *facts, *_finite(within, goal))
+
+
+def _with_signs(within: Context, goal: Statement, facts: Sequence[Theorem]) -> Theorem:
+    signs = [fact for node in analytic_nodes(goal) for fact in sign_facts(within, node)]
+    return _with_finite_terms(within, goal, [*facts, *signs])
 
 
 def _term_by_term(within: Context, goal: Statement, facts: Sequence[Theorem]) -> Theorem:

@@ -7,9 +7,10 @@ from sympy import Basic, Dummy, Expr
 
 from symstein.algebra import statements as st
 from symstein.algebra.binding import Binder, outer_nodes, substitute
-from symstein.algebra.integrals import LIMITING, Diff
+from symstein.algebra.integrals import LIMITING, Diff, Integral
 from symstein.algebra.statements import Statement
-from symstein.algebra.symbols import Generic, free, has_coordinate, has_data, is_pointwise
+from symstein.algebra.symbols import Generic, free, has_coordinate, has_data, is_pointwise, uu, xx
+from symstein.algebra.vectors import norm2, theta, x
 from symstein.derive.search.methods import tactics_for
 from symstein.derive.search.notebook import first, maybe, notebook, remembered
 from symstein.errors import Stuck
@@ -83,6 +84,8 @@ def _by_logic(within: Context, goal: Statement) -> Theorem | None:
     args = goal.args
     if _inner_variables(goal):
         return _at_every_point(within, goal)
+    if (theorem := maybe(_with_data_inside, within, goal)) is not None:
+        return theorem
     match goal:
         case st.All():
             return decide(within, goal, *(prove(within, part) for part in args))
@@ -110,6 +113,25 @@ def _implication(within: Context, goal: Statement) -> Theorem | None:
     if not (has_data(goal) or has_coordinate(goal)):
         return _at_every_point(within, goal)
     return decide(within, goal, prove(within, consequence)) if goal.has(*ANALYTIC) else None
+
+
+def _with_data_inside(within: Context, goal: Statement) -> Theorem | None:
+    """A pointwise goal whose integrals depend on x through one squared distance."""
+    nodes = [n for n in analytic_nodes(goal) if isinstance(n, Integral) and has_data(n)]
+    facts, s = [], Dummy("t", positive=True)
+    for node in nodes:
+        centred = norm2(x - theta)
+        for distance in (xx, centred, centred + uu):
+            general = substitute(node, {xx: s + xx - distance})
+            if not has_data(general):
+                wanted = st.gt(general, 0) if node in _denominators(goal) else st.Defined(general)
+                facts.append(particularise(prove(within, st.ForAll(wanted, s)), distance))
+                break
+    return decide(within, goal, *facts) if facts else None
+
+
+def _denominators(goal: Statement) -> set[Expr]:
+    return {n.base for n in outer_nodes(goal) if n.is_Pow and not n.exp.is_nonnegative}
 
 
 def _inner_variables(goal: Statement) -> bool:

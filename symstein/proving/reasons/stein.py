@@ -1,7 +1,18 @@
 """Reasons about expectations over (x, u)."""
 
+from collections.abc import Sequence
+
+from sympy import S
+
+from symstein.algebra.vectors import Vector
+from symstein.derive.search.prover import analytic_nodes, prove
 from symstein.derive.values import expectations, stein
-from symstein.proving.reasons.base import by_moves
+from symstein.kernel.cited.divergence import Flow
+from symstein.kernel.cited.integration import strict_positivity
+from symstein.kernel.cited.spaces import space_of
+from symstein.kernel.theorem import Theorem
+from symstein.proving.proof import Goal
+from symstein.proving.reasons.base import Reason, by_moves
 
 stein_identity = by_moves("Stein's identity", stein.unbiased_form)
 by_parts = by_moves("integration by parts, with the weight F", stein.in_x)
@@ -9,3 +20,25 @@ by_parts_with_residual = by_moves("integration by parts in x and in u", stein.in
 along_spheres = by_moves("integration by parts along each sphere", stein.along_spheres)
 polar_coordinates = by_moves("polar coordinates", expectations.to_chi_squared, expectations.radial)
 conditioning_on_v = by_moves("conditioning on V", expectations.by_variance)
+
+
+def divergence_of(in_x: str | None = None, in_u: str = "0") -> Reason:
+    """E[(x - theta, u) . G] = E[Q div G], for the field G = (in_x, in_u * u)."""
+
+    def facts(goal: Goal) -> Sequence[Theorem]:
+        along_x = goal.proof.read(in_x) if in_x else Vector(S.Zero)
+        flow = Flow(along_x, goal.proof.read(in_u))
+        return [stein.zero_mean(goal.within, goal.proof.reader.law, flow)]
+
+    return Reason("integration by parts in " + ("x" if in_u == "0" else "u"), facts)
+
+
+def negative_where(positive: str) -> Reason:
+    """The step's integrand is never positive, and is negative on an event that can happen."""
+
+    def facts(goal: Goal) -> Sequence[Theorem]:
+        node = analytic_nodes(goal.statement if goal.start is None else goal.start)[-1]
+        space, region = space_of(node), (goal.proof.read(positive),)
+        return [strict_positivity(goal.within, prove, space, space.body(node), -1, region)]
+
+    return Reason(f"the integrand is at most 0, and negative where {positive} > 0", facts)
