@@ -137,7 +137,7 @@ class Field(Unknown):
 
 
 def sign(z: Expr) -> Expr:
-    return Ind(z) - Ind(-z)
+    return Ind(z.args[0]) if isinstance(z, Pos) else Ind(z) - Ind(-z)
 
 
 def maximum(a: Expr, b: Expr) -> Expr:
