@@ -5,15 +5,18 @@ each is (coefficient + o(1)) * h^power * |log h|^logs * exp(rate). No terms mean
 """
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import reduce
 
 from sympy import Abs, Add, Dummy, Expr, S, Symbol, exp, log, pi, sqrt
 
 from symstein.algebra import functions as fn
-from symstein.algebra.binding import substitute
+from symstein.algebra.binding import outer_nodes, substitute
+from symstein.algebra.binding import replace as replace_nodes
 from symstein.algebra.calculus import derivative, moves_only_its_ends
 from symstein.algebra.domains import smooth_at
+from symstein.algebra.equivalents import Remainder, equivalents, series_at_infinity
 from symstein.algebra.integrals import Integral, Lebesgue
 from symstein.algebra.linear import split
 from symstein.algebra.statements import Defined, Statement, all_of, eq, ge, gt, le, lt, ne
@@ -82,6 +85,8 @@ class Asymptotics:
             return self._exponential(expr.args[0])
         if isinstance(expr, fn.KINKS):
             return self._kink(expr)
+        if isinstance(expr, Remainder):
+            return [term.order() for term in self.expand(expr.args[0])]
         if expr.is_Add:
             terms = self._merged([term for arg in expr.args for term in self.expand(arg)])
         elif isinstance(expr, log):
@@ -92,7 +97,7 @@ class Asymptotics:
 
     def trend(self, term: Term) -> int | None:
         """Whether a term's order falls to 0 (-1), is constant (0) or grows without bound (1)."""
-        if term.rate != 0 and (rate := self.expand(term.rate)):
+        if term.rate != 0 and (rate := self.expand(self._reduced(term.rate))):
             if len(rate) > 1 or rate[0].rate != 0 or not self.holds(lt(rate[0].power, 0)):
                 return None
             return self.sign(rate[0].coefficient)
@@ -133,6 +138,11 @@ class Asymptotics:
             return None
         return terms[0] if self.holds(ne(coefficient, 0)) else None
 
+    def _reduced(self, rate: Expr) -> Expr:
+        """A rate without the terms whose coefficients are 0."""
+        parts = split(rate, lambda part: h in free(part))
+        return Add(*(c * part for part, c in parts.items() if not self._is_zero(c)))
+
     def _is_zero(self, constant: Expr) -> bool:
         return constant == 0 or (not constant.is_Rational and self.holds(eq(constant, 0)))
 
@@ -158,7 +168,12 @@ class Asymptotics:
         if len(terms) != 1 or self.depth >= MAX_DEPTH or expr.has(fn.Ind, fn.Generator):
             return terms
         (lead,) = terms
-        if lead.coefficient is None or lead.logs != 0 or not self._is_zero(lead.coefficient):
+        if lead.coefficient is None or not self._is_zero(lead.coefficient):
+            return terms
+        with suppress(Stuck):
+            if expr.is_Add and (sharper := self._sharpened(expr)) is not None:
+                return sharper
+        if lead.logs != 0 or expr.has(Remainder):
             return terms
         scale = replace(lead, coefficient=S.One)
         vanishing = _expanded(expr * h**-lead.power * exp(-lead.rate))
@@ -168,6 +183,35 @@ class Asymptotics:
             return [scale * deeper._primitive(slope) for slope in slopes]
         except Stuck:
             return terms
+
+    def _sharpened(self, expr: Expr) -> list[Term] | None:
+        """Write out the large parts of logarithms and series, so that they cancel exactly."""
+        nodes = (node for node in outer_nodes(expr) if h in free(node))
+        parts = {node: exact for node in nodes if (exact := self._written_out(node)) is not None}
+        if not parts or expr.has(Remainder):
+            return None
+        top, bottom = replace_nodes(expr, parts), S.One
+        if expr.has(fn.BesselI, fn.BesselK):
+            top, bottom = top.as_numer_denom()
+        terms = Add.make_args(_expanded(top))
+        sums = (Add(*(t for t in terms if t.has(Remainder) == vague)) for vague in (False, True))
+        merged = self._merged([term for part in sums for term in self.expand(part)])
+        return self._product(merged, self.expand(1 / bottom))
+
+    def _written_out(self, node: Expr) -> Expr | None:
+        if isinstance(node, log):
+            z = node.args[0]
+            lead = self.leading(z)
+            if z == h or lead is None or lead.logs != 0 or (lead.power == 0 and lead.rate == 0):
+                return None
+            rest = _expanded(z * h**-lead.power * exp(-lead.rate))
+            return lead.power * log(h) + lead.rate + log(rest)
+        if isinstance(node, fn.Special) and not any(h in free(a) for a in node.args[:-1]):
+            series = series_at_infinity(node)
+            return (
+                series if series is not None and self.limit(node.args[-1]) == S.Infinity else None
+            )
+        return None
 
     def _primitive(self, term: Term) -> Term:
         if term.rate == 0 and self.holds(gt(term.power, -1)):
@@ -250,13 +294,17 @@ class Asymptotics:
         if not isinstance(node, fn.Special | fn.Applied) or any(h in free(a) for a in fixed):
             raise Stuck("the growth of a function in its parameters is unknown")
         end = self.limit(z)
+        if isinstance(node, fn.Gamma) and end == S.Infinity:
+            line = split(z, lambda part: h in free(part))
+            if line.keys() <= {1 / h, S.One}:
+                return [_stirling(line[1 / h], line.get(S.One, S.Zero))]
         if end is not None and not end.is_infinite:
             near = Dummy("z", real=True)
             if self.holds(substitute(smooth_at(node.func(*fixed, near), near), {near: end})):
                 return [Term(node.func(*fixed, end))]
         if end is not None:
             end = S.Zero if not end.is_infinite and self._is_zero(end) else end
-            for condition, equivalent in _equivalents(node, end):
+            for condition, equivalent in equivalents(node, end):
                 if self.holds(condition):
                     return self.expand(equivalent)
         if isinstance(node, fn.Applied | fn.Phi) and all(map(self.is_bounded, self.expand(z))):
@@ -279,46 +327,12 @@ class Asymptotics:
         raise Stuck("the growth of an integral is unknown")
 
 
+def _stirling(slope: Expr, offset: Expr) -> Term:
+    """Gamma(slope/h + offset)."""
+    rate = (slope * log(slope) - slope) / h - slope * log(h) / h
+    return Term(sqrt(2 * pi) * slope ** (offset - S.Half), S.Half - offset, rate=_expanded(rate))
+
+
 def _expanded(expr: Expr) -> Expr:
     parts = split(expr, lambda part: h in free(part))
     return Add(*(coefficient * part for part, coefficient in parts.items()))
-
-
-def _equivalents(node: Expr, end: Expr) -> list[tuple[Statement, Expr]]:
-    """(condition, formula whose ratio to the node tends to 1) as its last argument nears an end."""
-    oo, always, gamma, z = S.Infinity, all_of(), fn.Gamma, node.args[-1]
-    a, b, c = (*node.args[:-1], S.NaN, S.NaN, S.NaN)[:3]
-    match node:
-        case fn.Phi() if end.is_infinite:
-            return [(always, S.One if end == oo else -fn.phi(z) / z)]
-        case fn.Gamma() if end in (0, oo):
-            return [(always, 1 / z if end == 0 else sqrt(2 * pi / z) * exp(z * log(z) - z))]
-        case fn.Polygamma() if a == 0 and end in (0, oo):
-            return [(always, -1 / z if end == 0 else log(z))]
-        case fn.LowerGamma() if end in (0, oo):
-            return [(gt(a, 0), z**a / a if end == 0 else gamma(a))]
-        case fn.UpperGamma() if end == oo:
-            return [(always, z ** (a - 1) * exp(-z))]
-        case fn.UpperGamma() if end == 0:
-            return [(gt(a, 0), gamma(a)), (eq(a, 0), -log(z)), (lt(a, 0), -(z**a) / a)]
-        case fn.Hyp1F1() if end == oo:
-            return [(all_of(gt(a, 0), gt(b, 0)), gamma(b) / gamma(a) * exp(z) * z ** (a - b))]
-        case fn.Hyp1F1() if end == -oo:
-            return [(all_of(gt(b, a), gt(b, 0)), gamma(b) / gamma(b - a) * (-z) ** -a)]
-        case fn.Hyp2F1() if end == -oo:
-            return [
-                (
-                    all_of(gt(big, small), gt(big, 0), gt(c, small), gt(c, 0)),
-                    gamma(c) * gamma(big - small) / (gamma(big) * gamma(c - small)) / (-z) ** small,
-                )
-                for small, big in ((a, b), (b, a))
-            ]
-        case fn.BesselI() if end == 0:
-            return [(gt(a, -1), (z / 2) ** a / gamma(a + 1))]
-        case fn.BesselI() if end == oo:
-            return [(always, exp(z) / sqrt(2 * pi * z))]
-        case fn.BesselK() if end == 0:
-            return [(ne(a, 0), gamma(Abs(a)) * (2 / z) ** Abs(a) / 2), (eq(a, 0), -log(z))]
-        case fn.BesselK() if end == oo:
-            return [(always, exp(-z) * sqrt(pi / (2 * z)))]
-    return []

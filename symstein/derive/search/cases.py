@@ -7,6 +7,7 @@ from symstein.algebra.statements import Statement
 from symstein.algebra.symbols import free, free_in, is_pointwise
 from symstein.derive.search.notebook import Notebook, notebook
 from symstein.derive.search.prover import prove, prove_using
+from symstein.derive.special.concavity import tangent_facts
 from symstein.errors import Stuck
 from symstein.kernel.cited.line import slope_of_rising
 from symstein.kernel.context import Context
@@ -51,7 +52,8 @@ def _otherwise(within: Context, condition: st.Relation) -> st.Relation:
 
 def _consequences(within: Context) -> list[Theorem]:
     rising = (h for h in within.hypotheses if isinstance(h, st.Increasing))
-    return [slope_of_rising(within, prove, hypothesis) for hypothesis in rising]
+    slopes = [slope_of_rising(within, prove, hypothesis) for hypothesis in rising]
+    return [*slopes, *tangent_facts(within)]
 
 
 def _forks(within: Context, goal: Statement, notes: Notebook) -> Iterator[st.Relation]:

@@ -25,7 +25,7 @@ from symstein.kernel.theorem import Theorem, decide
 oo = S.Infinity
 
 
-def _read(within: Context, node: Integral) -> tuple[Space, Shape]:
+def read(within: Context, node: Integral) -> tuple[Space, Shape]:
     space = space_of(node)
     return space, shape_of(on_support(within, space), space.body(node), space.point)
 
@@ -85,7 +85,7 @@ def substituted(
 
 def elementary(within: Context, node: Integral) -> Theorem | None:
     """A single power of a linear function, or a single exponential."""
-    space, shape = _read(within, node)
+    space, shape = read(within, node)
     t = space.point
     powers = {**shape.lines, **({t: shape.power} if shape.power != 0 else {})}
     if shape.constant == 0 or shape.rest != 1 or shape.logs != 0:
@@ -104,7 +104,7 @@ def elementary(within: Context, node: Integral) -> Theorem | None:
 
 def gamma_type(within: Context, node: Integral) -> Theorem | None:
     """t^(a - 1) exp(-rate t)."""
-    space, shape = _read(within, node)
+    space, shape = read(within, node)
     lo, hi = node.measure.args
     if shape.rest != 1 or shape.lines or shape.exponent.keys() != {space.point}:
         return None
@@ -130,7 +130,7 @@ def gamma_type(within: Context, node: Integral) -> Theorem | None:
 
 def gaussian(within: Context, node: Integral) -> Theorem | None:
     """A polynomial times the exponential of a quadratic."""
-    space, shape = _read(within, node)
+    space, shape = read(within, node)
     t = space.point
     if t**2 not in shape.exponent or not shape.exponent.keys() <= {t, t**2}:
         return None
@@ -152,7 +152,7 @@ def gaussian(within: Context, node: Integral) -> Theorem | None:
 
 def rescaled_exponential(within: Context, node: Integral) -> Theorem | None:
     """Substitute for the power of t that stands in the exponential, or shift the origin."""
-    space, shape = _read(within, node)
+    space, shape = read(within, node)
     lo, hi = node.measure.args
     if len(shape.exponent) != 1 or shape.rest != 1:
         return None
@@ -174,7 +174,7 @@ def rescaled_exponential(within: Context, node: Integral) -> Theorem | None:
 
 def beta_type(within: Context, node: Integral) -> Theorem | None:
     """Powers of up to three linear functions, or of two and an exponential."""
-    space, shape = _read(within, node)
+    space, shape = read(within, node)
     t, (lo, hi) = space.point, node.measure.args
     bases = {**shape.lines, **({t: shape.power} if shape.power != 0 else {})}
     if shape.rest != 1 or shape.logs != 0 or not shape.exponent.keys() <= {t} or lo == -oo:

@@ -1,6 +1,6 @@
 """The integrals and series that define the special functions and the standard laws."""
 
-from sympy import Dummy, Expr, S, exp, log
+from sympy import Dummy, Expr, S, exp, log, sqrt
 
 from symstein.algebra import functions as fn
 from symstein.algebra import statements as st
@@ -36,12 +36,30 @@ def gamma_integral(
 @cited("Gamma integral")
 def log_gamma_integral(given: Given, a: Expr, rate: Expr, power: int) -> Statement:
     """The same over (0, oo) with a power of log(t): its derivative in a."""
-    given.require(st.gt(rate, 0), st.gt(a, 0))
+    given.require(st.gt(rate, 0), st.gt(a, 0), st.ge(S(power), 0))
     value = fn.Gamma(z) / rate**z
     for _ in range(power):
         value = derivative(value, z)
     body = t ** (a - 1) * log(t) ** power * exp(-rate * t)
     return st.eq(integral(body, t), substitute(value, {z: a}))
+
+
+@cited("Gamma integral")
+def bessel_k_integral(given: Given, a: Expr, rate: Expr, near: Expr) -> Statement:
+    """With the further factor exp(-near/t) it is the integral for the Bessel function K."""
+    given.require(st.gt(rate, 0), st.gt(near, 0), Defined(a))
+    value = 2 * (near / rate) ** (a / 2) * fn.BesselK(a, 2 * sqrt(rate * near))
+    return st.eq(integral(t ** (a - 1) * exp(-rate * t - near / t), t), value)
+
+
+@cited("Gamma integral")
+def bessel_i_integral(given: Given, a: Expr, rate: Expr, n: Expr, c: Expr) -> Statement:
+    """With the further factor I(n, c sqrt(t)), taken term by term, it gives the series of 1F1."""
+    order = a + n / 2
+    given.require(st.gt(rate, 0), st.gt(c, 0), st.gt(n, -1), st.gt(order, 0))
+    first = (c / 2) ** n * fn.Gamma(order) / (fn.Gamma(n + 1) * rate**order)
+    body = t ** (a - 1) * exp(-rate * t) * fn.BesselI(n, c * sqrt(t))
+    return st.eq(integral(body, t), first * fn.Hyp1F1(order, n + 1, c**2 / (4 * rate)))
 
 
 @cited("definition")
@@ -54,6 +72,18 @@ def normal_integral(given: Given, hi: Expr) -> Statement:
 def beta_integral(given: Given, a: Expr, b: Expr) -> Statement:
     given.require(st.gt(a, 0), st.gt(b, 0))
     return st.eq(integral(t ** (a - 1) * (1 - t) ** (b - 1), t, S.Zero, S.One), fn.beta(a, b))
+
+
+@cited("Beta integral")
+def log_beta_integral(given: Given, a: Expr, b: Expr, left: int, right: int) -> Statement:
+    """The same with powers of log(t) and log(1 - t): its derivatives in a and b."""
+    given.require(st.gt(a, 0), st.gt(b, 0), st.ge(S(min(left, right)), 0))
+    other = Dummy("b", real=True)
+    value = fn.beta(z, other)
+    for variable in [z] * left + [other] * right:
+        value = derivative(value, variable)
+    body = t ** (a - 1) * (1 - t) ** (b - 1) * log(t) ** left * log(1 - t) ** right
+    return st.eq(integral(body, t, S.Zero, S.One), substitute(value, {z: a, other: b}))
 
 
 @cited("Beta integral")

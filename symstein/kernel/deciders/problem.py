@@ -51,7 +51,14 @@ class Answer:
 
 def entails(question: Question) -> Answer:
     is_identity = isinstance(question.goal, st.Comparison) and question.goal.operator == "="
-    reach = Reach.ALL if is_identity else Reach.INCOMPLETE
+    answer = _answer(question, Reach.ALL if is_identity else Reach.INCOMPLETE)
+    if answer.deciders is None and not is_identity and question.effort == THOROUGH:
+        if len(question.goal.atoms(fn.Hyp1F1, fn.Hyp2F1)) > 2:
+            return _answer(question, Reach.ALL)
+    return answer
+
+
+def _answer(question: Question, reach: Reach) -> Answer:
     normal = NormalForm(question.holds, question.values, reach)
     with suppress(Stuck):
         return normal.run(lambda: _Problem(question, normal).settle())

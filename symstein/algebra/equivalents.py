@@ -1,0 +1,80 @@
+"""How the special functions behave at the ends of their ranges."""
+
+from sympy import Abs, Dummy, Expr, S, exp, factorial, log, pi, sqrt
+
+from symstein.algebra import functions as fn
+from symstein.algebra.binding import substitute
+from symstein.algebra.calculus import derivative
+from symstein.algebra.statements import Statement, all_of, eq, gt, lt, ne
+
+
+class Remainder(fn.Inert):
+    """Remainder(size, node): the error of a series for the node, at most a constant times size."""
+
+
+def series_at_infinity(node: Expr) -> Expr | None:
+    """The node, exactly, as the first terms of its series for a large argument and a remainder."""
+    n, z = node.args[0], node.args[-1]
+    if isinstance(node, fn.Polygamma) and n.is_Integer and n >= 0:
+        y = Dummy("y", positive=True)
+        series = log(y) - 1 / (2 * y) - 1 / (12 * y**2) + 1 / (120 * y**4)
+        for _ in range(n):
+            series = derivative(series, y)
+        return substitute(series, {y: z}) + Remainder(z ** (-6 - n), node)
+    if isinstance(node, fn.BesselI | fn.BesselK):
+        sign, terms = 1 if isinstance(node, fn.BesselK) else -1, [S.One]
+        for j in (1, 2, 3):
+            terms.append(sign * terms[-1] * (4 * n**2 - (2 * j - 1) ** 2) / (8 * j * z))
+        return equivalents(node, S.Infinity)[0][1] * (sum(terms) + Remainder(z**-4, node))
+    return None
+
+
+def equivalents(node: Expr, end: Expr) -> list[tuple[Statement, Expr]]:
+    """(condition, formula whose ratio to the node tends to 1) as its last argument nears an end."""
+    oo, always, gamma, z = S.Infinity, all_of(), fn.Gamma, node.args[-1]
+    a, b, c = (*node.args[:-1], S.NaN, S.NaN, S.NaN)[:3]
+    match node:
+        case fn.Phi() if end.is_infinite:
+            return [(always, S.One if end == oo else -fn.phi(z) / z)]
+        case fn.Gamma() if end in (0, oo):
+            return [(always, 1 / z if end == 0 else sqrt(2 * pi / z) * exp(z * log(z) - z))]
+        case fn.Polygamma() if a == 0 and end in (0, oo):
+            return [(always, -1 / z if end == 0 else log(z))]
+        case fn.Polygamma() if a.is_Integer and a > 0 and end in (0, oo):
+            size = factorial(a) / z ** (a + 1) if end == 0 else factorial(a - 1) / z**a
+            return [(always, (-1) ** (a + 1) * size)]
+        case fn.LowerGamma() if end in (0, oo):
+            return [(gt(a, 0), z**a / a if end == 0 else gamma(a))]
+        case fn.UpperGamma() if end == oo:
+            return [(always, z ** (a - 1) * exp(-z))]
+        case fn.UpperGamma() if end == 0:
+            return [(gt(a, 0), gamma(a)), (eq(a, 0), -log(z)), (lt(a, 0), -(z**a) / a)]
+        case fn.Hyp1F1() if end == oo:
+            return [(all_of(gt(a, 0), gt(b, 0)), gamma(b) / gamma(a) * exp(z) * z ** (a - b))]
+        case fn.Hyp1F1() if end == -oo:
+            return [(all_of(gt(b, a), gt(b, 0)), gamma(b) / gamma(b - a) * (-z) ** -a)]
+        case fn.Hyp2F1() if end == -oo:
+            return [
+                (
+                    all_of(gt(big, small), gt(big, 0), gt(c, small), gt(c, 0)),
+                    gamma(c) * gamma(big - small) / (gamma(big) * gamma(c - small)) / (-z) ** small,
+                )
+                for small, big in ((a, b), (b, a))
+            ]
+        case fn.Hyp2F1() if end == 1:
+            positive, excess = all_of(gt(a, 0), gt(b, 0), gt(c, 0)), a + b - c
+            size = gamma(c) / (gamma(a) * gamma(b))
+            return [
+                (all_of(lt(excess, 0), gt(c, a), gt(c, b), gt(c, 0)), fn.Hyp2F1(a, b, c, 1)),
+                (all_of(positive, eq(excess, 0)), -size * log(1 - z)),
+                (all_of(positive, gt(excess, 0)), size * gamma(excess) / (1 - z) ** excess),
+            ]
+        case fn.BesselI() if end == 0:
+            return [(gt(a, -1), (z / 2) ** a / gamma(a + 1))]
+        case fn.BesselI() if end == oo:
+            return [(always, exp(z) / sqrt(2 * pi * z))]
+        case fn.BesselK() if end == 0:
+            return [(ne(a, 0), gamma(Abs(a)) * (2 / z) ** Abs(a) / 2), (eq(a, 0), -log(z))]
+        case fn.BesselK() if end == oo:
+            return [(always, exp(-z) * sqrt(pi / (2 * z)))]
+    return []

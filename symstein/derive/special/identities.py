@@ -1,0 +1,43 @@
+"""Identities between special functions that the normal form does not see at once."""
+
+from symstein.algebra import functions as fn
+from symstein.algebra import statements as st
+from symstein.algebra.binding import Binder, Scope
+from symstein.algebra.statements import Statement
+from symstein.algebra.symbols import is_pointwise
+from symstein.derive.search.notebook import maybe
+from symstein.derive.search.prover import prove
+from symstein.derive.special.forms import transcendental
+from symstein.derive.special.ladder import by_calculus
+from symstein.derive.special.samples import likely_signs
+from symstein.kernel.context import Context
+from symstein.kernel.theorem import Theorem, decide
+
+
+def by_sign_of_argument(within: Context, goal: Statement) -> Theorem | None:
+    """The elementary forms divide by the argument, or take its root: so take its signs in turn."""
+    if not goal.has(fn.Special) or goal.has(Binder, Scope, fn.Unknown):
+        return None
+    difference = goal.rhs - goal.lhs
+    if len(likely_signs(within, difference)) != 2:
+        return None
+    for node in transcendental(difference):
+        z = node.args[-1]
+        if isinstance(node, fn.Special) and not (is_pointwise(z) or z.has(fn.Special)):
+            cases = [st.gt(z, 0), st.lt(z, 0), st.eq(z, 0)]
+            if not any(map(within.holds, cases)):
+                proofs = (prove(within, st.Implies(case, goal)) for case in cases)
+                return decide(within, goal, *proofs, reason="cases")
+    return None
+
+
+def by_derivative(within: Context, goal: Statement) -> Theorem | None:
+    """Two sides that agree at an end, and have the same derivative, are equal."""
+    if not goal.has(fn.Special) or goal.has(Binder, Scope, fn.Unknown):
+        return None
+    if len(likely_signs(within, goal.rhs - goal.lhs)) != 2:
+        return None
+    halves = [st.le(goal.lhs, goal.rhs), st.ge(goal.lhs, goal.rhs)]
+    if (below := maybe(by_calculus, within, halves[0])) is None:
+        return None
+    return decide(within, goal, below, prove(within, halves[1]))

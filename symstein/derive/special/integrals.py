@@ -1,0 +1,91 @@
+"""Further moves for an integral over an interval: Bessel functions, logarithms, substitutions."""
+
+from sympy import Expr, Mul, S, log, sqrt
+
+from symstein.algebra import functions as fn
+from symstein.algebra import statements as st
+from symstein.algebra.binding import substitute
+from symstein.algebra.integrals import Integral
+from symstein.algebra.symbols import free
+from symstein.derive.search.prover import prove
+from symstein.derive.special.primitives import is_explicit
+from symstein.derive.values.line import from_table, read, substituted
+from symstein.derive.values.pieces import in_terms_of
+from symstein.kernel.cited import tables
+from symstein.kernel.cited.line import additivity
+from symstein.kernel.context import Context
+from symstein.kernel.theorem import Theorem
+
+oo = S.Infinity
+
+
+def bessel_type(within: Context, node: Integral) -> Theorem | None:
+    """A Gamma integrand times exp(-b/t), or times a Bessel function I of the root of t."""
+    if node.measure.args != (0, oo):
+        return None
+    space, shape = read(within, node)
+    t, a = space.point, shape.power + 1
+    if shape.lines or shape.logs != 0 or t not in shape.exponent:
+        return None
+    if shape.rest == 1 and shape.exponent.keys() == {t, 1 / t}:
+        rates = (-shape.exponent[t], -shape.exponent[1 / t])
+        return from_table(within, node, tables.bessel_k_integral(within, prove, a, *rates))
+    if isinstance(shape.rest, fn.BesselI) and len(shape.exponent) == 1:
+        n, c = shape.rest.args[0], within.tidy(shape.rest.args[1] / sqrt(t))
+        if t not in free(n) | free(c):
+            entry = tables.bessel_i_integral(within, prove, a, -shape.exponent[t], n, c)
+            return from_table(within, node, entry)
+    return None
+
+
+def log_beta_type(within: Context, node: Integral) -> Theorem | None:
+    """A Beta integrand times powers of log(t) and log(1 - t)."""
+    if node.measure.args != (0, 1) or not node.has(log):
+        return None
+    space, shape = read(within, node)
+    t = space.point
+    base, power = (log(1 - t), S.Zero) if shape.rest == 1 else shape.rest.as_base_exp()
+    if shape.exponent or base != log(1 - t) or not shape.lines.keys() <= {1 - t, t - 1}:
+        return None
+    if not all(n.is_Integer and n >= 0 for n in (shape.logs, power)):
+        return None
+    a, b = shape.power + 1, sum(shape.lines.values(), S.One)
+    entry = tables.log_beta_integral(within, prove, a, b, int(shape.logs), int(power))
+    return from_table(within, node, entry)
+
+
+def in_a_power(within: Context, node: Integral) -> Theorem | None:
+    """Substitute for t^q, where t stands in sums, exponentials and Bessel functions only so."""
+    lo, hi = node.measure.args
+    if not is_explicit(node.args[0]) or node.has(fn.Applied):
+        return None
+    space, shape = read(within, node)
+    t = space.point
+    if shape.lines or shape.rest == 1:
+        return None
+    parts = set(shape.exponent)
+    for factor in Mul.make_args(shape.rest):
+        base = factor.as_base_exp()[0]
+        parts |= in_terms_of(base.args[1] ** 2 if isinstance(base, fn.BesselI) else base, t).keys()
+    if len(parts := parts - {S.One}) != 1:
+        return None
+    base, q = parts.pop().as_base_exp()
+    if base != t or q == 1 or t in free(q) or not within.holds(st.gt(q, 0)):
+        return None
+    if within.holds(st.ge(lo, 0) if lo != -oo else st.FALSE):
+        ends = (end if end in (0, oo) else end**q for end in (lo, hi))
+        return substituted(within, node, lambda s: s ** (1 / q), *ends)
+    if hi == 0:
+        return substituted(within, node, lambda s: -s, S.Zero, -lo)
+    return additivity(within, prove, node, S.Zero)
+
+
+def in_an_exponential(within: Context, node: Integral) -> Theorem | None:
+    """Substitute for exp(t) over the whole line, or for -log(t) over (0, 1)."""
+    t: Expr = node.args[1]
+    if node.measure.args == (0, 1) and node.args[0].has(log(t), log(1 / t)):
+        return substituted(within, node, lambda s: S.Exp1**-s, S.Zero, oo)
+    if node.measure.args == (-oo, oo) and is_explicit(node.args[0]):
+        if not substitute(node.args[0], {t: log(t)}).has(log):
+            return substituted(within, node, log, S.Zero, oo)
+    return None

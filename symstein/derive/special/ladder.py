@@ -1,0 +1,308 @@
+"""The sign of a function of one variable, as it is found by hand.
+
+Divide so that the hardest part stands alone, look at one end, and ask the same question of the
+derivative; for Gamma functions, of the change in one step. Each rung is simpler than the last.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+
+from sympy import Dummy, Expr, Mul, S, Symbol, log
+
+from symstein.algebra import functions as fn
+from symstein.algebra import statements as st
+from symstein.algebra.asymptotics import Asymptotics, approach
+from symstein.algebra.binding import Binder, Scope, substitute
+from symstein.algebra.calculus import derivative
+from symstein.algebra.statements import Statement
+from symstein.algebra.symbols import free, is_pointwise
+from symstein.algebra.vectors import Total
+from symstein.derive.search.notebook import first, maybe, remembered
+from symstein.derive.search.prover import prove
+from symstein.derive.special import forms
+from symstein.derive.special.samples import likely_signs, limits_of, may_be_positive
+from symstein.derive.values.pieces import zeros
+from symstein.errors import Stuck
+from symstein.kernel.cited import signs
+from symstein.kernel.cited.signs import Span, above_zero
+from symstein.kernel.context import Context
+from symstein.kernel.deciders.families import Reach
+from symstein.kernel.theorem import Theorem, decide, discharge, generalise, particularise
+
+oo = S.Infinity
+RUNGS = 5
+MAX_VARIABLES = 2
+MAX_SIZE = 400
+
+
+@dataclass(frozen=True)
+class Ladder:
+    """Its theorems are about the span's point, under the hypothesis that it lies in the span."""
+
+    within: Context
+    span: Span
+    strictly: bool
+    rungs: int = RUNGS
+
+    @property
+    def inside(self) -> Context:
+        return self.within.assuming(self.span.inside)
+
+    def simplified(self, expr: Expr) -> Expr:
+        return self.inside.tidy(expr, reach=Reach.INCOMPLETE)
+
+    def conclude(self, expr: Expr, *facts: Theorem, reason: str = "algebra") -> Theorem:
+        return decide(self.inside, above_zero(expr, self.strictly), *facts, reason=reason)
+
+    @remembered
+    def positive(self, expr: Expr) -> Theorem:
+        if not may_be_positive(self.inside, expr):
+            raise Stuck("the inequality fails at a sample point")
+        if (theorem := maybe(self.conclude, expr)) is not None:
+            return theorem
+        if not self.rungs or expr.count_ops() > MAX_SIZE:
+            raise Stuck("the derivatives get no simpler")
+        return first(partial(self._by_factors, expr), partial(self._in_two_parts, expr))
+
+    def signed(self, expr: Expr) -> Theorem:
+        """That expr, or its negative, is positive."""
+        options = likely_signs(self.inside, expr)
+        return first(*(partial(self.positive, sign * expr) for sign in options))
+
+    def _evident_sign(self, expr: Expr) -> int | None:
+        return next((s for s in (1, -1) if self.inside.holds(st.gt(s * expr, 0))), None)
+
+    def _by_factors(self, expr: Expr) -> Theorem:
+        t, facts, cores = self.span.point, [], []
+        for factor in Mul.make_args(self.simplified(expr)):
+            base, e = factor.as_base_exp()
+            if base.is_Add and e.is_Integer and forms.transcendental(base, t):
+                if not self._evident_sign(base) and (e.is_odd or e < 0 or self.strictly):
+                    cores.append((base, e < 0))
+        if not cores:
+            raise Stuck("the inequality has no transcendental factor")
+        for core, divides in cores:
+            ladder = replace(self, strictly=self.strictly or bool(divides))
+            options = likely_signs(self.inside, core)
+            facts.append(first(*(partial(ladder._climb, sign * core) for sign in options)))
+        return self.conclude(expr, *facts)
+
+    def _climb(self, core: Expr) -> Theorem:
+        t = self.span.point
+        attempts: list[Callable[[], Theorem | None]] = [partial(maybe, self.conclude, core)]
+        if sides := forms.two_sides(core, t):
+            attempts.append(partial(self._by_ratio, core, *sides))
+        attempts += [
+            partial(self._divided, core, d) for d in dict.fromkeys(forms.divisors(core, t))
+        ]
+        return first(*attempts)
+
+    def _by_ratio(self, core: Expr, one: Expr, other: Expr) -> Theorem | None:
+        """A difference of two products is positive if the logarithm of their ratio is."""
+        sign = self._evident_sign(one)
+        if sign is None or self._evident_sign(other) != -sign:
+            return None
+        ratio = self.inside.tidy(-((one / other) ** sign))
+        if ratio.has(fn.Gamma) and (theorem := maybe(self._by_steps, ratio - 1)) is not None:
+            return self.conclude(core, theorem)
+        logarithm = log(ratio, evaluate=False)
+        theorem = self._moving(self.inside.tidy(logarithm, expand=True))
+        above_one = decide(self.inside, above_zero(logarithm, self.strictly), theorem)
+        return self.conclude(core, self.conclude(ratio - 1, above_one))
+
+    def _divided(self, core: Expr, divisor: Expr) -> Theorem:
+        factors = Mul.make_args(self.inside.tidy(divisor))
+        divisor = Mul(*(f for f in factors if self.span.point in free(f)))
+        sign = replace(self, strictly=True, rungs=self.rungs - 1).signed(divisor)
+        return self.conclude(core, sign, self._moving(core / sign.conclusion.rhs, sign))
+
+    def _moving(self, expr: Expr, *facts: Theorem) -> Theorem:
+        if len(forms.neighbours(expr, self.span.point)) > 1:
+            last = replace(self, rungs=1)
+            return first(
+                partial(self._by_barrier, expr, facts), partial(last._by_slope, expr, facts)
+            )
+        return first(
+            partial(self._by_steps, expr, *facts),
+            partial(self._by_slope, expr, facts),
+            partial(self._by_barrier, expr, facts),
+        )
+
+    def _cite(
+        self, schema: Callable[..., Theorem], *args: object, facts: Sequence[Theorem]
+    ) -> Theorem:
+        """Apply a theorem, with the facts at hand for its premises about the whole span."""
+        t, known = self.span.point, [discharge(self.within, self.span.inside, f) for f in facts]
+
+        def prover(within: Context, goal: Statement) -> Theorem:
+            if not isinstance(goal, st.ForAll):
+                return prove(within, goal)
+            return generalise(decide(within, goal.at(t), *known), t)
+
+        return schema(self.within, prover, *args)
+
+    def _here(self, expr: Expr, theorem: Theorem) -> Theorem:
+        """What a theorem about the whole span says of its point."""
+        general = decide(self.within, st.conjuncts(theorem.conclusion)[0], theorem)
+        return self.conclude(expr, particularise(general, self.span.point))
+
+    def _starts_well(self, expr: Expr, side: int) -> bool:
+        """Whether the limit at an end can be found and is not plainly negative."""
+        near = approach(expr, self.span.point, self.span.start(side), side)
+        value = maybe(Asymptotics(self.within.holds).limit, near)
+        if value is None or value.is_infinite:
+            return bool(value == oo)
+        return may_be_positive(self.within, value)
+
+    def _by_steps(self, expr: Expr, *facts: Theorem) -> Theorem | None:
+        t = self.span.point
+        step = forms.step_of(expr, t) if self.span.hi == oo else None
+        if step is None or not self._starts_well(expr, -1):
+            return None
+        fall = replace(self, rungs=self.rungs - 1).positive(expr - substitute(expr, {t: t + step}))
+        args = (expr, self.span, step, self.strictly)
+        theorem = self._cite(signs.falls_to_its_limit, *args, facts=[fall, *facts])
+        reason = "the recurrence of the Gamma function, and Stirling's formula"
+        return self.conclude(expr, self._here(expr, theorem), reason=reason)
+
+    def _rising(self, expr: Expr, side: int, facts: Sequence[Theorem]) -> Theorem:
+        slope = side * derivative(expr, self.span.point)
+        if not (may_be_positive(self.inside, slope) and self._starts_well(expr, side)):
+            raise Stuck("the function does not rise from this end")
+        lower = replace(self, rungs=self.rungs - 1)
+        simple = lower.positive(self.simplified(slope))
+        args = (expr, self.span, side, self.strictly)
+        return self._cite(signs.rises_from_its_end, *args, facts=[simple, *facts])
+
+    def _by_slope(self, expr: Expr, facts: Sequence[Theorem]) -> Theorem:
+        attempts = [partial(self._rising, expr, side, facts) for side in (1, -1)]
+        if (theorem := maybe(first, *attempts)) is not None:
+            return self._here(expr, theorem)
+        slope = self.simplified(derivative(expr, self.span.point))
+        return first(*(partial(self._around, expr, c, facts) for c in self._zeros(slope)))
+
+    def _around(self, expr: Expr, turn: Expr, facts: Sequence[Theorem]) -> Theorem:
+        """The function rises to a turning point from both ends."""
+        halves = self._halves(turn)
+        moved = [[half._restrict(self, fact) for fact in facts] for half in halves]
+        rises = [h._rising(expr, s, f) for h, s, f in zip(halves, (1, -1), moved, strict=True)]
+        parts = [half._here(expr, rise) for half, rise in zip(halves, rises, strict=True)]
+        at_turn = substitute(above_zero(expr, self.strictly), {self.span.point: turn})
+        return self._joined(expr, turn, parts, decide(self.within, at_turn, rises[0]))
+
+    def _restrict(self, wider: "Ladder", fact: Theorem) -> Theorem:
+        return decide(self.inside, fact.conclusion, discharge(self.within, wider.span.inside, fact))
+
+    def _by_barrier(self, expr: Expr, facts: Sequence[Theorem]) -> Theorem | None:
+        if not expr.has(fn.Special) or expr.has(*forms.GAMMA, fn.Applied):
+            return None
+
+        def pushed(side: int) -> Theorem:
+            args = (expr, self.span, side, self.strictly)
+            return self._cite(signs.is_pushed_up, *args, facts=facts)
+
+        def without_zero(side: int) -> Theorem:
+            return self._cite(signs.has_no_first_zero, expr, self.span, side, facts=facts)
+
+        ways = (partial(way, side) for side in (1, -1) for way in (without_zero, pushed))
+        return self._here(expr, first(*ways))
+
+    def _is_interior(self, c: Expr) -> bool:
+        return self.within.holds(st.between(self.span.lo, c, self.span.hi))
+
+    def _zeros(self, expr: Expr) -> list[Expr]:
+        found = maybe(zeros, self.inside, expr, self.span.point, cases=False) or []
+        return [c for c in dict.fromkeys(found) if self._is_interior(c)]
+
+    def _cuts(self, expr: Expr) -> Iterator[Expr]:
+        """Points where the two sides touch, a kink lies, or a divisor changes sign."""
+        t = self.span.point
+        for kink in expr.atoms(*fn.KINKS):
+            yield from self._zeros(kink.args[0])
+        for c in (S.Zero, S.One, *sorted(free(expr) - {t}, key=str)):
+            if self._is_interior(c) and self.within.holds(
+                st.Defined(at := substitute(expr, {t: c}))
+            ):
+                if (c == 0 and t.is_real) or self.within.tidy(at) == 0:
+                    yield c
+        for factor in Mul.make_args(self.simplified(expr)):
+            if (divisor := next(forms.divisors(factor, t), None)) is not None:
+                yield from self._zeros(divisor)
+
+    def _halves(self, cut: Expr) -> list["Ladder"]:
+        spans = (replace(self.span, hi=cut), replace(self.span, lo=cut))
+        return [replace(self, span=span) for span in spans]
+
+    def _in_two_parts(self, expr: Expr) -> Theorem | None:
+        if (cut := next(self._cuts(expr), None)) is None:
+            return None
+        at_cut = substitute(above_zero(expr, self.strictly), {self.span.point: cut})
+        known = prove(self.within, at_cut)
+        return self._joined(expr, cut, [half.positive(expr) for half in self._halves(cut)], known)
+
+    def _joined(self, expr: Expr, cut: Expr, parts: Sequence[Theorem], at_cut: Theorem) -> Theorem:
+        there = st.eq(self.span.point, cut)
+        goal = above_zero(expr, self.strictly)
+        cases = [discharge(self.within, there, decide(self.within.assuming(there), goal, at_cut))]
+        for half, part in zip(self._halves(cut), parts, strict=True):
+            cases.append(discharge(self.within, half.span.inside, part))
+        return self.conclude(expr, *cases, reason="cases")
+
+    def throughout(self, expr: Expr) -> Theorem:
+        """That expr is positive at every point of the span."""
+        fact = discharge(self.within, self.span.inside, self.positive(expr))
+        return generalise(fact, self.span.point)
+
+
+def span_of(within: Context, symbol: Symbol) -> Span:
+    """The tightest interval to which the hypotheses are seen to hold a symbol."""
+
+    def tightest(bounds: list[Expr], sign: int) -> Expr:
+        usable = [b for b in bounds if not is_pointwise(b)]
+        best = (b for b in usable if all(within.holds(st.ge(sign * (b - c), 0)) for c in usable))
+        return next(best, usable[0] if usable else -sign * oo)
+
+    lo, hi = (tightest(*pair) for pair in zip(limits_of(within, symbol), (1, -1), strict=True))
+    is_positive = lo != -oo and within.holds(st.ge(lo, 0))
+    return Span(Dummy("t", positive=True) if is_positive else Dummy("t", real=True), lo, hi)
+
+
+def _variables(expr: Expr) -> list[Symbol]:
+    """The symbols in which expr can be differentiated, those in the hardest parts first."""
+    nodes = forms.transcendental(expr)
+    orders = (a for n in nodes if isinstance(n, fn.Special) for a in n.args[:-1])
+    barred = frozenset().union(*map(free, orders))
+    arguments = [n.base if n.is_Pow else n.args[-1] for n in nodes]
+    arguments += [n.exp for n in nodes if n.is_Pow]
+    symbols = dict.fromkeys(s for z in arguments for s in sorted(free(z), key=str))
+    counts = {s: sum(s in free(z) for z in arguments[: len(nodes)]) for s in symbols}
+    return sorted((s for s in symbols if s not in barred), key=lambda s: -counts[s])
+
+
+def by_calculus(within: Context, goal: Statement) -> Theorem | None:
+    """An inequality between elementary or special functions, by the calculus of one variable."""
+    difference = goal.rhs - goal.lhs
+    if goal.operator == "!=" or goal.has(Binder, Scope, Total, fn.Field, fn.Generator):
+        return None
+    if not forms.transcendental(difference):
+        return None
+    difference = substitute(difference, {s: within.tidy(s) for s in free(difference)})
+    if not may_be_positive(within, difference):
+        return None
+    variables = _variables(difference)[:MAX_VARIABLES]
+    return first(*(partial(_along, within, goal, difference, symbol) for symbol in variables))
+
+
+def _along(within: Context, goal: Statement, difference: Expr, symbol: Symbol) -> Theorem | None:
+    span = span_of(within, symbol)
+    expr = substitute(difference, {symbol: span.point})
+    if is_pointwise(expr):
+        return None
+    general = Ladder(within, span, goal.operator == "<").throughout(expr)
+    ends = [
+        prove(within, st.Implies(st.eq(symbol, end), goal))
+        for end in (span.lo, span.hi)
+        if not (end.is_infinite or is_pointwise(symbol) or within.holds(st.ne(symbol, end)))
+    ]
+    return decide(within, goal, particularise(general, symbol), *ends, reason="calculus")

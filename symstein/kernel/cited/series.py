@@ -1,0 +1,87 @@
+"""Sums: those that telescope, and the series that define the hypergeometric functions."""
+
+from collections.abc import Sequence
+
+from sympy import Dummy, Expr, Mul, S, exp, sqrt
+
+from symstein.algebra import functions as fn
+from symstein.algebra import statements as st
+from symstein.algebra.binding import substitute
+from symstein.algebra.extended import Same
+from symstein.algebra.integrals import Counting, Integral
+from symstein.algebra.statements import Defined, Statement
+from symstein.algebra.symbols import free
+from symstein.errors import Stuck
+from symstein.kernel.cited.line import end_value
+from symstein.kernel.cited.spaces import space_of
+from symstein.kernel.theorem import Given, cited
+
+
+def _range(given: Given, node: Integral) -> tuple[Expr, Expr]:
+    if not isinstance(node.measure, Counting):
+        raise Stuck("not a sum")
+    given.require(space_of(node).conditions())
+    lo, hi = node.measure.args
+    return lo, hi
+
+
+@cited("definition")
+def first_term(given: Given, node: Integral) -> Statement:
+    lo, hi = _range(given, node)
+    given.require(Defined(node.at(lo)), st.TRUE if hi == S.Infinity else st.le(lo, hi))
+    rest = S.Zero if lo == hi else Integral(*node.args[:2], Counting(lo + 1, hi))
+    return Same(node, node.at(lo) + rest)
+
+
+@cited("definition")
+def telescoping(given: Given, node: Integral, j: Dummy, partial_sum: Expr) -> Statement:
+    """Each term is the step from j to j + 1 of a formula for the partial sums."""
+    lo, hi = _range(given, node)
+    if j.assumptions0 != Dummy(integer=True).assumptions0 or j in free(node):
+        raise ValueError("the index is not a new integer")
+    start = substitute(partial_sum, {j: lo})
+    step = st.eq(node.at(j), substitute(partial_sum, {j: j + 1}) - partial_sum)
+    given.require(Defined(start), st.ForAll(st.implies(st.between(lo - 1, j, hi + 1), step), j))
+    if hi != S.Infinity:
+        return st.eq(node, substitute(partial_sum, {j: hi + 1}) - start)
+    # The limit is taken through the reals, where the formula must have a value too.
+    far = Dummy("t", real=True)
+    smooth = substitute(partial_sum, {j: far})
+    given.require(Defined(node), st.ForAll(st.Implies(st.gt(far, lo), Defined(smooth)), far))
+    end = end_value(given, smooth, far, hi, -1)
+    if end.is_infinite:
+        raise Stuck("the partial sums are unbounded")
+    return st.eq(node, end - start)
+
+
+@cited("definition")
+def hypergeometric_series(
+    given: Given, node: Integral, uppers: Sequence[Expr], lowers: Sequence[Expr], z: Expr
+) -> Statement:
+    """Term i + 1 is term i times z (a + i) ... / ((i + 1) (b + i) ...), counting from 0."""
+    lo, hi = _range(given, node)
+    if hi != S.Infinity:
+        raise Stuck("not an infinite series")
+    i = Dummy("j", integer=True, nonnegative=True)
+    below, above = (Mul(*(a + i for a in side)) for side in ((1, *lowers), uppers))
+    given.require(*map(Defined, (*uppers, z)), *(st.gt(b, 0) for b in lowers))
+    given.require(Defined(node.at(lo)))
+    given.require(st.ForAll(st.eq(node.at(lo + i + 1) * below, node.at(lo + i) * z * above), i))
+    in_disc = st.between(S.NegativeOne, z, S.One)
+    match tuple(uppers), tuple(lowers):
+        case (), ():
+            converges, value = st.TRUE, exp(z)
+        case (a,), ():
+            converges, value = in_disc, (1 - z) ** -a
+        case (), (b,):
+            bessel = z ** ((1 - b) / 2) * fn.BesselI(b - 1, 2 * sqrt(z))
+            converges, value = st.gt(z, 0), fn.Gamma(b) * bessel
+        case (a,), (b,):
+            converges, value = st.TRUE, fn.Hyp1F1(a, b, z)
+        case (a, b), (c,):
+            converges = st.any_of(in_disc, st.all_of(st.eq(z**2, 1), st.gt(c, a + b)))
+            value = fn.Hyp2F1(a, b, c, z)
+        case _:
+            raise Stuck("the series is that of no function in the language")
+    given.require(converges)
+    return st.eq(node, node.at(lo) * value)

@@ -1,0 +1,117 @@
+"""The sign of a function on an interval, from its sign at one end and the way it moves."""
+
+from dataclasses import dataclass
+
+from sympy import Dummy, Expr, S
+
+from symstein.algebra import statements as st
+from symstein.algebra.asymptotics import Asymptotics, approach
+from symstein.algebra.binding import substitute
+from symstein.algebra.calculus import derivative
+from symstein.algebra.domains import smooth_at
+from symstein.algebra.statements import Statement
+from symstein.algebra.symbols import free_in
+from symstein.errors import Stuck
+from symstein.kernel.cited.convergence import asymptotics
+from symstein.kernel.cited.integration import on_interval
+from symstein.kernel.cited.line import end_value
+from symstein.kernel.cited.spaces import ordered
+from symstein.kernel.theorem import Given, cited
+
+
+@dataclass(frozen=True)
+class Span:
+    """A real variable, and the open interval over which it runs."""
+
+    point: Dummy
+    lo: Expr
+    hi: Expr
+
+    @property
+    def inside(self) -> Statement:
+        return st.between(self.lo, self.point, self.hi)
+
+    def throughout(self, statement: Statement) -> Statement:
+        return on_interval(statement, self.point, self.lo, self.hi)
+
+    def start(self, side: int) -> Expr:
+        """The end from which the interval lies to the right (1) or to the left (-1)."""
+        return self.lo if side == 1 else self.hi
+
+    def conditions(self) -> Statement:
+        t = self.point
+        kinds = (Dummy(real=True).assumptions0, Dummy(positive=True).assumptions0)
+        if type(t) is not Dummy or t.assumptions0 not in kinds or t in free_in((self.lo, self.hi)):
+            raise ValueError("not a real variable between fixed ends")
+        covered = ordered(S.Zero, self.lo) if t.is_positive else st.TRUE
+        return st.all_of(ordered(self.lo, self.hi, strictly=True), covered)
+
+
+def above_zero(expr: Expr, strictly: bool) -> st.Relation:
+    return st.lt(S.Zero, expr) if strictly else st.le(S.Zero, expr)
+
+
+def _require_start(given: Given, expr: Expr, span: Span, side: int) -> None:
+    if side not in (1, -1):
+        raise ValueError("a side is 1 or -1")
+    value = end_value(given, expr, span.point, span.start(side), side)
+    if value == -S.Infinity:
+        raise Stuck("the function starts below 0")
+    given.require(st.TRUE if value == S.Infinity else st.ge(value, 0))
+
+
+@cited("mean value theorem")
+def rises_from_its_end(
+    given: Given, expr: Expr, span: Span, side: int, strictly: bool
+) -> Statement:
+    """What starts at 0 or above, and rises, is positive: at the far end too, if smooth there."""
+    t, far = span.point, span.start(-side)
+    given.require(span.conditions(), span.throughout(smooth_at(expr, t)))
+    _require_start(given, expr, span, side)
+    given.require(span.throughout(above_zero(side * derivative(expr, t), strictly)))
+    positive = above_zero(expr, strictly)
+    if far.is_infinite or (t.is_positive and not given.holds(st.gt(far, 0))):
+        return span.throughout(positive)
+    at_far_end = substitute(st.Implies(smooth_at(expr, t), positive), {t: far})
+    return st.all_of(span.throughout(positive), at_far_end)
+
+
+@cited("mean value theorem")
+def is_pushed_up(given: Given, expr: Expr, span: Span, side: int, strictly: bool) -> Statement:
+    """It is enough that the function would rise wherever it failed to be positive."""
+    t, positive = span.point, above_zero(expr, strictly)
+    given.require(span.conditions(), span.throughout(smooth_at(expr, t)))
+    _require_start(given, expr, span, side)
+    rising = above_zero(side * derivative(expr, t), strictly)
+    given.require(span.throughout(st.Either(positive, rising)))
+    return span.throughout(positive)
+
+
+@cited("mean value theorem")
+def has_no_first_zero(given: Given, expr: Expr, span: Span, side: int) -> Statement:
+    """What is positive near an end, and would be rising at each of its zeros, has none."""
+    t = span.point
+    if side not in (1, -1):
+        raise ValueError("a side is 1 or -1")
+    given.require(span.conditions(), span.throughout(smooth_at(expr, t)))
+    lead = Asymptotics(asymptotics(given).holds).leading(approach(expr, t, span.start(side), side))
+    if lead is None:
+        raise Stuck("the sign near the end is unknown")
+    given.require(st.gt(lead.coefficient, 0))
+    given.require(span.throughout(st.Either(st.ne(expr, 0), st.gt(side * derivative(expr, t), 0))))
+    return span.throughout(st.gt(expr, 0))
+
+
+@cited("definition")
+def falls_to_its_limit(
+    given: Given, expr: Expr, span: Span, step: Expr, strictly: bool
+) -> Statement:
+    """What falls at every step to the right, toward a limit that is not negative, is positive."""
+    t = span.point
+    if span.hi != S.Infinity or not (step.is_Rational and step > 0):
+        raise Stuck("the steps do not lead to infinity")
+    fall = expr - substitute(expr, {t: t + step})
+    given.require(span.conditions(), span.throughout(st.Defined(expr)))
+    _require_start(given, expr, span, -1)
+    given.require(span.throughout(above_zero(fall, strictly)))
+    return span.throughout(above_zero(expr, strictly))
