@@ -20,6 +20,7 @@ from symstein.balls import enclose
 from symstein.errors import Stuck
 from symstein.kernel.context import Context, context
 from symstein.kernel.deciders.problem import ends_of, instance, of_its_kind
+from symstein.models.laws import Law
 
 P = ParamSpec("P")
 _SEAL = object()
@@ -242,7 +243,13 @@ def for_no_theta(theorem: Theorem) -> Theorem:
 
 
 def without_theta(within: Context) -> Context:
-    return context(*(h for h in within.hypotheses if "theta" not in vectors_in(h)))
+    """A law's own conditions stay: its moments about the centre are the same for every theta."""
+
+    def is_kept(h: Statement) -> bool:
+        laws = (law for law in h.atoms(Law) if "theta" not in vectors_in(law))
+        return "theta" not in vectors_in(h) or any(h in law.conditions() for law in laws)
+
+    return context(*filter(is_kept, within.hypotheses))
 
 
 def evaluate(within: Context, expr: Expr, bits: int = 64) -> Theorem:

@@ -126,7 +126,10 @@ def bounds(nodes: Iterable[Expr]) -> Iterator[Statement]:
 
 
 def _pair(a: Expr, b: Expr) -> Statement:
-    if isinstance(a, exp | log | fn.Phi):
+    if isinstance(a, fn.Phi):
+        y, z = a.args[0], b.args[0]
+        return all_of(_same_sign(a - b, y - z), _same_sign(a + b - 1, y + z))
+    if isinstance(a, exp | log):
         return _same_sign(a - b, a.args[0] - b.args[0])
     if a.is_Pow and a.exp == b.exp and not a.exp.is_Rational:
         same = _same_sign(a - b, a.exp * (a.base - b.base))
