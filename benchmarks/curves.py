@@ -25,15 +25,17 @@ import numpy as np
 from symstein.estimators.estimator import Estimator
 norms = np.sqrt(np.linspace(0, 100, 200))
 start = time.perf_counter()
+Estimator("x")
+built = time.perf_counter()
 rule = Estimator(sys.argv[1])
 read = time.perf_counter()
 rule.risk_curve(norms, p=10, model=sys.argv[2])
-print(read - start, time.perf_counter() - read)
+print(built - start, read - built, time.perf_counter() - read)
 """
 
 
 def first_call(model: str) -> Floats:
-    """The seconds taken to read the rule, which builds the parser, and then for its curve."""
+    """The seconds to build the parser, once in a process; to read the rule; and for its curve."""
     command = [sys.executable, "-c", FIRST_CALL, RULE, model]
     runs = [subprocess.check_output(command, text=True).split() for _ in range(3)]
     return np.asarray(np.array(runs, dtype=float).min(axis=0))
@@ -88,8 +90,12 @@ def rows() -> Iterator[Row]:
     rule = Estimator(RULE)
     curve = rule.risk_curve(NORMS, p=P)
     np.testing.assert_allclose(by_expect(), curve, rtol=1e-4)
-    peer, ours = best_of(by_expect, 1), first_call("normal").sum()
-    yield Row("200-point curve, first call from the text", "ncx2.expect", peer, ours, 100)
+    peer, (parser, reading, computing) = best_of(by_expect, 1), first_call("normal")
+    work = "200-point curve, first call from the text"
+    yield Row(work, "ncx2.expect", peer, reading + computing, 100)
+    yield Row(
+        f"{work}, and building the parser", "ncx2.expect", peer, parser + reading + computing, 100
+    )
 
     np.testing.assert_allclose(by_poisson_mixture(), curve, rtol=1e-10)
     peer = best_of(by_poisson_mixture, 15, 100)
@@ -105,5 +111,5 @@ def rows() -> Iterator[Row]:
 
     curve = rule.risk_curve(NORMS, p=P, model="t(5)")
     np.testing.assert_allclose([by_dblquad(norm) for norm in NORMS[::40]], curve[::40], rtol=1e-10)
-    peer, ours = best_of(lambda: [by_dblquad(norm) for norm in NORMS], 1), first_call("t(5)")[1]
+    peer, ours = best_of(lambda: [by_dblquad(norm) for norm in NORMS], 1), first_call("t(5)")[2]
     yield Row("200-point curve under t(5), nothing cached", "dblquad", peer, ours, 100)

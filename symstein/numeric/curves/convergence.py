@@ -203,8 +203,10 @@ class Convergence:
         if isinstance(self.law, Density):
             return _has_mass(self.law.shape(_T), nearest**2, farthest**2)
         radius = float(self.law.parameters[0])
-        inside = nearest < radius * (1 - 4e-16)
-        return inside & ((farthest > radius * (1 + 4e-16)) | isinstance(self.law, Ball))
+        inside: Flags = nearest < radius * (1 - 4e-16)
+        if isinstance(self.law, Sphere):
+            inside &= farthest > radius * (1 + 4e-16)
+        return inside
 
 
 def _has_mass(profile: Expr, lo: Floats, hi: Floats) -> Flags:

@@ -38,8 +38,13 @@ def obvious_sign(expr: Expr) -> int | None:
         return 1 if obvious_sign(expr.base) == 1 else None
     if isinstance(expr, exp | fn.Phi):
         return 1
-    if isinstance(expr, fn.Gamma | fn.LowerGamma | fn.UpperGamma | fn.BesselK):
+    if isinstance(expr, fn.Gamma | fn.LowerGamma | fn.UpperGamma | fn.BesselI | fn.BesselK):
         return 1 if all(obvious_sign(arg) == 1 for arg in expr.args) else None
+    if isinstance(expr, fn.Hyp1F1 | fn.Hyp2F1):
+        # Euler's integral makes it the mean of a positive function.
+        *tops, bottom, z = expr.args
+        is_mean = any(obvious_sign(a) == obvious_sign(bottom - a) == 1 for a in tops)
+        return 1 if is_mean and (len(tops) == 1 or obvious_sign(z) == -1) else None
     if expr.is_Atom:
         return 1 if expr.is_positive else -1 if expr.is_negative else None
     return None

@@ -1,6 +1,6 @@
 """The risk of one piece of a rule, as a function of |theta|, under any concrete law."""
 
-from functools import cached_property
+from functools import cached_property, lru_cache
 from math import floor
 
 import numpy as np
@@ -20,7 +20,7 @@ from symstein.models.laws import (
 )
 from symstein.numeric.curves.convergence import Convergence, Flags
 from symstein.numeric.curves.normal import normal_risk
-from symstein.numeric.curves.quadrature import Estimate, Floats, Rows, nested, work_limit
+from symstein.numeric.curves.quadrature import TOLERANCE, Estimate, Floats, Rows, nested, work_limit
 from symstein.numeric.curves.response import (
     LENGTH,
     Response,
@@ -40,6 +40,7 @@ _PANEL = 4.0
 _WORK, _WORK_EACH = 1e7, 3e5
 
 
+@lru_cache(maxsize=64)
 def scale_law(law: Law) -> Weight:
     """The law of the standard deviation, in a scale mixture."""
     if isinstance(law, StudentT):
@@ -53,6 +54,7 @@ def scale_law(law: Law) -> Weight:
     return Atoms((1.0,), (1.0,))
 
 
+@lru_cache(maxsize=64)
 def radius_law(law: Law, kept: int, whole: int) -> Weight:
     """The law of the distance from the centre, in `kept` of the law's `whole` coordinates."""
     if isinstance(law, StudentT):
@@ -103,17 +105,17 @@ class Half:
         breaks = touching_radii(marks, self.dimension, shift)
         return self._sizes.mean(nested(given_size), breaks, self.dimension + self.k < ROUGH_BELOW)
 
-    @cached_property
+    @property
     def _by_spheres(self) -> bool:
         """Whether the law is taken as a mixture of spheres, or else of normal laws."""
-        if isinstance(self.law, StudentT) and not self.k:
-            # Spheres are quicker, except near a singularity; in high dimensions they lose digits.
-            return self.dimension == 1 or (
-                self.dimension < 2000 and not self.response.is_singular_at_origin
-            )
-        return not isinstance(self.law, ScaleMixture)
+        if not isinstance(self.law, StudentT) or self.k:
+            return not isinstance(self.law, ScaleMixture)
+        # Spheres are quicker, except near a singularity; in high dimensions they lose last digits.
+        if 1 < self.dimension < ROUGH_BELOW:
+            return not self.response.is_singular_at_origin
+        return self.dimension < 2000 or TOLERANCE.get() > 1e-12
 
-    @cached_property
+    @property
     def _sizes(self) -> Weight:
         if self._by_spheres:
             return radius_law(self.law, self.dimension + self.k, self.whole)

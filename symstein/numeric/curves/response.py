@@ -2,12 +2,14 @@
 
 from collections.abc import Callable
 from functools import cached_property, lru_cache
+from typing import Any
 
 import numpy as np
-from sympy import Abs, Add, Dummy, Expr, S, Symbol, cancel, together
+from sympy import Abs, Add, Dummy, Expr, S, Symbol, cancel, exp, together
 
 from symstein.algebra import functions as fn
 from symstein.algebra.binding import outer_nodes, rewrite
+from symstein.algebra.integrals import Integral
 from symstein.algebra.symbols import free
 from symstein.numeric.codegen import compile_scalar
 from symstein.numeric.curves.landmarks import (
@@ -17,6 +19,7 @@ from symstein.numeric.curves.landmarks import (
     switches,
 )
 from symstein.numeric.curves.quadrature import EPSILON, Estimate, Floats
+from symstein.numeric.curves.table import Table
 
 # Lengths in units of sigma: of the observation's part that the rule acts on, and of u.
 LENGTH, RESIDUAL = Dummy("r", positive=True), Dummy("u", positive=True)
@@ -24,6 +27,7 @@ VARIABLES = (LENGTH, RESIDUAL)
 
 _FAR = 3e3  # beyond this length, rounding hides the small step that most rules take
 _LONG_FORMULA = 60
+_PANELS_PER_E = 6  # in a table of special functions, by the logarithm of the length
 
 
 def smooth_branch(expr: Expr, sign_of: Callable[[Expr], int | None] = obvious_sign) -> Expr:
@@ -79,6 +83,33 @@ class Response:
         self, length: Floats, residual: Floats | float, target: Floats, excess: Floats
     ) -> tuple[Floats, Estimate]:
         """The response, and the response minus a target; `excess` is length - target."""
+        if self._step_table is None:
+            return self._computed_miss(length, residual, target, excess)
+        given = np.broadcast_arrays(length, residual, target, excess)
+        places = np.log(length / residual if self.uses_residual else length) * _PANELS_PER_E
+        step = self._step_table(places.ravel()).reshape(places.shape).times(length)
+        value, miss, error = length + step.value, excess + step.value, step.error
+        if (rough := ~(error <= 2e-12 * (np.abs(miss) + np.minimum(np.abs(value), 1)))).any():
+            exact = self._computed_miss(*(each[rough] for each in given))
+            value[rough], (miss[rough], error[rough]) = exact
+        return value, Estimate(miss, error)
+
+    @cached_property
+    def _step_table(self) -> Table | None:
+        """Response/|x| - 1 by the logarithm of its one variable, if it is costly and gentle."""
+        costly = self.expr.has(fn.Special, Integral)
+        sharp = self.expr.has(*fn.KINKS, exp, fn.Phi) or len(self.landmarks[LENGTH]) > 2
+        if sharp or not costly or (self.uses_residual and degree(self.expr) != 1):
+            return None
+
+        def share(places: Floats) -> Estimate:
+            length = np.exp(places / _PANELS_PER_E)
+            return self._far_step[0](length, 1.0).times(1 / length)
+
+        return Table(share, slack=0.25)
+
+    def _computed_miss(self, *given: Any) -> tuple[Floats, Estimate]:
+        length, residual, target, excess = given
         value = self.at(length, residual)
         miss, error = value - target, EPSILON * np.abs(value)
         if length.max() > _FAR:

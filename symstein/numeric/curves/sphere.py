@@ -64,7 +64,7 @@ def touching_radii(lengths: Floats, dimension: int, shift: Floats) -> Floats:
     along = shift[:, None] * _extreme_cosine(dimension)
     rest = np.sqrt(lengths**2 - (shift[:, None] ** 2 - along**2))
     origin = [along] * (dimension < ROUGH_BELOW)
-    return np.abs(np.hstack([along - rest, along + rest, *origin]))
+    return np.hstack([np.abs(along - rest), np.abs(along + rest), *map(np.abs, origin)])
 
 
 def _samples(edges: Floats, count: int, per_panel: int) -> Floats:

@@ -12,6 +12,7 @@ Curve = Callable[[Floats], Estimate]
 
 SIZE = 32
 _BLOCK = 1 << 15  # points at a time, which bounds the memory
+_ROUNDING = 2e-13
 _REFINEMENT = 4
 _MAX_DEPTH = 10
 _LEBESGUE = 2.0  # by how much interpolation typically magnifies the errors of the values
@@ -29,8 +30,9 @@ class Table:
     work than to compute the points directly.
     """
 
-    def __init__(self, curve: Curve, depth: int = 0) -> None:
-        self._curve, self._depth = curve, depth
+    def __init__(self, curve: Curve, slack: float = 10.0, depth: int = 0) -> None:
+        """Its relative error may be `slack` times the tolerance of the quadrature."""
+        self._curve, self._slack, self._depth = curve, slack, depth
         # The panels' left ends, in order, and for each its weighted values and its error.
         self._known = np.array([np.inf]), np.zeros((1, SIZE)), np.zeros(1)
 
@@ -49,7 +51,7 @@ class Table:
         np.divide(1.0, closeness, out=closeness)
         value = np.vecdot(closeness, weighted.take(index, axis=0)) / (closeness @ _BARYCENTRIC)
         error = errors[index]
-        trusted = error <= 10 * TOLERANCE.get() * value
+        trusted = error <= self._slack * TOLERANCE.get() * np.abs(value)
         if not trusted.all():
             value[~trusted], error[~trusted] = self._more_closely(points[~trusted])
         return Estimate(value, error)
@@ -62,13 +64,14 @@ class Table:
 
     @cached_property
     def _finer(self) -> "Table":
-        return Table(lambda places: self._curve(places / _REFINEMENT), self._depth + 1)
+        return Table(lambda places: self._curve(places / _REFINEMENT), self._slack, self._depth + 1)
 
     def _extend(self, panels: Floats) -> tuple[Floats, Floats, Floats]:
         found = self._curve((panels[:, None] + _NODES).ravel()).reshape((-1, SIZE))
         earlier, last = np.abs(found.value @ _LAST_COEFFICIENTS).reshape(-1, 2, 4).max(axis=2).T
-        # Coefficients that fall slowly are followed by many more of their size.
-        unresolved = last * np.where(last < earlier / 10, 1, SIZE)
+        # Coefficients that fall slowly are followed by many more, unless they are only rounding.
+        has_ended = (last < earlier / 10) | (last < _ROUNDING * np.abs(found.value).min(axis=1))
+        unresolved = last * np.where(has_ended, 2, SIZE)
         new = panels, found.value * _BARYCENTRIC, unresolved + _LEBESGUE * found.error.mean(axis=1)
         starts, weighted, errors = map(np.concatenate, zip(self._known, new, strict=True))
         order = starts.argsort()

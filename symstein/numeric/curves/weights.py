@@ -95,7 +95,7 @@ class Split:
                 height += power * arb(length).log()
             self._height = float(height)
         mode, spread = np.arctan2(*np.sqrt(self._powers)), 1 / np.sqrt(2 * size)
-        bulk = mode + spread * BULK * 1.05 if size > 16 else [np.pi / 4]
+        bulk = mode + spread * BULK * 1.05 if size > 40 else [np.pi / 4]
         reach = np.sqrt(2) * REACH * spread
         edges = edges_within(max(mode - reach, 0), min(mode + reach, np.pi / 2), bulk)
         self._spread = Spread(self._density, edges, EPSILON * size / 4)
@@ -144,7 +144,7 @@ class Formula:
     """A law whose density is proportional to a formula; it is integrated in the logarithm."""
 
     _LIMIT = 69.0
-    _FALLS = (3.0, 28.0)  # of the log density below a peak, at which panels end
+    _FALLS = (10.0, 36.0)  # of the log density below a peak, at which panels end
     _UNDERFLOW = 750.0
 
     def __init__(self, profile: Expr, variable: Symbol, power: float) -> None:
