@@ -25,11 +25,16 @@ from symstein.kernel.theorem import Theorem, decide
 from symstein.models.laws import Normal, ScaleMixture
 
 
-def radial(within: Context, node: Expectation) -> Theorem | None:
-    """A function of the distance from the centre, under a law that is not normal."""
+def radial(within: Context, node: Expectation, in_the_generator: bool = False) -> Theorem | None:
+    """A function of the distance from the centre, under a law that is not normal.
+
+    Under an unknown law the mean is simpler than its integral, which is given only on request.
+    """
     r, law = Dummy("r", positive=True), node.law
+    if isinstance(law, Normal) or (law.is_unknown and not in_the_generator):
+        return None
     profile = within.tidy(at_radius(node.body, law, r))
-    if isinstance(law, Normal) or has_data(profile) or r not in free(profile):
+    if has_data(profile) or r not in free(profile):
         return None
     polar = radial_mean(within, prove, law, profile, r)
     same = st.conjuncts(polar.conclusion)[-1]

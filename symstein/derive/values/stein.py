@@ -40,18 +40,17 @@ def tail_weight(within: Context, law: Law) -> Expr:
     return (tail if closed is None or analytic_nodes(closed[0]) else closed[0]) / 2
 
 
-def _without_slopes(expr: Expr) -> Expr:
-    """The derivative of an unknown function may have no bound, but often has a sign."""
-    return rewrite(expr, lambda n: S.Zero if isinstance(n, fn.Applied) and n.args[1] else None)
+def envelope_of(within: Context, body: Expr) -> Expr | None:
+    """body without the derivatives of unknown functions, which often have a sign but no bound."""
+    bounded = rewrite(body, lambda n: S.Zero if isinstance(n, fn.Applied) and n.args[1] else None)
+    return None if bounded == body or st.REGULAR in within.hypotheses else bounded
 
 
 @remembered
 def zero_mean(within: Context, law: Law, flow: Flow, tangent: bool = False) -> Theorem:
     """E[Q div(flow) - (x - theta, u) . flow] = 0; for a tangent flow, E[div(flow)] = 0."""
     weight = None if tangent else tail_weight(within, law)
-    body = weighted_divergence(within, law, flow, weight)
-    bounded = _without_slopes(body)
-    envelope = None if bounded == body or st.REGULAR in within.hypotheses else bounded
+    envelope = envelope_of(within, weighted_divergence(within, law, flow, weight))
     if theorem := by_parts_on_faces(within, law, flow, weight, envelope):
         return theorem
     poles: list[Quadric | None] = [*quadrics_in(flow.along_x.coordinate + flow.along_u)]

@@ -19,7 +19,7 @@ from symstein.algebra.linear import split
 from symstein.algebra.quadrics import DISTANCE, Quadric
 from symstein.algebra.statements import Defined, Statement
 from symstein.algebra.symbols import free, has_data, is_data, uu, xx
-from symstein.algebra.vectors import Total
+from symstein.algebra.vectors import Total, norm2
 from symstein.errors import Stuck
 from symstein.kernel.cited.convergence import (
     asymptotics,
@@ -250,10 +250,11 @@ class _Bounds:
         if law.is_unknown and self._is_regular:
             return
         # On the sphere of squared radius r the mean is at most a constant times these powers of r.
-        orders = {a + b, a + b + n, *(() if given.holds(st.le(a, 0)) else (b,))}
+        centred = given.context.tidy(norm2(self.pole.shift)) == 0 and type(self.pole) is Quadric
+        orders = {a + b, a + b + n, *(() if centred or given.holds(st.le(a, 0)) else (b,))}
         if self._has_tame_density(orders):
             return
-        if not isinstance(law, laws.ScaleMixture):
+        if not (centred or isinstance(law, laws.ScaleMixture)):
             thick = st.FALSE if k == 0 else st.ge(k / 2 + b, 1)
             given.require(st.any_of(st.ge(a, 0), thick, st.gt(a, -(d - 1) / 2)))
         given.require(*(_finite_moment(law, order) for order in orders - {S.Zero}))

@@ -18,7 +18,7 @@ from symstein.algebra.integrals import (
     Measure,
     Poisson,
 )
-from symstein.algebra.quadrics import Quadric, at_vector
+from symstein.algebra.quadrics import Quadric, at_vector, quadrics_in
 from symstein.algebra.statements import Statement
 from symstein.algebra.symbols import (
     Generic,

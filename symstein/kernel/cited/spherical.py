@@ -56,12 +56,16 @@ def given_variance(given: Given, node: Expectation) -> Statement:
     law = node.law
     if not isinstance(law, ScaleMixture):
         raise Stuck("not a scale mixture")
-    given.require(Space(law).conditions(), Defined(node))
+    given.require(Space(law).conditions())
     parts = law.over_variance(lambda v: Expectation(node.body, law.given_variance(v)))
-    if not parts.has(Integral):
+    if given.holds(Defined(node)):
         # A component of weight 0 may still have an infinite mean.
-        given.require(Defined(parts))
-    return st.eq(node, parts)
+        given.require(st.TRUE if parts.has(Integral) else Defined(parts))
+        return st.eq(node, parts)
+    v = Dummy("v", positive=True)
+    each = Defined(Expectation(node.body, law.given_variance(v)))
+    given.require(st.ge(node.body, 0), st.ForAll(each, v))
+    return Same(node, parts)
 
 
 @cited("polar decomposition")

@@ -1,0 +1,61 @@
+"""Moves for a mean under a law that is not normal."""
+
+from sympy import Dummy, Expr, S
+
+from symstein.algebra import functions as fn
+from symstein.algebra import statements as st
+from symstein.algebra.integrals import Expectation
+from symstein.algebra.symbols import free, has_data, theta_theta
+from symstein.derive.search.prover import learn, prove
+from symstein.derive.values.engine import result
+from symstein.derive.values.shapes import canonical_terms
+from symstein.kernel.cited.directions import dilated, homogeneous_mean, iterated_mean
+from symstein.kernel.cited.integration import linearity
+from symstein.kernel.cited.spaces import Space
+from symstein.kernel.context import Context
+from symstein.kernel.theorem import Theorem, decide
+from symstein.models.laws import Ball, Normal, ScaleMixture, Sphere
+
+FACTOR = Dummy("c", positive=True)
+
+
+def _by_degree(within: Context, body: Expr) -> dict[Expr, Expr] | None:
+    """body as a sum of parts that are homogeneous in (x - theta, u), listed by degree."""
+    parts = canonical_terms(within, dilated(body, FACTOR), lambda e: FACTOR in free(e))
+    degrees = {}
+    for power, part in parts.items():
+        base, degree = (FACTOR, S.Zero) if power == 1 else power.as_base_exp()
+        while base.is_Pow:
+            base, degree = base.base, base.exp * degree
+        if base != FACTOR:
+            return None
+        degrees[degree] = part
+    return degrees
+
+
+def by_directions(within: Context, node: Expectation) -> Theorem | None:
+    """Split off the moments of the radius; the normal law gives the means over the directions."""
+    law = node.law
+    if isinstance(law, Normal) or node.body.has(fn.Unknown):
+        return None
+    parts = _by_degree(within, node.body)
+    if not parts or node.body in (law.squared_radius ** (degree / 2) for degree in parts):
+        return None
+    constant = parts.pop(S.Zero) if S.Zero in parts and not has_data(parts[S.Zero]) else S.Zero
+    means = [learn(homogeneous_mean(within, prove, law, h, d / 2)) for d, h in parts.items()]
+    terms = [(S.One, part) for part in parts.values()]
+    whole = linearity(within, prove, Space(law), node.body, terms, constant)
+    value = sum(map(result, means), constant)
+    reason = "the direction is uniform, and independent of the radius"
+    return decide(within, st.eq(node, value), whole, *means, reason=reason)
+
+
+def by_quadrature(within: Context, node: Expectation) -> Theorem | None:
+    """Where nothing is left symbolic, an iterated integral is a form that can be enclosed."""
+    law = node.law
+    if law.is_unknown or isinstance(law, ScaleMixture):
+        return None
+    if any(free(within.tidy(symbol)) for symbol in free(node)):
+        return None
+    centred = within.tidy(theta_theta) == 0
+    return iterated_mean(within, prove, node, not (centred or isinstance(law, Ball | Sphere)))
