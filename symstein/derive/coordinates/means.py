@@ -1,6 +1,6 @@
 """Moves that take an expectation to integrals over one coordinate."""
 
-from sympy import Expr, S
+from sympy import Expr, S, log
 
 from symstein.algebra import functions as fn
 from symstein.algebra import statements as st
@@ -20,7 +20,7 @@ from symstein.algebra.symbols import (
     x_i,
 )
 from symstein.algebra.vectors import Total, Vector, base_vector, dot
-from symstein.derive.coordinates.terms import for_the_coordinate, summand
+from symstein.derive.coordinates.terms import for_the_coordinate, for_the_threshold, summand
 from symstein.derive.search.prover import analytic_nodes, prove
 from symstein.derive.values.engine import result, value_of, worked_out
 from symstein.derive.values.general import scaled
@@ -42,9 +42,19 @@ def is_coordinatewise(term: Expr) -> bool:
     return set(filter(is_data, free(term))) <= {x_i, uu}
 
 
+def is_separable(within: Context, node: Expectation) -> bool:
+    """Whether node is a normal mean of a rule that acts on each coordinate by itself."""
+    body = node.body
+    if not isinstance(node.law, Normal) or body.has(fn.Unknown) or not body.has(*fn.KINKS):
+        return False
+    return within.tidy(p) == 1 or is_coordinatewise(body if has_coordinate(body) else summand(body))
+
+
 def sum_of_means(within: Context, node: Expectation) -> Theorem | None:
     if not has_random_sum(node.body) or has_coordinate(node.body):
         return None
+    if isinstance(node.law, Normal) and within.tidy(p) == 1:
+        return on_a_line(within, node)
     term = summand(node.body)
     if not isinstance(node.law, ScaleMixture) or not is_coordinatewise(term):
         return None
@@ -77,9 +87,9 @@ def on_a_line(within: Context, node: Expectation) -> Theorem | None:
     integrals = st.conjuncts(line.conclusion)[-1].args[-1]
     steps = [line, *_at_known_mean(within, integrals)]
     integrals = substitute(integrals, {theta_i: within.tidy(theta_i)})
-    if not has_coordinate(integrals):
+    if not has_coordinate(integrals) and not integrals.has(log):
         return decide(within, Same(node, integrals), *steps, reason=_REASON)
-    closed = for_the_coordinate(within, integrals, _worked_out)
+    closed = for_the_coordinate(within, integrals, _in_closed_form)
     return decide(within, st.eq(node, result(closed)), *steps, closed, reason=_REASON)
 
 
@@ -94,14 +104,24 @@ def _with_values(within: Context, node: Integral, known: dict[Expr, Expr]) -> Th
     return scaled(within, node, S.One, substitute(space_of(node).body(node), known))
 
 
+def _in_closed_form(within: Context, expr: Expr) -> Theorem:
+    return for_the_threshold(within, expr, _worked_out)
+
+
 def _worked_out(within: Context, expr: Expr) -> Theorem:
     value, facts = worked_out(within, expr)
     return decide(within, st.eq(expr, value), *facts)
 
 
+def _needs_a_direction(node: Expectation) -> bool:
+    marginal = isinstance(node.law, Normal) and is_coordinatewise(node.body)
+    is_fresh = coordinates.DIRECTION not in vectors_in(node)
+    return x_i in free(node.body) and is_fresh and not marginal
+
+
 def along_a_direction(within: Context, node: Expectation) -> Theorem | None:
     """The mean of a vector, from the mean of its component along an arbitrary fixed vector."""
-    if x_i not in free(node.body) or coordinates.DIRECTION in vectors_in(node):
+    if not _needs_a_direction(node):
         return None
     component = dot(base_vector(coordinates.DIRECTION), Vector(node.body))
     mean = result(value_of(within, Expectation(component, node.law)))
@@ -111,6 +131,6 @@ def along_a_direction(within: Context, node: Expectation) -> Theorem | None:
 
 
 def zero_in_every_direction(within: Context, node: Expectation, operator: str) -> Theorem | None:
-    if operator != "=" or x_i not in free(node.body):
+    if operator != "=" or not _needs_a_direction(node):
         return None
     return coordinates.in_every_direction(within, prove, node, S.Zero)

@@ -1,13 +1,22 @@
 """What this area adds to the search."""
 
 from symstein.algebra import statements as st
-from symstein.algebra.integrals import Expectation
-from symstein.derive.coordinates import means, orthant
+from symstein.algebra.integrals import Expectation, Lebesgue
+from symstein.derive.coordinates import comparisons, means, orthant, routes, steps
 from symstein.derive.search.methods import Methods
 
+_RELATIONS = [comparisons.by_closed_forms, comparisons.about_fixed_vectors]
+
 FIRST = Methods(
+    identities=_RELATIONS,
+    inequalities=[
+        routes.corner_has_mass,
+        routes.loss_by_loss,
+        routes.past_the_projection,
+        *_RELATIONS,
+    ],
     tactics={st.Defined: [orthant.converges]},
-    moves={Expectation: [means.sum_of_means, means.one_coordinate]},
-    routes={Expectation: [means.zero_in_every_direction]},
+    moves={Expectation: [means.sum_of_means, means.one_coordinate], Lebesgue: [steps.in_steps]},
+    routes={Expectation: [means.zero_in_every_direction, routes.term_by_term, routes.on_the_faces]},
 )
 LAST = Methods(moves={Expectation: [means.along_a_direction, means.in_one_dimension]})

@@ -2,10 +2,11 @@
 
 from collections.abc import Callable
 
-from sympy import Add, Basic, Dummy, Expr
+from sympy import Add, Basic, Dummy, Expr, Pow, S, exp, log
 
 from symstein.algebra import statements as st
 from symstein.algebra.binding import outer_nodes, substitute
+from symstein.algebra.integrals import Expectation
 from symstein.algebra.linear import split
 from symstein.algebra.symbols import (
     Coordinate,
@@ -19,9 +20,13 @@ from symstein.algebra.symbols import (
     vectors_in,
 )
 from symstein.algebra.vectors import Total, coordinate_product
+from symstein.derive.search.prover import prove
 from symstein.errors import Stuck
 from symstein.kernel.context import Context
 from symstein.kernel.theorem import Theorem, decide, discharge, generalise, particularise
+
+MEAN = Dummy("m", real=True)
+_THRESHOLD = Dummy("c", positive=True)
 
 
 def _is_sum(node: Basic) -> bool:
@@ -55,7 +60,7 @@ def for_the_coordinate(
         return argue(within, term)
     if len(coordinates) > 1 or has_data(term):
         raise Stuck("the term holds the coordinates of several vectors")
-    (own,), variable = coordinates, _VARIABLE
+    (own,), variable = coordinates, MEAN
     lifted = {own: variable}
     about = (h for h in within.hypotheses if has_coordinate(h) and own.vector in vectors_in(h))
     known = (substitute(h, lifted) for h in about if isinstance(h, st.Relation))
@@ -66,4 +71,16 @@ def for_the_coordinate(
     return decide(within, conclusion, particularise(general, own))
 
 
-_VARIABLE = Dummy("m", real=True)
+def for_the_threshold(
+    within: Context, term: Basic, argue: Callable[[Context, Basic], Theorem]
+) -> Theorem:
+    """Argue with a variable c for a threshold sqrt(log(n)), and so with exp(c^2) for n."""
+    roots = (node for node in term.atoms(Pow) if node.exp == S.Half and isinstance(node.base, log))
+    root = min((r for r in roots if r.base.args[0].is_Symbol), key=str, default=None)
+    if root is None or is_pointwise(term) or term.has(Total, Expectation):
+        return argue(within, term)
+    named = substitute(term, {root.base.args[0]: exp(_THRESHOLD**2)})
+    theorem = argue(within, named)
+    general = particularise(generalise(theorem, _THRESHOLD), root)
+    conclusion = substitute(theorem.conclusion, {_THRESHOLD: root})
+    return decide(within, conclusion, general, prove(within, st.gt(root.base, 0)))

@@ -1,0 +1,116 @@
+"""Comparing sums over the coordinates, term by term."""
+
+from collections.abc import Callable
+from functools import partial
+
+from sympy import Basic, Expr
+
+from symstein.algebra import functions as fn
+from symstein.algebra import statements as st
+from symstein.algebra.binding import outer_nodes, replace, substitute
+from symstein.algebra.integrals import Expectation
+from symstein.algebra.statements import Statement
+from symstein.algebra.symbols import (
+    Coordinate,
+    Inner,
+    free,
+    has_coordinate,
+    has_data,
+    is_pointwise,
+    p,
+    x_i,
+)
+from symstein.algebra.vectors import Total, coordinate_product
+from symstein.derive.coordinates.means import has_random_sum, is_separable
+from symstein.derive.coordinates.profile import from_its_ends
+from symstein.derive.coordinates.terms import MEAN, for_the_coordinate, for_the_threshold, summand
+from symstein.derive.search.cases import negation
+from symstein.derive.search.notebook import first
+from symstein.derive.search.prover import ANALYTIC, analytic_nodes, prove
+from symstein.derive.values.engine import worked_out
+from symstein.kernel.cited.integration import positivity, strict_positivity
+from symstein.kernel.cited.spaces import Space
+from symstein.kernel.context import Context
+from symstein.kernel.theorem import Theorem, decide, discharge
+
+
+def by_closed_forms(within: Context, goal: Statement) -> Theorem | None:
+    """Work out the means of coordinate-wise rules first: the other routes are slow on kinks."""
+    means = [node for node in analytic_nodes(goal) if isinstance(node, Expectation)]
+    kinked = [node for node in means if has_random_sum(node.body) or x_i in free(node.body)]
+    if not kinked or not all(is_separable(within, node) for node in kinked):
+        return None
+    simpler, facts = worked_out(within, goal)
+    return None if simpler == goal else decide(within, goal, *facts, prove(within, simpler))
+
+
+def about_fixed_vectors(within: Context, goal: Statement) -> Theorem | None:
+    """A relation in sums over theta, or in one coordinate of it."""
+    if not goal.has(Total, Coordinate) or has_data(goal) or goal.has(*ANALYTIC):
+        return None
+    if within.tidy(p) == 1 and (on_line := _on_a_line(goal)) != goal:
+        facts = (decide(within, st.eq(s, coordinate_product(s))) for s in _products(goal))
+        return decide(within, goal, *facts, prove(within, on_line))
+    if has_coordinate(goal):
+        return None if goal.has(Total) else for_the_coordinate(within, goal, _in_one_variable)
+    return _past_kinks(within, goal, _term_by_term)
+
+
+def _products(term: Basic) -> list[Inner]:
+    return [node for node in dict.fromkeys(outer_nodes(term)) if isinstance(node, Inner)]
+
+
+def _on_a_line(goal: Statement) -> Statement:
+    sums = {node: node.body for node in outer_nodes(goal) if isinstance(node, Total)}
+    plain = replace(goal, sums)
+    on_line: Statement = substitute(plain, {s: coordinate_product(s) for s in _products(plain)})
+    return on_line
+
+
+def _past_kinks(
+    within: Context, goal: Statement, then: Callable[[Context, Statement], Theorem | None]
+) -> Theorem | None:
+    """Take the two sides of each kink, such as that of min(|theta|^2, p), one at a time."""
+    kink = next((n for n in outer_nodes(goal) if isinstance(n, fn.KINKS) and free(n)), None)
+    if kink is None or is_pointwise(kink):
+        return then(within, goal)
+    if not (resolved := within.tidy(kink)).has(*fn.KINKS):
+        smooth = _past_kinks(within, replace(goal, {kink: resolved}), then)
+        return smooth and decide(within, goal, smooth)
+    above = st.gt(kink.args[0], 0)
+    if within.holds(above) or within.holds(negation(above)) or not _is_plain(kink.args[0]):
+        return then(within, goal)
+    cases = [
+        discharge(within, case, first(partial(_past_kinks, within.assuming(case), goal, then)))
+        for case in (above, negation(above))
+    ]
+    return decide(within, goal, *cases, reason="cases")
+
+
+def _is_plain(z: Expr) -> bool:
+    """Whether a case on the sign of z lets the normal form resolve a kink at z."""
+    return bool(z.is_rational_function())
+
+
+def _in_one_variable(within: Context, goal: Statement) -> Theorem:
+    def named(inside: Context, smooth: Statement) -> Theorem:
+        return decide(inside, smooth, for_the_threshold(inside, smooth, _by_calculus))
+
+    return first(partial(_past_kinks, within, goal, named))
+
+
+def _by_calculus(within: Context, goal: Statement) -> Theorem:
+    ends = partial(from_its_ends, within, goal, MEAN)
+    return first(*([ends] if goal.has(fn.Phi) else []), partial(prove, within, goal))
+
+
+def _term_by_term(within: Context, goal: Statement) -> Theorem | None:
+    if goal.operator == "!=":
+        return None
+    term, terms = summand(goal.rhs - goal.lhs), Space(None)
+    if goal.operator == "<":
+        facts = [strict_positivity(within, prove, terms, term)]
+    else:
+        signs = (1, -1) if goal.operator == "=" else (1,)
+        facts = [positivity(within, prove, terms, term, sign) for sign in signs]
+    return decide(within, goal, *facts, reason="comparing the sums term by term")
