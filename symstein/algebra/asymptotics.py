@@ -121,6 +121,11 @@ class Asymptotics:
 
     def limit(self, expr: Expr) -> Expr | None:
         """The limit, possibly infinite; None where the expansion does not show it."""
+        if self.depth < MAX_DEPTH:
+            # Most limits need no look behind terms that cancel.
+            with suppress(Stuck):
+                if (value := replace(self, depth=MAX_DEPTH).limit(expr)) is not None:
+                    return value
         terms = [term for term in self.expand(expr) if self.trend(term) != -1]
         if not terms:
             return S.Zero
@@ -191,7 +196,7 @@ class Asymptotics:
         if not parts or expr.has(Remainder):
             return None
         top, bottom = replace_nodes(expr, parts), S.One
-        if expr.has(fn.BesselI, fn.BesselK):
+        if expr.has(fn.BesselI, fn.BesselK, fn.Gamma, fn.UpperGamma, fn.Hyp1F1):
             top, bottom = top.as_numer_denom()
         terms = Add.make_args(_expanded(top))
         sums = (Add(*(t for t in terms if t.has(Remainder) == vague)) for vague in (False, True))
@@ -206,12 +211,16 @@ class Asymptotics:
                 return None
             rest = _expanded(z * h**-lead.power * exp(-lead.rate))
             return lead.power * log(h) + lead.rate + log(rest)
-        if isinstance(node, fn.Special) and not any(h in free(a) for a in node.args[:-1]):
-            series = series_at_infinity(node)
-            return (
-                series if series is not None and self.limit(node.args[-1]) == S.Infinity else None
-            )
-        return None
+        if not isinstance(node, fn.Special) or any(h in free(a) for a in node.args[:-1]):
+            return None
+        end = self.limit(node.args[-1])
+        if isinstance(node, fn.Gamma) and end == S.Infinity and (line := _line(node.args[0])):
+            (slope, c), lead = line, _stirling(*line)
+            series = 1 + (c**2 - c + S.One / 6) * h / (2 * slope) + Remainder(h**2, node)
+            return lead.coefficient * h**lead.power * exp(lead.rate) * series
+        if end is None or not end.is_infinite or not (series := series_at_infinity(node, end)):
+            return None
+        return series[1] if self.holds(series[0]) else None
 
     def _primitive(self, term: Term) -> Term:
         if term.rate == 0 and self.holds(gt(term.power, -1)):
@@ -294,10 +303,8 @@ class Asymptotics:
         if not isinstance(node, fn.Special | fn.Applied) or any(h in free(a) for a in fixed):
             raise Stuck("the growth of a function in its parameters is unknown")
         end = self.limit(z)
-        if isinstance(node, fn.Gamma) and end == S.Infinity:
-            line = split(z, lambda part: h in free(part))
-            if line.keys() <= {1 / h, S.One}:
-                return [_stirling(line[1 / h], line.get(S.One, S.Zero))]
+        if isinstance(node, fn.Gamma) and end == S.Infinity and (line := _line(z)):
+            return [_stirling(*line)]
         if end is not None and not end.is_infinite:
             near = Dummy("z", real=True)
             if self.holds(substitute(smooth_at(node.func(*fixed, near), near), {near: end})):
@@ -325,6 +332,13 @@ class Asymptotics:
             if inward and self.holds(all_of(Defined(whole), Defined(node))):
                 return [Term(whole)]
         raise Stuck("the growth of an integral is unknown")
+
+
+def _line(z: Expr) -> tuple[Expr, Expr] | None:
+    """(slope, offset) with z = slope/h + offset."""
+    terms = split(z, lambda part: h in free(part))
+    is_line = terms.keys() - {S.One} == {1 / h}
+    return (terms[1 / h], terms.get(S.One, S.Zero)) if is_line else None
 
 
 def _stirling(slope: Expr, offset: Expr) -> Term:

@@ -12,21 +12,33 @@ class Remainder(fn.Inert):
     """Remainder(size, node): the error of a series for the node, at most a constant times size."""
 
 
-def series_at_infinity(node: Expr) -> Expr | None:
-    """The node, exactly, as the first terms of its series for a large argument and a remainder."""
-    n, z = node.args[0], node.args[-1]
-    if isinstance(node, fn.Polygamma) and n.is_Integer and n >= 0:
-        y = Dummy("y", positive=True)
-        series = log(y) - 1 / (2 * y) - 1 / (12 * y**2) + 1 / (120 * y**4)
-        for _ in range(n):
-            series = derivative(series, y)
-        return substitute(series, {y: z}) + Remainder(z ** (-6 - n), node)
-    if isinstance(node, fn.BesselI | fn.BesselK):
-        sign, terms = 1 if isinstance(node, fn.BesselK) else -1, [S.One]
-        for j in (1, 2, 3):
-            terms.append(sign * terms[-1] * (4 * n**2 - (2 * j - 1) ** 2) / (8 * j * z))
-        return equivalents(node, S.Infinity)[0][1] * (sum(terms) + Remainder(z**-4, node))
-    return None
+def series_at_infinity(node: Expr, end: Expr) -> tuple[Statement, Expr] | None:
+    """(condition, the node exactly, as the first terms of its series and a remainder)."""
+    a, z = node.args[0], node.args[-1]
+    if not (leading := equivalents(node, end)):
+        return None
+    condition, lead = leading[0]
+    match node:
+        case fn.Polygamma():
+            y = Dummy("y", positive=True)
+            series = log(y) - 1 / (2 * y) - 1 / (12 * y**2) + 1 / (120 * y**4)
+            for _ in range(a):
+                series = derivative(series, y)
+            return condition, substitute(series, {y: z}) + Remainder(z ** (-6 - a), node)
+        case fn.BesselI() | fn.BesselK():
+            uppers = S.Half + a, S.Half - a
+            small = (1 if isinstance(node, fn.BesselI) else -1) / (2 * z)
+        case fn.UpperGamma():
+            uppers, small = (S.One, 1 - a), -1 / z
+        case fn.Hyp1F1():
+            b = node.args[1]
+            uppers, small = ((b - a, 1 - a), 1 / z) if end > 0 else ((a, a - b + 1), -1 / z)
+        case _:
+            return None
+    terms = [S.One]
+    for j in range(3):
+        terms.append(terms[-1] * (uppers[0] + j) * (uppers[1] + j) * small / (j + 1))
+    return condition, lead * (sum(terms) + Remainder(z**-4, node))
 
 
 def equivalents(node: Expr, end: Expr) -> list[tuple[Statement, Expr]]:

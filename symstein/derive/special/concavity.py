@@ -18,7 +18,7 @@ from symstein.kernel.cited.signs import Span
 from symstein.kernel.context import Context
 from symstein.kernel.theorem import Theorem, decide, discharge, generalise, particularise
 
-MAX_PAIRS = 4
+MAX_PAIRS = 6
 
 
 def _constant_bounds(within: Context) -> Iterator[tuple[str, int, int, Expr]]:

@@ -2,12 +2,20 @@
 
 from symstein.algebra.integrals import Counting, Lebesgue
 from symstein.derive.search.methods import Methods
-from symstein.derive.special import concavity, identities, integrals, ladder, primitives, sums
+from symstein.derive.special import (
+    concavity,
+    identities,
+    integrals,
+    ladder,
+    primitives,
+    sums,
+    tilting,
+)
 
 FIRST = Methods()
 LAST = Methods(
     identities=[identities.by_sign_of_argument, identities.by_derivative],
-    inequalities=[concavity.by_mean_value, ladder.by_calculus],
+    inequalities=[concavity.by_mean_value, tilting.by_covariance, ladder.by_calculus],
     moves={
         Lebesgue: [
             integrals.bessel_type,

@@ -1,0 +1,94 @@
+"""Hypergeometric functions as integrals over (0, 1): a ratio of two is a mean under a weight."""
+
+from collections.abc import Iterator
+from functools import partial
+from itertools import combinations_with_replacement, permutations
+
+from sympy import Expr, S
+
+from symstein.algebra import functions as fn
+from symstein.algebra import statements as st
+from symstein.algebra.binding import Binder, Scope, outer_nodes
+from symstein.algebra.calculus import derivative
+from symstein.algebra.integrals import Lebesgue
+from symstein.algebra.statements import Statement
+from symstein.algebra.symbols import is_pointwise
+from symstein.derive.search.notebook import first, maybe
+from symstein.derive.search.prover import learn, prove
+from symstein.derive.special.samples import may_be_positive
+from symstein.derive.values.engine import result
+from symstein.derive.values.general import on_support
+from symstein.derive.values.line import from_table
+from symstein.kernel.cited import tables
+from symstein.kernel.cited.integration import covariance, linearity, strict_positivity
+from symstein.kernel.cited.spaces import Space, line
+from symstein.kernel.context import Context
+from symstein.kernel.theorem import Theorem, decide
+
+MAX_FUNCTIONS = 4
+
+
+def integral_form(within: Context, node: Expr, swapped: bool = False) -> Theorem:
+    """Kummer's or Euler's integral, whose value is a multiple of the node."""
+    if isinstance(node, fn.Hyp1F1):
+        a, b, z = node.args
+        return tables.kummer_integral(within, prove, a, b - a, z)
+    (power, a), (c, z) = node.args[:2][:: -1 if swapped else 1], node.args[2:]
+    return tables.euler_integral(within, prove, a, c - a, power, z)
+
+
+class _Tilts:
+    def __init__(self, within: Context, space: Space, forms: list[Theorem]) -> None:
+        self.within, self.space, self.inside = within, space, on_support(within, space)
+        self.forms = {space.body(form.conclusion.lhs): form for form in forms}
+
+    def value(self, body: Expr, like: Expr) -> Theorem:
+        return learn(from_table(self.within, self.space.integral(body), self.forms[like]))
+
+    def facts(self) -> Iterator[Theorem | None]:
+        """For each four integrands w, w f, w g and w f g, the sign of the covariance."""
+        for weight, both in permutations(self.forms, 2):
+            others = (body for body in self.forms if body not in (weight, both))
+            for one, other in combinations_with_replacement(others, 2):
+                if self.inside.tidy(weight * both / (one * other)) == 1:
+                    yield maybe(self._covariance, weight, one, other, both)
+
+    def _covariance(self, weight: Expr, one: Expr, other: Expr, both: Expr) -> Theorem:
+        within, space = self.within, self.space
+        f, g = (self.inside.tidy(body / weight) for body in (one, other))
+        if f == g:
+            mass, mean = (result(self.forms[body]) for body in (weight, one))
+            centre = within.tidy(mean / mass)
+            spread = (f - centre) ** 2 * weight
+            terms = [(S.One, both), (-2 * centre, one), (centre**2, weight)]
+            values = [self.value(body, body) for _, body in terms]
+            steps = [linearity(within, prove, space, spread, terms)]
+            steps.append(strict_positivity(within, prove, space, spread))
+            goal = st.lt(mean**2, mass * result(self.forms[both]))
+            return decide(within, goal, *values, *steps, reason="a variance is positive")
+        f, g = (self._rising(h) for h in (f, g))
+        pairs = ((S.One, weight), (f, one), (-g, other), (-f * g, both))
+        values = [self.value(h * weight, like) for h, like in pairs]
+        inequality = covariance(within, prove, space, f, -g, weight)
+        mass, left, right, product = map(result, values)
+        return decide(within, st.le(product * mass, left * right), inequality, *values)
+
+    def _rising(self, f: Expr) -> Expr:
+        return f if self.inside.holds(st.ge(derivative(f, self.space.point), 0)) else -f
+
+
+def by_covariance(within: Context, goal: Statement) -> Theorem | None:
+    """Products of contiguous functions compare by the covariance inequality."""
+    kinds = (fn.Hyp1F1, fn.Hyp2F1)
+    nodes = [node for node in dict.fromkeys(outer_nodes(goal)) if isinstance(node, kinds)]
+    if not 3 <= len(nodes) <= MAX_FUNCTIONS or goal.has(Binder, Scope) or is_pointwise(goal):
+        return None
+    if not may_be_positive(within, goal.rhs - goal.lhs):
+        return None
+
+    def with_forms(swapped: bool) -> Theorem:
+        forms = [integral_form(within, node, swapped) for node in nodes]
+        tilts = _Tilts(within, line(Lebesgue(0, 1), goal), forms)
+        return first(*(partial(decide, within, goal, fact) for fact in tilts.facts() if fact))
+
+    return first(partial(with_forms, False), partial(with_forms, True))
