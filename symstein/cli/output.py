@@ -3,6 +3,7 @@
 import os
 import re
 import sys
+from collections.abc import Iterable, Sequence
 from enum import IntEnum
 from typing import Any
 
@@ -51,3 +52,8 @@ def show_json(data: Any) -> None:
         return asdict(value) if is_dataclass(value) and not isinstance(value, type) else str(value)
 
     print(json.dumps(data, indent=2, default=plain))
+
+
+def tally(found: Sequence[str], kinds: Iterable[str]) -> str:
+    """Such as "3 proved, 1 refuted"."""
+    return ", ".join(f"{found.count(kind)} {kind}" for kind in kinds if kind in found)

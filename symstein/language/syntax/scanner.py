@@ -110,7 +110,11 @@ _PUNCTUATION = {"+": "PLUS", ",": "COMMA", ";": "SEMI", "_": "UNDER", "!": "BANG
 def scan(text: str) -> list[Token]:
     if len(text) > MAX_CHARACTERS:
         raise Refusal(f"this is longer than {MAX_CHARACTERS:,} characters", MAX_CHARACTERS)
-    return list(_scan(text, is_latex=re.search(r"[\\$]|[_^]\{", text) is not None))
+    return list(_scan(text, is_latex(text)))
+
+
+def is_latex(text: str) -> bool:
+    return re.search(r"[\\$]|[_^]\{", text) is not None
 
 
 def _scan(text: str, is_latex: bool) -> Iterator[Token]:

@@ -1,0 +1,43 @@
+"""A formula as the steps of a derivation: each relation, with the sides next to it."""
+
+from itertools import pairwise
+
+from symstein.claimfiles.contents import Link, Passage
+from symstein.language.syntax.brackets import outermost
+from symstein.language.syntax.scanner import is_latex, scan
+
+_PUNCTUATION = ("COMMA", "STOP", "SEMI")
+
+
+def links(formula: Passage) -> tuple[Link, ...]:
+    formula = _unpunctuated(formula)
+    outer = [token for _, token in outermost(scan(formula.text))]
+    relations = [token.position for token in outer if token.kind == "RELATION"]
+    if not relations or any(token.kind in ("AND", "OR", "FORALL", "COMMA") for token in outer):
+        return (Link(formula.lines[0], formula),)
+    tokens = scan(formula.text)
+    sides = [b.position for a, b in pairwise(tokens) if a.position in relations]
+    starts, ends = [0, *sides], [*relations[1:], len(formula.text)]
+    return tuple(
+        Link(formula.line_at(relation), _spelt_as(formula.text, formula.part(start, end)))
+        for start, relation, end in zip(starts, relations, ends, strict=False)
+    )
+
+
+def _unpunctuated(formula: Passage) -> Passage:
+    """Without the commas and full stops that the sentence puts at the ends of rows."""
+    characters = list(formula.text)
+    tokens = [token for token in scan(formula.text) if token.kind != "NEWLINE"]
+    for token, following in pairwise(tokens):
+        if token.kind in _PUNCTUATION and following.kind == "RELATION":
+            characters[token.position] = " "
+    if tokens[-1].kind in _PUNCTUATION:
+        characters[tokens[-1].position] = " "
+    return Passage("".join(characters), formula.lines)
+
+
+def _spelt_as(whole: str, step: Passage) -> Passage:
+    """In LaTeX `ab` is a product. It must be so in every step, not only in those that show it."""
+    if is_latex(whole) and not is_latex(step.text):
+        return Passage(step.text + "$", step.lines)
+    return step

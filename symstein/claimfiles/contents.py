@@ -1,0 +1,53 @@
+"""What a claim file holds, as plain data that remembers its line numbers."""
+
+from dataclasses import dataclass
+
+from symstein.errors import InputError
+
+
+@dataclass(frozen=True)
+class Passage:
+    """Text from a file. `lines` has the number there of each of its lines."""
+
+    text: str
+    lines: tuple[int, ...]
+
+    def line_at(self, position: int) -> int:
+        return self.lines[self.text.count("\n", 0, position)]
+
+    def part(self, start: int, end: int) -> "Passage":
+        first = self.text.count("\n", 0, start)
+        text = self.text[start:end]
+        return Passage(text, self.lines[first : first + text.count("\n") + 1])
+
+    def followed_by(self, other: "Passage") -> "Passage":
+        if not self.lines:
+            return other
+        return Passage(f"{self.text}\n{other.text}", self.lines + other.lines)
+
+    def refusal(self, path: str, message: str, position: int | None = None) -> InputError:
+        return InputError(f"{path}:{self.line_at(position or 0)}: {message}", self.text, position)
+
+
+NOTHING = Passage("", ())
+
+
+@dataclass(frozen=True)
+class Link:
+    """One step of a claim: two neighbouring sides. `line` is that of the relation between them."""
+
+    line: int
+    statement: Passage
+
+
+@dataclass(frozen=True)
+class FileClaim:
+    """`name` is empty if the file gives none, and so is `model`."""
+
+    path: str
+    line: int
+    name: str
+    text: str
+    links: tuple[Link, ...]
+    assume: Passage
+    model: Passage

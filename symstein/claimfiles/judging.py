@@ -1,0 +1,98 @@
+"""Judging each step of a claim file. SymPy is imported in the workers only."""
+
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+from symstein.checking import Question, answer
+from symstein.claimfiles.contents import FileClaim, Link
+from symstein.errors import InputError
+from symstein.results import Result, Verdict
+from symstein.worker import OverLimit, checked_timeout, run_limited, spread
+
+MAX_CHARACTERS = 2_000_000
+_READING_SECONDS = 60
+_WORST_FIRST = (Verdict.REFUTED, Verdict.UNKNOWN, Verdict.CONDITIONAL, Verdict.NUMERICAL)
+
+
+def overall(verdicts: Iterable[Verdict]) -> Verdict:
+    """The verdict on several statements taken together."""
+    found = set(verdicts)
+    return next((verdict for verdict in _WORST_FIRST if verdict in found), Verdict.PROVED)
+
+
+@dataclass(frozen=True)
+class StepResult:
+    line: int
+    result: Result
+
+
+@dataclass(frozen=True)
+class ClaimResult:
+    """A single statement has one step. `name` is empty if the file gives none."""
+
+    path: str
+    line: int
+    name: str
+    verdict: Verdict
+    steps: tuple[StepResult, ...]
+
+    @property
+    def first_wrong(self) -> StepResult | None:
+        return next((step for step in self.steps if step.result.verdict is Verdict.REFUTED), None)
+
+
+def check_file(path: str | os.PathLike[str], timeout: float = 10) -> list[ClaimResult]:
+    """Judge every step of every claim in a file, allowing each step `timeout` seconds.
+
+    Text that cannot be read raises `InputError`, with the file and the line.
+    """
+    timeout = checked_timeout(timeout)
+    return list(check_claims(read_file(path), timeout))
+
+
+def read_file(path: str | os.PathLike[str]) -> tuple[FileClaim, ...]:
+    if not isinstance(path, str | os.PathLike):
+        raise InputError(f"expected the path of a file, not {type(path).__name__}")
+    name = os.fspath(path)
+    try:
+        with Path(name).open(encoding="utf-8-sig") as file:
+            text = file.read(MAX_CHARACTERS + 1)
+    except OSError as error:
+        raise InputError(f"cannot read {name}: {error.strerror}") from None
+    except UnicodeDecodeError:
+        raise InputError(f"{name} is not UTF-8 text: save it with that encoding") from None
+    if len(text) > MAX_CHARACTERS:
+        raise InputError(f"{name} is longer than {MAX_CHARACTERS:,} characters")
+    try:
+        claims: tuple[FileClaim, ...] = run_limited(
+            f"{__package__}.reader:read_claims", text, name, timeout=_READING_SECONDS
+        )
+    except OverLimit as over:
+        raise InputError(f"cannot read {name}: {over}") from None
+    return claims
+
+
+def check_claims(claims: Sequence[FileClaim], timeout: float = 10) -> Iterator[ClaimResult]:
+    """The results in order, as they come."""
+    return spread(partial(check_claim, timeout=timeout), claims)
+
+
+def check_claim(claim: FileClaim, timeout: float = 10) -> ClaimResult:
+    steps = tuple(StepResult(link.line, _judged(claim, link, timeout)) for link in claim.links)
+    verdict = overall(step.result.verdict for step in steps)
+    return ClaimResult(claim.path, claim.line, claim.name, verdict, steps)
+
+
+def _judged(claim: FileClaim, link: Link, timeout: float) -> Result:
+    model = claim.model.text or "normal"
+    try:
+        return answer(Question(link.statement.text, claim.assume.text, model, claim.text), timeout)
+    except InputError as error:
+        for passage in (link.statement, claim.assume, claim.model):
+            if error.position is not None and passage.lines and error.source == passage.text:
+                raise passage.refusal(claim.path, error.message, error.position) from None
+        message = f"{claim.path}:{link.line}: {error.message}"
+        raise InputError(message, error.source, error.position) from None
