@@ -17,7 +17,7 @@ from .sources import BS2012
         "E[dot(x - theta, g(x))] = -E[dot(g(x), grad(F(R2)))/density(R2)]",
         "risk(x + g(x)) = risk(x) + E[|g(x)|^2 + 2*Q(R2)*div(g(x))]",
     ),
-    witness="p = 3, theta = 0, g(x) = x, density(t) = exp(-t/2)",
+    witness="p = 3, theta = 0, g(x) = x",
     effect="The next line has the right sign. The lemma stands for a density without zeros.",
     let="R2 = |x - theta|^2, F(t) = integral(density(s), s, t, oo)/2",
     assume="density(t) > 0 for all t > 0, regular",

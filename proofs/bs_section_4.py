@@ -185,19 +185,23 @@ def james_stein_with_residual(proof: Proof) -> list[Theorem]:
     "bs.theorem-4.2.1",
     BS2012.at("Theorem 4.2(1)"),
     Fault.MISPRINT,
-    printed="risk(d) = risk(x)"
-    " + E[(S*|G|^2/(k + 2) + 2*div(G) + 2*S^2*diff(|G|^2, |u|^2)/(k + 2)^2)*Q(R2)]",
-    corrected="risk(d) = risk(x) + E[S*D*Q(R2)]/(k + 2)",
-    witness="p = 3, k = 2, sigma = 1, theta = 0, g(x, s) = -x, density(t) = exp(-t/2)",
+    printed=Case(
+        "risk(d) = risk(x)"
+        " + E[(S*|G|^2/(k + 2) + 2*div(G) + 2*S^2*diff(|G|^2, |u|^2)/(k + 2)^2)*Q(R2)]",
+        model="normal",
+    ),
+    corrected=Case("risk(d) = risk(x) + E[S*D*Q(R2)]/(k + 2)", POSITIVE),
+    witness="p = 3, k = 2, sigma = 1, theta = 0, g(x, s) = -x",
     effect="The divergence lacks its factor S/(k + 2). Part 2 is stated from the right formula.",
-    assume=POSITIVE,
+    assume="regular",
     let=TWO_ARGUMENTS,
     model="spherical",
 )
 def risk_when_g_sees_the_residual(proof: Proof) -> Theorem:
     """When g depends on S, the derivative of its squared length in S joins Stein's terms."""
     return (
-        proof.calc("risk(d)")
+        proof.assuming(POSITIVE)
+        .calc("risk(d)")
         .eq("risk(x) + E[S^2*|G|^2]/(k + 2)^2 + 2*E[S*dot(x - theta, G)]/(k + 2)")
         .eq("risk(x) + E[S*D*Q(R2)]/(k + 2)", by=(cross_term, squared_term))
         .qed()

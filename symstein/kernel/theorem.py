@@ -163,6 +163,10 @@ class Schema(Generic[P]):
     name: str
     infer: Callable[Concatenate[Given, P], Statement] = field(repr=False)
 
+    def __post_init__(self) -> None:
+        if not self.infer.__module__.startswith("symstein.kernel.cited."):
+            raise ValueError("cited theorems live in symstein.kernel.cited, and nowhere else")
+
     def __call__(self, within: Context, prove: Prover, *args: P.args, **kw: P.kwargs) -> Theorem:
         given = Given(within, prove)
         conclusion = self.infer(given, *args, **kw)
@@ -177,8 +181,6 @@ SCHEMAS: dict[str, list[Schema[...]]] = {}
 
 def cited(name: str) -> Callable[[Callable[Concatenate[Given, P], Statement]], Schema[P]]:
     def register(infer: Callable[Concatenate[Given, P], Statement]) -> Schema[P]:
-        if not infer.__module__.startswith("symstein.kernel.cited."):
-            raise ValueError("cited theorems live in symstein.kernel.cited, and nowhere else")
         schema = Schema(name, infer)
         SCHEMAS.setdefault(name, []).append(schema)
         return schema

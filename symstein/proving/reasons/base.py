@@ -21,10 +21,11 @@ class Reason:
     facts: Callable[[Goal], Sequence[Theorem]]
 
 
-def by_moves(name: str, *moves: Move) -> Reason:
+def by_moves(name: str, *moves: Move, over: type = object) -> Reason:
     """The first of the moves that applies, on each integral of the line that the step begins from.
 
-    If none applies there, the step is read backwards.
+    If none applies there, the step is read backwards. `over` is the class of measure, or of law,
+    that the moves are for.
     """
 
     def facts(goal: Goal) -> list[Theorem]:
@@ -32,6 +33,8 @@ def by_moves(name: str, *moves: Move) -> Reason:
         for side in (goal.start, goal.statement):
             steps = []
             for node in [] if side is None else analytic_nodes(side):
+                if not isinstance(node.args[-1], over):
+                    continue
                 try:
                     steps.append(first(*(partial(move, goal.within, node) for move in moves)))
                 except Unproved as stuck:

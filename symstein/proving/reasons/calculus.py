@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from sympy import Expr
 
 from symstein.algebra.binding import substitute
-from symstein.algebra.integrals import Integral, Lebesgue
+from symstein.algebra.functions import Node
+from symstein.algebra.integrals import ChiSquared, Integral, Lebesgue, Measure
 from symstein.algebra.symbols import real
 from symstein.derive.search.prover import analytic_nodes, prove
 from symstein.derive.values import general, line, means
@@ -19,14 +20,22 @@ from symstein.kernel.theorem import Theorem
 from symstein.proving.proof import Goal
 from symstein.proving.reasons.base import Reason, because, by_moves
 
-chi_squared_density = by_moves("the chi-squared density", means.to_density)
-poisson_mixture = by_moves("the Poisson mixture", means.to_poisson)
-gamma_integral = by_moves("the Gamma integral", line.gamma_type)
-beta_integral = by_moves(
-    "the Beta integral",
-    lambda within, node: value_of(within, node) if line.beta_type(within, node) else None,
-)
-inner_integral = by_moves("working out the inner integral", general.inner_integrals)
+
+def _beta_value(within: Context, node: Integral) -> Theorem | None:
+    """On any range but (0, 1) the Beta integral takes a substitution first."""
+    return value_of(within, node) if line.beta_type(within, node) else None
+
+
+def _swapped(within: Context, node: Integral) -> Theorem:
+    return integration.fubini(within, prove, node)
+
+
+fubini = by_moves("Fubini's theorem", _swapped, over=Measure)
+chi_squared_density = by_moves("the chi-squared density", means.to_density, over=ChiSquared)
+poisson_mixture = by_moves("the Poisson mixture", means.to_poisson, over=ChiSquared)
+gamma_integral = by_moves("the Gamma integral", line.gamma_type, over=Lebesgue)
+beta_integral = by_moves("the Beta integral", _beta_value, over=Lebesgue)
+inner_integral = by_moves("working out the inner integral", general.inner_integrals, over=Node)
 integrating = Reason(
     "working out the integrals",
     lambda goal: [value_of(goal.within, node) for node in analytic_nodes(goal.statement)],
@@ -47,7 +56,7 @@ def substitution(old: str, new: str, lo: str, hi: str) -> Reason:
         def move(within: Context, node: Integral) -> Theorem:
             return line.substituted(within, node, lambda s: _in(goal, old, new, s), *ends)
 
-        return by_moves("the substitution", move).facts(goal)
+        return by_moves("the substitution", move, over=Lebesgue).facts(goal)
 
     return Reason(f"substituting {old}", facts)
 
@@ -64,13 +73,6 @@ def splitting(at: str) -> Reason:
         return theorems
 
     return Reason(f"cutting the range at {at}", facts)
-
-
-def fubini_move(within: Context, node: Expr) -> Theorem | None:
-    return integration.fubini(within, prove, node) if isinstance(node, Integral) else None
-
-
-fubini = by_moves("Fubini's theorem", fubini_move)
 
 
 def covariance(variable: str, rising: str, falling: str, weight: str = "1") -> Reason:

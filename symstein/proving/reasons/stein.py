@@ -11,15 +11,18 @@ from symstein.kernel.cited.divergence import Flow
 from symstein.kernel.cited.integration import strict_positivity
 from symstein.kernel.cited.spaces import space_of
 from symstein.kernel.theorem import Theorem
+from symstein.models.laws import Law
 from symstein.proving.proof import Goal
 from symstein.proving.reasons.base import Reason, by_moves
 
-stein_identity = by_moves("Stein's identity", stein.unbiased_form)
-by_parts = by_moves("integration by parts, with the weight F", stein.in_x)
-by_parts_with_residual = by_moves("integration by parts in x and in u", stein.in_x_and_u)
-along_spheres = by_moves("integration by parts along each sphere", stein.along_spheres)
-polar_coordinates = by_moves("polar coordinates", expectations.to_chi_squared, expectations.radial)
-conditioning_on_v = by_moves("conditioning on V", expectations.by_variance)
+stein_identity = by_moves("Stein's identity", stein.unbiased_form, over=Law)
+by_parts = by_moves("integration by parts, with the weight F", stein.in_x, over=Law)
+by_parts_with_residual = by_moves("integration by parts in x and in u", stein.in_x_and_u, over=Law)
+along_spheres = by_moves("integration by parts along each sphere", stein.along_spheres, over=Law)
+polar_coordinates = by_moves(
+    "polar coordinates", expectations.to_chi_squared, expectations.radial, over=Law
+)
+conditioning_on_v = by_moves("conditioning on V", expectations.by_variance, over=Law)
 
 
 def divergence_of(in_x: str | None = None, in_u: str = "0") -> Reason:

@@ -1,0 +1,52 @@
+"""Every statement of the two documents is an entry, in its state, resting on what it did before."""
+
+import json
+from pathlib import Path
+
+import pytest
+
+from symstein.kernel.theorem import ELEMENTARY, SCHEMAS
+from symstein.proving.library import library
+from symstein.proving.replay import replay
+
+DATA = Path(__file__).parent.parent / "data"
+STATES = json.loads((DATA / "states.json").read_text(encoding="utf-8"))
+CITED = json.loads((DATA / "cited.json").read_text(encoding="utf-8"))
+ENTRIES = {entry.id: entry for entry in library()}
+
+
+def test_no_statement_is_missing():
+    assert ENTRIES.keys() == STATES.keys()
+
+
+@pytest.mark.parametrize("name", STATES)
+def test_an_entry_replays(name):
+    outcome = replay(ENTRIES[name])
+    assert outcome.failure is None
+    assert outcome.state == STATES[name]
+    assert outcome.summary
+    # A new assumption must show up in review, as a change to cited.json.
+    assert list(outcome.rests_on) == CITED[name]
+    assert (outcome.flaw is not None) == (STATES[name] in ("corrected", "noted"))
+
+
+def test_the_architecture_page_names_every_cited_theorem():
+    for entry in ENTRIES.values():
+        entry.proved  # noqa: B018 (replaying loads every schema that is in use)
+    page = (DATA.parent.parent / "docs" / "architecture.md").read_text(encoding="utf-8")
+    assert [name for name in SCHEMAS.keys() - ELEMENTARY if name not in page] == []
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "js.divergence",
+        "js.inverse-moment",
+        "js.theorem",
+        "bs.lemma-6.3.2",
+        "bs.example-4.1.display",
+    ],
+)
+def test_quadrature_confirms_to_30_digits(name):
+    confirmations = replay(ENTRIES[name], quadrature=True).confirmations
+    assert all(c.points >= 1 and c.digits == 30 for c in confirmations)
