@@ -1,4 +1,4 @@
-"""The values, functions and laws that most often break a false claim, likeliest and simplest first."""
+"""The values, functions and laws that break false claims, the likeliest and simplest first."""
 
 from collections.abc import Sequence
 from itertools import combinations, cycle, islice, product
@@ -13,6 +13,7 @@ from symstein.numeric.oracle.sampling import numbers
 
 NORMS = numbers("0 2 10 1 4 100 1/2 30 3 6 1000 3/2 1/10 5/2 5 8 15")
 SQUARED_LENGTHS = numbers("1 100 1/100 4 1/4 10000 9 2 25 1/10000 1/2 6 16 50 1000000 1/10")
+ROUND_NUMBERS = numbers("1 2 3 1/2 -1 4 5 -1/2 3/2 -2 5/2 1/4 3/4 6 7 8 10")
 _ORDINARY = numbers("1 10 0 -1 1/2 2 1/10 100 3 5 1/100 -1/2 -3 3/2 1000 30 -10 5/2 1/4 3/4")
 _RARE = numbers("4 7 20 -2 -100 1/1000 10000 -1/10 5/4 9/10 -3/2 -5/2 1000000 1/1000000")
 _INTEGERS = numbers("1 0 2 -1 3 10 4 -2 5 100 6 7 8 -3 9 -10 30")
@@ -41,8 +42,10 @@ def scalars(edges: Sequence[Expr], is_integer: bool) -> list[Expr]:
         return [edge + side * width * Rational(step) for edge in ordered for side in (1, -1)]
 
     first, later = _ORDINARY[:2], _ORDINARY[2:]
-    groups = (edges, first[:1], beside("1/10"), first[1:], middles, later[:4], beside("1/1000"))
-    rest = (later[4:], beside("1/4"), beside("1"), _RARE, beside("1/1000000"))
+    # At an edge of 0 a claim mostly degenerates, so that one can wait.
+    ends = [edge for edge in edges if edge != 0]
+    groups = (ends, first[:1], edges, beside("1/10"), first[1:], middles, later[:4])
+    rest = (beside("1/1000"), later[4:], beside("1/4"), beside("1"), _RARE, beside("1/1000000"))
     return list(dict.fromkeys(value for group in (*groups, *rest) for value in group))
 
 

@@ -13,17 +13,18 @@ from typing import Any
 from sympy import Dummy, Expr, Rational, S, Symbol, sqrt
 
 from symstein.algebra import functions as fn
-from symstein.algebra.binding import Scope, outer_nodes, substitute
-from symstein.algebra.integrals import Risk
+from symstein.algebra.binding import outer_nodes, substitute
+from symstein.algebra.integrals import Expectation
 from symstein.algebra.statements import All, Comparison, Statement
 from symstein.algebra.symbols import (
     RANDOM_VECTORS,
-    Coordinate,
     coordinate,
     free,
+    has_coordinate,
     has_data,
     inner,
     vectors_in,
+    vectors_of,
 )
 from symstein.algebra.vectors import Total
 from symstein.derive.verdicts import families
@@ -32,6 +33,7 @@ from symstein.numeric.oracle.sampling import (
     DIMENSION,
     FUNCTION,
     LAW,
+    SCALAR,
     VECTOR,
     Key,
     Sampler,
@@ -76,6 +78,12 @@ class Grid(Sampler):
                 yield None
                 following = self._options(self.order[depth], point)
                 heappush(queue, (cost, next(ticket), cost, 1, depth + 1, following))
+
+    def admits(self, point: Point, name: str) -> bool:
+        """Whether a point still meets the hypotheses, after one scalar has been moved."""
+        symbol, value = self.symbol((SCALAR, name)), point.scalars[name]
+        affected = [h for h, needs in self.needs.items() if (SCALAR, name) in needs]
+        return _is_of_kind(symbol, value) and self.meets(affected, point)
 
     def _options(self, key: Key, point: Point) -> Iterator[Point]:
         due, gaps = self.due(key, self.needs), self.due(key, self.gaps)
@@ -139,12 +147,13 @@ class Grid(Sampler):
 def _numbers(symbol: Symbol, edges: list[Expr], is_dimension: bool) -> Sequence[Any]:
     if is_dimension:
         return families.dimensions(edges)
-    values = families.scalars(
-        [*edges, *([S.Zero] if symbol.is_positive else [])], symbol.is_integer
-    )
-    if symbol.is_nonnegative:
-        return [v for v in values if v.is_positive or (v == 0 and not symbol.is_positive)]
-    return values
+    edges += [S.Zero] if symbol.is_positive else []
+    return [v for v in families.scalars(edges, symbol.is_integer) if _is_of_kind(symbol, v)]
+
+
+def _is_of_kind(symbol: Symbol, value: Any) -> bool:
+    kinds = ("is_integer", "is_nonnegative", "is_positive")
+    return all(getattr(value, kind) for kind in kinds if getattr(symbol, kind))
 
 
 def _norms_at_edges(gaps: Sequence[Expr], name: str, point: Point) -> list[Expr]:
@@ -156,8 +165,6 @@ def _norms_at_edges(gaps: Sequence[Expr], name: str, point: Point) -> list[Expr]
 
 def _has_direction(term: Statement) -> bool:
     """Whether more may matter of a fixed vector than its length."""
-    bodies = [term, *(n.body if isinstance(n, Risk) else n.args[0] for n in term.atoms(Scope))]
-    symbols = {symbol for body in bodies for symbol in free(body)}
-    names = {name for symbol in symbols for name in vectors_in(symbol)} - RANDOM_VECTORS
-    has_entries = any(isinstance(s, Coordinate) for s in symbols)
-    return has_entries or len(names) > 1 or term.has(fn.Field, fn.Potential)
+    bodies = All(term, *(node.body for node in term.atoms(Expectation)))
+    names = {name for symbol in free(bodies) for name in vectors_of(symbol)} - RANDOM_VECTORS
+    return len(names) > 1 or has_coordinate(bodies) or bodies.has(Total, fn.Field, fn.Potential)

@@ -1,18 +1,43 @@
 """Deciding one claim within a time limit."""
 
-from contextlib import suppress
+import time
+import warnings
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from functools import cached_property, partial
+from typing import TYPE_CHECKING, TypeVar
 
 from symstein.algebra import statements as st
+from symstein.algebra.statements import Statement
 from symstein.derive.search.cases import establish
-from symstein.derive.search.notebook import OutOfTime, maybe, notebook, time_limit
-from symstein.derive.verdicts.steps import steps_of
-from symstein.errors import InputError, Stuck
+from symstein.derive.search.notebook import Notebook, notebook
+from symstein.derive.verdicts.assumptions import check_consistent, check_sure, remarks
+from symstein.derive.verdicts.steps import rests_on, steps_of
+from symstein.derive.verdicts.timing import attempt
+from symstein.errors import Stuck
 from symstein.kernel.context import context
-from symstein.language import Claim, Reading, read_claim
+from symstein.kernel.refutation import Refutation
+from symstein.kernel.theorem import Theorem, Unproved
+from symstein.language import Claim, Reading, read_claim, to_text
 from symstein.results import Result, Verdict
+
+if TYPE_CHECKING:
+    from symstein.derive.verdicts.search import Search
+
+T = TypeVar("T")
+# Most proofs and most witnesses are found in these first few tenths of a second.
+FIRST_PROOF, FIRST_SEARCH = 0.4, 0.5
+FIRST_POINTS = 24
+REPAIR_SECONDS = 1.0
+_SHOWN_CHARACTERS = 300
+
+
+class InternalFault(RuntimeWarning):
+    """A method crashed. The verdict stands, since it rests on the kernel alone."""
 
 
 def judge(claim: str, assume: str = "", model: str = "normal", seconds: float = 10) -> Result:
+    """Decide a typed claim. The time is looked at between steps, so one step may overrun it."""
     try:
         read = read_claim(claim, assume, model)
     except Stuck as stuck:
@@ -21,25 +46,119 @@ def judge(claim: str, assume: str = "", model: str = "normal", seconds: float = 
     return judge_claim(read, seconds)
 
 
-def judge_claim(claim: Claim, seconds: float = 10) -> Result:
-    within = context(*claim.hypotheses)
-    if within.entails(st.FALSE) is not None:
-        raise InputError("nothing meets all of these assumptions")
-    goal = st.all_of(*claim.conditions, claim.statement)
-    with notebook(fresh=True):
-        for proving, searching in ((0.03, 0.3), (0.5, 0)):
-            with suppress(OutOfTime), time_limit(proving * seconds):
-                if theorem := maybe(establish, within, goal):
-                    rests_on = (*sorted(theorem.cited), *sorted(theorem.deciders))
-                    steps = steps_of(theorem, claim.law)
-                    return Result(Verdict.PROVED, claim.reading, steps, rests_on)
-            from symstein.derive.verdicts.search import Search
-            from symstein.derive.verdicts.witnesses import describe
+def judge_claim(
+    claim: Claim, seconds: float = 10, interim: Callable[[Result], object] = lambda result: None
+) -> Result:
+    """`interim` is given the verdict as soon as it is known, before the repair is looked for."""
+    with notebook(fresh=True) as notes:
+        notes.faults = []
+        notes.deadline = time.monotonic() + seconds
+        for result in _Trial(claim, notes).results():
+            interim(result)
+    for fault in notes.faults[:1]:
+        warnings.warn(f"{type(fault).__name__}: {fault}", InternalFault, stacklevel=2)
+    return result
 
-            with suppress(OutOfTime), time_limit(searching * seconds) as notes:
-                if refutation := Search(claim).run():
-                    notes.deadline += 2
-                    return Result(Verdict.REFUTED, claim.reading, witness=describe(refutation))
-    return Result(
-        Verdict.UNKNOWN, claim.reading, note="neither a proof nor a counterexample was found"
-    )
+
+class _Trial:
+    def __init__(self, claim: Claim, notes: Notebook) -> None:
+        self.claim, self.notes = claim, notes
+        self.within = context(*claim.hypotheses)
+        self.goal = st.all_of(*claim.conditions, claim.statement)
+        self.obstacle: Stuck | None = None
+        # The conditions that the proof lacked; replays would add their own to the notebook's.
+        self.missing: list[Statement] = []
+
+    @cached_property
+    def search(self) -> "Search":
+        from symstein.derive.verdicts.search import Search
+
+        return Search(self.claim)
+
+    def results(self) -> Iterator[Result]:
+        """Ever fuller answers with one verdict."""
+        check_consistent(self.claim)
+        check_sure(self.claim)
+        stages = (
+            lambda: self._prove(FIRST_PROOF),
+            lambda: self._refute(FIRST_SEARCH, FIRST_POINTS),
+            lambda: None if self.search.suspect else self._prove(self._share(0.35)),
+            lambda: attempt(self._share(0.3), self.search.follow_hunches, self.missing),
+            lambda: self._refute(self._share(0.55 if self.obstacle else 0.35)),
+            lambda: self._prove(self._share(0.8)),
+        )
+        match next(filter(None, (attempt(self._share(1), stage) for stage in stages)), None):
+            case Theorem() as theorem:
+                yield self._proved(theorem)
+            case Refutation() as refutation:
+                yield from self._refuted(refutation)
+            case _:
+                yield from self._undecided()
+
+    def _share(self, share: float) -> float:
+        return share * (self.notes.deadline - time.monotonic())
+
+    def _prove(self, seconds: float) -> Theorem | None:
+        def proof() -> Theorem:
+            try:
+                return establish(self.within, self.goal)
+            except Stuck as stuck:
+                self.obstacle = stuck
+                raise
+
+        if self.obstacle is not None:
+            return None
+        self.notes.missing.clear()
+        theorem = attempt(seconds, proof)
+        self.missing += self.notes.missing
+        return theorem
+
+    def _refute(self, seconds: float, points: float = float("inf")) -> Refutation | None:
+        return self.search.run(seconds, points)
+
+    def _proved(self, theorem: Theorem) -> Result:
+        note = remarks(self.claim)
+        steps = self._afterwards(steps_of, theorem, self.claim.law) or ()
+        return Result(Verdict.PROVED, self.claim.reading, steps, rests_on(theorem), note=note)
+
+    def _refuted(self, refutation: Refutation) -> Iterator[Result]:
+        from symstein.derive.verdicts import repair, witnesses
+
+        grounds = rests_on(*refutation.theorems)
+        witness = witnesses.outline(refutation)
+        yield (result := Result(Verdict.REFUTED, self.claim.reading, (), grounds, witness))
+        if fuller := self._afterwards(witnesses.describe, refutation):
+            yield (result := replace(result, witness=fuller))
+        limited = partial(attempt, REPAIR_SECONDS / 2)
+        correction = limited(repair.correction, refutation)
+        condition = limited(repair.holds_if, refutation, self.missing, correction is not None)
+        yield replace(result, correction=correction, holds_if=condition)
+
+    def _undecided(self) -> Iterator[Result]:
+        from symstein.derive.verdicts import evidence, repair
+
+        reading, search = self.claim.reading, self.search
+        yield Result(Verdict.UNKNOWN, reading, note=evidence.doubt(search) or self._where_stuck())
+        if search.suspect:
+            return
+        if proviso := attempt(REPAIR_SECONDS, repair.side_conditions, self.claim, self.missing):
+            condition, theorem = proviso
+            steps, grounds = steps_of(theorem, self.claim.law), rests_on(theorem)
+            yield Result(Verdict.CONDITIONAL, reading, steps, grounds, holds_if=condition)
+        elif agreement := attempt(self._share(1), evidence.agreement, search):
+            yield Result(Verdict.NUMERICAL, reading, note=agreement)
+
+    def _afterwards(self, write: Callable[..., T], *args: object) -> T | None:
+        """Writing up a verdict is short work, and is done even if the search's time has run out."""
+        self.notes.deadline = max(self.notes.deadline, time.monotonic() + REPAIR_SECONDS)
+        return attempt(self._share(1), write, *args)
+
+    def _where_stuck(self) -> str:
+        if self.obstacle is None:
+            return "the time ran out before a proof or a counterexample was found"
+        reason = str(self.obstacle)
+        if isinstance(self.obstacle, Unproved):
+            lacking = to_text(self.obstacle.statement, self.claim.law)
+            is_telling = self.obstacle.statement != self.goal and len(lacking) < _SHOWN_CHARACTERS
+            reason = f"it could not be shown that {lacking}" if is_telling else "no method applies"
+        return f"no counterexample was found, and no proof: {reason}"

@@ -1,6 +1,6 @@
 """Finding the proofs that turn a suspected counterexample into a `Refutation`."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 
 from sympy import Basic, Expr
@@ -9,14 +9,17 @@ from symstein.algebra import functions as fn
 from symstein.algebra import statements as st
 from symstein.algebra.binding import outer_nodes, replace
 from symstein.algebra.extended import Dominates, Extended, compare
+from symstein.algebra.integrals import Diff, Expectation, Integral, Limit
 from symstein.algebra.statements import Statement
 from symstein.algebra.symbols import free, has_data, is_pointwise, vectors_in
 from symstein.algebra.vectors import Total
 from symstein.derive.search.cases import negation
 from symstein.derive.search.notebook import first, maybe, remembered
 from symstein.derive.search.prover import ANALYTIC, analytic_nodes, found, prove
-from symstein.derive.values.engine import result, worked_out
+from symstein.derive.values.engine import result, value_of, worked_out
+from symstein.derive.values.expectations import to_chi_squared
 from symstein.derive.values.finiteness import sizes
+from symstein.derive.verdicts.timing import attempt
 from symstein.errors import Stuck
 from symstein.kernel.context import Context
 from symstein.kernel.examples import Example
@@ -32,6 +35,7 @@ from symstein.kernel.theorem import (
 from symstein.language import Claim
 
 BITS = (24, 64, 192)
+CLOSED_FORM_SECONDS = 0.6
 
 
 def replay(
@@ -58,8 +62,7 @@ def replay(
             return conclude([_never_better(within, failing)])
         return conclude([prove(within, _opposite(_comparisons(failing)[-1]))])
 
-    def by_values() -> Refutation:
-        facts = sizes(within, weak_form(failing))
+    def by_values(facts: list[Theorem]) -> Refutation:
         sums = _fixed_sums(st.All(failing, *(fact.conclusion for fact in facts)))
         richer = example.context(*sums)
         facts += found(maybe(prove, richer, st.Defined(node)) for node in sums)
@@ -72,8 +75,30 @@ def replay(
                 return refutation
         raise Stuck("the two sides cannot be told apart")
 
-    ways = [by_values, by_opposite] if _comparisons(failing) else [by_values]
-    return first(*(reversed(ways) if is_tie else ways))
+    def by_closed_forms() -> Refutation:
+        return by_values(sizes(within, weak_form(failing)))
+
+    def by_quadrature() -> Refutation:
+        return by_values([roughly(within, node) for node in analytic_nodes(weak_form(failing))])
+
+    quickly = partial(attempt, CLOSED_FORM_SECONDS, by_closed_forms)
+    ways: list[Callable[[], Refutation | None]] = [quickly, by_quadrature, by_closed_forms]
+    if _comparisons(failing):
+        ways.insert(0 if is_tie else len(ways), by_opposite)
+    return first(*ways)
+
+
+@remembered
+def roughly(within: Context, node: Expr) -> Theorem:
+    """`node = value`, by the shortest way to integrals on a line. No closed form is looked for."""
+    if isinstance(node, Integral) and not node.has(Expectation, Limit, Diff):
+        return decide(within, st.eq(node, node), evaluate(within, node, BITS[0]))
+    step = to_chi_squared(within, node) if isinstance(node, Expectation) else None
+    if step is None:
+        return value_of(within, node)
+    finite = (roughly(within, inner) for inner in analytic_nodes(result(step)))
+    facts = () if isinstance(step.conclusion, st.Relation) else finite
+    return decide(within, st.eq(node, result(step)), step, *facts)
 
 
 @remembered

@@ -1,10 +1,11 @@
 """The numerical search for a counterexample. It only suggests: the kernel replays what it finds."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, replace
-from itertools import count
+from itertools import count, islice, takewhile
+from math import inf
 from random import Random
+from time import monotonic
 from typing import Any
 
 from sympy import Basic, Expr, Symbol
@@ -24,18 +25,21 @@ from symstein.algebra.symbols import (
     vectors_of,
 )
 from symstein.derive.search.notebook import OutOfTime, check_time, maybe, time_limit
+from symstein.derive.verdicts.families import ROUND_NUMBERS
 from symstein.derive.verdicts.grid import Grid
 from symstein.derive.verdicts.replay import replay, weak_form
+from symstein.derive.verdicts.solver import violation
 from symstein.kernel.context import context
 from symstein.kernel.examples import Example
 from symstein.kernel.refutation import Refutation
 from symstein.language import Claim
 from symstein.numeric.oracle import Finding, Grade, Point, examine
 
-DIGITS, WORK = 8, 40_000
+DIGITS, WORK, MAX_WORK = 8, 40_000, 160_000
 REPLAY_SECONDS = 1.5
 # How many points are replayed although quadrature sees no failure there.
-MAX_HUNCHES = 6
+MAX_HUNCHES, MAX_TIES = 3, 4
+MAX_MODELS, MODEL_POINTS = 4, 6
 
 
 @dataclass(frozen=True)
@@ -61,6 +65,7 @@ class Search:
     """One search, which can be taken up again where its time ran out.
 
     `wanted` are relations that the witness is asked to meet, and `chosen` values for some names.
+    A witness that `is_typed` is kept as it is, and may have a singular field.
     """
 
     def __init__(
@@ -69,8 +74,9 @@ class Search:
         wanted: Sequence[Statement] = (),
         chosen: Mapping[str, Any] | None = None,
         also: Sequence[Basic] = (),
+        is_typed: bool = False,
     ) -> None:
-        self.claim, self.is_typed = claim, bool(wanted or chosen)
+        self.claim, self.is_typed = claim, is_typed
         self.whole = st.All(claim.statement, *claim.conditions, *claim.hypotheses, *wanted, *also)
         self.parts = list(_parts(claim, self.whole))
         hypotheses = (*claim.hypotheses, *(w for w in wanted if not has_data(w)))
@@ -80,54 +86,118 @@ class Search:
         self.sightings: list[Sighting] = []
         self.is_exhausted = False
         self._points = self.grid.points()
-        self._hunches = 0
+        self._replayed: list[Sighting] = []
+        self._unfinished: list[Sighting] = []
+        self._ties, self._work = 0, WORK
 
-    def run(self) -> Refutation | None:
-        """Go on until the points run out. Raises OutOfTime."""
-        for point in self._points:
-            if point and (refutation := self.try_point(point)):
+    @property
+    def suspect(self) -> Sighting | None:
+        """The first place where quadrature finds the claim false."""
+        return next((s for s in self.sightings if s.finding.grade == Grade.FALSE), None)
+
+    def run(self, seconds: float, points: float = inf) -> Refutation | None:
+        """Look at more points for so long. A replay that has begun may go on for longer."""
+        for sighting in self._unfinished[:1]:
+            self._unfinished.clear()
+            if refutation := self._try(sighting, seconds):
                 return refutation
+        deadline = monotonic() + seconds
+        for sighting in self._sighted(points, deadline):
+            if sighting.finding.grade == Grade.FALSE:
+                simplest = sighting if self.is_typed else self._simplified(sighting)
+                refutation = self._try(simplest)
+            else:
+                refutation = self._try_tie(sighting)
+            if refutation:
+                return refutation
+        return None
+
+    def screen(self, points: int) -> bool:
+        """Whether the claim looks false at one of the first points."""
+        first = self._sighted(points)
+        return any(s.finding.grade == Grade.FALSE or _is_tie(s) for s in first)
+
+    def has_point(self) -> bool:
+        return any(check_time() or point for point in self._points)
+
+    def follow_hunches(self, missing: Sequence[Statement] = ()) -> Refutation | None:
+        """Try where z3 makes the claim, or a condition that its proof lacked, fail; and then
+        where the sides are too close for quadrature to tell them apart."""
+        failing = dict.fromkeys([*(part.opened for part in self.parts), *missing])
+        models = (maybe(violation, self.claim.hypotheses, condition) for condition in failing)
+        for values in islice(filter(None, models), 0 if self.is_typed else MAX_MODELS):
+            guided = Search(self.claim, chosen=values)
+            if refutation := guided.run(REPLAY_SECONDS, MODEL_POINTS):
+                return refutation
+            self.sightings += filter(None, [guided.suspect])
+        unclear = (s for s in self.sightings if Grade.FALSE < s.finding.grade < Grade.TRUE)
+        ranked = sorted(islice(unclear, 4 * MAX_HUNCHES), key=lambda s: s.finding.grade)
+        return next(filter(None, map(self._try, ranked[:MAX_HUNCHES])), None)
+
+    def _sighted(self, points: float, deadline: float = inf) -> Iterator[Sighting]:
+        while points > 0 and monotonic() < deadline:
             check_time()
-        self.is_exhausted = True
+            point = next(self._points, False)
+            if point is False:
+                self.is_exhausted = True
+                return
+            if isinstance(point, Point):
+                points -= 1
+                for part in self.parts:
+                    self.sightings.append(self._look(point, part))
+                    yield self.sightings[-1]
+
+    def _look(self, point: Point, part: Part) -> Sighting:
+        finding = examine(weak_form(part.opened), point, DIGITS, self._work)
+        if finding.grade == Grade.UNKNOWN and not finding.values:
+            self._work = min(2 * self._work, MAX_WORK)
+        return Sighting(point, part, finding)
+
+    def _simplified(self, sighting: Sighting) -> Sighting:
+        """The same failure at rounder numbers, if there is one."""
+        for name, value in sighting.point.scalars.items():
+            rounder = takewhile(lambda number, value=value: number != value, ROUND_NUMBERS)
+            moved = (sighting.point.with_scalar(name, number) for number in rounder)
+            admitted = (point for point in moved if self.grid.admits(point, name))
+            for point in islice(admitted, 0 if value.is_Integer and abs(value) < 4 else 3):
+                if (other := self._look(point, sighting.part)).finding.grade == Grade.FALSE:
+                    sighting = other
+                    break
+        return sighting
+
+    def _try_tie(self, sighting: Sighting) -> Refutation | None:
+        """Equal sides refute a strict claim; but they also look equal far out in a tail."""
+        if _is_tie(sighting) and self._ties < MAX_TIES:
+            self._ties += 1
+            return self._try(sighting)
         return None
 
-    def try_point(self, point: Point) -> Refutation | None:
-        for sighting in self.look(point):
-            self.sightings.append(sighting)
-            if sighting.finding.grade == Grade.FALSE or self._has_hunch(sighting):
-                with suppress(OutOfTime), time_limit(REPLAY_SECONDS):
-                    if refutation := maybe(self._replay, sighting):
+    def _try(self, sighting: Sighting, seconds: float = REPLAY_SECONDS) -> Refutation | None:
+        if any(sighting is done for done in self._replayed):
+            return None
+        point = sighting.point
+        classes = point.coordinate_classes if has_coordinate(sighting.part.opened) else [(0, 1)]
+        try:
+            with time_limit(max(seconds, REPLAY_SECONDS)):
+                for index, _ in classes:
+                    at_index = replace(sighting, point=replace(point, index=index))
+                    if refutation := maybe(self._replay, at_index):
                         return refutation
+        except OutOfTime:
+            if sighting.finding.grade == Grade.FALSE:
+                self._unfinished.append(sighting)
+        else:
+            self._replayed.append(sighting)
         return None
-
-    def look(self, point: Point) -> Iterator[Sighting]:
-        for part in self.parts:
-            classes = point.coordinate_classes if has_coordinate(part.opened) else [(0, 1)]
-            places = [replace(point, index=index) for index, _ in classes]
-            statement = weak_form(part.opened)
-            # The oracle looks at every coordinate, and the replay must be told which one fails.
-            finding = examine(statement, point, DIGITS, WORK)
-            for place in places if finding.grade == Grade.FALSE else places[:1]:
-                yield Sighting(place, part, finding)
-
-    def _has_hunch(self, sighting: Sighting) -> bool:
-        """Whether to try a replay where the sides look equal, or could not be evaluated."""
-        if sighting.finding.grade == Grade.TRUE or self._hunches >= MAX_HUNCHES:
-            return False
-        is_harmless = not _is_strict(sighting) and sighting.finding.grade != Grade.UNKNOWN
-        if is_harmless and self._hunches >= 2:
-            return False
-        self._hunches += 1
-        return True
 
     def _replay(self, sighting: Sighting) -> Refutation:
-        point, part = sighting.point, sighting.part
-        instances = [point.value(symbol) for symbol in part.instances]
-        is_tie = sighting.finding.grade != Grade.FALSE and _is_strict(sighting)
-        example = self._example(point, part)
+        part = sighting.part
+        instances = [sighting.point.value(symbol) for symbol in part.instances]
+        example, is_tie = self.example(sighting), _is_tie(sighting)
         return replay(self.claim, example, part.statement, instances, is_tie, self.is_typed)
 
-    def _example(self, point: Point, part: Part) -> Example:
+    def example(self, sighting: Sighting) -> Example:
+        point, part = sighting.point, sighting.part
         symbols = {p, *(s for s in free(self.whole) if not (vectors_of(s) or s.is_Dummy))}
         symbols |= {k} if "u" in vectors_in(self.whole) else set()
         known = (s for s in symbols if s in (p, k) or s.name in point.scalars)
@@ -140,14 +210,16 @@ class Search:
         return Example(scalars, vectors, point.functions, point.laws, point.index)
 
 
-def _is_strict(sighting: Sighting) -> bool:
-    comparison = sighting.finding.comparison
-    is_strict = getattr(comparison, "operator", "") in ("<", "!=")
-    return is_strict or isinstance(sighting.part.opened, Dominates)
+def _is_tie(sighting: Sighting) -> bool:
+    """Whether the sides of a strict claim look equal."""
+    finding = sighting.finding
+    is_strict = getattr(finding.comparison, "operator", "") in ("<", "!=")
+    looks_equal = finding.grade in (Grade.TIED, Grade.UNKNOWN) and bool(finding.values)
+    return looks_equal and (is_strict or isinstance(sighting.part.opened, Dominates))
 
 
 def _parts(claim: Claim, whole: Statement) -> Iterator[Part]:
-    """The claim's conjuncts, after those of its conditions that are not plainly met."""
+    """The claim's conjuncts, and those of its conditions that are not plainly met."""
     within = context(*claim.hypotheses)
     conditions = (
         condition
@@ -156,7 +228,7 @@ def _parts(claim: Claim, whole: Statement) -> Iterator[Part]:
         and (condition.has(Binder, Scope) or not within.holds(condition))
     )
     taken = {symbol.name for symbol in free(whole) if not symbol.is_Dummy}
-    for statement in dict.fromkeys([*conditions, *st.conjuncts(claim.statement)]):
+    for statement in dict.fromkeys([*st.conjuncts(claim.statement), *conditions]):
         names = (name for i in count() if (name := f"_t{i}") not in taken)
         opened, instances = statement, []
         while isinstance(opened, st.ForAll | st.Increasing):

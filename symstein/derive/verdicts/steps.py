@@ -24,6 +24,13 @@ def steps_of(theorem: Theorem, law: Law) -> tuple[Step, ...]:
     return tuple(steps.values())[-MAX_STEPS:]
 
 
+def rests_on(*theorems: Theorem) -> tuple[str, ...]:
+    """The cited theorems, and then the deciders."""
+    cited = {name for theorem in theorems for name in theorem.cited}
+    deciders = {name for theorem in theorems for name in theorem.deciders}
+    return *sorted(cited, key=str.lower), *sorted(deciders, key=str.lower)
+
+
 def _main(statement: Statement) -> list[Statement]:
     parts = (st.eq(*s.args) if isinstance(s, Same) else s for s in st.conjuncts(statement))
     return [s for s in parts if isinstance(s, st.Comparison | Dominates | st.Increasing)]

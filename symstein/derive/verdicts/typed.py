@@ -65,9 +65,9 @@ def refutation_at(reader: Reader, statement: Parsed, witness: str) -> Refutation
             chosen[match[1]] = tuple(reader.expression(entry).value for entry in entries)
         else:
             wanted += st.conjuncts(reader.statement(item).value)
-    search = Search(claim, wanted, chosen, also)
+    search = Search(claim, wanted, chosen, also, is_typed=True)
     with suppress(OutOfTime), time_limit(SECONDS):
-        if refutation := search.run():
+        if refutation := search.run(SECONDS) or search.follow_hunches():
             return refutation
     if not search.sightings:
         raise Stuck(f"no point with {witness} meets the hypotheses")

@@ -1,5 +1,6 @@
 """A refutation, written so that a person can check it."""
 
+import re
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
 
@@ -15,8 +16,8 @@ from symstein.algebra.symbols import (
     Generic,
     free,
     has_coordinate,
+    has_data,
     inner,
-    is_pointwise,
     real,
     vectors_in,
 )
@@ -28,12 +29,14 @@ from symstein.derive.values.engine import worked_out
 from symstein.derive.values.finiteness import sizes
 from symstein.kernel.examples import Example
 from symstein.kernel.refutation import Refutation, instance_of
-from symstein.language import to_text
+from symstein.language import Claim, to_text
+from symstein.language.syntax.brackets import outermost
+from symstein.language.syntax.scanner import scan
 from symstein.results import Witness
 
 DIGITS = 6
 MAX_EXACT_LENGTH = 40
-_LOSSES = {
+_FINDINGS = {
     "=": "the two sides differ",
     "!=": "the two sides are equal",
     "<": "the inequality fails",
@@ -41,26 +44,77 @@ _LOSSES = {
 }
 
 
+def outline(refutation: Refutation) -> Witness:
+    """The values alone, which take no work."""
+    failure, example = refutation.failure, refutation.example
+    values = list(values_of(refutation.claim, example, failure.part))
+    if _is_tie(refutation):
+        values = [pair for pair in values if pair[0] != "theta"]
+    for word, value in zip(_bound_names(refutation), failure.instances, strict=True):
+        values.append((word, to_text(value)))
+    return Witness(tuple(values), "the claim fails")
+
+
 def describe(refutation: Refutation) -> Witness:
-    example, failure = refutation.example, refutation.failure
-    failing = instance_of(example, failure.part, failure.instances)
-    typed = failure.part
-    for value in failure.instances:
-        typed = typed.meaning().at(value)
-    is_tie = any(fact.conclusion.has(st.Somewhere) for fact in failure.facts)
-    values = list(_values(refutation, skip="theta" if is_tie else ""))
-    if is_tie:
-        finding, sides = "the risk of the first rule is smaller at no theta", ()
-    elif failure.part in refutation.claim.conditions:
-        needed = to_text(typed, refutation.claim.law)
-        finding, sides = f"the formula has no value, as it needs {needed}", ()
+    claim, failure = refutation.claim, refutation.failure
+    failing = instance_of(refutation.example, failure.part, failure.instances)
+    sides: tuple[tuple[str, str], ...] = ()
+    if _is_tie(refutation):
+        is_exact = _has_equal_risks(refutation)
+        finding = (
+            "the two risks are equal for every theta"
+            if is_exact
+            else "no theta gives the first rule the smaller risk"
+        )
+    elif failure.part in claim.conditions:
+        finding = f"the formula has no value, as it needs {to_text(failure.part, claim.law)}"
     else:
-        finding, sides = _compared(refutation, _innermost(typed), _innermost(failing))
-    if is_pointwise(failing):
+        finding, sides = _compared(refutation, _innermost(failing))
+    if has_data(failing):
         finding += ", there and nearby"
     if refutation.singular:
         finding += f" ({' and '.join(refutation.singular)} is singular, not smooth)"
-    return Witness(tuple(values), finding, sides)
+    return Witness(outline(refutation).values, finding, sides)
+
+
+def typed_sides(claim: Claim, part: Statement) -> list[str]:
+    """The two sides of a part of a claim; as they were typed, if the claim is one chain."""
+    text, parts = claim.reading.text, st.conjuncts(claim.statement)
+    tokens = [token for _, token in outermost(scan(text))]
+    links = [token for token in tokens if token.kind == "RELATION"]
+    is_chain = not any(token.kind in ("AND", "OR", "FORALL") for token in tokens)
+    if is_chain and len(links) == len(parts) and part in parts:
+        starts = [0, *(link.position + len(link.text) for link in links)]
+        ends = [*(link.position for link in links), len(text)]
+        i = parts.index(part)
+        typed = [text[starts[j] : ends[j]].strip() for j in (i, i + 1)]
+        return typed[::-1] if ">" in links[i].text else typed
+    if isinstance(part, st.Comparison | Dominates):
+        return [to_text(side, claim.law) for side in _sides(part)]
+    return ["the smaller side", "the larger side"]
+
+
+def _sides(statement: st.Comparison | Dominates) -> tuple[Expr, ...]:
+    return tuple(statement.args[:2] if isinstance(statement, Dominates) else statement.args[1:])
+
+
+def _is_tie(refutation: Refutation) -> bool:
+    return any(fact.conclusion.has(st.Somewhere) for fact in refutation.failure.facts)
+
+
+def _has_equal_risks(refutation: Refutation) -> bool:
+    theorem = refutation.failure.facts[0]
+    while not isinstance(theorem.conclusion, st.Comparison):
+        theorem = theorem.premises[0]
+    return theorem.conclusion.operator == "="
+
+
+def _bound_names(refutation: Refutation) -> list[str]:
+    count = len(refutation.failure.instances)
+    if isinstance(refutation.failure.part, st.Increasing):
+        return ["the smaller argument", "the larger argument"]
+    typed = re.findall(r"for all [^,]*?([A-Za-z]\w*)", refutation.claim.reading.text)
+    return typed[::-1] if len(typed) == count else ["the argument"] * count
 
 
 def _innermost(statement: Statement) -> Statement:
@@ -69,12 +123,11 @@ def _innermost(statement: Statement) -> Statement:
     return statement
 
 
-def _values(refutation: Refutation, skip: str) -> Iterator[tuple[str, str]]:
-    claim, example = refutation.claim, refutation.example
+def values_of(claim: Claim, example: Example, part: Statement) -> Iterator[tuple[str, str]]:
     whole = st.All(claim.statement, *claim.conditions, *claim.hypotheses)
     for symbol, value in example.scalars.items():
         if symbol in free(whole) or (symbol.name == "p" and example.vectors):
-            if not isinstance(symbol, Generic) or symbol in free(refutation.failure.part):
+            if not isinstance(symbol, Generic) or symbol in free(part):
                 yield symbol.name, to_text(value)
     fields = {node.name for node in whole.atoms(fn.Field)}
     potentials = {node.name for node in whole.atoms(fn.Potential)}
@@ -88,11 +141,9 @@ def _values(refutation: Refutation, skip: str) -> Iterator[tuple[str, str]]:
     for law in example.laws.values():
         yield "model", to_text(law)
     for name, vector in example.vectors.items():
-        if name != skip and (name not in RANDOM_VECTORS or name in vectors_in(whole)):
+        if name not in RANDOM_VECTORS or name in vectors_in(part):
             yield _vector(example, name, vector)
-    for instance in refutation.failure.instances:
-        yield "the variable", to_text(instance)
-    if has_coordinate(refutation.failure.part):
+    if has_coordinate(part):
         yield "i", str(example.index + 1)
 
 
@@ -110,28 +161,28 @@ def _vector(example: Example, name: str, entries: Sequence[Expr]) -> tuple[str, 
 
 
 def _compared(
-    refutation: Refutation, typed: Statement, failing: Statement
+    refutation: Refutation, failing: Statement
 ) -> tuple[str, tuple[tuple[str, str], ...]]:
+    claim, example = refutation.claim, refutation.example
     if not isinstance(failing, st.Comparison | Dominates):
-        return f"it is not so that {to_text(failing, refutation.claim.law)}", ()
-    pick = slice(0, 2) if isinstance(failing, Dominates) else slice(1, 3)
-    numbers = [_number(refutation.example, side) for side in failing.args[pick]]
-    names = [to_text(side, refutation.claim.law) for side in typed.args[pick]]
-    words = [n if isinstance(n, str) else _written(n) for n in numbers]
-    sides = [(name, word) for name, word in zip(names, words, strict=True) if word]
-    sides = [(name, word) for name, word in sides if name != word.partition(" = ")[0]]
+        return f"it is not so that {to_text(failing, claim.law)}", ()
+    numbers = [_number(example, side) for side in _sides(failing)]
+    words = [number if isinstance(number, str) else _written(number) for number in numbers]
+    named = zip(typed_sides(claim, refutation.failure.part), words, strict=True)
+    suffix = ", in coordinate i," if has_coordinate(failing) else ""
+    sides = [(n + suffix, w) for n, w in named if w and w.partition(" = ")[0] != n]
+    operator = getattr(failing, "operator", "<=")
     if "undefined" in words:
         return "a side has no value", tuple(sides)
     if not any(isinstance(number, str) for number in numbers):
-        gap = refutation.example.context().tidy(numbers[0] - numbers[1])
+        gap = example.context().tidy(numbers[0] - numbers[1])
         if gap == 0:
             return "the two sides are equal", tuple(sides)
-        if len({word.rpartition(" = ")[2] for word in words}) == 1 or _is_close(*numbers):
+        if _is_close(*numbers):
             sides.append(("their difference", _written(gap)))
-    if all(isinstance(side, Risk) for side in typed.args[pick]):
-        if getattr(failing, "operator", "<=") == "<=":
-            return "the first risk is the larger", tuple(sides)
-    return _LOSSES[failing.operator], tuple(sides)
+    if operator == "<=" and all(isinstance(side, Risk) for side in _sides(failing)):
+        return "the first risk is the larger", tuple(sides)
+    return _FINDINGS[operator], tuple(sides)
 
 
 def _is_close(a: Expr, b: Expr) -> bool:
