@@ -1,16 +1,31 @@
 """What this area adds to the search."""
 
 from symstein.algebra import statements as st
-from symstein.algebra.integrals import Expectation
-from symstein.derive.laws import moments, positive_part, shrinkage, spheres, spreading
+from symstein.algebra.extended import Extended
+from symstein.algebra.integrals import Expectation, Lebesgue
+from symstein.derive.laws import (
+    assumed,
+    moments,
+    positive_part,
+    shrinkage,
+    spheres,
+    spreading,
+    tails,
+)
 from symstein.derive.search.methods import Methods
 
 FIRST = Methods(
-    tactics={st.Increasing: [spreading.with_the_size]},
-    moves={Expectation: [moments.by_directions]},
+    identities=[tails.with_q],
+    tactics={
+        st.Defined: [assumed.by_assumption],
+        st.Increasing: [spreading.with_the_size],
+        Extended: [assumed.whatever_the_variance],
+    },
+    moves={Expectation: [moments.by_directions], Lebesgue: [tails.past_the_edge]},
     routes={Expectation: [positive_part.leaning, shrinkage.pays]},
 )
 LAST = Methods(
+    inequalities=[tails.by_hazard],
     moves={Expectation: [moments.by_quadrature]},
     routes={Expectation: [spheres.by_divergence]},
 )

@@ -13,19 +13,19 @@ from functools import partial
 from sympy import Dummy, Expr, S
 
 from symstein.algebra import statements as st
-from symstein.algebra.binding import Bound, substitute
+from symstein.algebra.binding import substitute
 from symstein.algebra.calculus import div
-from symstein.algebra.integrals import Expectation, Integral
+from symstein.algebra.integrals import Expectation
 from symstein.algebra.quadrics import DISTANCE, quadrics_in
 from symstein.algebra.symbols import free, is_pointwise, uu, vectors_in
 from symstein.algebra.vectors import Vector, dot, theta, x
-from symstein.derive.laws.concave import below_their_chords
+from symstein.derive.laws.assumed import assumed_moments
 from symstein.derive.laws.spheres import SQUARED_RADIUS, flux, sphere_below_ball
 from symstein.derive.laws.steps import aided, concluded, for_each, granted, signed_sum
-from symstein.derive.search.notebook import first, maybe
-from symstein.derive.search.prover import analytic_nodes, found, learn, prove
+from symstein.derive.search.notebook import first
+from symstein.derive.search.prover import analytic_nodes, learn, prove
 from symstein.derive.signs.integrands import sign_facts
-from symstein.derive.values.engine import value_of, worked_out
+from symstein.derive.values.engine import worked_out
 from symstein.derive.values.stein import cross_field, tail_weight, zero_mean
 from symstein.kernel.cited.conditioning import Conditioning, OnRadius, OnVariance, in_step
 from symstein.kernel.cited.divergence import RADIUS, Flow
@@ -131,21 +131,13 @@ def pays(within: Context, node: Expectation, operator: str) -> Theorem | None:
     if "theta" in vectors_in(cost + field.coordinate):
         return None
     gain = Gain(node, field, cost)
-    lemmas = [*below_their_chords(within), *_assumed_moments(within)]
+    lemmas = [v for v in assumed_moments(within) if v.conclusion.lhs != v.conclusion.rhs]
 
     def by_any_plan(inside: Context) -> Theorem:
         plans = _plans(inside, node.law)
         return first(*(partial(_follow, inside, plan, gain, operator) for plan in plans))
 
     return granted(within, lemmas, by_any_plan)
-
-
-def _assumed_moments(within: Context) -> list[Theorem]:
-    """The moments of which the hypotheses speak, in the form in which a plan will meet them."""
-    nodes = (node for h in within.hypotheses for node in h.atoms(Expectation, Integral))
-    closed = {node for node in nodes if not any(isinstance(s, Bound) for s in free(node))}
-    values = found(maybe(value_of, within, node) for node in sorted(closed, key=str))
-    return [value for value in values if value.conclusion.lhs != value.conclusion.rhs]
 
 
 def _follow(within: Context, plan: Plan, gain: Gain, operator: str) -> Theorem:

@@ -6,8 +6,9 @@ from sympy import Basic, Expr
 
 from symstein.algebra import statements as st
 from symstein.algebra.binding import replace
+from symstein.algebra.extended import Same
 from symstein.derive.search.methods import Move, moves_for
-from symstein.derive.search.notebook import maybe, remembered
+from symstein.derive.search.notebook import maybe, notebook, remembered
 from symstein.derive.search.prover import analytic_nodes, learn, prove
 from symstein.errors import Stuck
 from symstein.kernel.context import Context
@@ -17,6 +18,13 @@ from symstein.kernel.theorem import Theorem, decide
 def result(theorem: Theorem) -> Expr:
     """The right side of an equation."""
     return theorem.conclusion.args[-1]
+
+
+def already_known(within: Context, node: Expr) -> list[Theorem] | None:
+    """A theorem met earlier in the search that shows the node to be finite."""
+    with notebook() as notes:
+        known = notes.finite.get(within.tidy(node), [])
+    return next(([t] for t in known if {*t.hypotheses} <= {*within.hypotheses}), None)
 
 
 def moves(within: Context, node: Expr) -> Iterator[Theorem]:
@@ -35,6 +43,8 @@ def value_of(within: Context, node: Expr) -> Theorem:
     """`node = value`; an irreducible node is its own value. Stuck if it may have none."""
     for step in moves(within, node):
         try:
+            if isinstance(step.conclusion, Same) and (finite := already_known(within, node)):
+                learn(decide(within, st.eq(node, result(step)), step, *finite))
             value, facts = worked_out(within, result(step))
             return decide(within, st.eq(node, within.tidy(value)), step, *facts)
         except Stuck:

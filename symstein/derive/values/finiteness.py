@@ -13,9 +13,9 @@ from symstein.algebra.quadrics import quadrics_in
 from symstein.algebra.statements import Defined, Statement
 from symstein.algebra.symbols import theta_theta
 from symstein.algebra.vectors import norm2
-from symstein.derive.search.notebook import first, maybe, notebook
+from symstein.derive.search.notebook import first, maybe
 from symstein.derive.search.prover import ANALYTIC, analytic_nodes, found, prove
-from symstein.derive.values.engine import moves, result, value_of, worked_out
+from symstein.derive.values.engine import already_known, moves, result, value_of, worked_out
 from symstein.derive.values.general import on_support
 from symstein.derive.values.pieces import inside, zeros
 from symstein.errors import Stuck
@@ -30,7 +30,7 @@ from symstein.kernel.theorem import Theorem, decide, discharge
 def defined(within: Context, goal: Statement) -> Theorem | None:
     (expr,) = goal.args
     if isinstance(expr, ANALYTIC):
-        ways = (_already_known, _by_growth, _by_moves, _by_assumed_bound)
+        ways = (already_known, _by_growth, _by_moves, _by_assumed_bound)
         return decide(within, goal, *first(*(partial(way, within, expr) for way in ways)))
     nodes = analytic_nodes(expr)
     if not nodes:
@@ -47,12 +47,6 @@ def _nonzero(within: Context, expr: Expr) -> list[Theorem]:
     """Integrals stand under a division or a root mostly because they are positive."""
     arguments = (node.args[0] for node in partial_nodes(expr) if not isinstance(node, ANALYTIC))
     return found(maybe(prove, within, st.gt(z, 0)) for z in arguments if z.has(*ANALYTIC))
-
-
-def _already_known(within: Context, node: Expr) -> list[Theorem] | None:
-    with notebook() as notes:
-        known = notes.finite.get(within.tidy(node), [])
-    return next(([t] for t in known if {*t.hypotheses} <= {*within.hypotheses}), None)
 
 
 def _by_growth(within: Context, node: Expr) -> list[Theorem] | None:

@@ -1,0 +1,81 @@
+"""What follows from a hypothesis that a moment is finite, and what holds when none says so."""
+
+from sympy import Dummy, Expr
+
+from symstein.algebra import statements as st
+from symstein.algebra.binding import Bound
+from symstein.algebra.integrals import Expectation, Integral, Risk, UnknownLaw
+from symstein.algebra.statements import Defined, Statement
+from symstein.algebra.symbols import free
+from symstein.algebra.vectors import x
+from symstein.derive.search.notebook import maybe, remembered
+from symstein.derive.search.prover import analytic_nodes, found, learn, prove
+from symstein.derive.signs.integrands import weakly
+from symstein.derive.values.engine import already_known, value_of
+from symstein.kernel.context import Context, context
+from symstein.kernel.theorem import Theorem, decide, discharge
+from symstein.models.laws import AnyMixture, StudentT
+
+
+def _moments(statement: Statement) -> list[Expr]:
+    nodes = statement.atoms(Expectation) | {
+        node for node in statement.atoms(Integral) if isinstance(node.measure, UnknownLaw)
+    }
+    closed = (n for n in nodes if not any(isinstance(s, Bound | Dummy) for s in free(n)))
+    return sorted(closed, key=str)
+
+
+def assumed_moments(within: Context) -> list[Theorem]:
+    """The values of the moments that the hypotheses make finite."""
+    last = max((i + 1 for i, h in enumerate(within.hypotheses) if _moments(h)), default=0)
+    if not last:
+        return []
+    plain = (h for h in within.hypotheses[last:] if not any(s.is_Dummy for s in free(h)))
+    return maybe(_values, context(*within.hypotheses[:last], *plain)) or []
+
+
+@remembered
+def _values(within: Context) -> list[Theorem]:
+    finite = []
+    for node in dict.fromkeys(node for h in within.hypotheses for node in _moments(h)):
+        # "Less than infinity" leaves minus infinity open, until the sign is seen.
+        itself = st.eq(node, node)
+        known = maybe(decide, within, itself) or maybe(
+            decide, within, itself, *found([maybe(weakly, within, node)])
+        )
+        if known:
+            finite.append(learn(known).conclusion.lhs)
+    return [learn(value) for value in found(maybe(value_of, within, node) for node in finite)]
+
+
+def by_assumption(within: Context, goal: Statement) -> Theorem | None:
+    if not goal.has(UnknownLaw) and not any(n.law.is_unknown for n in goal.atoms(Expectation)):
+        return None
+    if not isinstance(node := goal.args[0], Expectation | Integral):
+        return None
+    known = already_known(within, node) or (assumed_moments(within) and already_known(within, node))
+    return decide(within, goal, *known) if known else None
+
+
+def whatever_the_variance(within: Context, goal: Statement) -> Theorem | None:
+    """No risk exceeds that of x where the variance is infinite; so suppose it finite."""
+    if goal.operator != "<=" or not all(isinstance(side, Risk) for side in goal.args[1:]):
+        return None
+    law = goal.rhs.law
+    if goal.rhs.estimator != x or not isinstance(law, StudentT | AnyMixture):
+        return None
+    (variance,) = analytic_nodes(law.over_variance(lambda v: v))
+    if isinstance(law, StudentT):
+        finite: Statement = st.gt(law.parameters[0], 2)
+        otherwise: Statement = st.le(law.parameters[0], 2)
+        if within.holds(finite):
+            return None
+    else:
+        finite, otherwise = Defined(variance), st.Not(Defined(variance))
+        if maybe(by_assumption, within, finite):
+            return None
+    bounded = prove(within, st.Implies(finite, st.Relation(*goal.args)))
+    heavy = within.assuming(otherwise)
+    facts = prove(heavy, st.Infinite(goal.rhs, 1)), weakly(heavy, goal.lhs)
+    trivial = decide(heavy, goal, *facts, reason="x has infinite risk, which no rule exceeds")
+    return decide(within, goal, bounded, discharge(within, otherwise, trivial), reason="cases")

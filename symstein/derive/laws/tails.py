@@ -1,0 +1,99 @@
+"""The tail integral F of a generator f, and Q = F/f."""
+
+from functools import partial
+
+from sympy import Expr, S
+
+from symstein.algebra import functions as fn
+from symstein.algebra import statements as st
+from symstein.algebra.binding import replace, substitute
+from symstein.algebra.calculus import derivative
+from symstein.algebra.integrals import Expectation, Integral, Lebesgue
+from symstein.algebra.statements import Statement
+from symstein.algebra.symbols import free, theta_theta
+from symstein.derive.search.notebook import first, maybe
+from symstein.derive.search.prover import analytic_nodes, learn, prove
+from symstein.derive.signs.comparisons import by_one_integral
+from symstein.derive.signs.routes import pointwise
+from symstein.derive.values import general, stein
+from symstein.derive.values.engine import result, value_of
+from symstein.derive.values.pieces import zeros
+from symstein.kernel.cited.integration import linearity, monotonicity
+from symstein.kernel.cited.line import antiderivative
+from symstein.kernel.cited.spaces import space_of
+from symstein.kernel.context import Context
+from symstein.kernel.theorem import Theorem, decide, discharge
+from symstein.models.laws import Normal
+
+
+def _is_tail(node: Expr) -> bool:
+    if not (isinstance(node, Integral) and isinstance(node.measure, Lebesgue)):
+        return False
+    return bool(node.measure.args[1] == S.Infinity and free(node.measure.args[0]))
+
+
+def past_the_edge(within: Context, node: Integral) -> Theorem | None:
+    """The tail of a generator that ends, from a point that may lie on either side of the end."""
+    steps = node.args[0].atoms(fn.Ind, fn.Pos)
+    if not _is_tail(node) or len(steps) != 1 or not (start := node.measure.args[0]).is_Dummy:
+        return None
+    edges = zeros(within, steps.pop().args[0], node.args[1])
+    if len(edges) != 1:
+        return None
+    cases = st.lt(start, edges[0]), st.eq(start, edges[0]), st.gt(start, edges[0])
+    if any(map(within.holds, cases)) or within.holds(st.ge(start, edges[0])):
+        return None
+    values = [value_of(within.assuming(case), node) for case in cases]
+    value = result(values[0]) * fn.Ind(edges[0] - start)
+    parts = (discharge(within, case, fact) for case, fact in zip(cases, values, strict=True))
+    return decide(within, st.eq(node, value), *parts, reason="cases")
+
+
+def with_q(within: Context, goal: Statement) -> Theorem | None:
+    """An identity between means in which Q stands for the variance of Stein's identity."""
+    nodes = analytic_nodes(goal)
+    if not nodes or not all(isinstance(n, Expectation) and n.law.has_density for n in nodes):
+        return None
+    bodies = {node: node.body for node in nodes if not isinstance(node.law, Normal)}
+    with_radius = [n for n, body in bodies.items() if theta_theta in free(within.tidy(body))]
+    if len(bodies) != len(nodes) or not any(_is_not_polynomial(b) for b in bodies.values()):
+        return None
+
+    def step(node: Expectation) -> Theorem | None:
+        if analytic_nodes(node.body):
+            return maybe(general.inner_integrals, within, node)
+        fixed = node in with_radius and within.tidy(derivative(node.body, theta_theta)) != 1
+        return None if fixed else stein.in_x(within, node)
+
+    if not with_radius:
+        return None
+    steps = {node: fact for node in nodes if (fact := step(node))}
+    simpler = replace(goal, {node: result(learn(fact)) for node, fact in steps.items()})
+    merged = by_one_integral(within, simpler, pointwise)
+    return merged and decide(within, goal, merged, *steps.values())
+
+
+def _is_not_polynomial(body: Expr) -> bool:
+    return not body.is_polynomial(*free(body)) or body.has(fn.Unknown)
+
+
+def by_hazard(within: Context, goal: Statement) -> Theorem | None:
+    """If the decay rate -f'/f rises, the tail of f is at most f over that rate; and conversely."""
+    nodes = analytic_nodes(goal)
+    if len(nodes) != 1 or not _is_tail(nodes[0]) or nodes[0].args[0].has(Integral, fn.Unknown):
+        return None
+    (node,) = nodes
+    space, start = space_of(node), node.measure.args[0]
+    height, inside = space.body(node), general.on_support(within, space)
+    slope = derivative(-height, space.point)
+    rate = substitute(inside.tidy(slope / height), {space.point: start})
+    if space.point in free(rate) or analytic_nodes(rate):
+        return None
+    compare = partial(monotonicity, within, prove, space)
+    ordered = first(partial(compare, rate * height, slope), partial(compare, slope, rate * height))
+    facts = [
+        ordered,
+        antiderivative(within, prove, space, -height),
+        linearity(within, prove, space, rate * height, [(rate, height)]),
+    ]
+    return decide(within, goal, *facts, reason="the decay rate of the generator is monotone")
