@@ -69,7 +69,8 @@ def divisors(core: Expr, t: Symbol) -> Iterator[Expr]:
         )
     elif isinstance(pivot, fn.Special | log) and powers:
         yield powers[max(powers)]
-    yield S.One
+    if not (isinstance(pivot, fn.Special) and powers and transcendental(powers[max(powers)], t)):
+        yield S.One
     if powers and not isinstance(pivot, fn.Special | log | fn.Applied):
         yield powers[max(powers)] * pivot ** max(powers)
     if powers and not isinstance(pivot, (log, fn.Applied, *GAMMA)):

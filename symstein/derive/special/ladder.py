@@ -19,7 +19,7 @@ from symstein.algebra.statements import Statement
 from symstein.algebra.symbols import free, is_pointwise
 from symstein.algebra.vectors import Total
 from symstein.derive.search.notebook import first, maybe, remembered
-from symstein.derive.search.prover import prove
+from symstein.derive.search.prover import found, prove
 from symstein.derive.special import forms
 from symstein.derive.special.samples import likely_signs, limits_of, may_be_positive
 from symstein.derive.values.pieces import zeros
@@ -198,6 +198,8 @@ class Ladder:
         if not expr.has(fn.Special) or expr.has(*forms.GAMMA, fn.Applied):
             return None
 
+        facts = [*facts, *self._positive_neighbours(expr)]
+
         def pushed(side: int) -> Theorem:
             args = (expr, self.span, side, self.strictly)
             return self._cite(signs.is_pushed_up, *args, facts=facts)
@@ -207,6 +209,12 @@ class Ladder:
 
         ways = (partial(way, side) for side in (1, -1) for way in (without_zero, pushed))
         return self._here(expr, first(*ways))
+
+    def _positive_neighbours(self, expr: Expr) -> list[Theorem]:
+        """That the function before the lowest one is positive bounds the ratio of the others."""
+        lowest = forms.neighbours(expr, self.span.point)[:1]
+        before = (n.func(*n.args[:-2], n.args[-2] - 1, n.args[-1]) for n in lowest if n.args[2:])
+        return found(maybe(decide, self.inside, st.gt(node, 0)) for node in before)
 
     def _is_interior(self, c: Expr) -> bool:
         return self.within.holds(st.between(self.span.lo, c, self.span.hi))

@@ -31,7 +31,8 @@ def _relations(within: Context) -> list[st.Relation]:
 @lru_cache(maxsize=1024)
 def limits_of(within: Context, symbol: Symbol) -> tuple[list[Expr], list[Expr]]:
     """The lower and the upper bounds that the hypotheses, where linear in it, put on a symbol."""
-    lower, upper = [S.Zero] if symbol.is_nonnegative else [], []
+    least = S.One if symbol.is_integer and symbol.is_positive else S.Zero
+    lower, upper = [least] if symbol.is_nonnegative else [], []
     for relation in _relations(within):
         terms = in_terms_of(relation.rhs - relation.lhs, symbol)
         constant = terms.pop(S.One, S.Zero)
@@ -69,7 +70,7 @@ def _drawn(within: Context, symbol: Symbol, values: Values, random: Random) -> R
         value = offset * random.choice((1, -1))
     if not symbol.is_integer:
         return value
-    return S(max([floor(value), *map(ceil, lower), *([1] if symbol.is_positive else [])]))
+    return S(max([floor(value), *map(ceil, lower)]))
 
 
 @lru_cache(maxsize=256)

@@ -88,7 +88,9 @@ def _special_sign(node: Expr) -> Statement:
             return Implies(any_of(all_of(ge(a, 0), ge(z, 0)), kummer), positive)
         case fn.Hyp2F1():
             b, c = node.args[1:3]
-            euler = any_of(all_of(gt(a, 0), lt(a, c)), all_of(gt(b, 0), lt(b, c)))
+            euler = any_of(
+                all_of(ge(a, 0), le(a, c), lt(z, 1)), all_of(ge(b, 0), le(b, c), lt(z, 1))
+            )
             return Implies(any_of(euler, all_of(ge(a, 0), ge(b, 0), ge(z, 0))), positive)
         case fn.BesselI():
             return Implies(all_of(gt(z, 0), gt(a, -1)), positive)
@@ -115,6 +117,8 @@ def bounds(nodes: Iterable[Expr]) -> Iterator[Statement]:
             yield Implies(eq(z, 1), eq(node, 0))
         elif isinstance(node, fn.Phi):
             yield Implies(Defined(node), _same_sign(node - S.Half, node.args[0]))
+        elif isinstance(node, fn.LowerGamma | fn.UpperGamma):
+            yield _truncated_mean(node)
         elif node.is_Pow and not node.exp.is_Rational:
             base, e = node.args
             tangent = _same_sign(node - 1 - e * (base - 1), e * (e - 1) * (base - 1) ** 2)
@@ -123,6 +127,15 @@ def bounds(nodes: Iterable[Expr]) -> Iterator[Statement]:
     for a, b in combinations(nodes, 2):
         if a.func == b.func and a.args:
             yield implies(all_of(Defined(a), Defined(b)), _pair(a, b))
+
+
+def _truncated_mean(node: Expr) -> Statement:
+    """The mean of a Gamma variable that is cut off at z lies on the side of z that is kept."""
+    a, z = node.args
+    edge = z**a * exp(-z)
+    if isinstance(node, fn.UpperGamma):
+        return Implies(all_of(gt(z, 0), Defined(a)), lt((z - a) * node, edge))
+    return Implies(all_of(gt(z, 0), gt(a, 0)), all_of(lt((a - z) * node, edge), lt(edge, a * node)))
 
 
 def _pair(a: Expr, b: Expr) -> Statement:
