@@ -1,10 +1,10 @@
 """Noncentral means in closed form: as values of 1F1, or else as Poisson series."""
 
-from sympy import Add, Basic, Expr, Mul, S, Symbol
+from sympy import Add, Basic, Expr, Mul, S, Symbol, exp
 
 from symstein.algebra import statements as st
-from symstein.algebra.binding import replace, substitute
-from symstein.algebra.functions import Gamma
+from symstein.algebra.binding import outer_nodes, replace, substitute
+from symstein.algebra.functions import Gamma, Hyp1F1, Unknown
 from symstein.algebra.integrals import ChiSquared, Integral, Poisson
 from symstein.algebra.linear import split
 from symstein.algebra.statements import Statement
@@ -50,6 +50,12 @@ def by_closed_forms(within: Context, goal: Statement) -> Theorem | None:
         return None
     closed, facts = in_closed_form(within, goal)
     return None if closed.has(*ANALYTIC) else decide(within, goal, *facts, prove(within, closed))
+
+
+def against_a_formula(within: Context, goal: Statement) -> Theorem | None:
+    """An identity that names 1F1 or an exponential wants closed forms, not term-by-term series."""
+    named = any(isinstance(node, Hyp1F1 | exp) for node in outer_nodes(goal))
+    return by_closed_forms(within, goal) if named and not goal.has(Unknown) else None
 
 
 def is_noncentral(node: Expr) -> bool:
@@ -106,7 +112,7 @@ def summed(within: Context, node: Integral) -> Theorem:
 
 def _linear_factors(ratio: Expr, j: Symbol) -> tuple[Expr, list[Expr], list[Expr]] | None:
     """(c, the a, the b) for which ratio is c times the product of (j + a) over that of (j + b)."""
-    scale, above, below = S.One, [], []
+    scale, above, below = S.One, list[Expr](), list[Expr]()
     for factor in Mul.make_args(ratio):
         base, power = factor.as_base_exp()
         if j not in free(factor):

@@ -1,6 +1,35 @@
 """What this area adds to the search."""
 
+from symstein.algebra import statements as st
+from symstein.algebra.integrals import ChiSquared, Diff, Expectation, Limit, Poisson
+from symstein.derive.moments import bounds, closed, crossing, noncentrality, radial, variables
 from symstein.derive.search.methods import Methods
+from symstein.derive.signs.poisson import power_by_power
+from symstein.derive.signs.routes import after
+from symstein.derive.values.general import inner_integrals
 
-FIRST = Methods()
-LAST = Methods()
+FIRST = Methods(
+    identities=[closed.against_a_formula],
+    inequalities=[bounds.by_monotonicity],
+    tactics={st.Increasing: [noncentrality.rises]},
+    moves={
+        ChiSquared: [variables.entangled, variables.without_slope],
+        Diff: [noncentrality.slope],
+        Limit: [noncentrality.limit_of_closed_form],
+    },
+    routes={
+        Expectation: [
+            radial.given_the_length,
+            radial.by_baranchik_conditions,
+            radial.against_the_harmonic_rule,
+            radial.in_both_variables,
+        ],
+        ChiSquared: [crossing.from_the_central_mean, bounds.above_a_tangent],
+        Poisson: [after(inner_integrals), power_by_power],
+    },
+)
+LAST = Methods(
+    identities=[closed.by_closed_forms],
+    inequalities=[closed.by_closed_forms],
+    routes={ChiSquared: [crossing.by_first_terms_and_tail]},
+)

@@ -6,11 +6,12 @@ from sympy import Add, Expr, S
 
 from symstein.algebra import statements as st
 from symstein.algebra.binding import outer_nodes, replace
+from symstein.algebra.functions import Unknown
 from symstein.algebra.integrals import ChiSquared, Expectation, Integral, Poisson
 from symstein.algebra.linear import split
 from symstein.algebra.quadrics import fixed_vector
 from symstein.algebra.statements import Defined, Statement
-from symstein.algebra.symbols import Inner, p
+from symstein.algebra.symbols import Inner, free, p
 from symstein.algebra.vectors import Total
 from symstein.derive.search.methods import Route
 from symstein.derive.search.notebook import first, maybe
@@ -25,7 +26,9 @@ from symstein.kernel.cited import tables
 from symstein.kernel.cited.integration import linearity, positivity, strict_positivity
 from symstein.kernel.cited.spaces import Space, space_of
 from symstein.kernel.context import Context
-from symstein.kernel.theorem import Theorem, decide
+from symstein.kernel.theorem import Theorem, Unproved, decide, evaluate
+
+ROUGH_BITS = 40
 
 
 def as_finite(within: Context, goal: Statement) -> Theorem | None:
@@ -65,8 +68,21 @@ def by_values(within: Context, goal: Statement) -> Theorem | None:
         return theorem
     if simpler != goal:
         return decide(within, goal, *facts, prove(within, simpler))
+    if goal.operator == "=":
+        raise Unproved(goal, within)
     signs = [fact for node in analytic_nodes(goal) for fact in sign_facts(within, node)]
-    return decide(within, goal, *facts, *signs)
+    return first(
+        partial(decide, within, goal, *facts, *signs), partial(_by_enclosures, within, goal)
+    )
+
+
+def _by_enclosures(within: Context, goal: Statement) -> Theorem | None:
+    """With a number for every symbol, ball arithmetic may tell the sides apart."""
+    difference = goal.rhs - goal.lhs
+    if goal.has(Expectation, Unknown) or any(free(within.tidy(s)) for s in free(difference)):
+        return None
+    finite = [prove(within, Defined(side)) for side in goal.args[1:]]
+    return decide(within, goal, *finite, evaluate(within, difference, ROUGH_BITS))
 
 
 def by_one_integral(

@@ -4,21 +4,57 @@ from collections.abc import Iterator
 from functools import partial
 from itertools import pairwise
 
-from sympy import Expr, S
+from sympy import Expr, S, sqrt
 
+from symstein.algebra import statements as st
+from symstein.algebra.binding import Binder, Scope, substitute
+from symstein.algebra.functions import Unknown
 from symstein.algebra.integrals import ChiSquared, Expectation, Integral, Lebesgue, Poisson
+from symstein.algebra.symbols import (
+    Coordinate,
+    free,
+    has_data,
+    theta_theta,
+    uu,
+    vectors_of,
+    x_theta,
+    xx,
+)
+from symstein.algebra.vectors import Total
 from symstein.derive.search.notebook import first, maybe, remembered
 from symstein.derive.search.prover import prove
+from symstein.derive.special.samples import may_be_positive
 from symstein.derive.values.pieces import breakpoints
 from symstein.kernel.cited.integration import positivity, strict_positivity
 from symstein.kernel.cited.spaces import Space, space_of
 from symstein.kernel.context import Context
-from symstein.kernel.theorem import Theorem
+from symstein.kernel.theorem import Theorem, Unproved
+
+_OPAQUE = (Binder, Scope, Unknown, Total, Coordinate)
+
+
+def plausible(within: Context, expr: Expr) -> bool:
+    """False if expr is negative at a sample point, so that no proof need be looked for."""
+    symbols = free(expr)
+    if not all(s in (xx, uu, x_theta, theta_theta) for s in symbols if vectors_of(s)):
+        return True
+    # The samples heed plain relations between the parameters, and nothing else.
+    for hypothesis in within.hypotheses:
+        plain = isinstance(hypothesis, st.Relation) and not hypothesis.has(*_OPAQUE)
+        if has_data(hypothesis) or not (plain or symbols.isdisjoint(free(hypothesis))):
+            return True
+    if expr.has(*_OPAQUE):
+        return True
+    collinear = (substitute(expr, {x_theta: s * sqrt(xx * theta_theta)}) for s in (1, -1))
+    return all(may_be_positive(within, form) for form in dict.fromkeys(collinear))
 
 
 def weakly(within: Context, node: Expr, sign: int = 1) -> Theorem:
     space = space_of(node)
-    return positivity(within, prove, space, space.body(node), sign)
+    body = space.body(node)
+    if not plausible(within.assuming(space.support), sign * body):
+        raise Unproved(space.almost_surely(st.ge(sign * body, 0)), within)
+    return positivity(within, prove, space, body, sign)
 
 
 def strictly(within: Context, node: Expr, sign: int = 1) -> Theorem:

@@ -6,6 +6,7 @@ from sympy import Add, Dummy, Expr, S
 
 from symstein.algebra import statements as st
 from symstein.algebra.binding import substitute
+from symstein.algebra.calculus import derivative
 from symstein.algebra.extended import Same, compare, infinite
 from symstein.algebra.functions import Ind
 from symstein.algebra.integrals import ChiSquared, Counting, Integral, Lebesgue, Measure, Poisson
@@ -102,8 +103,13 @@ def strict_positivity(
 
 
 @cited("covariance inequality")
-def covariance(given: Given, space: Space, rising: Expr, falling: Expr, weight: Expr) -> Statement:
-    """Under a nonnegative weight, a rising and a falling function have covariance <= 0."""
+def covariance(
+    given: Given, space: Space, rising: Expr, falling: Expr, weight: Expr, strictly: bool = False
+) -> Statement:
+    """Under a nonnegative weight, a rising and a falling function have covariance <= 0.
+
+    It is below 0 under a chi-squared law if the weight and the slopes are almost nowhere 0.
+    """
     measure, point = space.measure, space.point
     assert isinstance(measure, Measure)
     given.require(space.conditions(), space.almost_surely(st.ge(weight, 0)))
@@ -118,7 +124,12 @@ def covariance(given: Given, space: Space, rising: Expr, falling: Expr, weight: 
         space.integral(f * weight) for f in (rising * falling, rising, falling, S.One)
     )
     given.require(*map(Defined, (both, first, second, mass)))
-    return st.le(both * mass, first * second)
+    if not strictly:
+        return st.le(both * mass, first * second)
+    if not isinstance(measure, ChiSquared):
+        raise Stuck("the law may sit on one point")
+    given.require(st.gt(weight, 0), *(st.gt(derivative(f, point), 0) for f in (rising, -falling)))
+    return st.lt(both * mass, first * second)
 
 
 @cited("Fubini's theorem")

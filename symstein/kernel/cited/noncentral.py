@@ -13,6 +13,7 @@ from symstein.algebra.statements import Defined, Implies, Statement
 from symstein.algebra.symbols import free, free_in, is_pointwise
 from symstein.errors import Stuck
 from symstein.kernel.cited.integration import on_interval
+from symstein.kernel.cited.line import absolutely_continuous
 from symstein.kernel.cited.spaces import Space, space_of
 from symstein.kernel.theorem import Given, cited
 
@@ -114,6 +115,43 @@ def one_sign_change(
     return st.all_of(*(Implies(sign(central, 0), sign(node, 0)) for sign in (st.ge, st.gt)))
 
 
+@cited("variation diminishing")
+def stochastic_order(
+    given: Given, node: Integral, larger: ChiSquared, sign: int = 1, strictly: bool = False
+) -> Statement:
+    """A rising function (sign 1) has a larger mean under a law with larger parameters."""
+    t = _space(given, node, ChiSquared).point
+    rising, other = _signed(sign) * node.at(t), Integral(*node.args[:2], ChiSquared(*larger.args))
+    (m, mu), (n, lam) = node.measure.args, larger.args
+    given.require(st.le(m, n), st.le(mu, lam), st.Increasing(rising, t, 0, oo))
+    given.require(Defined(node), Defined(other))
+    if strictly:
+        given.require(st.lt(m + mu, n + lam), st.gt(derivative(rising, t), 0))
+    return (st.lt if strictly else st.le)(sign * node, sign * other)
+
+
+def _signed(sign: int) -> int:
+    if sign not in (1, -1):
+        raise ValueError("a sign is 1 or -1")
+    return sign
+
+
+@cited("integration by parts")
+def chi_squared_by_parts(given: Given, space: Space, psi: Expr) -> Statement:
+    """Stein's identity for a function psi of the space's point, a chi-squared variable t.
+
+    No boundary term is left: t psi times the density has limits, and is integrable against dt/t.
+    """
+    t, mean = space.point, space.integral(psi)
+    _space(given, mean, ChiSquared)
+    n, lam = mean.measure.args
+    left = space.integral((t - n) * psi - 2 * t * derivative(psi, t))
+    higher = Integral(psi, t, ChiSquared(n + 2, lam))
+    given.require(space.conditions(), absolutely_continuous(psi, t, S.Zero, oo))
+    given.require(*map(Defined, (mean, higher, left)))
+    return st.eq(left, lam * higher)
+
+
 def _pair(given: Given, node: Integral) -> tuple[Space, Space, Expr]:
     """The spaces of two independent chi-squared variables, and the integrand in their points."""
     outer = _space(given, node, ChiSquared)
@@ -122,6 +160,10 @@ def _pair(given: Given, node: Integral) -> tuple[Space, Space, Expr]:
         raise Stuck("not a mean over two independent variables")
     inner = _space(given, inside, ChiSquared, outer.point)
     return outer, inner, inner.body(inside)
+
+
+def _parameters(node: Integral) -> tuple[tuple[Expr, ...], tuple[Expr, ...]]:
+    return node.measure.args, node.args[0].measure.args
 
 
 def _agree(given: Given, node: Integral, body: Expr, value: Expr) -> Statement:
@@ -141,7 +183,7 @@ def chi_squared_sum(given: Given, node: Integral, profile: Expr, s: Symbol) -> S
     if not s.is_positive or s in free(node) or {outer.point, inner.point} & (free(profile) - {s}):
         raise Stuck("not a function of the sum alone")
     given.require(st.eq(body, substitute(profile, {s: outer.point + inner.point})))
-    parameters = (a + b for a, b in zip(outer.measure.args, inner.measure.args, strict=True))
+    parameters = (a + b for a, b in zip(*_parameters(node), strict=True))
     return _agree(given, node, body, Integral(profile, s, ChiSquared(*parameters)))
 
 
@@ -151,7 +193,7 @@ def sum_and_share(given: Given, node: Integral) -> Statement:
     the first has in it, which has a Beta law. The integrand has one sign.
     """
     outer, inner, body = _pair(given, node)
-    (m, first), (n, second) = outer.measure.args, inner.measure.args
+    (m, first), (n, second) = _parameters(node)
     given.require(st.eq(first, 0), st.eq(second, 0))
     s, b = Dummy("s", positive=True), Dummy("b", positive=True)
     split = substitute(body, {outer.point: s * b, inner.point: s * (1 - b)})

@@ -1,0 +1,149 @@
+"""Routes for the difference in loss between two rules that shrink toward the same point.
+
+It has the form a(t) + b(t) (theta - centre) . (x - centre), with t the squared distance of x.
+"""
+
+from dataclasses import dataclass
+from functools import partial
+
+from sympy import Dummy, Expr, S, exp
+
+from symstein.algebra import functions as fn
+from symstein.algebra import statements as st
+from symstein.algebra.binding import substitute
+from symstein.algebra.calculus import derivative
+from symstein.algebra.integrals import Expectation
+from symstein.algebra.linear import split
+from symstein.algebra.quadrics import DISTANCE, Quadric, along, quadrics_in
+from symstein.algebra.statements import Statement
+from symstein.algebra.symbols import free, has_data, uu
+from symstein.algebra.vectors import Total, theta
+from symstein.derive.search.notebook import first, remembered
+from symstein.derive.search.prover import ANALYTIC, analytic_nodes, learn, prove
+from symstein.derive.signs import integrands
+from symstein.derive.signs.routes import pointwise
+from symstein.derive.values import stein
+from symstein.derive.values.engine import result
+from symstein.kernel.cited.divergence import Flow
+from symstein.kernel.cited.integration import linearity, positivity, strict_positivity
+from symstein.kernel.cited.spaces import Space
+from symstein.kernel.cited.spherical import normal_mean
+from symstein.kernel.context import Context
+from symstein.kernel.theorem import Theorem, decide, generalise, particularise
+from symstein.models.laws import Normal
+
+
+@dataclass(frozen=True)
+class Radial:
+    """a and b are functions of DISTANCE, and perhaps of |u|^2."""
+
+    quadric: Quadric
+    a: Expr
+    b: Expr
+
+    def at_data(self, profile: Expr) -> Expr:
+        return substitute(profile, {DISTANCE: self.quadric.value})
+
+
+@remembered
+def _read(within: Context, node: Expectation) -> Radial | None:
+    if not isinstance(node.law, Normal) or node.body.has(Total, fn.Field, *ANALYTIC):
+        return None
+    quadric = quadrics_in(node.body)[0]
+    separated = quadric.separate(node.body)
+    directions = quadric.directions(separated)
+    terms = split(separated, lambda part: not free(part).isdisjoint(directions))
+    if not terms.keys() <= {S.One, *directions}:
+        return None
+    a, b = (within.tidy(terms.get(part, S.Zero)) for part in (S.One, along("theta")))
+    if b == 0 or has_data(substitute(a, {uu: 1})) or has_data(substitute(b, {uu: 1})):
+        return None
+    return Radial(quadric, a, b)
+
+
+def given_the_length(within: Context, node: Expectation, operator: str) -> Theorem | None:
+    """Given t, the mean of the inner product is nonnegative: so it is enough that a and b are."""
+    form = None if operator == "=" else _read(within, node)
+    if form is None or not all(integrands.plausible(within, f) for f in (form.b, form.a)):
+        return None
+    if node.body.has(fn.Unknown) and not within.holds(st.ge(form.b, 0)):
+        return None
+    quadric, shift = form.quadric, theta - form.quadric.centre
+    means = [normal_mean(within, prove, node.law, quadric, form.b, [shift])]
+    if form.a != 0:
+        means.append(normal_mean(within, prove, node.law, quadric, form.a))
+    parts = [(S.One, mean.conclusion.args[-2].body) for mean in means]
+    step = linearity(within, prove, Space(node.law), node.body, parts)
+    nodes = [n for mean in means for n in analytic_nodes(result(mean))]
+    signs = [integrands.weakly(within, n) for n in nodes]
+    if operator == "<":
+        signs += [fact for n in nodes for fact in integrands.sign_facts(within, n)]
+    goal, reason = st.Relation(operator, 0, node), "conditioning on the length of x"
+    return decide(within, goal, step, *means, *signs, reason=reason)
+
+
+def against_the_harmonic_rule(within: Context, node: Expectation, operator: str) -> Theorem | None:
+    """Kubokawa's method: Stein's identity on all of b but a square that is left to be positive.
+
+    `gap` is how far the Bayes rule of the harmonic prior stays from the James-Stein constant.
+    """
+    form = _read(within, node) if operator != "=" and node.body.has(fn.LowerGamma) else None
+    if form is None or uu in free(form.b) or not integrands.plausible(within, form.b):
+        return None
+    a, z = form.quadric.dimension / 2 - 1, DISTANCE / (2 * node.law.scale**2)
+    gap = 2 * z**a * exp(-z) / fn.LowerGamma(a, z)
+    traded = form.at_data(within.tidy(form.b - z * form.b**2 / (2 * gap)))
+    step = learn(stein.moved(within, node, Flow(-traded * form.quadric.offset)))
+    rest = first(partial(given_the_length, within, result(step), operator))
+    return decide(within, st.Relation(operator, 0, node), step, rest)
+
+
+def by_baranchik_conditions(within: Context, node: Expectation, operator: str) -> Theorem | None:
+    """The gain of (1 - r/t) x over x, where r is a special function: bound r, and show it rises."""
+    form = _read(within, node) if operator != "=" and node.body.has(fn.Special) else None
+    if form is None or uu in free(form.b):
+        return None
+    t, variance = DISTANCE, node.law.scale**2
+    r, top = -t * form.b / 2, 2 * (form.quadric.dimension - 2) * variance
+    if within.tidy(form.a - 2 * r + r**2 / t) != 0:
+        return None
+    r = within.tidy(r)
+    slope = derivative(r, t)
+    conditions = (st.Relation(operator, 0, slope), st.ge(r, 0), st.le(r, top))
+    if not all(integrands.plausible(within, c.rhs - c.lhs) for c in conditions):
+        return None
+    gain = _sum_of_products(within, operator, [slope * 4 * variance, r, (top - r) / t], conditions)
+    step = learn(first(partial(stein.unbiased_form, within, node)))
+    fact = particularise(generalise(gain, t), form.quadric.value)
+
+    def from_gain(inside: Context, goal: Statement) -> Theorem:
+        return decide(inside, goal, fact) if has_data(goal) else prove(inside, goal)
+
+    schema = strict_positivity if operator == "<" else positivity
+    signed = schema(within, from_gain, Space(node.law), result(step).body)
+    return decide(within, st.Relation(operator, 0, node), step, signed)
+
+
+def _sum_of_products(
+    within: Context, operator: str, values: list[Expr], conditions: tuple[Statement, ...]
+) -> Theorem:
+    """The sign of u + v w, with the three values kept whole so that the solver need not see in."""
+    names = u, v, w = [Dummy(real=True) for _ in values]
+    signs = st.all_of(st.Relation(operator, 0, u), st.ge(v, 0), st.ge(w, 0))
+    lemma = decide(within, st.Implies(signs, st.Relation(operator, 0, u + v * w)))
+    for name, value in zip(names, values, strict=True):
+        lemma = particularise(generalise(lemma, name), value)
+    goal = st.Relation(operator, 0, values[0] + values[1] * values[2])
+    return decide(within, goal, lemma, *(prove(within, c) for c in conditions))
+
+
+def in_both_variables(within: Context, node: Expectation, operator: str) -> Theorem | None:
+    """Where |u|^2 and t do not come apart, integrate by parts in u as well as in x."""
+    form = _read(within, node) if operator != "=" and uu in free(node.body) else None
+    if form is None or form.b.is_polynomial(uu):
+        return None
+    step = stein.in_x_and_u(within, node)
+    if step is None:
+        return None
+    signed = pointwise(within, result(learn(step)), operator)
+    return decide(within, st.Relation(operator, 0, node), step, signed)

@@ -1,0 +1,57 @@
+"""Moves for means over two chi-squared variables, and for means that hold a derivative."""
+
+from sympy import Dummy, S
+
+from symstein.algebra import functions as fn
+from symstein.algebra import statements as st
+from symstein.algebra.binding import outer_nodes, substitute
+from symstein.algebra.integrals import ChiSquared, Integral
+from symstein.algebra.linear import split
+from symstein.algebra.symbols import free
+from symstein.derive.search.prover import ANALYTIC, learn, prove
+from symstein.derive.values.engine import result
+from symstein.kernel.cited.integration import linearity
+from symstein.kernel.cited.noncentral import chi_squared_by_parts, chi_squared_sum, sum_and_share
+from symstein.kernel.cited.spaces import space_of
+from symstein.kernel.context import Context
+from symstein.kernel.theorem import Theorem, decide
+
+
+def entangled(within: Context, node: Integral) -> Theorem | None:
+    """Two variables that do not come apart: by their sum, or their sum and its shares."""
+    inner = node.args[0]
+    if not isinstance(inner, Integral) or not isinstance(inner.measure, ChiSquared):
+        return None
+    s, v, w = (Dummy(name, positive=True) for name in "svw")
+    body = node.at(v).at(w)
+    parts = split(within.tidy(body), lambda part: w in free(part))
+    if body.has(*ANALYTIC) or not any(v in free(part) for part in parts):
+        return None
+    profile = substitute(body, {v: s / 2, w: s / 2})
+    if within.tidy(body - substitute(profile, {s: v + w})) == 0:
+        return chi_squared_sum(within, prove, node, profile, s)
+    if not all(within.holds(st.eq(n.measure.args[1], 0)) for n in (node, inner)):
+        return None
+    on_a_ray = within.tidy(substitute(body, {v: s * v, w: s * w}))
+    apart = all(free(part) <= free(node) | {s} for part in split(on_a_ray, lambda e: s in free(e)))
+    return sum_and_share(within, prove, node) if apart else None
+
+
+def without_slope(within: Context, node: Integral) -> Theorem | None:
+    """Integrate by parts, to take the derivative off an unknown function."""
+    space = space_of(node)
+    t, body = space.point, space.body(node)
+    slopes = [n for n in outer_nodes(body) if isinstance(n, fn.Applied) and n.args[1] > 0]
+    if len({*slopes}) != 1 or slopes[0].args[2] != t or body.has(*ANALYTIC):
+        return None
+    name, order, _ = slopes[0].args
+    weight = split(body, lambda part: part.has(slopes[0])).get(slopes[0], S.One / 0)
+    if weight.has(fn.Unknown, S.ComplexInfinity, *fn.KINKS):
+        return None
+    psi = weight * fn.Applied(name, order - 1, t) / (2 * t)
+    parts = learn(chi_squared_by_parts(within, prove, space, psi))
+    null = space.body(parts.conclusion.lhs)
+    rest = within.tidy(body + null)
+    added = linearity(within, prove, space, rest, [(S.One, body), (S.One, null)])
+    value = space.integral(rest) - result(parts)
+    return decide(within, st.eq(node, value), parts, added)
