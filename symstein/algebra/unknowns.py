@@ -4,11 +4,12 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from sympy import Basic, Expr, Symbol
+from sympy import Basic, Dummy, Expr, Symbol
 
 from symstein.algebra.binding import rewrite, substitute
 from symstein.algebra.calculus import derivative, partial
 from symstein.algebra.functions import Applied, Field, Generator, Potential, Unknown
+from symstein.algebra.statements import ForAll, Implies, conjuncts, ge, gt
 from symstein.algebra.vectors import Total, total
 
 
@@ -24,6 +25,18 @@ class Function:
         for _ in range(order):
             body = derivative(body, self.variable)
         return substitute(body, {self.variable: argument})
+
+
+def is_used_on_half_line(term: Basic, name: str) -> bool:
+    """Whether a term speaks of an unknown function only at arguments that are plainly >= 0."""
+    if isinstance(term, Unknown) and term.name == name:
+        if not (isinstance(term, Applied) and term.args[2].is_nonnegative):
+            return False
+    if isinstance(term, ForAll) and isinstance(body := term.args[0], Implies):
+        variable = term.args[1]
+        if {ge(variable, 0), gt(variable, 0)} & {*conjuncts(body.args[0])}:
+            return is_used_on_half_line(term.at(Dummy(nonnegative=True)), name)
+    return all(is_used_on_half_line(arg, name) for arg in term.args)
 
 
 def specialise(term: Basic, functions: Mapping[str, Function]) -> Any:

@@ -15,7 +15,7 @@ from symstein.algebra.binding import Binder, Scope, substitute
 from symstein.algebra.domains import partial_nodes, smooth_at
 from symstein.algebra.statements import Statement
 from symstein.algebra.symbols import free, free_in, is_pointwise, k, p, theta_theta, vectors_in
-from symstein.algebra.unknowns import Function, specialise
+from symstein.algebra.unknowns import Function, is_used_on_half_line, specialise
 from symstein.balls import enclose
 from symstein.errors import Stuck
 from symstein.kernel.context import Context, context
@@ -204,9 +204,12 @@ def instantiate(
     if functions and (st.REGULAR in theorem.hypotheses or theorem.conclusion.has(fn.Field)):
         raise Stuck("`regular` grants nothing to a concrete function")
     given.require(*(of_its_kind(symbol, value) for symbol, value in values.items()))
-    for function in functions.values():
+    for name, function in functions.items():
         point = Dummy("t", real=True)
-        given.require(st.ForAll(smooth_at(function(point), point), point))
+        # What is smooth at each point of [0, oo) agrees there with a function smooth on the line.
+        half = is_used_on_half_line(st.All(theorem.conclusion, *theorem.hypotheses), name)
+        smooth = st.implies(st.ge(point, 0) if half else st.TRUE, smooth_at(function(point), point))
+        given.require(st.ForAll(smooth, point))
 
     def particular(term: Basic) -> Basic:
         return specialise(substitute(term, values), functions)

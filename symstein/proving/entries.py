@@ -15,7 +15,7 @@ from symstein.algebra.unknowns import Function
 from symstein.derive.search.notebook import notebook
 from symstein.derive.search.prover import prove
 from symstein.errors import InputError, Stuck
-from symstein.kernel.theorem import Theorem, instantiate
+from symstein.kernel.theorem import Prover, Theorem, instantiate
 from symstein.language import Reader
 from symstein.proving.outcomes import State
 from symstein.proving.proof import Goal, Proof, StepFailed
@@ -146,6 +146,7 @@ class Entry:
 class Instance:
     entry: Entry
     assignments: tuple[str, ...]
+    prover: Prover = prove
 
     @property
     def name(self) -> str:
@@ -170,7 +171,9 @@ class Instance:
         facts, failure = [], None
         for theorem in theorems:
             try:
-                facts.append(instantiate(goal.within, prove, theorem, values, functions, self.name))
+                facts.append(
+                    instantiate(goal.within, self.prover, theorem, values, functions, self.name)
+                )
             except Stuck as stuck:
                 failure = failure or stuck
         if not facts:
