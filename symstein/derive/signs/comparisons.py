@@ -5,14 +5,14 @@ from functools import partial
 from sympy import Add, Expr, S
 
 from symstein.algebra import statements as st
-from symstein.algebra.binding import outer_nodes, replace
+from symstein.algebra.binding import replace
 from symstein.algebra.functions import Unknown
 from symstein.algebra.integrals import ChiSquared, Expectation, Integral, Poisson
 from symstein.algebra.linear import split
-from symstein.algebra.quadrics import fixed_vector
 from symstein.algebra.statements import Defined, Statement
-from symstein.algebra.symbols import Inner, free, p
+from symstein.algebra.symbols import free, has_coordinate
 from symstein.algebra.vectors import Total
+from symstein.derive.coordinates.terms import summand
 from symstein.derive.search.methods import Route
 from symstein.derive.search.notebook import first, maybe
 from symstein.derive.search.prover import ANALYTIC, analytic_nodes, learn, prove
@@ -93,7 +93,7 @@ def by_one_integral(
         return None
     difference = goal.rhs - goal.lhs
     if not analytic_nodes(difference):
-        return _by_one_sum(within, goal) if difference.has(Total) else None
+        return by_one_sum(within, goal) if difference.has(Total) else None
     tidied = replace(difference, {node: within.tidy(node) for node in analytic_nodes(difference)})
     terms = split(tidied, lambda expr: bool(analytic_nodes(expr)))
     constant = terms.pop(S.One, S.Zero)
@@ -139,19 +139,11 @@ def _on_a_common_measure(
     return decide(within, goal, *finite, *steps.values(), prove(within, lowered))
 
 
-def _by_one_sum(within: Context, goal: Statement) -> Theorem | None:
+def by_one_sum(within: Context, goal: Statement) -> Theorem | None:
     """A sum over the coordinates is nonnegative if each of its terms is."""
-
-    def is_sum(expr: Expr) -> bool:
-        return isinstance(expr, Total | Inner)
-
-    body = S.Zero
-    for part, c in split(goal.rhs - goal.lhs, lambda e: any(map(is_sum, outer_nodes(e)))).items():
-        if isinstance(part, Inner):
-            left, right = (fixed_vector(name).coordinate for name in part.vectors)
-            body += c * left * right
-        else:
-            body += c * (part.body if isinstance(part, Total) else part / p)
+    if has_coordinate(goal):
+        return None
+    body = summand(goal.rhs - goal.lhs)
     if goal.operator == "<":
         return decide(within, goal, strict_positivity(within, prove, Space(None), body))
     signs = (1, -1) if goal.operator == "=" else (1,)
