@@ -19,12 +19,13 @@ from symstein.algebra.statements import (
 )
 from symstein.algebra.symbols import (
     Coordinate,
+    Generic,
     Inner,
     coordinate,
     free,
     has_coordinate,
+    has_data,
     inner,
-    is_pointwise,
     p,
     uu,
     vectors_in,
@@ -149,7 +150,7 @@ def _valid_everywhere(statements: Iterable[Statement]) -> tuple[Statement, ...]:
     return tuple(
         part
         for s in statements
-        if isinstance(s, Everywhere) or not is_pointwise(s)
+        if isinstance(s, Everywhere) or not (has_data(s) or s.has(Generic))
         for part in conjuncts(s.args[0] if isinstance(s, Everywhere) else s)
     )
 
