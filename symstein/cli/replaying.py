@@ -84,7 +84,8 @@ def _described(outcome: Outcome) -> Replayed:
 def _confirmed(found: Confirmation) -> str:
     if not found.points:
         return "beyond the reach of quadrature"
-    return f"quadrature agrees to {found.digits} digits at {found.points} point{'s' * (found.points > 1)}"
+    points = "1 point" if found.points == 1 else f"{found.points} points"
+    return f"quadrature agrees to {found.digits} digits at {points}"
 
 
 def _statement(outcome: Outcome) -> Iterator[str]:

@@ -26,10 +26,11 @@ _all: set[Worker] = set()
 _lane = threading.local()
 
 
-def checked_timeout(timeout: object) -> float:
-    if isinstance(timeout, bool) or not isinstance(timeout, Real) or not 0 < timeout:  # noqa: SIM300
+def checked_timeout(timeout: Any) -> float:
+    is_number = isinstance(timeout, Real) and not isinstance(timeout, bool)
+    if not (is_number and timeout > 0):
         raise InputError(f"timeout must be a positive number of seconds, not {timeout!r:.40}")
-    return float(timeout) if timeout < MAX_TIMEOUT else MAX_TIMEOUT
+    return float(min(timeout, MAX_TIMEOUT))
 
 
 @overload

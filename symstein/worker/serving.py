@@ -1,10 +1,12 @@
 """The worker's side: take a call, make it, answer; and never outlive the parent."""
 
 import faulthandler
+import gc
 import os
 import pickle
 import sys
 import traceback
+from collections.abc import Callable
 from contextlib import suppress
 from pkgutil import resolve_name
 from queue import SimpleQueue
@@ -58,9 +60,7 @@ def _listen(requests: IO[bytes], calls: SimpleQueue[bytes]) -> None:
 
 def _answer(call: bytes, answers: IO[bytes]) -> Message:
     try:
-        function, args, timeout = pickle.loads(call)
-        if isinstance(function, str):
-            function = resolve_name(function)
+        function, args, timeout = _loaded(call)
         # This watchdog needs no interpreter lock, which a long multiplication never gives up.
         faulthandler.dump_traceback_later(timeout + GRACE_SECONDS, exit=True)
         send(answers, pack(Kind.STARTED))
@@ -71,6 +71,19 @@ def _answer(call: bytes, answers: IO[bytes]) -> Message:
         return pack(Kind.RAISED, (_portable(error), traceback.format_exc()))
     finally:
         faulthandler.cancel_dump_traceback_later()
+
+
+def _loaded(call: bytes) -> tuple[Callable[..., object], tuple[object, ...], float]:
+    """Importing makes many objects and no garbage, so the collector is kept away from them."""
+    modules = len(sys.modules)
+    gc.disable()
+    try:
+        function, args, timeout = pickle.loads(call)
+        return resolve_name(function) if isinstance(function, str) else function, args, timeout
+    finally:
+        if len(sys.modules) > modules:
+            gc.freeze()
+        gc.enable()
 
 
 def _portable(error: Exception) -> Exception:

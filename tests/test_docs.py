@@ -1,0 +1,92 @@
+"""The examples in the README and the manual are run, page by page, in a scratch directory.
+
+A `pycon` block is a doctest. In a `console` block each `$` command must print the lines under it,
+where `...` stands for anything. A block that follows `<!-- file: NAME -->` is written to that file.
+"""
+
+import doctest
+import os
+import re
+import subprocess
+import sysconfig
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parent.parent
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
+FLAGS = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
+BLOCK = re.compile(
+    r"^(?:<!-- file: (?P<file>\S+) -->\n+)?```(?P<kind>\w*)\n(?P<body>.*?)^```$", re.M | re.S
+)
+COMMAND = re.compile(r"^\$ ((?:.*\\\n)*.*)\n", re.M)
+# Setting up and installing belong in `sh` blocks, which are not run.
+PROGRAMS = {"symstein", "pytest", "python", "cat", "echo", "grep", "head", "ls"}
+
+
+def console_faults(body):
+    path = sysconfig.get_path("scripts") + os.pathsep + os.environ["PATH"]
+    environment = {**os.environ, "PATH": path, "COLUMNS": "100", "PYTHONUTF8": "1"}
+    before, *parts = COMMAND.split(body)
+    assert not before.strip(), f"a console block begins with a command, not {before!r}"
+    status = 0
+    for command, wanted in zip(parts[::2], parts[1::2], strict=True):
+        assert command.split()[0] in PROGRAMS, f"the tests do not run {command!r}"
+        done = subprocess.run(
+            ["sh", "-c", f"(exit {status}); {command}"],
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            encoding="utf-8",
+            env=environment,
+            timeout=300,
+        )
+        status = done.returncode
+        if not doctest.OutputChecker().check_output(wanted, done.stdout, FLAGS):
+            yield f"$ {command}\nexpected:\n{wanted}got:\n{done.stdout}"
+
+
+def pycon_faults(body, names, page, line):
+    test = doctest.DocTestParser().get_doctest(body, names, page, page, line)
+    faults = []
+    doctest.DocTestRunner(verbose=False, optionflags=FLAGS).run(test, None, faults.append, False)
+    names.update(test.globs)
+    return faults
+
+
+def faults_of(text, page):
+    names, faults = {"__name__": "__main__"}, []
+    for block in BLOCK.finditer(text):
+        if block["file"]:
+            Path(block["file"]).parent.mkdir(parents=True, exist_ok=True)
+            Path(block["file"]).write_text(block["body"], encoding="utf-8")
+        elif block["kind"] == "console":
+            faults += console_faults(block["body"])
+        elif block["kind"] == "pycon":
+            line = text.count("\n", 0, block.start("body"))
+            faults += pycon_faults(block["body"], names, page, line)
+    return faults
+
+
+@pytest.fixture(autouse=True)
+def scratch(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.syspath_prepend(tmp_path)
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_the_examples_are_true(page):
+    if faults := faults_of(page.read_text(encoding="utf-8"), page.name):
+        pytest.fail("\n".join(faults), pytrace=False)
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_the_links_lead_somewhere(page):
+    prose = re.sub(r"`[^`]*`", "", BLOCK.sub("", page.read_text(encoding="utf-8")))
+    targets = re.findall(r"\]\((?!\w+:)([^)#]+)", prose)
+    assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+def test_a_false_example_is_caught():
+    page = "<!-- file: a -->\n```text\n2\n```\n```console\n$ cat a\n{0}\n```\n```pycon\n>>> 2\n{0}\n```"
+    assert faults_of(page.format(2), "page") == []
+    assert len(faults_of(page.format(3), "page")) == 2
