@@ -1,16 +1,23 @@
 """An estimator of theta, given by one formula."""
 
+from collections.abc import Sequence
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from symstein.algebra.symbols import coordinate, free, sigma, vectors_in
+from symstein.algebra.statements import Relation
+from symstein.algebra.symbols import coordinate, free, is_pointwise, sigma, vectors_in
 from symstein.algebra.vectors import Vector
+from symstein.derive.formulas.api import derive
 from symstein.errors import InputError
 from symstein.estimators.evaluation import Evaluator, refusing
 from symstein.estimators.risks import posed
 from symstein.language import Parsed, Reader, to_latex, to_text
 from symstein.numeric.curves import RiskProblem, RiskValue, risk_at
 from symstein.numeric.runtime.wide import Floats
+
+if TYPE_CHECKING:
+    from symstein.derive.moments.regions import Region
+    from symstein.derive.formulas.formula import Formula
 
 
 class Estimator:
@@ -73,6 +80,39 @@ class Estimator:
         It is unbiased where the risk is finite. A rule that jumps or uses u is refused.
         """
         return self.evaluator.sure({**parameters, "x": x, "sigma": sigma})
+
+    def sure(self, assume: str = "", timeout: float = 10) -> "Formula":
+        """Stein's unbiased estimate of the risk, as a formula.
+
+        >>> print(Estimator("(1 - a/|x|^2)*x").sure())
+        p + a*(a - 2*(p - 2))/|x|^2
+        """
+        return derive(f"sure({self})", self.assuming(assume), timeout=timeout)
+
+    def risk(self, model: str = "normal", assume: str = "", timeout: float = 10) -> "Formula":
+        """The risk as a formula, in which lam is |theta|^2/sigma^2."""
+        return derive(f"risk({self})", self.assuming(assume), model, timeout)
+
+    def assuming(self, assume: str = "") -> str:
+        """These assumptions, after the rule's own and the ranges of its parameters."""
+        ranges = (c for c in self.parsed.conditions if isinstance(c, Relation))
+        own = [to_text(c) for c in ranges if not is_pointwise(c)]
+        return "\n".join(filter(None, (self.assume, *own, assume)))
+
+    def minimax_region(
+        self, parameters: str | Sequence[str], assume: str = "", model: str = "normal"
+    ) -> "Region":
+        """The values of the constants named for which the rule is minimax, exact or sufficient.
+
+        >>> print(Estimator("(1 - a/(b + |x|^2))*x").minimax_region("a", "p >= 3, b > 0"))
+        0 <= a <= 2*(p - 2) (exact)
+        """
+        # Imported late, so that a rule can be applied to data without loading the prover.
+        from symstein.derive.moments.regions import minimax_region
+
+        assumed = ", ".join(filter(None, (self.assume, assume)))
+        with refusing("no minimax region can be given"):
+            return minimax_region(str(self), parameters, assumed, model)
 
     def risk_curve(
         self,

@@ -24,7 +24,7 @@ Route = Callable[[Context, Expr, str], Theorem | None]
 
 # Packages of symstein.derive whose `methods` module has tables FIRST and LAST, which are tried
 # before and after the general ones.
-AREAS = ("coordinates", "laws", "moments", "special")
+AREAS = ("coordinates", "formulas", "laws", "moments", "special")
 
 
 @dataclass(frozen=True)

@@ -39,7 +39,8 @@ class Vectors(Scalars):
             is_potential = body.name in self._potentials
             if body.args[1] == 1 + is_potential:
                 return call("laplacian" if is_potential else "div", self._unknown(body))
-        if whole := self._whole(body):
+        whole = self._whole(body)
+        if whole and not any(part.text == "vec" for part in whole.walk()):
             is_count = isinstance(body, fn.Ind)
             return call("count", *whole.args) if is_count else call("dot", whole, name("ones"))
         if body.is_Pow and body.exp == 2 and (root := self._whole(body.base)):

@@ -1,0 +1,1 @@
+"""From an expression to the formula that a textbook would print, with its condition."""

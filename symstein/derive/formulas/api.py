@@ -1,0 +1,52 @@
+"""`derive`: one expression, worked out in a process that can be stopped."""
+
+from typing import TYPE_CHECKING, Any
+
+from symstein.errors import InputError
+from symstein.worker import checked_timeout, run_limited
+
+if TYPE_CHECKING:
+    from symstein.derive.formulas.formula import Formula
+    from symstein.derive.formulas.priors import Posterior
+
+
+def derive(
+    expression: str, assume: str = "", model: str = "normal", timeout: float = 10
+) -> "Formula":
+    """The closed form of an expression, and the condition under which it holds.
+
+    Where there is none, the answer is a Poisson series or a one-dimensional integral; `kind`
+    says which. Raises `Stuck` if nothing is proved within `timeout` seconds and 1 GB of memory.
+
+    >>> print(derive("E[1/chi2(p)]"))
+    1/(p - 2) for p > 2
+    """
+    texts = _texts(expression=expression, assume=assume, model=model)
+    formula: Formula = limited("deriving:derived", *texts, timeout=timeout)
+    return formula
+
+
+def posterior(prior: str, assume: str = "", timeout: float = 20) -> "Posterior":
+    """The Bayes rule for a prior density in theta, its marginal, and whether that is superharmonic.
+
+    >>> print(posterior("exp(-|theta|^2/(2*v))", assume="v > 0").rule)
+    v*x/(v + 1)
+    """
+    found: Posterior = limited(
+        "priors:analysed", *_texts(prior=prior, assume=assume), timeout=timeout
+    )
+    return found
+
+
+def limited(function: str, *args: Any, timeout: float) -> Any:
+    """Run a function of this package, whose last argument is the time that it may plan on."""
+    timeout = checked_timeout(timeout)
+    return run_limited(f"{__package__}.{function}", *args, 0.9 * timeout, timeout=timeout)
+
+
+def _texts(**named: object) -> list[str]:
+    for name, text in named.items():
+        if not isinstance(text, str):
+            raise InputError(f"{name} must be text, not {type(text).__name__}")
+    # A subclass of str may be unknown to the worker.
+    return ["".join(str(text)) for text in named.values()]

@@ -1,0 +1,143 @@
+"""The shortest way to write a rational function of some atoms: factored, or collected by powers.
+
+Nothing here is trusted. The kernel checks whichever form is chosen.
+"""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from functools import lru_cache, reduce
+from itertools import combinations
+from math import log2
+
+from sympy import Add, Basic, Dummy, Expr, Mul, Pow, Rational, S, exp
+
+from symstein.algebra.binding import Bound
+from symstein.algebra.symbols import real, vectors_of
+from symstein.kernel.deciders.ratios import Ratio, Ratios, constant
+
+lam = real("lam")
+# Collecting is tried by each of this many symbols, in polynomials of at most this many terms.
+MAX_COLLECTORS = 3
+MAX_TERMS = 120
+
+
+@lru_cache(maxsize=1 << 14)
+def size(term: Basic) -> float:
+    """Roughly how much there is to read."""
+    if term.is_Rational:
+        # Of two forms that are otherwise alike, 2*(p - 2) has the smaller numbers.
+        return 0 if term is S.NegativeOne else 1 + log2(max(abs(term.p), term.q)) / 16
+    if not term.args:
+        return 1
+    if term.is_Add:
+        return sum(max(size(part), 1) for part in term.args)
+    return sum(map(size, term.args)) + (0 if term.is_Mul or term.is_Pow else 2)
+
+
+def _is_variable(atom: Expr) -> bool:
+    return bool(atom == lam or vectors_of(atom) or isinstance(atom, Dummy | Bound))
+
+
+class Arranger(Ratios):
+    """`is_negative` tells which way round a difference reads best."""
+
+    def __init__(self, is_negative: Callable[[Expr], bool]) -> None:
+        super().__init__()
+        self._is_negative = is_negative
+        self._best: dict[Expr, Expr] = {}
+
+    def of(self, expr: Expr) -> Ratio:
+        if expr.is_Rational:
+            return constant(expr)
+        if expr.is_Add or expr.is_Mul:
+            return reduce(self.add if expr.is_Add else self.multiply, map(self.of, expr.args))
+        if expr.is_Pow and expr.exp.is_Integer:
+            return self.power(self.of(expr.base), int(expr.exp))
+        return self.atom(expr)
+
+    def shortest(self, expr: Expr) -> Expr:
+        if expr.is_Atom:
+            return expr
+        if expr not in self._best:
+            form = self.of(expr)
+            self._best[expr] = self.factored(form)
+            self._best[expr] = min(self._options(form), key=size)
+        return self._best[expr]
+
+    def _options(self, form: Ratio) -> Iterator[Expr]:
+        number, factors = self.factors(form)
+        is_irreducible = len(factors) == 1 and factors[0][2] == 1 and abs(number) == 1
+        if is_irreducible and factors[0][0].is_Add:
+            yield self.expanded(form.top)
+        else:
+            yield self._product(number, [(base, n) for base, _, n in factors])
+        if not 1 < len(form.top) <= MAX_TERMS:
+            return
+        terms, below = self.terms(form.top), self.expanded(form.bottom)
+        for atoms in _collectors(terms):
+            groups = defaultdict(list)
+            for c, monomial in terms:
+                key = Mul(*(base**n for base, n in _powers(monomial) if base in atoms))
+                groups[key].append(c * monomial)
+            if len(groups) > 1:
+                yield Add(*(self.shortest(Add(*group) / below) for group in groups.values()))
+        for base, _, n in factors:
+            if n < 0 and base.is_Add and (fractions := self._in_powers_of(base, form)):
+                yield fractions
+
+    def _in_powers_of(self, divisor: Expr, form: Ratio) -> Expr | None:
+        """Partial fractions, for a divisor such as b + |x|^2."""
+        for variable in filter(_is_variable, sorted(divisor.args, key=str)):
+            if variable.is_Symbol and not (divisor - variable).has(variable):
+                whole = Dummy("divisor", real=True)
+                shift = {variable: whole - (divisor - variable)}
+                top, bottom = (self.expanded(side) for side in (form.top, form.bottom))
+                if any(a.has(variable) and a != variable for a in self.atoms.values()):
+                    return None
+                moved = self.of(top.xreplace(shift) / bottom.xreplace(shift))
+                if len(moved.bottom) == 1:
+                    return self.shortest(self.factored(moved)).xreplace({whole: divisor})
+        return None
+
+    def _product(self, number: Rational, factors: list[tuple[Expr, int]]) -> Expr:
+        exponents: defaultdict[Expr, Expr] = defaultdict(lambda: S.Zero)
+        for factor, n in factors:
+            if factor.is_Add and self._is_negative(factor):
+                factor, number = -factor, number * S.NegativeOne**n
+            base, e = factor.as_base_exp()
+            exponents[base] += n * e
+        growth = exp(self.shortest(exponents.pop(S.Exp1, S.Zero)))
+        powers = {self.shortest(base): e for base, e in exponents.items()}
+        for a, b in combinations(list(powers), 2):
+            if a in powers and b in powers and not powers[a].is_Rational:
+                if (sign := powers[b] / powers[a]) == 1 or powers[a] + powers[b] == 0:
+                    e = powers.pop(a), powers.pop(b)
+                    base = a * b if sign == 1 else a / b
+                    is_inverted = e[0].could_extract_minus_sign()
+                    powers[1 / base if is_inverted else base] = -e[0] if is_inverted else e[0]
+        rest = Mul(growth, *(Pow(base, e) for base, e in powers.items()))
+        # SymPy would multiply 2*(p - 2) out.
+        is_kept = rest.is_Add and abs(number) != 1
+        return Mul(number, rest, evaluate=False) if is_kept else _times(number, rest)
+
+
+def _times(number: Rational, rest: Expr) -> Expr:
+    return Mul(number, rest, evaluate=False) if rest.is_Add and number == -1 else number * rest
+
+
+def _powers(monomial: Expr) -> Iterator[tuple[Expr, Expr]]:
+    for factor in Mul.make_args(monomial):
+        is_whole = factor.is_Pow and factor.exp.is_Integer
+        yield factor.args if is_whole else (factor, S.One)
+
+
+def _collectors(terms: list[tuple[Rational, Expr]]) -> list[set[Expr]]:
+    """Functions come first, then variables such as |x|^2, and parameters only if there is neither."""
+    atoms = {base for _, monomial in terms for base, _ in _powers(monomial) if base != 1}
+    shared = {a for a in atoms if len({dict(_powers(m)).get(a) for _, m in terms}) == 1}
+    atoms -= shared
+    if functions := {atom for atom in atoms if not atom.is_Symbol}:
+        main = {f for f in functions if not (f.is_Pow or f.is_number or isinstance(f, exp))}
+        return [functions, *([main] if main and main != functions else [])]
+    symbols = [atom for atom in atoms if _is_variable(atom)] or atoms
+    return [{symbol} for symbol in sorted(symbols, key=str)[:MAX_COLLECTORS]]

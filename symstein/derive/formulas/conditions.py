@@ -1,0 +1,175 @@
+"""Finding the conditions on the parameters under which a derivation goes through."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Generic, TypeVar
+
+from sympy import Expr, Symbol
+
+from symstein.algebra import statements as st
+from symstein.algebra.calculus import derivative
+from symstein.algebra.statements import Statement
+from symstein.algebra.symbols import free, is_pointwise, k, p, vectors_of
+from symstein.derive.search.cases import negation
+from symstein.derive.search.notebook import OutOfTime, maybe, notebook, time_limit
+from symstein.derive.search.prover import ANALYTIC, prove
+from symstein.errors import Stuck
+from symstein.kernel.context import Context
+from symstein.kernel.theorem import Unproved
+
+T = TypeVar("T")
+Conditions = tuple[Statement, ...]
+MAX_CONDITIONS = 6
+MAX_BRANCHES = 3
+
+
+def for_meaning(within: Context, typed: Iterable[Statement]) -> Conditions:
+    """What must be assumed for the divisions, roots and laws in a formula to make sense."""
+    added: Conditions = ()
+    for condition in typed:
+        here = within.assuming(*added)
+        if condition.has(*ANALYTIC) or maybe(prove, here, condition) is not None:
+            continue
+        plain = [condition] if _is_plain(condition) else []
+        others = [] if is_pointwise(condition) else [condition]
+        for option in (*plain, *_signs(condition), *others):
+            if _is_open(here, option) and maybe(prove, here.assuming(option), condition):
+                added += (solved(here, option),)
+                break
+        else:
+            raise Unproved(condition, here)
+    return added
+
+
+@dataclass(frozen=True)
+class Search(Generic[T]):
+    """Repeats an attempt, each time assuming something that the one before it lacked."""
+
+    within: Context
+    attempt: Callable[[Context], T]
+    # How far an answer is from the best kind. Above 0, a further condition may improve it.
+    roughness: Callable[[T], int]
+    parameters: frozenset[Symbol]
+    # One attempt that is bound to fail must leave time for the next.
+    seconds_each: float
+
+    def run(self) -> tuple[Conditions, T]:
+        added, found = self._deeper(())
+        # Running out of time from here on loses only an improvement.
+        with suppress(OutOfTime):
+            while better := self._improved(added, found):
+                added, found = better
+            # The last condition made the difference; an earlier one may have been a false lead.
+            for condition in without_implied(self.within, added)[:-1]:
+                fewer = tuple(other for other in added if other != condition)
+                still = maybe(self._once, fewer)
+                if still is not None and self.roughness(still) <= self.roughness(found):
+                    added, found = fewer, still
+        return without_implied(self.within, added), found
+
+    def _improved(self, added: Conditions, found: T) -> tuple[Conditions, T] | None:
+        if self.roughness(found) and len(added) < MAX_CONDITIONS:
+            for lead in self._leads(self.within.assuming(*added))[:MAX_BRANCHES]:
+                other = maybe(self._once, (*added, lead))
+                if other is not None and self.roughness(other) < self.roughness(found):
+                    return (*added, lead), other
+        return None
+
+    def _once(self, added: Conditions) -> T:
+        with notebook() as notes:
+            notes.missing.clear()
+            notes.forks.clear()
+        here = self.within.assuming(*added)
+        with suppress(OutOfTime), time_limit(self.seconds_each):
+            return self.attempt(here)
+        if self._leads(here):
+            raise Stuck("the derivation takes too long")
+        return self.attempt(here)
+
+    def _deeper(self, added: Conditions) -> tuple[Conditions, T]:
+        try:
+            return added, self._once(added)
+        except Stuck as stuck:
+            failure = stuck
+        if len(added) < MAX_CONDITIONS:
+            for lead in self._leads(self.within.assuming(*added))[:MAX_BRANCHES]:
+                if (found := maybe(self._deeper, (*added, lead))) is not None:
+                    return found
+        raise failure
+
+    def _leads(self, here: Context) -> list[Statement]:
+        with notebook() as notes:
+            asked = [*_scales(here), *notes.missing, *map(_usual_side, notes.forks)]
+        usable = (s for s in asked if _is_plain(s) and free(s) <= self.parameters)
+        leads = dict.fromkeys(solved(here, s) for s in usable if s.args[0].name != "=")
+        return [lead for lead in leads if _is_open(here, lead)]
+
+
+def without_implied(within: Context, conditions: Sequence[Statement]) -> Conditions:
+    kept = list(dict.fromkeys(conditions))
+    for condition in tuple(kept):
+        if within.assuming(*(other for other in kept if other != condition)).holds(condition):
+            kept.remove(condition)
+    return tuple(kept)
+
+
+def in_reading_order(conditions: Iterable[Statement]) -> Conditions:
+    """By symbol, with a lower bound before an upper one, so that they print as 0 < b < p."""
+
+    def place(condition: Statement) -> tuple[bool, str, bool]:
+        subject = next(iter(_subjects(condition)), p)
+        return subject not in (p, k), subject.name, condition.args[-1:] != (subject,)
+
+    return tuple(sorted(conditions, key=place))
+
+
+def solved(within: Context, condition: Statement) -> Statement:
+    """p/2 - 1 > 0 as p > 2: a bound on one symbol, where the condition is linear in one."""
+    if not isinstance(condition, st.Relation):
+        return condition
+    gap = condition.rhs - condition.lhs
+    for subject in _subjects(condition):
+        slope = derivative(gap, subject)
+        if slope.is_Rational and slope != 0:
+            bound = within.tidy(subject - gap / slope, expand=True)
+            is_lower = slope > 0 and "<" in condition.operator
+            return st.Relation(condition.operator, *(subject, bound)[:: -1 if is_lower else 1])
+    return condition
+
+
+def _subjects(condition: Statement) -> list[Symbol]:
+    """A condition is on a constant of the rule, if it names one, sooner than on a dimension."""
+    named = (s for s in free(condition) if not (s.is_Dummy or vectors_of(s)))
+    return sorted(named, key=lambda s: (s in (p, k), s.name))
+
+
+def _is_plain(condition: Statement) -> bool:
+    if not isinstance(condition, st.Relation) or is_pointwise(condition):
+        return False
+    sides: tuple[Expr, ...] = condition.args[1:]
+    return not condition.has(*ANALYTIC) and all(side.is_rational_function() for side in sides)
+
+
+def _signs(condition: Statement) -> Iterator[Statement]:
+    for subject in _subjects(condition):
+        yield from (st.ge(subject, 0), st.gt(subject, 0))
+
+
+def _scales(within: Context) -> Iterator[Statement]:
+    """A parameter by which a formula divides is most often a positive scale."""
+    for h in within.hypotheses:
+        if isinstance(h, st.Relation) and h.operator == "!=" and h.lhs.is_Symbol and h.rhs == 0:
+            yield st.gt(h.lhs, 0)
+
+
+def _usual_side(case: Statement) -> Statement:
+    """Of c < 0 and c >= 0, the one that is asked about."""
+    if not isinstance(case, st.Relation) or "<" not in case.operator:
+        return case
+    multiple, rest = (case.lhs - case.rhs).as_coeff_Mul()
+    return negation(case) if rest.is_Symbol and multiple > 0 else case
+
+
+def _is_open(within: Context, condition: Statement) -> bool:
+    return not within.holds(condition) and within.assuming(condition).entails(st.FALSE) is None

@@ -1,0 +1,62 @@
+"""What the worker does for `derive`."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import replace
+
+from symstein.algebra import statements as st
+from symstein.algebra.vectors import Vector
+from symstein.derive.formulas.conditions import in_reading_order, solved, without_implied
+from symstein.derive.formulas.formula import Formula, Kind
+from symstein.derive.formulas.solving import Problem, solve
+from symstein.derive.search.cases import negation
+from symstein.derive.search.notebook import OutOfTime, notebook, time_limit
+from symstein.errors import InputError, Stuck
+from symstein.kernel.context import context
+from symstein.kernel.theorem import Unproved
+from symstein.language import Reading, read_expression, to_text
+
+
+def derived(expression: str, assume: str, model: str, seconds: float) -> Formula:
+    read = read_expression(expression, assume, model)
+    is_vector = isinstance(read.value, Vector)
+    term = read.value.coordinate if is_vector else read.value
+    problem = Problem(term, read.conditions, read.hypotheses, read.law)
+    return formula_of(read.reading, problem, is_vector, seconds)
+
+
+def formula_of(reading: Reading, problem: Problem, is_vector: bool, seconds: float) -> Formula:
+    if context(*problem.hypotheses).entails(st.FALSE) is not None:
+        raise InputError("nothing meets all of these assumptions")
+    with searching(seconds):
+        try:
+            return Formula.of(reading, problem, is_vector, solve(problem, seconds))
+        except Unproved as open_goal:
+            raise Stuck(f"could not show {to_text(open_goal.statement, problem.law)}") from None
+
+
+@contextmanager
+def searching(seconds: float) -> Iterator[None]:
+    """A search of its own, which is stuck when its time is up."""
+    try:
+        with notebook(fresh=True) as notes, time_limit(seconds):
+            notes.faults = []
+            yield
+    except OutOfTime:
+        raise Stuck(f"no formula was found within {seconds:g} s") from None
+
+
+def beyond(formula: Formula, seconds: float) -> tuple[Formula, ...]:
+    """The value where the first found condition fails, then where only the second does, and so on."""
+    given, others = context(*formula.problem.hypotheses), []
+    for i, condition in enumerate(formula.found):
+        share = seconds / len(formula.found)
+        case = (*formula.found[:i], solved(given, negation(condition)))
+        with suppress(Stuck, InputError):
+            problem = formula.problem.assuming(*case)
+            other = formula_of(formula.reading, problem, formula.is_vector, share)
+            if other.kind not in (Kind.CLOSED, Kind.INFINITE, Kind.UNDEFINED):
+                continue
+            whole = in_reading_order(without_implied(given, (*case, *other.conditions)))
+            others.append(replace(other, problem=formula.problem, conditions=whole, found=()))
+    return tuple(others)

@@ -1,0 +1,50 @@
+"""Moves for the marginal density under a normal prior, or a scale mixture of normal priors."""
+
+from sympy import Dummy, Expr, Mul, exp
+
+from symstein.algebra import statements as st
+from symstein.algebra.binding import substitute
+from symstein.algebra.extended import Same
+from symstein.algebra.integrals import ChiSquared, Integral, Lebesgue
+from symstein.algebra.symbols import free, has_data
+from symstein.derive.moments.closed import closed_form
+from symstein.derive.search.prover import prove
+from symstein.derive.values.engine import result
+from symstein.derive.values.general import inner_integrals, value_at_each
+from symstein.kernel.cited.integration import fubini
+from symstein.kernel.context import Context
+from symstein.kernel.theorem import Theorem, decide, particularise
+
+
+def _is_mixed(node: Integral) -> bool:
+    return isinstance(node.args[0], Integral) and isinstance(node.args[0].measure, Lebesgue)
+
+
+def _is_gaussian(node: Integral) -> bool:
+    """Whether the chi-squared variable stands in exponentials alone."""
+    body = node.args[0].args[0] if _is_mixed(node) else node.args[0]
+    varying = [factor for factor in Mul.make_args(body) if node.args[1] in free(factor)]
+    return bool(varying) and all(isinstance(factor, exp) for factor in varying)
+
+
+def at_the_data(within: Context, node: Integral) -> Theorem | None:
+    """Work the mean out at every noncentrality, and then put in the one that x gives."""
+    degrees, noncentrality = node.measure.args
+    if not has_data(noncentrality) or not _is_gaussian(node):
+        return None
+    anywhere = Dummy("lam", positive=True)
+    general = Integral(*node.args[:2], ChiSquared(degrees, anywhere))
+    if has_data(general):
+        return None
+    value, theorem = value_at_each(within, general, anywhere, evaluate=closed_form)
+    here: Expr = substitute(value, {anywhere: noncentrality})
+    return decide(within, st.eq(node, here), particularise(theorem, noncentrality))
+
+
+def given_the_scale(within: Context, node: Integral) -> Theorem | None:
+    """Take the normal mean first, at each value of the prior's scale."""
+    if has_data(node) or not (_is_mixed(node) and _is_gaussian(node)):
+        return None
+    exchanged = fubini(within, prove, node)
+    inner = inner_integrals(within, result(exchanged), closed_form)
+    return inner and decide(within, Same(node, result(inner)), exchanged, inner)

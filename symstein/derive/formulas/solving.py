@@ -1,0 +1,189 @@
+"""Working an expression out: its value, the condition for it, and the theorem that says so."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import partial
+
+from sympy import Expr, Mul, S, Symbol
+
+from symstein.algebra import binding
+from symstein.algebra import statements as st
+from symstein.algebra.binding import substitute
+from symstein.algebra.extended import compare
+from symstein.algebra.integrals import Integral
+from symstein.algebra.statements import Statement
+from symstein.algebra.symbols import free, free_in, p, theta_i, theta_theta, vectors_of
+from symstein.algebra.vectors import Total
+from symstein.derive.coordinates.terms import summand
+from symstein.derive.formulas.arranging import lam, size
+from symstein.derive.formulas.conditions import (
+    Conditions,
+    Search,
+    for_meaning,
+    in_reading_order,
+    without_implied,
+)
+from symstein.derive.formulas.forms import arranged, forms
+from symstein.derive.moments.closed import in_closed_form
+from symstein.derive.search.cases import establish
+from symstein.derive.search.notebook import OutOfTime, first, maybe
+from symstein.derive.search.prover import ANALYTIC, analytic_nodes, prove, prove_using
+from symstein.derive.values.general import on_support, scaled
+from symstein.errors import Stuck
+from symstein.kernel.cited.integration import positivity
+from symstein.kernel.cited.spaces import Space, space_of
+from symstein.kernel.context import Context, context
+from symstein.kernel.theorem import Theorem, decide
+from symstein.models.laws import Law
+
+# The share of the time that one attempt may take.
+SHARE = 0.3
+
+
+@dataclass(frozen=True)
+class Problem:
+    """A scalar, or the coordinate of a vector; `typed` is what gives it a meaning as typed."""
+
+    term: Expr
+    typed: Conditions
+    hypotheses: Conditions
+    law: Law
+
+    def assuming(self, *statements: Statement) -> "Problem":
+        return replace(self, hypotheses=(*self.hypotheses, *statements))
+
+    @property
+    def noncentrality(self) -> Expr | None:
+        """What lam stands for in the answer, unless the question has a lam of its own."""
+        is_taken = lam in free_in((self.term, *self.hypotheses))
+        return None if is_taken else theta_theta / self.law.scale**2
+
+
+@dataclass(frozen=True)
+class Solution:
+    """`meaning` is needed for the question to make sense, and `found` for the answer to hold."""
+
+    value: Expr
+    theorem: Theorem
+    meaning: Conditions = ()
+    found: Conditions = ()
+
+    @property
+    def conditions(self) -> Conditions:
+        return in_reading_order(without_implied(context(), (*self.meaning, *self.found)))
+
+
+def solve(problem: Problem, seconds: float) -> Solution:
+    """Raises Stuck if neither a value nor a divergence can be proved."""
+    given = context(*problem.hypotheses)
+    if undefined := maybe(decide, given, st.Not(st.all_of(*_elementary(problem)))):
+        return Solution(S.NaN, undefined)
+    meaning = for_meaning(given, problem.typed)
+    within = given.assuming(*meaning)
+    parameters = free_in((problem.term, *problem.hypotheses)) | {p}
+
+    def by(attempt: Callable[[Context], Solution]) -> Solution:
+        search = Search(within, attempt, _integrals_left, parameters, SHARE * seconds)
+        found, solution = search.run()
+        solution = replace(solution, meaning=meaning, found=found)
+        return _with_edges(within, solution) or solution
+
+    return first(*(partial(by, partial(way, problem)) for way in (_finite, _divergent)))
+
+
+def _with_edges(within: Context, solution: Solution) -> Solution | None:
+    """A formula that was found for t > 0 may hold at t = 0 too, if that is the only other case."""
+    edges = (c.args[0].name == "<" and within.holds(st.le(*c.args[1:])) for c in solution.found)
+    if not solution.found or not all(edges):
+        return None
+    with suppress(Stuck, OutOfTime):
+        theorem = establish(within, solution.theorem.conclusion)
+        return replace(solution, theorem=theorem, found=())
+    return None
+
+
+def _integrals_left(solution: Solution) -> int:
+    return len(solution.value.atoms(*ANALYTIC))
+
+
+def _elementary(problem: Problem) -> list[Statement]:
+    """The conditions whose failure leaves no doubt: those on the parameters alone."""
+    return [c for c in problem.typed if c == st.FALSE or isinstance(c, st.Relation)]
+
+
+def _finite(problem: Problem, within: Context) -> Solution:
+    value, facts = in_closed_form(within, problem.term)
+    facts += [_shown(within, condition, facts) for condition in problem.typed]
+    value = within.tidy(value)
+    tidier = {n: fact for n in analytic_nodes(value) if (fact := maybe(_integrand, within, n))}
+    value = binding.replace(value, {n: fact.conclusion.args[-1] for n, fact in tidier.items()})
+    facts += tidier.values()
+    shown, back = _in_lam(problem, value)
+
+    def proved(form: Expr) -> Solution:
+        meant = substitute(form, back)
+        goal = st.all_of(*problem.typed, st.eq(problem.term, meant))
+        theorem = first(
+            lambda: decide(within, goal, *facts),
+            lambda: decide(within, goal, *facts, *_term_by_term(within, meant - value)),
+        )
+        return Solution(form, theorem)
+
+    shown_in = within.assuming(st.ge(lam, 0)) if back else within
+    for form in forms(shown_in, shown_in.tidy(shown)):
+        if (solution := maybe(proved, form)) is not None:
+            return solution
+    raise Stuck("the worked-out formula is not known to have a value")
+
+
+def _in_lam(problem: Problem, value: Expr) -> tuple[Expr, dict[Symbol, Expr]]:
+    """The value with lam for |theta|^2/sigma^2, if theta has no other part in its scalars."""
+    noncentrality = problem.noncentrality
+    if noncentrality is None or theta_theta not in free(value):
+        return value, {}
+    shown = substitute(value, {theta_theta: lam * theta_theta / noncentrality})
+    if any("theta" in vectors_of(symbol) for symbol in free(shown) - {theta_i}):
+        return value, {}
+    return shown, {lam: noncentrality}
+
+
+def _term_by_term(within: Context, difference: Expr) -> list[Theorem]:
+    """That a difference of sums over the coordinates is 0, because each of its terms is."""
+    if not difference.has(Total):
+        raise Stuck("there is no sum to compare")
+    term = summand(difference)
+    return [positivity(within, prove, Space(None), term, sign) for sign in (1, -1)]
+
+
+def _shown(within: Context, condition: Statement, facts: list[Theorem]) -> Theorem:
+    return first(
+        lambda: decide(within, condition, *facts),
+        lambda: prove(within, condition),
+        lambda: prove_using(within, condition, facts),
+    )
+
+
+def _integrand(within: Context, node: Expr) -> Theorem | None:
+    """An integral that stays gets a readable integrand."""
+    if not isinstance(node, Integral) or analytic_nodes(node.args[0]):
+        return None
+    space = space_of(node)
+    inside, body = on_support(within, space), space.body(node)
+    shorter = arranged(inside, inside.tidy(body))
+    if size(shorter) > size(body) + 1:
+        return None
+    varying = Mul(*filter(space.varies, Mul.make_args(shorter)))
+    constant = Mul(*(factor for factor in Mul.make_args(shorter) if not space.varies(factor)))
+    return scaled(within, node, constant, varying)
+
+
+def _divergent(problem: Problem, within: Context) -> Solution:
+    term = problem.term
+    if not analytic_nodes(term):
+        raise Stuck("there is nothing to diverge")
+    facts = [prove(within, c) for c in problem.typed if free(c) and not analytic_nodes(c)]
+    for value in (S.Infinity, S.NegativeInfinity):
+        if theorem := maybe(establish, within, compare(term, "=", value), facts):
+            return Solution(value, theorem)
+    raise Stuck("it is not known to diverge")
