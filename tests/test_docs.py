@@ -87,6 +87,7 @@ def test_the_links_lead_somewhere(page):
 
 
 def test_a_false_example_is_caught():
-    page = "<!-- file: a -->\n```text\n2\n```\n```console\n$ cat a\n{0}\n```\n```pycon\n>>> 2\n{0}\n```"
+    page = "<!-- file: a -->\n```text\n2\n```\n"
+    page += "```console\n$ cat a\n{0}\n```\n```pycon\n>>> 2\n{0}\n```"
     assert faults_of(page.format(2), "page") == []
     assert len(faults_of(page.format(3), "page")) == 2

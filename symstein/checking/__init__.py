@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass
 
-from symstein.errors import InputError, Stuck
+from symstein.errors import Stuck
 from symstein.reading import Reading
 from symstein.results import Result, Verdict
-from symstein.worker import OverLimit, checked_timeout, run_limited
+from symstein.worker import OverLimit, checked_texts, checked_timeout, run_limited
 
 _SHOWN_CHARACTERS = 500
 
@@ -34,11 +34,7 @@ def check(claim: str, assume: str = "", model: str = "normal", timeout: float = 
     >>> check("E[1/chi2(p)] = 1/(p - 2)", assume="p > 2").verdict
     <Verdict.PROVED: 'proved'>
     """
-    for name, text in {"claim": claim, "assume": assume, "model": model}.items():
-        if not isinstance(text, str):
-            raise InputError(f"{name} must be text, not {type(text).__name__}")
-    # A subclass of str may be unknown to the worker.
-    return answer(Question(*("".join(text) for text in (claim, assume, model))), timeout)
+    return answer(Question(*checked_texts(claim=claim, assume=assume, model=model)), timeout)
 
 
 def answer(question: Question, timeout: float) -> Result:
@@ -50,6 +46,8 @@ def answer(question: Question, timeout: float) -> Result:
             f"{__name__}.judging:judged", question, budget, timeout=timeout
         )
     except Stuck as stuck:
-        reading = stuck.partial if isinstance(stuck, OverLimit) else None
-        return Result(Verdict.UNKNOWN, reading or question.unread(), note=str(stuck))
+        known = stuck.partial if isinstance(stuck, OverLimit) else None
+        if isinstance(known, Result):
+            return known
+        return Result(Verdict.UNKNOWN, known or question.unread(), note=str(stuck))
     return result

@@ -18,7 +18,7 @@ def judged(question: Question, seconds: float) -> Result:
     try:
         claim = read_claim(question.claim, question.assume, question.model, question.chain)
         interim(reading := claim.reading)
-        return judge_claim(claim, deadline - time.monotonic())
+        return judge_claim(claim, deadline - time.monotonic(), interim)
     except (InputError, MemoryError):
         raise
     except Stuck as stuck:

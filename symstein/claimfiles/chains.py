@@ -11,17 +11,17 @@ _PUNCTUATION = ("COMMA", "STOP", "SEMI")
 
 def links(formula: Passage) -> tuple[Link, ...]:
     formula = _unpunctuated(formula)
-    outer = [token for _, token in outermost(scan(formula.text))]
+    tokens = scan(formula.text)
+    outer = [token for _, token in outermost(tokens)]
     relations = [token.position for token in outer if token.kind == "RELATION"]
     if not relations or any(token.kind in ("AND", "OR", "FORALL", "COMMA") for token in outer):
         return (Link(formula.lines[0], formula),)
-    tokens = scan(formula.text)
     sides = [b.position for a, b in pairwise(tokens) if a.position in relations]
     starts, ends = [0, *sides], [*relations[1:], len(formula.text)]
-    return tuple(
-        Link(formula.line_at(relation), _spelt_as(formula.text, formula.part(start, end)))
-        for start, relation, end in zip(starts, relations, ends, strict=False)
-    )
+    steps = [formula.part(start, end) for start, end in zip(starts, ends, strict=False)]
+    if is_latex(formula.text):
+        steps = [step.as_latex() for step in steps]
+    return tuple(map(Link, map(formula.line_at, relations), steps))
 
 
 def _unpunctuated(formula: Passage) -> Passage:
@@ -34,10 +34,3 @@ def _unpunctuated(formula: Passage) -> Passage:
     if tokens[-1].kind in _PUNCTUATION:
         characters[tokens[-1].position] = " "
     return Passage("".join(characters), formula.lines)
-
-
-def _spelt_as(whole: str, step: Passage) -> Passage:
-    """In LaTeX `ab` is a product. It must be so in every step, not only in those that show it."""
-    if is_latex(whole) and not is_latex(step.text):
-        return Passage(step.text + "$", step.lines)
-    return step

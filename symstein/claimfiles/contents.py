@@ -25,6 +25,10 @@ class Passage:
             return other
         return Passage(f"{self.text}\n{other.text}", self.lines + other.lines)
 
+    def as_latex(self) -> "Passage":
+        """A dollar sign makes a text LaTeX, where `ab` is a product, and is otherwise ignored."""
+        return self if "\\" in self.text else Passage(self.text + "$", self.lines)
+
     def refusal(self, path: str, message: str, position: int | None = None) -> InputError:
         return InputError(f"{path}:{self.line_at(position or 0)}: {message}", self.text, position)
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from symstein.claimfiles.contents import Passage
 from symstein.errors import InputError
-from symstein.language.syntax.scanner import MAX_CHARACTERS, Token, scan
+from symstein.language.syntax.scanner import MAX_CHARACTERS, Token, is_latex, scan
 from symstein.language.syntax.tree import Refusal
 from symstein.language.syntax.vocabulary import DECLARATIONS
 
@@ -111,6 +111,8 @@ class _Displays:
         if len(columns := list(_COLUMN.finditer(passage.text))) > 1:
             message = "this begins a second column: put each equation in a row of its own"
             raise passage.refusal(self._path, message, columns[1].start())
+        if self._open or columns or is_latex(line.text):
+            passage = passage.as_latex()
         if tokens := _scan(passage, self._path):
             yield Piece("", passage, indent, tokens, bool(self._open), self._is_in_row)
             self._is_in_row = bool(self._open)

@@ -2,13 +2,16 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 from symstein.claimfiles.chains import links
 from symstein.claimfiles.contents import NOTHING, FileClaim, Passage
 from symstein.claimfiles.pieces import HEADINGS
 from symstein.claimfiles.rows import Row, rows
 from symstein.errors import InputError
-from symstein.language.syntax.scanner import MAX_CHARACTERS
+from symstein.language.syntax.brackets import outermost
+from symstein.language.syntax.scanner import MAX_CHARACTERS, scan
+from symstein.language.syntax.vocabulary import DECLARATIONS
 
 MAX_STEPS = 10_000
 
@@ -24,13 +27,27 @@ class Setting:
         if row.keyword == "model":
             return replace(self, model=row.passage)
         # Among assumptions a line end separates, so each row becomes one line.
-        words = row.passage.text.split()
-        line = " ".join(words if row.keyword == "assume" else [row.keyword, *words])
+        line = " ".join(row.passage.text.split())
+        if row.keyword == "let":
+            line = _with_each_let(line)
+        if row.keyword != "assume":
+            line = f"{row.keyword} {line}"
         assume = self.assume.followed_by(Passage(line, row.passage.lines[:1]))
         if len(assume.text) > MAX_CHARACTERS:
             message = f"the assumptions in force run over {MAX_CHARACTERS:,} characters"
             raise row.passage.refusal(path, message)
         return replace(self, assume=assume)
+
+
+def _with_each_let(definitions: str) -> str:
+    """Among assumptions, the second item of `let a = 1, b = 2` would be an equation."""
+    tokens = scan(definitions)
+    starts = [
+        tokens[i + 1].position
+        for i, token in outermost(tokens[:-1])
+        if token.kind in ("COMMA", "SEMI", "AND") and tokens[i + 1].text not in DECLARATIONS
+    ]
+    return " let ".join(definitions[a:b].strip() for a, b in pairwise([0, *starts, None]))
 
 
 def read_claims(text: str, path: str) -> tuple[FileClaim, ...]:

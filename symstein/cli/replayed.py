@@ -34,5 +34,5 @@ class Replayed:
     def failure(self) -> str:
         return str(self.record["failure"] or "")
 
-    def failed(self, why: str) -> "Replayed":
-        return replace(self, record={**self.record, "failure": why})
+    def failed(self, why: str, seconds: float) -> "Replayed":
+        return replace(self, record={**self.record, "failure": why, "seconds": round(seconds, 4)})

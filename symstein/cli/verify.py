@@ -9,6 +9,7 @@ examples:
 """
 
 import sys
+import time
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 from functools import partial
@@ -42,7 +43,7 @@ def run(arguments: Namespace) -> Exit:
     )
     if not addresses:
         raise InputError("there is no erratum among these entries")
-    is_stepwise = arguments.steps or (len(addresses) == 1 and named == [addresses[0].id])
+    is_stepwise = arguments.steps or (len(addresses) == 1 and addresses[0].id in named)
     width = max(len(address.id) for address in addresses)
     replay = partial(_replay, quadrature=arguments.quadrature, timeout=timeout)
     results = []
@@ -61,6 +62,7 @@ def run(arguments: Namespace) -> Exit:
 
 
 def _replay(address: Address, quadrature: bool, timeout: float) -> Replayed:
+    start = time.monotonic()
     try:
         result: Replayed = run_limited(
             f"{_IN_WORKER}:replayed", address, quadrature, timeout=timeout
@@ -69,7 +71,7 @@ def _replay(address: Address, quadrature: bool, timeout: float) -> Replayed:
         unfinished: Replayed | None = over.partial
         if unfinished is None:
             raise
-        return unfinished.failed(str(over))
+        return unfinished.failed(str(over), time.monotonic() - start)
     return result
 
 

@@ -33,6 +33,16 @@ def checked_timeout(timeout: Any) -> float:
     return float(min(timeout, MAX_TIMEOUT))
 
 
+def checked_texts(**named: object) -> list[str]:
+    """The arguments as plain strings: a subclass of str may be unknown to the worker."""
+    texts = []
+    for name, text in named.items():
+        if not isinstance(text, str):
+            raise InputError(f"{name} must be text, not {type(text).__name__}")
+        texts.append("".join(text))
+    return texts
+
+
 @overload
 def run_limited(function: Callable[..., T], *args: Any, timeout: float) -> T: ...
 @overload

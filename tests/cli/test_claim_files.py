@@ -1,0 +1,199 @@
+import subprocess
+import sys
+from contextlib import suppress
+from pathlib import Path
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from symstein import InputError, check_file
+from symstein.claimfiles.reader import read_claims
+from symstein.language import read_claim
+
+SAMPLE = Path(__file__).parent.parent / "data" / "format-1.claims"
+TEXT = SAMPLE.read_text(encoding="utf-8")
+
+
+@pytest.fixture
+def checked(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+    def check(text):
+        Path("f").write_bytes(text.encode() if isinstance(text, str) else text)
+        return check_file("f")
+
+    return check
+
+
+def readings(text):
+    return [
+        [
+            read_claim(link.statement.text, c.assume.text, c.model.text or "normal", c.text).reading
+            for link in c.links
+        ]
+        for c in read_claims(text, "f")
+    ]
+
+
+def test_the_frozen_sample_keeps_its_meaning():
+    found = [(c.name, {s.line: s.result.verdict for s in c.steps}) for c in check_file(SAMPLE)]
+    assert found == [
+        ("", {5: "proved"}),
+        ("", {6: "proved"}),
+        ("inverse moment", {10: "proved"}),
+        ("without-its-assumption", {12: "refuted"}),
+        ("", {18: "proved"}),
+        ("", {25: "proved"}),
+        ("", {27: "proved"}),
+        ("", {28: "proved"}),
+        ("as-printed", {37: "refuted", 39: "refuted", 40: "proved"}),
+        ("corrected", {44: "proved", 46: "proved", 47: "proved"}),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("old", "new"), [("    ", "\t"), (" ", "\t"), (" ", "\xa0"), ("\n", "\n\n"), ("\n", " \n  ")]
+)
+def test_white_space_changes_nothing(old, new):
+    assert readings(TEXT.replace(old, new)) == readings(TEXT)
+
+
+@pytest.mark.parametrize("end", ["\r\n", "\r"])
+def test_a_byte_order_mark_and_line_ends_change_nothing(checked, end):
+    [claim] = checked("\ufeffassume p > 2\ndiv(x) = p\n > 2\n".replace("\n", end))
+    assert (claim.verdict, [step.line for step in claim.steps]) == ("proved", [2, 3])
+
+
+@pytest.mark.parametrize(
+    ("text", "claims"),
+    [
+        ("a = b\n-c = d", [["a = b"], ["-c = d"]]),
+        ("a = b\n  - c = d", [["a = b - c", "b - c = d"]]),
+        ("a = b -\nc\n+ d", [["a = b - c + d"]]),
+        ("a = b\nclaim:\n-c\n= d", [["a = b"], ["-c = d"]]),
+        ("let s = 2, d(a, b) = (s + a), vector v\nd(1, 2) = s", [["d(1, 2) = s"]]),
+        ("a < b and b < c", [["a < b and b < c"]]),
+        ("E[ind(a < b)] = c,\n= d.", [["E[ind(a < b)] = c", "c = d"]]),
+        (r"a &= b \\ &= c \\ d &= e", [["a = b", "b = c"], ["d = e"]]),
+        ("a &= b \\\\\n& - c", [["a = b - c"]]),
+        ("\\[ a = b\nc\n-d \\]\n$$ e = f_0 $$", [["a = b*c - d"], ["e = f_0"]]),
+        (r"\begin{eqnarray} a &=& b \\ &\le& c \end{eqnarray}", [["a = b", "b <= c"]]),
+        ("\\begin{align}\naa &= b \\\\\n  -c &= d\n\\end{align}", [["a*a = b"], ["-c = d"]]),
+        (r"\alpha = 2ab = 2ba", [["alpha = 2*a*b", "2*a*b = 2*b*a"]]),
+        (r"\\|x\\|^2 \ge 0", [["|x|^2 >= 0"]]),
+    ],
+)
+def test_where_formulas_and_steps_end(text, claims):
+    assert [[reading.text for reading in claim] for claim in readings(text)] == claims
+
+
+def test_how_far_settings_reach():
+    text = """
+        assume a > 0
+        claim one:
+            assume b > 0
+            model t(5)
+            1 = 1
+        1 = 1
+        section
+        assume c > 0
+        model ball(1)
+        1 = 1
+        section
+        1 = 1
+    """
+    assert [(r.assumptions, r.model) for [r] in readings(text)] == [
+        (("a > 0", "b > 0"), "t(5)"),
+        (("a > 0",), "normal"),
+        (("a > 0", "c > 0"), "ball(1)"),
+        (("a > 0",), "normal"),
+    ]
+
+
+def test_a_let_line_defines_each_of_its_items():
+    [[reading]] = readings("let a = 1, b = max(a, 2)\nb = 2")
+    assert (dict(reading.symbols)["b"], reading.assumptions) == ("stands for max(a, 2)", ())
+
+
+def test_sigma_is_settled_once_for_a_derivation(checked):
+    chain, alone = checked("E[|x - theta|^2] = p < p + sigma\nE[|x - theta|^2] = p")
+    assert [step.result.verdict for step in chain.steps] == ["refuted", "proved"]
+    assert alone.verdict == "proved"
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("# nothing", "f holds no claim"),
+        ("format 2\nwho knows: ?", "f:1: this release of symstein reads format 1 only"),
+        ("1 = 1\n\n= 2 +* 3", "f:3: * is not expected here\n  = 2 +* 3\n       ^"),
+        ("assume a > 0\nassume b >> 0\n1 = 1", "f:2: "),
+        ("let c = 1/x\n\nc = 1", "f:1: "),
+        ("\nmodel cauchy\n1 = 1", "f:2: "),
+        ("assume p < 0\n1 = 1", "f:2: nothing"),
+        ("a = 50%", "f:1: the character '%'"),
+        ("lemma: 1 = 1", "`claim NAME:`"),
+        ("claim 1 = 1", "`claim NAME: statement`"),
+        ("claim a: 1 = 1\nclaim a: 2 = 2", "f:2: another claim is named a"),
+        ("claim a:\nclaim b: 1 = 1", "f:1: this claim has no statement"),
+        ("claim a: p > 2\n  assume p > 3\n1 = 1", "f:2: a claim's own settings go between"),
+        ("claim a:\n  assume p > 3\n  p > 2\n  p > 1", "f:4: a claim has one statement"),
+        ("p > 2\nassume p > 3", "f:2: no claim follows"),
+        ("assume\np > 2", "f:1: nothing follows"),
+        ("a = b\n- c\n= d", "f:2: this may continue the formula above"),
+        ("a &= b & c &= d", "f:1: this begins a second column"),
+        ("\\begin{align}\na = a", "f:1: this display is never closed"),
+        (r"a = \begin{cases} 1 \end{cases}", "f:1: the environments understood"),
+        (b"\xff\xfea\x00", "not UTF-8"),
+        pytest.param("a" * 10**7, "longer than 2,000,000", id="long file"),
+        pytest.param("a" * 10**5, "f:1: this line is longer than 20,000", id="long line"),
+        pytest.param("a\n" + "+ a\n" * 10**4, "f:1: this runs over 20,000", id="long formula"),
+        pytest.param(("1=" * 4000 + "1\n") * 3, "f:3: a file may hold 10,000", id="many steps"),
+    ],
+)
+def test_refusals_name_the_line(checked, text, message):
+    with pytest.raises(InputError) as caught:
+        checked(text)
+    assert message in str(caught.value)
+
+
+def test_a_thousand_claims_come_back_in_order(checked):
+    results = checked("".join(f"{n} + 1 = {n + 1 + (n == 700)}\n" for n in range(1, 1001)))
+    assert [claim.line for claim in results] == list(range(1, 1001))
+    assert [claim.line for claim in results if claim.verdict != "proved"] == [700]
+
+
+WORDS = [*TEXT.split(), *"\n\n\n\n\n\t&$%#:,.()=-\x00\x0c\u2028", "\n  ", r"\\", r"\[", r"\]", "$$"]
+
+
+@settings(derandomize=True, max_examples=400, deadline=None, database=None)
+@given(st.lists(st.sampled_from(WORDS), max_size=12), st.integers(0, len(TEXT)), st.integers(0, 99))
+def test_only_input_errors_escape(words, at, cut):
+    noise = " ".join(words)
+    with suppress(InputError):
+        readings(noise)
+    with suppress(InputError):
+        read_claims(TEXT[:at] + noise + TEXT[at + cut :], "f")
+
+
+def test_pytest_collects_claims(tmp_path):
+    (tmp_path / "a.claims").write_text("claim right: div(x) = p\ndiv(x) = p\n = 2\n1 = *1")
+    (tmp_path / "b.claims").write_text("claim 1 = 1")
+    command = [sys.executable, "-m", "pytest", "--continue-on-collection-errors"]
+    out = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, timeout=120).stdout
+    assert "2 failed, 1 passed, 1 error" in out
+    assert "a.claims:3: refuted, the first wrong step" in out
+    assert "a.claims:4: * is not expected here" in out
+    assert "Traceback" not in out
+
+
+def test_the_plugin_loads_next_to_nothing(script):
+    source = """
+import sys, pytest
+before = {*sys.modules}
+import symstein.testing.plugin
+print(*sorted({*sys.modules} - before))
+"""
+    loaded = ["symstein", "symstein.errors", "symstein.testing", "symstein.testing.plugin"]
+    assert script(source) == loaded

@@ -1,0 +1,75 @@
+from dataclasses import replace
+
+import pytest
+
+import symstein as ss
+from symstein.reading import Reading
+from symstein.results import Step, Witness
+
+
+def test_check_needs_no_main_guard_and_no_sympy_here(script):
+    source = """
+import sys, symstein as ss
+print(sorted(name for name in sys.modules if name.startswith("symstein.")))
+print(ss.check("div(x) = p").verdict, {"sympy", "numpy", "z3"} & {*sys.modules})
+"""
+    assert script(source) == ["['symstein.errors']", "proved", "set()"]
+
+
+@pytest.mark.parametrize("first", ["ss.derive", "import symstein.derive.search"])
+def test_derive_is_a_function_and_a_package(script, first):
+    source = f"""
+import symstein as ss
+{first}
+import symstein.derive.search
+from symstein import derive
+print(callable(ss.derive), derive is ss.derive, symstein.derive.search.__name__)
+"""
+    assert script(source) == ["True", "True", "symstein.derive.search"]
+
+
+def test_derive_can_be_called():
+    assert str(ss.derive("div(2*x)").expr) == "2*p"
+
+
+def test_the_public_names_resolve():
+    assert all(getattr(ss, name) and name in dir(ss) for name in ss.__all__)
+    assert not hasattr(ss, "prove_everything")
+
+
+def test_an_input_error_comes_back_whole():
+    with pytest.raises(ss.InputError) as caught:
+        ss.check("div(x) = p", assume="p > (2")
+    assert (caught.value.source, caught.value.position) == ("p > (2", 4)
+
+
+@pytest.mark.parametrize("wrong", [{"claim": None}, {"assume": ["p > 2"]}, {"model": 3}])
+def test_arguments_are_text(wrong):
+    with pytest.raises(ss.InputError, match=f"{next(iter(wrong))} must be text"):
+        ss.check(**{"claim": "1 = 1", **wrong})
+
+
+def test_running_out_of_time_is_unknown():
+    result = ss.check("minimax((1 - a/(b + |x|^2))*x)", "p >= 3, 0 < a < p, b > 0", timeout=1e-4)
+    assert result.verdict is ss.Verdict.UNKNOWN
+    assert result.reading.text.startswith("minimax(")
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["9^9^9^9", "(a + b + c)^100000", "(" * 10_000, "a" * 10**7, "__import__('os')"],
+    ids=len,
+)
+def test_monsters_are_refused(text):
+    with pytest.raises(ss.InputError):
+        ss.check(f"{text} = 1")
+
+
+def test_a_notebook_gets_mathematics_and_no_markup_from_text():
+    reading = Reading("a < b", "a < b", (("a", "<i>"),), ("<i>",), "<i>", "1")
+    steps, witness = (Step("<i>", "", "<i>"),), Witness((("a", "<i>"),), "<i>")
+    result = ss.Result(ss.Verdict.REFUTED, reading, steps, ("<i>",), witness, "<i>", "<i>", "<i>")
+    assert r"\(\displaystyle a &lt; b\)" in result._repr_html_()
+    assert result._repr_html_().count("&lt;i&gt;") == str(result).count("<i>") == 11
+    unread = replace(result, reading=replace(reading, text="$<i>$", latex=""))
+    assert "<code>$&lt;i&gt;$</code>" in unread._repr_html_()
