@@ -1,13 +1,14 @@
 """`check`: one claim, judged in a worker process. Nothing here imports SymPy."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from symstein.errors import Stuck
 from symstein.reading import Reading
 from symstein.results import Result, Verdict
 from symstein.worker import OverLimit, checked_texts, checked_timeout, run_limited
 
 _SHOWN_CHARACTERS = 500
+# With more time than this, the search loads its methods as it needs them, and so starts sooner.
+_ROOM_FOR_IMPORTS_SECONDS = 5
 
 
 @dataclass(frozen=True)
@@ -41,13 +42,18 @@ def answer(question: Question, timeout: float) -> Result:
     timeout = checked_timeout(timeout)
     # A search that stops by itself can say where it got stuck, and its worker stays warm.
     budget = timeout - min(0.1 * timeout, 1)
+    module = "preloaded" if timeout < _ROOM_FOR_IMPORTS_SECONDS else "judging"
     try:
         result: Result = run_limited(
-            f"{__name__}.judging:judged", question, budget, timeout=timeout
+            f"{__name__}.{module}:judged", question, budget, timeout=timeout
         )
-    except Stuck as stuck:
-        known = stuck.partial if isinstance(stuck, OverLimit) else None
-        if isinstance(known, Result):
-            return known
-        return Result(Verdict.UNKNOWN, known or question.unread(), note=str(stuck))
+    except OverLimit as over:
+        return cut_short(over.partial or Result(Verdict.UNKNOWN, question.unread()), str(over))
     return result
+
+
+def cut_short(latest: Result, why: str) -> Result:
+    """The last answer before the work had to stop. A verdict that was reached stands."""
+    if latest.verdict is not Verdict.UNKNOWN:
+        return latest
+    return replace(latest, note="; ".join(filter(None, (latest.note, why))))

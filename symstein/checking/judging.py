@@ -2,7 +2,7 @@
 
 import time
 
-from symstein.checking import Question
+from symstein.checking import Question, cut_short
 from symstein.derive.verdicts.judge import judge_claim
 from symstein.errors import InputError, Stuck
 from symstein.language import read_claim
@@ -14,15 +14,21 @@ read_claim("0 = 0")
 
 
 def judged(question: Question, seconds: float) -> Result:
-    deadline, reading = time.monotonic() + seconds, question.unread()
+    """Each answer on the way is left for the parent, so a verdict outlives a slow explanation."""
+    deadline = time.monotonic() + seconds
+    latest = Result(Verdict.UNKNOWN, question.unread())
+
+    def keep(result: Result) -> None:
+        nonlocal latest
+        interim(latest := result)
+
     try:
         claim = read_claim(question.claim, question.assume, question.model, question.chain)
-        interim(reading := claim.reading)
-        return judge_claim(claim, deadline - time.monotonic(), interim)
+        keep(Result(Verdict.UNKNOWN, claim.reading))
+        return judge_claim(claim, deadline - time.monotonic(), keep)
     except (InputError, MemoryError):
         raise
     except Stuck as stuck:
-        note = str(stuck)
+        return cut_short(latest, str(stuck))
     except Exception as fault:
-        note = f"the search stopped at a fault in symstein ({type(fault).__name__}: {fault})"
-    return Result(Verdict.UNKNOWN, reading, note=note)
+        return cut_short(latest, f"a fault in symstein arose ({type(fault).__name__}: {fault})")

@@ -30,7 +30,7 @@ class Worker:
             [sys.executable, "-c", _PROGRAM, *map(str, sys.path)],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
-            stderr=subprocess.DEVNULL,
+            stderr=None if sys.flags.dev_mode else subprocess.DEVNULL,
             env={**_ENVIRONMENT, **os.environ},
             # Ctrl-C goes to the parent alone, which then stops a worker only if it is busy.
             start_new_session=True,

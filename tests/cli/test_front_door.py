@@ -1,10 +1,12 @@
 from dataclasses import replace
+from unittest.mock import Mock
 
 import pytest
 
 import symstein as ss
 from symstein.reading import Reading
 from symstein.results import Step, Witness
+from symstein.worker import OverLimit
 
 
 def test_check_needs_no_main_guard_and_no_sympy_here(script):
@@ -53,6 +55,15 @@ def test_running_out_of_time_is_unknown():
     result = ss.check("minimax((1 - a/(b + |x|^2))*x)", "p >= 3, 0 < a < p, b > 0", timeout=1e-4)
     assert result.verdict is ss.Verdict.UNKNOWN
     assert result.reading.text.startswith("minimax(")
+
+
+def test_a_verdict_outlives_its_explanation(monkeypatch):
+    over = OverLimit("the time ran out")
+    over.partial = ss.check("1 = 2")
+    monkeypatch.setattr("symstein.checking.run_limited", Mock(side_effect=over))
+    assert ss.check("1 = 2") == over.partial
+    over.partial = None
+    assert ss.check("1 = 2").note == "the time ran out"
 
 
 @pytest.mark.parametrize(
