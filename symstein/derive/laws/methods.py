@@ -15,7 +15,7 @@ from symstein.derive.laws import (
 from symstein.derive.search.methods import Methods
 
 FIRST = Methods(
-    identities=[tails.with_q],
+    identities=[tails.with_q, moments.in_the_generator],
     tactics={
         st.Defined: [assumed.by_assumption],
         st.Increasing: [spreading.with_the_size],

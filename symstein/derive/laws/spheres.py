@@ -30,16 +30,19 @@ def _poles(expr: Expr) -> list[Quadric | None]:
     return [*quadrics_in(expr), None]
 
 
+def stokes(within: Context, sphere: Sphere, flow: Flow) -> Theorem:
+    through = partial(divergence_theorem, within, prove, sphere, flow)
+    envelope = envelope_of(within, flow.divergence(sphere))
+    poles = _poles(flow.along_x.coordinate + flow.along_u)
+    return first(*(partial(through, pole, envelope) for pole in poles))
+
+
 @remembered
 def flux(within: Context, sphere: Sphere, flow: Flow) -> Theorem:
     """The mean of (x - theta, u) . flow on a sphere is R^2/n times that of div flow in its ball."""
     ball = Ball(*sphere.args)
-    divergence = flow.divergence(ball)
-    through = partial(divergence_theorem, within, prove, sphere, flow)
-    poles = _poles(flow.along_x.coordinate + flow.along_u)
-    stokes = first(*(partial(through, pole, envelope_of(within, divergence)) for pole in poles))
-    inside = sphere.size**2 / sphere.dimension * Expectation(divergence, ball)
-    facts = [stokes, value_of(within, volume(ball, ball.size))]
+    inside = sphere.size**2 / sphere.dimension * Expectation(flow.divergence(ball), ball)
+    facts = [stokes(within, sphere, flow), value_of(within, volume(ball, ball.size))]
     outward = Expectation(flow.outward, sphere)
     return learn(concluded(within, outward, "=", inside, facts, "the divergence theorem"))
 

@@ -11,7 +11,7 @@ from symstein.algebra.calculus import derivative
 from symstein.algebra.integrals import Expectation, Integral, Lebesgue
 from symstein.algebra.statements import Statement
 from symstein.algebra.symbols import free, theta_theta
-from symstein.derive.search.notebook import first, maybe
+from symstein.derive.search.notebook import first
 from symstein.derive.search.prover import analytic_nodes, learn, prove
 from symstein.derive.signs.comparisons import by_one_integral
 from symstein.derive.signs.routes import pointwise
@@ -52,29 +52,20 @@ def past_the_edge(within: Context, node: Integral) -> Theorem | None:
 def with_q(within: Context, goal: Statement) -> Theorem | None:
     """An identity between means in which Q stands for the variance of Stein's identity."""
     nodes = analytic_nodes(goal)
-    if not nodes or not all(isinstance(n, Expectation) and n.law.has_density for n in nodes):
+    if not all(isinstance(n, Expectation) and not isinstance(n.law, Normal) for n in nodes):
         return None
-    bodies = {node: node.body for node in nodes if not isinstance(node.law, Normal)}
-    with_radius = [n for n, body in bodies.items() if theta_theta in free(within.tidy(body))]
-    if len(bodies) != len(nodes) or not any(_is_not_polynomial(b) for b in bodies.values()):
+    with_radius = [node for node in nodes if node.body.has(theta_theta)]
+    if not 0 < len(with_radius) < len(nodes) or all(_is_polynomial(node.body) for node in nodes):
         return None
-
-    def step(node: Expectation) -> Theorem | None:
-        if analytic_nodes(node.body):
-            return maybe(general.inner_integrals, within, node)
-        fixed = node in with_radius and within.tidy(derivative(node.body, theta_theta)) != 1
-        return None if fixed else stein.in_x(within, node)
-
-    if not with_radius:
-        return None
-    steps = {node: fact for node in nodes if (fact := step(node))}
+    moves = {n: general.inner_integrals if n in with_radius else stein.in_x for n in nodes}
+    steps = {node: fact for node, move in moves.items() if (fact := move(within, node))}
     simpler = replace(goal, {node: result(learn(fact)) for node, fact in steps.items()})
     merged = by_one_integral(within, simpler, pointwise)
     return merged and decide(within, goal, merged, *steps.values())
 
 
-def _is_not_polynomial(body: Expr) -> bool:
-    return not body.is_polynomial(*free(body)) or body.has(fn.Unknown)
+def _is_polynomial(body: Expr) -> bool:
+    return not body.has(fn.Unknown, Integral) and bool(body.is_polynomial(*free(body)))
 
 
 def by_hazard(within: Context, goal: Statement) -> Theorem | None:

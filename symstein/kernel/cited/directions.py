@@ -8,7 +8,7 @@ from symstein.algebra.binding import substitute
 from symstein.algebra.integrals import Expectation, integral
 from symstein.algebra.quadrics import at_vector
 from symstein.algebra.statements import Defined, Statement
-from symstein.algebra.symbols import is_pointwise, p, theta_theta, uu, x_theta, xx
+from symstein.algebra.symbols import free, is_pointwise, p, theta_theta, uu, x_theta, xx
 from symstein.algebra.vectors import theta, x
 from symstein.errors import Stuck
 from symstein.kernel.cited.spaces import Space
@@ -63,7 +63,9 @@ def iterated_mean(given: Given, node: Expectation, about_origin: bool = False) -
     value = substitute(body, {**values, **({uu: r * (1 - share)} if law.residual != 0 else {})})
     if is_pointwise(value):
         raise Stuck("the integrand depends on more than the lengths and one angle")
-    if not centred:
+    if cosine in free(value) and cosine not in free(plain := given.context.tidy(value)):
+        value = plain
+    if cosine in free(value):
         given.require(st.ge(p, 2))
         value = integral(value * (1 - cosine**2) ** ((p - 3) / 2), cosine, -S.One, S.One)
         value /= fn.beta(S.Half, (p - 1) / 2)

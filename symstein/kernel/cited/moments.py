@@ -13,7 +13,7 @@ from sympy import Abs, Add, Dummy, Expr, Mul, Rational, S, Symbol, ceiling, exp,
 from symstein.algebra import functions as fn
 from symstein.algebra import statements as st
 from symstein.algebra.asymptotics import Term, approach
-from symstein.algebra.binding import substitute
+from symstein.algebra.binding import outer_nodes, replace, substitute
 from symstein.algebra.integrals import Expectation
 from symstein.algebra.linear import split
 from symstein.algebra.quadrics import DISTANCE, Quadric
@@ -36,6 +36,8 @@ oo = S.Infinity
 GROWTH = Dummy("growth", positive=True)
 RESIDUAL = Dummy("s", positive=True)
 RADIUS = Dummy("r", positive=True)
+# A pole at the centre of the law, as the inverse of the squared radius.
+SPIKE = Dummy("spike", positive=True)
 # A power of a logarithm is covered by this much more of a power.
 LOG_ALLOWANCE = Rational(1, 16)
 
@@ -45,8 +47,10 @@ def mean_converges(given: Given, node: Expectation, pole: Quadric) -> Statement:
     space, body = Space(node.law), node.body
     given.require(space.conditions(), space.almost_surely(Defined(body)), st.ge(pole.dimension, 1))
     bounds = _Bounds(given, node.law, pole)
-    for bound in dict.fromkeys(bounds.of_body(body)):
-        bounds.require_integrable(bound)
+    for lean, piece in bounds.pieces(body):
+        bounds.lean = lean
+        for bound in dict.fromkeys(bounds.of_piece(piece)):
+            bounds.require_integrable(bound)
     return Defined(node)
 
 
@@ -90,11 +94,38 @@ class _Bounds:
     def __init__(self, given: Given, law: laws.Law, pole: Quadric) -> None:
         self.given, self.law, self.pole = given, law, pole
         self.masks: dict[Symbol, list[Expr]] = {}
+        # 1 on a cone where t is at most a multiple of |u|^2, -1 on one where it is at least that.
+        self.lean = 0
 
-    def of_body(self, body: Expr) -> list[Expr]:
+    def pieces(self, body: Expr) -> list[tuple[int, Expr]]:
+        """The integrand in t and |u|^2; cone by cone, if it compares the two."""
         separated = self.pole.separate(self._masked(body))
         self.masks |= {y: [sqrt(DISTANCE)] for y in self.pole.directions(separated)}
         separated = substitute(separated, {uu: RESIDUAL})
+        for node in outer_nodes(separated):
+            if isinstance(node, fn.Ind | fn.Pos) and (lean := self._cone(z := node.args[0])):
+                inside = replace(separated, {fn.Ind(z): S.One, fn.Pos(z): z})
+                outside = replace(separated, {fn.Ind(z): S.Zero, fn.Pos(z): S.Zero})
+                return [(lean, inside), (-lean, outside)]
+        below = (n.base for n in outer_nodes(separated) if n.is_Pow and n.exp.is_negative)
+        if any({DISTANCE, RESIDUAL} <= free(base) for base in below):
+            return [(1, separated), (-1, separated)]
+        return [(0, separated)]
+
+    def _cone(self, z: Expr) -> int:
+        """The lean of the set z > 0, or 0 if that is no cone."""
+        if self._varying(z) != {DISTANCE, RESIDUAL}:
+            return 0
+        top, bottom = self.given.context.tidy(z).as_numer_denom()
+        slopes = split(top, lambda part: bool(self._varying(part)))
+        if slopes.keys() == {DISTANCE, RESIDUAL}:
+            for lean in (1, -1):
+                signs = (lean * slopes[RESIDUAL] / bottom, -lean * slopes[DISTANCE] / bottom)
+                if self.given.holds(st.all_of(*(st.gt(slope, 0) for slope in signs))):
+                    return lean
+        return 0
+
+    def of_piece(self, separated: Expr) -> list[Expr]:
         others = {s for s in free(separated) if s in self.masks or is_data(s)}
         bounds = []
         # Multiplied out in the other variables first, so that poles which cancel are seen to.
@@ -121,10 +152,11 @@ class _Bounds:
         if has_data(profile):
             return None
         near, far = self._exponents(profile, RADIUS)
-        self.given.require(*(st.ge(power, 0) for power in near))
-        return self._mask(
-            [S.One, *(GROWTH ** (2 * e) for e in far if not self.given.holds(st.le(e, 0)))]
-        )
+        spikes = [SPIKE**-e for e in near if not self.given.holds(st.ge(e, 0))]
+        growths = [GROWTH ** (2 * e) for e in far if not self.given.holds(st.le(e, 0))]
+        if not all(spike.as_base_exp()[1].is_positive for spike in spikes):
+            raise Stuck("the order of a pole at the centre is unknown")
+        return self._mask([S.One, *spikes, *growths])
 
     def _mask(self, bounds: list[Expr]) -> Symbol:
         mask = Dummy("bounded", real=True)
@@ -183,7 +215,7 @@ class _Bounds:
         """Terms of a denominator that are never negative can be left out."""
         terms = Add.make_args(power.base)
         self.given.require(st.le(power.exp, 0))
-        for variable in (DISTANCE, RESIDUAL):
+        for variable in (RESIDUAL, DISTANCE) if self.lean == 1 else (DISTANCE, RESIDUAL):
             kept = Add(*(term for term in terms if self._varying(term) <= {variable}))
             if self.given.holds(st.all_of(st.gt(kept, 0), st.ge(power.base - kept, 0))):
                 return self.of(kept**power.exp)
@@ -222,29 +254,37 @@ class _Bounds:
 
     def require_integrable(self, bound: Expr) -> None:
         factors = Mul.make_args(bound)
-        of_t, of_s, of_x = (
-            Mul(*(f for f in factors if v in free(f))) for v in (DISTANCE, RESIDUAL, GROWTH)
-        )
-        if any(len(free(f) & {DISTANCE, RESIDUAL, GROWTH}) > 1 for f in factors):
-            raise Stuck("the integrand's bound does not factor")
-        degree = S.Zero if of_x == 1 else of_x.as_base_exp()[1]
-        if of_x != GROWTH**degree:
+        variables = DISTANCE, RESIDUAL, GROWTH, SPIKE
+        of_t, of_s, *others = (Mul(*(f for f in factors if v in free(f))) for v in variables)
+        degree, spike = (S.Zero if f == 1 else f.as_base_exp()[1] for f in others)
+        mixed = any(len(free(f) & {*variables}) > 1 for f in factors)
+        if mixed or others != [GROWTH**degree, SPIKE**spike]:
             raise Stuck("the integrand's bound does not factor")
         failure = Stuck("the integrand's bound is not integrable")
         for powers in product(self._covers(of_t, DISTANCE), self._covers(of_s, RESIDUAL)):
             try:
                 for a, b in product(*powers):
-                    self._require_monomial(a, b, degree / 2)
+                    self._require_monomial(*self._traded(a, b), degree / 2, spike)
             except Stuck as stuck:
                 failure = stuck
             else:
                 return
         raise failure
 
-    def _require_monomial(self, a: Expr, b: Expr, n: Expr) -> None:
-        """That t^a |u|^(2b) (1 + |x|^2)^n has a finite mean."""
+    def _traded(self, a: Expr, b: Expr) -> tuple[Expr, Expr]:
+        """On a cone a positive power of the smaller variable pays for a pole in the larger."""
+        small, large = (a, b) if self.lean == 1 else (b, a)
+        if self.lean and small.is_Rational and large.is_Rational and small > 0 > large:
+            paid = self.lean * min(small, -large)
+            return a - paid, b + paid
+        return a, b
+
+    def _require_monomial(self, a: Expr, b: Expr, n: Expr, spike: Expr) -> None:
+        """That t^a |u|^(2b) (1 + |x|^2)^n SPIKE^spike has a finite mean."""
         given, law, d, k = self.given, self.law, self.pole.dimension, self.law.residual
         given.require(st.gt(a, -d / 2), st.TRUE if b == 0 else st.gt(b, -k / 2))
+        if spike != 0 and not isinstance(law, laws.Density):
+            raise Stuck("the integrand has a second pole, at the centre")
         if isinstance(law, laws.Normal | laws.Contaminated | laws.Ball):
             return
         if law.is_unknown and self._is_regular:
@@ -252,20 +292,22 @@ class _Bounds:
         # On the sphere of squared radius r the mean is at most a constant times these powers of r.
         centred = given.context.tidy(norm2(self.pole.shift)) == 0 and type(self.pole) is Quadric
         orders = {a + b, a + b + n, *(() if centred or given.holds(st.le(a, 0)) else (b,))}
-        if self._has_tame_density(orders):
+        if self._has_tame_density(orders, spike):
             return
+        if spike != 0:
+            raise Stuck("the density does not make up for the pole at its centre")
         if not (centred or isinstance(law, laws.ScaleMixture)):
             thick = st.FALSE if k == 0 else st.ge(k / 2 + b, 1)
             given.require(st.any_of(st.ge(a, 0), thick, st.gt(a, -(d - 1) / 2)))
         given.require(*(_finite_moment(law, order) for order in orders - {S.Zero}))
 
-    def _has_tame_density(self, orders: set[Expr]) -> bool:
-        """Whether the density lies under a bounded, falling one that has these moments."""
+    def _has_tame_density(self, orders: set[Expr], spike: Expr) -> bool:
+        """Whether density * SPIKE^spike lies under a bounded, falling one with these moments."""
         if not isinstance(self.law, laws.Density):
             return False
         shape = self.law.shape(RADIUS)
         try:
-            self.given.require(*(st.ge(e, 0) for e in self._exponents(shape, RADIUS)[0]))
+            self.given.require(*(st.ge(e, spike) for e in self._exponents(shape, RADIUS)[0]))
             for order in orders:
                 weighted = shape * RADIUS ** (order + self.law.dimension / 2 - 1)
                 require_integrable_end(self.given, weighted, RADIUS, oo, -1)

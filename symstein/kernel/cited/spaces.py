@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import cache
 from itertools import count
 
-from sympy import Basic, Dummy, Expr, S
+from sympy import Add, Basic, Dummy, Expr, Mul, S
 
 from symstein.algebra import functions as fn
 from symstein.algebra import statements as st
@@ -29,7 +29,7 @@ from symstein.algebra.symbols import (
     p,
     theta_theta,
 )
-from symstein.algebra.vectors import Vector, theta, total
+from symstein.algebra.vectors import Total, Vector, theta, total
 from symstein.errors import Stuck
 from symstein.models.laws import Law
 
@@ -128,11 +128,25 @@ def _on_every_sphere(law: Law, statement: Statement) -> Statement:
             thin = st.TRUE if pole == Quadric(theta) else spread
             thin = st.ge(p, 2) if pole.about_mean else thin
             away.append(st.implies(thin, st.Not(st.eq(pole.value, 0))))
-    if law.residual == 0 and has_data(statement):
+    if law.residual == 0 and not _passes_to_limits(statement):
         # On a line a sphere is two points, and one of them may be x = 0.
         harmless = st.any_of(spread, st.eq(theta_theta, 0), _at_origin(statement))
         statement = st.all_of(statement, harmless)
     return st.Everywhere(st.implies(st.all_of(*away), statement))
+
+
+def _passes_to_limits(term: Basic) -> bool:
+    """Whether a formula is plainly continuous in x, or a statement a closed condition on such."""
+    if not has_data(term) or term.is_Symbol:
+        return True
+    if term.is_Pow:
+        closed = term.exp.is_Integer and term.exp > 0
+    elif isinstance(term, st.Relation):
+        closed = term.operator in ("=", "<=")
+    else:
+        continuous = (Add, Mul, Total, fn.Pos, fn.Applied, fn.Field, fn.Potential)
+        closed = isinstance(term, (st.Defined, *continuous))
+    return bool(closed) and all(map(_passes_to_limits, term.args))
 
 
 def _at_origin(statement: Statement) -> Statement:

@@ -5,11 +5,19 @@ from sympy import Dummy, Expr, S
 from symstein.algebra import functions as fn
 from symstein.algebra import statements as st
 from symstein.algebra.binding import substitute
-from symstein.algebra.calculus import laplacian
+from symstein.algebra.calculus import derivative, laplacian
 from symstein.algebra.integrals import Expectation
 from symstein.algebra.quadrics import DISTANCE, Quadric
 from symstein.algebra.statements import Defined, Implies, Statement
-from symstein.algebra.symbols import Generic, free, has_coordinate, has_data, is_pointwise, uu
+from symstein.algebra.symbols import (
+    Generic,
+    free,
+    free_in,
+    has_coordinate,
+    has_data,
+    is_pointwise,
+    uu,
+)
 from symstein.algebra.vectors import dot, norm2
 from symstein.errors import Stuck
 from symstein.kernel.cited.divergence import locally_lipschitz
@@ -36,6 +44,37 @@ def unimodal(law: Law) -> Statement:
     return st.Increasing(-law.shape(t), t, S.Zero, oo) if law.has_density else st.FALSE
 
 
+def _require_superharmonic(
+    given: Given, body: Expr, pole: Quadric | None, region: Statement
+) -> None:
+    if uu in free(body) or has_coordinate(body):
+        raise Stuck("not a function of x")
+    given.require(locally_lipschitz(body, pole))
+    if not body.has(*fn.KINKS):
+        # Away from the pole the Laplacian is continuous, so almost everywhere is enough.
+        given.require(st.implies(region, st.le(laplacian(body), 0)))
+    elif pole is None or is_pointwise(profile := given.context.tidy(pole.separate(body))):
+        raise Stuck("a kink is allowed only in a function of the distance from the pole")
+    else:
+        # The flux of the gradient through the spheres about the pole never rises.
+        flux = DISTANCE ** (pole.dimension / 2) * derivative(profile, DISTANCE)
+        given.require(
+            st.FALSE if pole.directions(profile) else st.Increasing(-flux, DISTANCE, 0, oo)
+        )
+    if pole:
+        given.require(st.ge(pole.dimension, 2), st.ge(body, 0))
+
+
+@cited("definition")
+def by_continuity(given: Given, lower: Expr, upper: Expr) -> Statement:
+    """An order between continuous functions of x that holds almost everywhere holds everywhere."""
+    if uu in free(lower) | free(upper):
+        raise Stuck("not a function of x")
+    given.require(*(locally_lipschitz(side, Quadric()) for side in (lower, upper)))
+    given.require(st.le(lower, upper))
+    return st.Everywhere(st.le(lower, upper))
+
+
 @cited("mean-value inequality")
 def superharmonic_mean(
     given: Given, narrow: Sphere, wide: Sphere, body: Expr, pole: Quadric | None
@@ -44,21 +83,14 @@ def superharmonic_mean(
 
     A pole of codimension 2 or more does no harm to a nonnegative function.
     """
-    if body.has(*fn.KINKS) or uu in free(body) or has_coordinate(body):
-        raise Stuck("not a smooth function of x")
     _require_nested(given, narrow, wide, Sphere)
-    given.require(locally_lipschitz(body, pole))
-    # Away from the pole both are continuous, so almost everywhere is enough.
-    inside = Space(Ball(*wide.args))
-    given.require(inside.almost_surely(st.le(laplacian(body), 0)))
-    if pole:
-        given.require(st.ge(pole.dimension, 2), st.ge(body, 0))
+    _require_superharmonic(given, body, pole, Space(Ball(*wide.args)).support)
     return st.le(Expectation(body, wide), Expectation(body, narrow))
 
 
 def _nearer(given: Given, narrow: Law, wide: Law, quadric: Quadric, profile: Expr) -> Statement:
     """Seen at the scale of the wider law, theta is nearer to the centre of the quadric."""
-    if is_pointwise(profile) or DISTANCE in free(narrow) | free(wide):
+    if is_pointwise(profile) or DISTANCE in free_in((narrow, wide, *given.context.hypotheses)):
         raise Stuck("not a function of the distance alone")
     given.require(st.ge(quadric.dimension, 1), st.ForAll(st.ge(profile, 0), DISTANCE))
     shrunk = substitute(profile, {DISTANCE: DISTANCE * narrow.size**2 / wide.size**2})
@@ -80,11 +112,7 @@ def superharmonic_peak(
 ) -> Statement:
     """The same on a sphere: its mean of a superharmonic profile is radial and superharmonic."""
     _require_nested(given, narrow, wide, Sphere)
-    body = quadric.at_x(profile)
-    if body.has(*fn.KINKS):
-        raise Stuck("not a smooth function of x")
-    given.require(st.ge(quadric.dimension, 2), locally_lipschitz(body, quadric))
-    given.require(st.le(laplacian(body), 0))
+    _require_superharmonic(given, quadric.at_x(profile), quadric, st.TRUE)
     return _nearer(given, narrow, wide, quadric, profile)
 
 
