@@ -15,6 +15,7 @@ class Reading:
     sigma: str
     assumptions_latex: tuple[str, ...] = ()
     model_latex: str = ""
+    definitions_latex: tuple[str, ...] = ()
 
     def __str__(self) -> str:
         lines = [self.text]

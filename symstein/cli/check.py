@@ -41,7 +41,7 @@ def run(arguments: Namespace) -> Exit:
     else:
         announce(result.verdict)
         show(details(result))
-    return _exit([result.verdict])
+    return exit_for([result.verdict])
 
 
 def _check_files(arguments: Namespace, timeout: float) -> Exit:
@@ -66,10 +66,10 @@ def _check_files(arguments: Namespace, timeout: float) -> Exit:
         wrong = (f"{c.path}:{c.first_wrong.line}" for c in results if c.first_wrong)
         if place := next(wrong, None):
             show(f"the first wrong step is at {place}")
-    return _exit(verdicts)
+    return exit_for(verdicts)
 
 
-def _exit(verdicts: Iterable[Verdict]) -> Exit:
+def exit_for(verdicts: Iterable[Verdict]) -> Exit:
     unproved = set(verdicts) - {Verdict.PROVED}
     if Verdict.REFUTED in unproved:
         return Exit.FAILED

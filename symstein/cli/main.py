@@ -20,9 +20,13 @@ from symstein.errors import InputError, Stuck
 COMMANDS = {
     "check": "prove or refute a claim, or each claim in a file",
     "verify": "replay the library of proofs, or your own proof file",
+    "derive": "work an expression out in closed form",
+    "study": "give the SURE, risk, minimax region and risk curves of estimators",
+    "report": "write proofs, claims or a study as LaTeX, Markdown or HTML",
+    "export": "write an estimator as a standalone NumPy module",
 }
 _EXIT_CODES = "exit codes: 0 all proved, 1 something refuted or failed, 2 bad input, 3 undecided"
-_OPTION = re.compile(r"-[ho]|--|--[a-z][a-z-]+(=.*)?", re.DOTALL)
+_OPTION = re.compile(r"-[hokp]|--|--[a-z][a-z-]*(=.*)?", re.DOTALL)
 
 
 def main(words: Sequence[str] | None = None) -> int:

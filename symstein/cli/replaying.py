@@ -48,6 +48,12 @@ def _entries(path: str) -> list[Entry]:
 
 
 def replayed(address: Address, quadrature: bool) -> Replayed:
+    outcome, printed = outcome_of(address, quadrature)
+    return replace(_described(outcome), printed=printed)
+
+
+def outcome_of(address: Address, quadrature: bool = False) -> tuple[Outcome, str]:
+    """The outcome, and whatever a user's own code printed."""
     entry = next(entry for entry in _entries(address.path) if entry.id == address.id)
     failed = Outcome(entry.id, State.FAILED, entry.source, entry.summary, 0.0)
     interim(_described(failed))
@@ -57,7 +63,7 @@ def replayed(address: Address, quadrature: bool) -> Replayed:
         except (Exception, SystemExit) as error:
             home = entry.derivation.__code__.co_filename if entry.derivation else address.path
             outcome = replace(failed, failure=_in_users_terms(error, home))
-    return replace(_described(outcome), printed=printed.getvalue())
+    return outcome, printed.getvalue()
 
 
 def _in_users_terms(error: BaseException, path: str) -> str:

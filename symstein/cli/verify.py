@@ -38,11 +38,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> Exit:
     timeout = checked_timeout(arguments.timeout)
     named = arguments.entries
-    addresses: list[Address] = run_limited(
-        f"{_IN_WORKER}:find", named, arguments.errata, timeout=max(timeout, _LOADING_SECONDS)
-    )
-    if not addresses:
-        raise InputError("there is no erratum among these entries")
+    addresses = addresses_of(named, arguments.errata, timeout)
     is_stepwise = arguments.steps or (len(addresses) == 1 and addresses[0].id in named)
     width = max(len(address.id) for address in addresses)
     replay = partial(_replay, quadrature=arguments.quadrature, timeout=timeout)
@@ -59,6 +55,15 @@ def run(arguments: Namespace) -> Exit:
     else:
         show(tally(states, _STATES))
     return Exit.FAILED if "failed" in states else Exit.OK
+
+
+def addresses_of(named: list[str], errata_only: bool, timeout: float) -> list[Address]:
+    addresses: list[Address] = run_limited(
+        f"{_IN_WORKER}:find", named, errata_only, timeout=max(timeout, _LOADING_SECONDS)
+    )
+    if not addresses:
+        raise InputError("there is no erratum among these entries")
+    return addresses
 
 
 def _replay(address: Address, quadrature: bool, timeout: float) -> Replayed:

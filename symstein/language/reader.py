@@ -29,7 +29,7 @@ from symstein.language.syntax.parser import parse
 from symstein.language.syntax.scanner import scan
 from symstein.language.syntax.text import write_text
 from symstein.language.syntax.tokens import items, trimmed
-from symstein.language.syntax.tree import Refusal, Tree
+from symstein.language.syntax.tree import Refusal, Tree, call, chain, name
 from symstein.language.syntax.vocabulary import Names
 from symstein.models.laws import Law, Normal
 from symstein.reading import Reading
@@ -50,6 +50,8 @@ class Parsed:
     text: str
     latex: str
     symbols: tuple[tuple[str, str], ...] = ()
+    # The abbreviations that it uses, as equations in LaTeX.
+    definitions: tuple[str, ...] = ()
 
 
 @contextmanager
@@ -136,6 +138,7 @@ class Reader:
             sigma="1" if self.law.scale == 1 else "any positive number",
             assumptions_latex=tuple(part.latex for part in self._assumed),
             model_latex=self._model.latex,
+            definitions_latex=tuple(dict.fromkeys(d for part in parts for d in part.definitions)),
         )
 
     def _parse(self, text: str, is_model: bool = False) -> Tree:
@@ -192,7 +195,16 @@ def _parsed(value: Any, elaborator: Elaborator, tree: Tree) -> Parsed:
         write_text(shown),
         write_latex(shown),
         tuple(elaborator.met.items()),
+        tuple(_definitions(elaborator)),
     )
+
+
+def _definitions(elaborator: Elaborator) -> Iterator[str]:
+    for word in (word for word, kind in elaborator.met.items() if kind == "let"):
+        definition = elaborator.names.definitions[word]
+        parameters = map(name, definition.parameters)
+        head = call(word, *parameters) if definition.parameters else name(word)
+        yield write_latex(chain(head, "=", elaborator.shown(definition.body)))
 
 
 @dataclass(frozen=True)

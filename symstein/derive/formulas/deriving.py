@@ -5,16 +5,23 @@ from contextlib import contextmanager, suppress
 from dataclasses import replace
 
 from symstein.algebra import statements as st
+from symstein.algebra.symbols import free_in, real
 from symstein.algebra.vectors import Vector
-from symstein.derive.formulas.conditions import in_reading_order, solved, without_implied
+from symstein.derive.formulas.conditions import (
+    Conditions,
+    in_reading_order,
+    solved,
+    without_implied,
+)
 from symstein.derive.formulas.formula import Formula, Kind
 from symstein.derive.formulas.solving import Problem, solve
 from symstein.derive.search.cases import negation
 from symstein.derive.search.notebook import OutOfTime, notebook, time_limit
+from symstein.derive.verdicts.assumptions import check_sure
 from symstein.errors import InputError, Stuck
 from symstein.kernel.context import context
 from symstein.kernel.theorem import Unproved
-from symstein.language import Reading, read_expression, to_text
+from symstein.language import Claim, Expression, Reading, read_expression, to_text
 
 
 def derived(expression: str, assume: str, model: str, seconds: float) -> Formula:
@@ -22,7 +29,27 @@ def derived(expression: str, assume: str, model: str, seconds: float) -> Formula
     is_vector = isinstance(read.value, Vector)
     term = read.value.coordinate if is_vector else read.value
     problem = Problem(term, read.conditions, read.hypotheses, read.law)
+    with searching(seconds):
+        continuous = _for_sure(read) if read.sure_of else ()
+    problem = replace(problem, typed=(*continuous, *problem.typed))
     return formula_of(read.reading, problem, is_vector, seconds)
+
+
+def _for_sure(read: Expression) -> Conditions:
+    """What keeps a rule from jumping, as c >= 0 does soft thresholding. Refused if nothing does."""
+    constants = free_in(rule.coordinate for rule in read.sure_of)
+    signed = tuple(st.ge(s, 0) for s in sorted(constants, key=str) if s == real(s.name))
+    claim = Claim(
+        st.TRUE, (), read.hypotheses, read.assumptions, read.law, read.sure_of, read.reading
+    )
+    try:
+        check_sure(claim)
+    except InputError:
+        if context(*claim.hypotheses, *signed).entails(st.FALSE) is not None:
+            raise
+        check_sure(replace(claim, hypotheses=(*claim.hypotheses, *signed)))
+        return signed
+    return ()
 
 
 def formula_of(reading: Reading, problem: Problem, is_vector: bool, seconds: float) -> Formula:

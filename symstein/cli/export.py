@@ -1,0 +1,40 @@
+"""Write an estimator and its SURE as a NumPy module that needs nothing of symstein.
+
+examples:
+  symstein export positive_part -o shrink.py
+  symstein export '(1 - a*sigma^2/(b + |x|^2))*x' --assume 'b > 0'
+"""
+
+from argparse import ArgumentParser, Namespace
+
+from symstein.cli import options
+from symstein.cli.output import Exit, show
+from symstein.estimators import catalogue, export_module
+from symstein.report.files import check_writable, write_whole
+from symstein.worker import run_limited
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("estimator", metavar="ESTIMATOR", help="a formula, or a name in the catalogue")
+    add("--assume", action="append", default=[], metavar="TEXT", help="such as 'vector nu, a > 0'")
+    add(
+        "-o", "--output", metavar="FILE", help="the file to write; without it the module is printed"
+    )
+    options.add_timeout(parser, default=30)
+
+
+def run(arguments: Namespace) -> Exit:
+    if arguments.output is not None:
+        check_writable(arguments.output)
+    typed = arguments.estimator, options.assumptions(arguments)
+    source = run_limited(_source, *typed, timeout=arguments.timeout)
+    if arguments.output is None:
+        show(source.rstrip())
+    else:
+        write_whole(arguments.output, source.encode())
+    return Exit.OK
+
+
+def _source(estimator: str, assume: str) -> str:
+    return export_module(catalogue.lookup(estimator, assume))

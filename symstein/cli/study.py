@@ -1,0 +1,135 @@
+"""SURE, the exact risk, the risk at 0, the minimax region and the risk curves of estimators.
+
+An estimator is a formula, or a name in the catalogue. The formulas are for every p; the options
+that give numbers are for the curves.
+
+examples:
+  symstein study james_stein positive_part --plot risk.png
+  symstein study '(1 - a/(b + |x|^2))*x' --assume 'b > 0' --set a=17 --set b=5 -o study.html
+"""
+
+from argparse import ArgumentParser, Namespace
+from collections.abc import Iterator
+from math import isfinite
+from pathlib import Path
+from typing import Any
+
+from symstein.cli import options, writing
+from symstein.cli.derive import brief, with_lam
+from symstein.cli.output import Exit, show, show_json
+from symstein.errors import InputError
+from symstein.report import Study, study, study_report
+from symstein.report.curves import Curves
+from symstein.report.files import check_writable, write_whole
+from symstein.report.studies import Minimaxity, Profile
+
+_ROWS = 6
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("estimators", nargs="+", metavar="ESTIMATOR")
+    add_setting(parser)
+    parser.add_argument("--plot", type=Path, metavar="FILE", help="a .png, .svg or .pdf file")
+    writing.add_arguments(parser)
+    options.add_timeout(parser)
+    options.add_json(parser)
+
+
+def add_setting(parser: ArgumentParser) -> None:
+    options.add_setting(parser)
+    add = parser.add_argument
+    add("-p", "--p", type=int, default=10, help="the dimension of x (default: %(default)s)")
+    add("-k", "--k", type=int, help="the dimension of u")
+    add("--sigma", type=float, default=1.0, help="the scale (default: 1)")
+    add("--set", action="append", default=[], metavar="NAME=VALUE", help="such as a=3 or nu=1,0,2")
+    add("--max-norm", type=float, metavar="R", help="the largest |theta| to plot")
+
+
+def studied(arguments: Namespace, estimators: list[str]) -> Study:
+    setting = arguments.p, arguments.k, arguments.sigma, arguments.model
+    values = dict(map(_assignment, arguments.set))
+    assume = options.assumptions(arguments)
+    return study(estimators, *setting, assume, values, arguments.max_norm, arguments.timeout)
+
+
+def _assignment(text: str) -> tuple[str, float | list[float]]:
+    name, _, value = text.partition("=")
+    try:
+        numbers = [float(number) for number in value.split(",")]
+    except ValueError:
+        raise InputError(f"--set takes NAME=NUMBER, not {text}") from None
+    return name.strip(), numbers if len(numbers) > 1 else numbers[0]
+
+
+def run(arguments: Namespace) -> Exit:
+    writing.check(arguments)
+    if arguments.plot:
+        from symstein.report import plot
+
+        check_writable(arguments.plot)
+        image_format = plot.image_format(arguments.plot)
+    found = studied(arguments, arguments.estimators)
+    if arguments.plot:
+        if found.curves is None:
+            raise InputError(f"there is nothing to plot: {found.notes[0]}")
+        write_whole(arguments.plot, plot.image(found.curves, image_format))
+    if writing.is_wanted(arguments):
+        writing.deliver(study_report(found), arguments)
+    if arguments.json:
+        show_json(_record(found))
+    elif not writing.takes_stdout(arguments):
+        parts = [*map(_profile, found.profiles), *map(_curves, filter(None, [found.curves]))]
+        show("\n\n".join(filter(None, map("\n".join, [*parts, found.notes]))))
+    return Exit.OK
+
+
+def _profile(profile: Profile) -> Iterator[str]:
+    is_typed = profile.name.replace(" ", "") == str(profile.estimator).replace(" ", "")
+    yield str(profile.estimator) if is_typed else f"{profile.name}: {profile.estimator}"
+    for label, formula in profile.formulas.items():
+        yield f"  {label}: {formula if isinstance(formula, str) else with_lam(formula)}"
+    yield from (f"  minimax: {_minimaxity(known)}" for known in profile.minimaxity)
+
+
+def _minimaxity(known: Minimaxity) -> str:
+    family = f"{known.family} for " if known.family else ""
+    return f"{family}{known.text} ({known.status})" if known.text else known.status
+
+
+def _curves(curves: Curves) -> Iterator[str]:
+    yield f"risk at {curves.setting}"
+    head = ["|theta|", *map(curves.short, curves.risks)]
+    rows = [[f"{norm:.4g}", *(f"{r:.4f}" for r in risks)] for norm, *risks in curves.rows(_ROWS)]
+    widths = [max(map(len, column)) + 2 for column in zip(head, *rows, strict=True)]
+    yield from ("".join(map(str.rjust, row, widths)) for row in (head, *rows))
+    for c in curves.crossings:
+        yield f"crossing at |theta| = {c.norm:.4g}: the smaller risk passes from {c.before} to {c.after}"
+
+
+def _record(found: Study) -> dict[str, Any]:
+    curves = found.curves
+    return {
+        "estimators": [_profile_record(profile) for profile in found.profiles],
+        "curves": curves
+        and {
+            "setting": curves.setting,
+            "norms": curves.norms.tolist(),
+            # JSON has no infinite number.
+            "risks": {
+                name: [risk if isfinite(risk) else "oo" for risk in risks.tolist()]
+                for name, risks in curves.risks.items()
+            },
+            "crossings": curves.crossings,
+        },
+        "notes": found.notes,
+    }
+
+
+def _profile_record(profile: Profile) -> dict[str, Any]:
+    formulas = zip(("sure", "risk", "risk_at_zero"), profile.formulas.values(), strict=True)
+    return {
+        "name": profile.name,
+        "formula": str(profile.estimator),
+        **{key: {"reason": f} if isinstance(f, str) else brief(f) for key, f in formulas},
+        "minimax": [_minimaxity(known) for known in profile.minimaxity],
+    }

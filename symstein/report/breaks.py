@@ -1,0 +1,79 @@
+"""Where a formula that symstein printed may be broken across lines, or aligned."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from symstein.report.document import Row
+from symstein.results import Step
+
+_RELATION = r"(?:[=<>]|\\le|\\ge|\\ne)(?= )"
+_TOKEN = re.compile(
+    rf"(?P<gap> (?=[+-] |{_RELATION}|\\text\{{|\\quad ))"
+    r"|(?P<open>\\left(?:\\[{|]|.)|\\\{|[{(\[])"
+    r"|(?P<close>\\right(?:\\[}|]|.)|\\\}|[})\]])"
+    r"|\\."
+)
+# Brackets around more characters of source than this may be broken inside.
+LONG = 100
+
+
+def pieces(latex: str) -> list[str]:
+    """Parts that are each a formula of their own, and that join with spaces to the whole."""
+    latex = _with_fixed_brackets(latex)
+    closed = [(start, end) for start, end in _groups(latex) if not _is_breakable(latex, start, end)]
+    gaps = [
+        token.start()
+        for token in _TOKEN.finditer(latex)
+        if token.lastgroup == "gap" and not any(a < token.start() < b for a, b in closed)
+    ]
+    return [latex[a + 1 : b] for a, b in zip([-1, *gaps], [*gaps, len(latex)], strict=True)]
+
+
+def _groups(latex: str) -> Iterator[tuple[int, int]]:
+    """Where each pair of brackets or braces opens, and where its closing token starts."""
+    opened = []
+    for token in _TOKEN.finditer(latex):
+        if token.lastgroup == "open":
+            opened.append(token.start())
+        elif token.lastgroup == "close" and opened:
+            yield opened.pop(), token.start()
+
+
+def _is_breakable(latex: str, start: int, end: int) -> bool:
+    return end - start > LONG and not latex.startswith(("{", r"\left"), start)
+
+
+def _with_fixed_brackets(latex: str) -> str:
+    r"""\left and \right must share a line, so a long pair outside all braces gets a fixed size."""
+    groups = list(_groups(latex))
+    braces = [(a, b) for a, b in groups if latex[a] == "{"]
+    edits = {
+        place: words
+        for start, end in groups
+        if latex.startswith(r"\left", start) and end - start > LONG
+        if not any(a < start < b for a, b in braces)
+        for place, words in ((start, (r"\left", r"\biggl")), (end, (r"\right", r"\biggr")))
+    }
+    for place, (old, new) in sorted(edits.items(), reverse=True):
+        latex = latex[:place] + new + latex[place + len(old) :]
+    return latex
+
+
+def aligned(steps: Sequence[Step]) -> list[Row]:
+    """The first step of a chain is split, so that all its relations stand under each other."""
+    goes_on = [bool(re.match(_RELATION, step.latex)) for step in steps]
+    rows = []
+    for step, continues, is_continued in zip(steps, goes_on, [*goes_on[1:], False], strict=False):
+        start = _first_relation(step.latex) if is_continued and not continues else None
+        if start is None:
+            rows.append(Row(step.latex, step.reason, continues))
+        else:
+            rows.append(Row(step.latex[:start], "", False))
+            rows.append(Row(step.latex[start + 1 :], step.reason, True))
+    return rows
+
+
+def _first_relation(latex: str) -> int | None:
+    groups = list(_groups(latex))
+    places = (found.start() for found in re.finditer(f" {_RELATION}", latex))
+    return next((i for i in places if not any(a < i < b for a, b in groups)), None)

@@ -1,0 +1,61 @@
+"""Choosing a format, and writing a file whole or not at all."""
+
+import os
+import secrets
+import shutil
+from importlib import import_module
+from pathlib import Path
+
+from symstein.errors import InputError
+from symstein.report.document import Document
+
+FORMATS = ("latex", "markdown", "html")
+_BY_SUFFIX = {".tex": "latex", ".md": "markdown", ".html": "html", ".htm": "html"}
+Location = str | os.PathLike[str]
+
+
+def render(document: Document, format: str = "markdown", fragment: bool = False) -> str:
+    """The report as text. A fragment is for use inside another LaTeX or HTML document."""
+    if format not in FORMATS:
+        raise InputError(f"the format must be one of {', '.join(FORMATS)}")
+    text: str = import_module(f"{__package__}.{format}").write(document, fragment)
+    return text
+
+
+def save(
+    document: Document, path: Location, format: str | None = None, fragment: bool = False
+) -> None:
+    """Write the report, by default in the format that the file's suffix names."""
+    text = render(document, format or format_of(path), fragment)
+    write_whole(path, text.encode(errors="backslashreplace"))
+
+
+def format_of(path: Location) -> str:
+    if (format := _BY_SUFFIX.get(Path(path).suffix.lower())) is None:
+        raise InputError(f"{path} should end in .tex, .md or .html, unless a format is given")
+    return format
+
+
+def check_writable(path: Location) -> None:
+    if Path(path).is_dir() or not Path(path).resolve().parent.is_dir():
+        raise InputError(f"cannot write {path}: it must name a file in a folder that exists")
+
+
+def write_whole(path: Location, data: bytes) -> None:
+    """An existing file is replaced in one step, and only once the new one is complete."""
+    check_writable(path)
+    if Path(path).exists() and not Path(path).is_file():
+        # A pipe or a device takes the data, and must not be replaced.
+        Path(path).write_bytes(data)
+        return
+    target = Path(path).resolve()
+    draft = target.with_name(f".symstein-{secrets.token_hex(8)}")
+    try:
+        draft.write_bytes(data)
+        if target.exists():
+            shutil.copymode(target, draft)
+        draft.replace(target)
+    except OSError as error:
+        raise InputError(f"cannot write {path}: {error.strerror}") from None
+    finally:
+        draft.unlink(missing_ok=True)

@@ -1,0 +1,218 @@
+"""A study: all that can be said of some estimators, in formulas and in numbers."""
+
+import inspect
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial
+from math import isfinite, sqrt
+from numbers import Real
+from typing import Any
+
+import numpy as np
+
+from symstein.algebra.symbols import free
+from symstein.checking import check
+from symstein.derive.formulas.formula import Formula
+from symstein.errors import InputError, Stuck
+from symstein.estimators import Estimator, catalogue
+from symstein.numeric.curves import RiskProblem
+from symstein.numeric.runtime.wide import Floats
+from symstein.report.curves import Curves, traced
+from symstein.results import Verdict
+from symstein.worker import checked_timeout, run_limited, spread
+
+MAX_ESTIMATORS = 12
+USUAL = "x"
+
+
+@dataclass(frozen=True)
+class Minimaxity:
+    """What is known of a rule, or of the `family` that frees its constant.
+
+    `text` is a condition, and may be empty; `status` says what holds under it.
+    """
+
+    status: str
+    text: str = ""
+    latex: str = ""
+    family: Estimator | None = None
+
+
+@dataclass(frozen=True)
+class Profile:
+    """One estimator. A string in place of a formula says why there is none."""
+
+    name: str
+    estimator: Estimator
+    sure: Formula | str
+    risk: Formula | str
+    risk_at_zero: Formula | str
+    minimaxity: tuple[Minimaxity, ...]
+
+    @property
+    def formulas(self) -> dict[str, Formula | str]:
+        return {"SURE": self.sure, "risk": self.risk, "risk at 0": self.risk_at_zero}
+
+
+@dataclass(frozen=True)
+class Study:
+    """The formulas are for every p. `notes` says which rules have no curve, and why."""
+
+    profiles: tuple[Profile, ...]
+    curves: Curves | None
+    notes: tuple[str, ...]
+
+    def _repr_html_(self) -> str:
+        from symstein.report.contents import study_report
+
+        return study_report(self, title="")._repr_html_()
+
+
+def study(
+    estimators: Sequence[str | Estimator] | Mapping[str, str | Estimator],
+    p: int = 10,
+    k: int | None = None,
+    sigma: float = 1.0,
+    model: str = "normal",
+    assume: str = "",
+    values: Mapping[str, Any] | None = None,
+    max_norm: float | None = None,
+    timeout: float = 10,
+) -> Study:
+    """Each estimator is a formula, or a name in the catalogue; a mapping gives them labels.
+
+    `p`, `k`, `sigma` and the `values` of parameters are for the curves. `timeout` is for each formula.
+    """
+    timeout, rules = checked_timeout(timeout), _named(estimators, assume)
+    curves, notes = _curves(rules, p, k, sigma, model, values or {}, max_norm)
+    profile = partial(_profile, model=model, timeout=timeout)
+    return Study(tuple(spread(profile, list(rules.items()))), curves, notes)
+
+
+def _named(
+    estimators: Sequence[str | Estimator] | Mapping[str, str | Estimator], assume: str
+) -> dict[str, Estimator]:
+    listed = [estimators] if isinstance(estimators, str | Estimator) else estimators
+    labelled = listed if isinstance(listed, Mapping) else {str(e).strip(): e for e in listed}
+    if not 1 <= len(labelled) <= MAX_ESTIMATORS:
+        raise InputError(f"a study takes from 1 to {MAX_ESTIMATORS} estimators")
+    rules = {
+        str(name): catalogue.lookup(rule, assume)
+        if isinstance(rule, str)
+        else Estimator(rule, assume)
+        for name, rule in labelled.items()
+    }
+    if rules.get(USUAL, Estimator(USUAL)) != Estimator(USUAL):
+        raise InputError(f"the label {USUAL} is kept for the observation itself")
+    return rules
+
+
+def _curves(
+    rules: Mapping[str, Estimator],
+    p: int,
+    k: int | None,
+    sigma: float,
+    model: str,
+    values: Mapping[str, Any],
+    max_norm: float | None,
+) -> tuple[Curves | None, tuple[str, ...]]:
+    if unused := values.keys() - {name for rule in rules.values() for name in rule.parameters}:
+        raise InputError(f"no estimator has a parameter {min(unused)}")
+    if max_norm is not None and not (isinstance(max_norm, Real) and 0 < max_norm < 1e4 * sigma):
+        raise InputError("the largest norm of theta must be positive, and below 10,000 sigma")
+    problems, notes = {}, []
+    for name, rule in {USUAL: Estimator(USUAL), **rules}.items():
+        lacking = [n for n in rule.parameters if n not in values]
+        if lacking := [*lacking, *["k"] * (rule.uses_residual and k is None)]:
+            notes.append(f"{name} has no curve: it needs a value of {' and '.join(lacking)}")
+            continue
+        own = {n: values[n] for n in rule.parameters}
+        try:
+            problems[name] = rule.risk_problem(p, k, sigma, model, **own)
+        except Stuck as stuck:
+            notes.append(f"{name} has no curve: {stuck}")
+    if USUAL not in problems:
+        return None, tuple(notes)
+    given = {"p": p, "k": k, "σ": sigma, **values}
+    setting = [f"{name} = {_number(value)}" for name, value in given.items() if value is not None]
+    setting.append(f"model {model}")
+    if any(problem.needs_direction for problem in problems.values()):
+        setting.append("θ on the first axis")
+    risks = {name: partial(_risks, problem, p) for name, problem in problems.items()}
+    limit = max_norm or 5 * round((3 * sqrt(p) + 2) / 5) * sigma
+    return traced(risks, limit, ", ".join(setting)), tuple(notes)
+
+
+def _number(value: Any) -> str:
+    return f"{value:g}" if isinstance(value, float) and isfinite(value) else str(value)
+
+
+def _risks(problem: RiskProblem, p: int, norms: Floats) -> Floats:
+    if problem.needs_direction:
+        return problem.risk(None, np.outer(norms, np.eye(1, p)))
+    return problem.risk(norms, None)
+
+
+def _profile(named: tuple[str, Estimator], model: str, timeout: float) -> Profile:
+    name, rule = named
+    is_known_normal = model.strip() == "normal" and not rule.uses_residual
+    no_sure = "SURE is for the normal model with a known sigma"
+    return Profile(
+        name,
+        rule,
+        _or_why(lambda: rule.sure(timeout=timeout)) if is_known_normal else no_sure,
+        _or_why(lambda: rule.risk(model, timeout=timeout)),
+        _or_why(lambda: rule.risk(model, "theta = 0", timeout)),
+        tuple(filter(None, _minimaxity(name, rule, model, timeout))),
+    )
+
+
+def _or_why(derivation: Callable[[], Formula]) -> Formula | str:
+    try:
+        return derivation()
+    except InputError as refusal:
+        return refusal.message
+    except Stuck as stuck:
+        return f"no formula was found: {stuck}"
+
+
+def _minimaxity(name: str, rule: Estimator, model: str, timeout: float) -> list[Minimaxity | None]:
+    if constants := _constants(rule):
+        return [_region(rule, constants, model, timeout) or Minimaxity("no region was found")]
+    family, entry = None, catalogue.CATALOGUE.get(name.replace("-", "_"))
+    if entry and rule == entry():
+        first = next(iter(inspect.signature(entry.definition).parameters), "")
+        family = entry(first) if first in ("a", "c") else None
+    region = family and _region(family, _constants(family), model, timeout)
+    return [
+        _of_fixed_rule(rule, model, timeout),
+        region and Minimaxity(region.status, region.text, region.latex, family),
+    ]
+
+
+def _constants(rule: Estimator) -> list[str]:
+    scalars = {symbol.name for symbol in free(rule.vector.coordinate)}
+    return [name for name in rule.parameters if name in scalars]
+
+
+def _of_fixed_rule(rule: Estimator, model: str, timeout: float) -> Minimaxity:
+    result = check(f"minimax({rule})", rule.assuming(), model, timeout)
+    if result.verdict is Verdict.PROVED:
+        return Minimaxity("proved", ", ".join(result.reading.assumptions))
+    if result.holds_if:
+        return Minimaxity("proved", result.holds_if)
+    if result.verdict is Verdict.REFUTED:
+        return Minimaxity(f"fails {str(result.witness).splitlines()[0]}")
+    return Minimaxity("not decided")
+
+
+def _region(rule: Estimator, constants: list[str], model: str, timeout: float) -> Minimaxity | None:
+    try:
+        return run_limited(_region_of, rule, constants, model, timeout=2 * timeout)
+    except (InputError, Stuck):
+        return None
+
+
+def _region_of(rule: Estimator, constants: list[str], model: str) -> Minimaxity:
+    region = rule.minimax_region(constants, model=model)
+    return Minimaxity(region.kind, region.text, region.latex)
