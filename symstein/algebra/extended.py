@@ -107,3 +107,7 @@ class Dominates(Statement):
         return all_of(
             compare(better, "<=", worse), Somewhere(all_of(admissible, compare(better, "<", worse)))
         )
+
+
+class Admissible(Statement):
+    """Admissible(risk): with theta free in all of R^p, no estimator dominates this one."""

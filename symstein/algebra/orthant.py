@@ -13,15 +13,18 @@ FACE_LENGTH = Total(Pos(x_i) ** 2)
 
 
 def with_positive_parts(expr: Expr) -> Expr:
-    """expr with pos(x) written out again in the sums where a normal form has x ind(x > 0)."""
+    """expr with each sum of powers of x, ind(x > 0) and pos(x) written in pos(x) alone."""
+    bases = (x_i, Pos(x_i), Ind(x_i))
 
     def restored(node: Basic) -> Expr | None:
-        if not isinstance(node, Total) or Ind(x_i) not in Mul.make_args(node.body):
+        if not isinstance(node, Total) or not node.body.is_Mul:
             return None
-        power = node.body.as_powers_dict().get(x_i, S.Zero)
-        if not (power.is_Integer and power > 0):
+        powers = [node.body.as_powers_dict().get(base, S.Zero) for base in bases]
+        plain, positive, steps = powers
+        if not all(S(n).is_Integer and n >= 0 for n in powers) or positive + steps == 0:
             return None
-        return Total(node.body / (Ind(x_i) * x_i**power) * Pos(x_i) ** power)
+        rest = node.body / Mul(*(base**n for base, n in zip(bases, powers, strict=True)))
+        return Total(rest * Pos(x_i) ** (plain + positive)) if plain + positive else None
 
     return rewrite(expr, restored)
 

@@ -1,8 +1,9 @@
 """What this area adds to the search."""
 
 from symstein.algebra import statements as st
+from symstein.algebra.extended import Admissible, Dominates
 from symstein.algebra.integrals import Expectation, Lebesgue
-from symstein.derive.coordinates import comparisons, means, orthant, routes, steps
+from symstein.derive.coordinates import admissibility, comparisons, means, orthant, routes, steps
 from symstein.derive.search.methods import Methods
 
 _RELATIONS = [comparisons.by_closed_forms, comparisons.about_fixed_vectors]
@@ -15,8 +16,19 @@ FIRST = Methods(
         routes.past_the_projection,
         *_RELATIONS,
     ],
-    tactics={st.Defined: [orthant.converges]},
-    moves={Expectation: [means.sum_of_means, means.one_coordinate], Lebesgue: [steps.in_steps]},
+    tactics={
+        st.Defined: [orthant.converges],
+        Admissible: [admissibility.by_blyth],
+        Dominates: [routes.strictly_at_the_vertex],
+    },
+    moves={
+        Expectation: [
+            means.sum_of_means,
+            means.one_coordinate,
+            orthant.on_one_corner,
+        ],
+        Lebesgue: [steps.in_steps],
+    },
     routes={Expectation: [means.zero_in_every_direction, routes.term_by_term, routes.on_the_faces]},
 )
 LAST = Methods(moves={Expectation: [means.along_a_direction, means.in_one_dimension]})

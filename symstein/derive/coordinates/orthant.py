@@ -10,14 +10,17 @@ from symstein.algebra import statements as st
 from symstein.algebra.binding import replace, substitute
 from symstein.algebra.integrals import Expectation
 from symstein.algebra.orthant import FACE_DIMENSION, FACE_LENGTH, is_count, with_positive_parts
-from symstein.algebra.symbols import has_data, x_i
+from symstein.algebra.symbols import has_data, p, theta_theta, x_i
 from symstein.algebra.vectors import Total
 from symstein.derive.search.notebook import first
 from symstein.derive.search.prover import prove
+from symstein.derive.values.general import scaled
 from symstein.kernel.cited import orthant
 from symstein.kernel.cited.divergence import Flow
+from symstein.kernel.cited.integration import linearity
+from symstein.kernel.cited.spaces import Space
 from symstein.kernel.context import Context
-from symstein.kernel.theorem import Theorem
+from symstein.kernel.theorem import Theorem, decide
 from symstein.models.laws import Law
 
 
@@ -48,8 +51,14 @@ def converges(within: Context, goal: st.Statement) -> Theorem | None:
     (node,) = goal.args
     if not isinstance(node, Expectation) or not _divides_by_length(node.body):
         return None
-    sizes = _least_faces(within, node.body)
-    return first(*(partial(orthant.converges_on_faces, within, prove, node, m) for m in sizes))
+    rest = within.tidy(replace(node.body, {FACE_DIMENSION: S.Zero}))
+    if rest == 0 or _divides_by_length(rest):
+        sizes = _least_faces(within, node.body)
+        tests = (partial(orthant.converges_on_faces, within, prove, node, m) for m in sizes)
+        return decide(within, goal, first(*tests))
+    # What is left on the smallest face has no pole, and is tested by itself.
+    parts = [(S.One, rest), (S.One, within.tidy(node.body - rest))]
+    return decide(within, goal, linearity(within, prove, Space(node.law), node.body, parts))
 
 
 def _least_faces(within: Context, body: Expr) -> Iterator[Expr]:
@@ -63,3 +72,16 @@ def _least_faces(within: Context, body: Expr) -> Iterator[Expr]:
             edges |= {floor(root), floor(root) + 1}
     whole = (edge for edge in edges if edge.is_integer and not edge.has(floor))
     yield from sorted(whole, key=lambda m: (bool(m.is_Integer), -m if m.is_Integer else 0, str(m)))
+
+
+def on_one_corner(within: Context, node: Expectation) -> Theorem | None:
+    """The mean of what is constant where all coordinates are positive, and 0 elsewhere."""
+    if not node.body.has(FACE_DIMENSION) or not within.holds(st.eq(theta_theta, 0)):
+        return None
+    inside = {FACE_DIMENSION: p, fn.Ind(FACE_LENGTH): S.One}
+    height = within.tidy(replace(node.body, inside))
+    if has_data(height):
+        return None
+    step = scaled(within, node, height, fn.Ind(orthant.corner(1)))
+    chance = orthant.orthant_probability(within, prove, node.law, 1)
+    return decide(within, st.eq(node, height * 2**-p), step, chance, reason="symmetry")

@@ -17,7 +17,7 @@ from symstein.derive.coordinates.steps import kinks_in
 from symstein.derive.coordinates.terms import summand
 from symstein.derive.search.notebook import first
 from symstein.derive.search.prover import learn, prove
-from symstein.derive.signs import integrands
+from symstein.derive.signs import dominance, integrands
 from symstein.derive.signs.routes import after
 from symstein.derive.values import stein
 from symstein.kernel.cited import orthant
@@ -25,7 +25,7 @@ from symstein.kernel.cited.integration import linearity, strict_positivity
 from symstein.kernel.cited.spaces import Space
 from symstein.kernel.context import Context
 from symstein.kernel.theorem import Theorem, decide
-from symstein.models.laws import Normal
+from symstein.models.laws import Normal, ScaleMixture
 
 
 def corner_has_mass(within: Context, goal: Statement) -> Theorem | None:
@@ -38,7 +38,7 @@ def corner_has_mass(within: Context, goal: Statement) -> Theorem | None:
     return None
 
 
-def _signed(within: Context, node: Expectation, operator: str) -> Theorem:
+def signed(within: Context, node: Expectation, operator: str) -> Theorem:
     """A nonnegative integrand; for `<`, one that is positive on a corner or beyond a kink."""
     weak = integrands.weakly(within, node)
     if operator == "<=":
@@ -67,7 +67,7 @@ def _by_its_terms(
     law, whole = next(iter(means)).law, Total(term)
     parts = [(c, node.body) for node, c in means.items()]
     merged = learn(linearity(within, prove, Space(law), whole, parts))
-    return [merged, _signed(within, Expectation(whole, law), operator)]
+    return [merged, signed(within, Expectation(whole, law), operator)]
 
 
 def loss_by_loss(within: Context, goal: Statement) -> Theorem | None:
@@ -94,10 +94,10 @@ def term_by_term(within: Context, node: Expectation, operator: str) -> Theorem |
 
 def on_the_faces(within: Context, node: Expectation, operator: str) -> Theorem | None:
     """Trade the term in theta for a divergence on each orthant, and read off the sign."""
-    if not is_on_faces(node.body) or operator == "=":
+    if not is_on_faces(node.body):
         return None
     if stein.cross_field(node.body) is None:
-        return _signed(within, node, operator)
+        return None if operator == "=" else signed(within, node, operator)
     move = stein.along_spheres if node.law.residual != 0 else stein.in_x
     return after(move)(within, node, operator)
 
@@ -112,3 +112,11 @@ def past_the_projection(within: Context, goal: Statement) -> Theorem | None:
     middle = risk(x.map(fn.Pos), better.law)
     links = (st.Relation(goal.operator, middle, worse), st.le(better, middle))
     return decide(within, goal, *(prove(within, link) for link in links))
+
+
+def strictly_at_the_vertex(within: Context, goal: Statement) -> Theorem | None:
+    """A law of bounded support may miss an orthant, except when theta is 0."""
+    better = goal.args[0]
+    if isinstance(better.law, ScaleMixture) or not kinks_in(better.args[0], x_i):
+        return None
+    return dominance.strictly_somewhere(within, goal)

@@ -4,7 +4,7 @@ from itertools import pairwise
 
 from sympy import Dummy, S
 
-from symstein.algebra.extended import Dominates, compare
+from symstein.algebra.extended import Admissible, Dominates, compare
 from symstein.algebra.integrals import risk
 from symstein.algebra.statements import (
     REGULAR,
@@ -163,6 +163,13 @@ def _dominates(reader: Elaborator, tree: Tree) -> Statement:
     return Dominates(better, worse, admissible)
 
 
+def _admissible(reader: Elaborator, tree: Tree) -> Statement:
+    own = reader.law.conditions()
+    if any("theta" in vectors_in(h) and h not in own for h in reader.hypotheses):
+        raise Refusal("admissible speaks of every theta: assume nothing about it", tree.position)
+    return Admissible(estimator_risk(reader, tree.args[0], reader.law))
+
+
 def _monotone(reader: Elaborator, tree: Tree) -> Statement:
     word = variable_name(tree.args[1]) if len(tree.args) == 2 else ""
     variable = Dummy(word or "t", positive=True)
@@ -185,6 +192,7 @@ def _defined(reader: Elaborator, tree: Tree) -> Statement:
 _PREDICATES = {
     "minimax": _minimax,
     "dominates": _dominates,
+    "admissible": _admissible,
     "increasing": _monotone,
     "decreasing": _monotone,
     "defined": _defined,

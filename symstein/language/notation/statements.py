@@ -5,7 +5,7 @@ from typing import Any
 from sympy import Basic, S
 
 from symstein.algebra import statements as st
-from symstein.algebra.extended import Dominates, Same
+from symstein.algebra.extended import Admissible, Dominates, Same
 from symstein.algebra.functions import as_term
 from symstein.algebra.symbols import free, has_coordinate
 from symstein.algebra.vectors import Vector
@@ -71,6 +71,8 @@ def _statement(notation: Notation, statement: st.Statement) -> Tree:
         return call("defined", notation.scalar(args[0]))
     if isinstance(statement, st.Infinite):
         return chain(notation.scalar(args[0]), "=", notation.scalar(args[1] * S.Infinity))
+    if isinstance(statement, Admissible):
+        return call("admissible", notation.vector(args[0].args[0]))
     if isinstance(statement, Dominates):
         return call("dominates", *(notation.vector(side.args[0]) for side in args[:2]))
     parts = tuple(_any(notation, arg) for arg in args)

@@ -44,6 +44,7 @@ ARITY = {
         "abs bayes cosh count defined density digamma div erf erfc exp factorial gamma grad ind"
         " laplacian log mean minimax norm Phi phi poisson pos Q sign sinh sqrt sure tanh Δ": (1, 1),
         "besseli besselk beta dominates dot hard lowergamma polygamma soft uppergamma vec": (2, 2),
+        "admissible": (1, 1),
         "at hyp1f1 limit": (3, 3),
         "hyp2f1 integral sum": (4, 4),
         "chi2 decreasing E increasing risk": (1, 2),

@@ -1,0 +1,43 @@
+"""Blyth's lemma for the normal mean, in the form of Brown and Hwang (1982).
+
+x is admissible if finite priors that are at least 1 on the unit ball bring its Bayes risk
+arbitrarily close to the least one. For a prior h^2 the Cauchy-Schwarz inequality bounds that gap by
+a constant times the integral of |grad h|^2.
+"""
+
+from sympy import Dummy, Expr, S
+
+from symstein.algebra import statements as st
+from symstein.algebra.binding import substitute
+from symstein.algebra.calculus import derivative
+from symstein.algebra.domains import smooth_at
+from symstein.algebra.extended import Admissible
+from symstein.algebra.integrals import Limit, integral, risk
+from symstein.algebra.statements import Statement
+from symstein.algebra.symbols import free, p
+from symstein.algebra.vectors import x
+from symstein.errors import Stuck
+from symstein.kernel.theorem import Given, cited
+from symstein.models.laws import Law, Normal
+
+LENGTH = Dummy("s", positive=True)
+INDEX = Dummy("n", positive=True)
+
+
+def energy(taper: Expr, reach: Expr) -> Expr:
+    """The integral of |grad h|^2, in units of the area of the unit sphere."""
+    return integral(derivative(taper, LENGTH) ** 2 * LENGTH ** (p - 1), LENGTH, S.One, reach)
+
+
+@cited("Blyth's lemma")
+def blyth(given: Given, law: Law, taper: Expr, reach: Expr) -> Statement:
+    """h is 1 on the unit ball, then `taper` in LENGTH = |theta|, and 0 from `reach` on."""
+    if not isinstance(law, Normal) or law.residual != 0:
+        raise Stuck("Blyth's lemma is cited for a normal mean with a known variance")
+    if not (free(taper) <= {LENGTH, INDEX, p} and free(reach) <= {INDEX, p}):
+        raise Stuck("a prior depends on |theta| and on its index alone")
+    ends = (st.eq(substitute(taper, {LENGTH: at}), h) for at, h in ((S.One, 1), (reach, 0)))
+    given.require(st.gt(law.scale, 0), st.ForAll(st.all_of(st.gt(reach, 1), *ends), INDEX))
+    given.require(st.ForAll(st.ForAll(smooth_at(taper, LENGTH), LENGTH), INDEX))
+    given.require(st.eq(Limit(energy(taper, reach), INDEX, S.Infinity), 0))
+    return Admissible(risk(x, law))
