@@ -43,10 +43,14 @@ class Example:
     laws: Mapping[str, Law] = field(default_factory=dict)
     index: int = 0
 
+    @property
+    def parameters(self) -> dict[Symbol, Expr]:
+        scalars = self.scalars.items()
+        return {s: v for s, v in scalars if s not in (p, k) and not isinstance(s, Generic)}
+
     def particular(self, term: Basic) -> Any:
-        """The term for these parameters, functions and laws. Vectors and data stay symbols."""
-        values = {s: v for s, v in self.scalars.items() if not isinstance(s, Generic)}
-        return substitute(concrete(term, self.functions, self.laws), values)
+        """The term for these parameters, functions and laws. The rest is left to the context."""
+        return substitute(concrete(term, self.functions, self.laws), self.parameters)
 
     def context(self, *sums: Total) -> Context:
         """What is true of the dimensions, of the fixed vectors, and of some sums over them."""

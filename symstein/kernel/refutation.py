@@ -11,9 +11,9 @@ from sympy import Basic, Dummy, Expr, S
 
 from symstein.algebra import functions as fn
 from symstein.algebra import statements as st
-from symstein.algebra.binding import Binder, Bound, outer_nodes, rewrite, substitute
+from symstein.algebra.binding import Binder, Bound, Scope, outer_nodes, rewrite, substitute
 from symstein.algebra.domains import partial_nodes, smooth_at
-from symstein.algebra.extended import Dominates, Extended
+from symstein.algebra.extended import Extended
 from symstein.algebra.integrals import LIMITING, Counting, Expectation, UnknownLaw
 from symstein.algebra.statements import Statement
 from symstein.algebra.symbols import Generic, free, free_in, is_pointwise, p, vectors_in, xx
@@ -75,7 +75,7 @@ def refute(
     failing = instance_of(example, failure.part, failure.instances)
     given.require(*_at(example, _trusted_formulas(claim)), *_unambiguous(failing))
     _require_open(given, example, failure.region)
-    supposing = example.context(*failure.sums).assuming(failing, *_poles(failing))
+    supposing = example.context(*failure.sums).assuming(failing, *_poles(example, failing))
     excluded = decide(supposing, st.Not(failure.region), *failure.facts)
     return Refutation(claim, example, failure, (*given.theorems, excluded), singular, _SEAL)
 
@@ -220,26 +220,28 @@ def _trusted_formulas(claim: Claim) -> list[Statement]:
 
 def _unambiguous(failing: Statement) -> Iterator[Statement]:
     """Some would give a value to 1/oo, or to a sum that converges only conditionally."""
-    for node in outer_nodes(failing.meaning() if isinstance(failing, Dominates) else failing):
+    for node in outer_nodes(failing):
         if isinstance(node, LIMITING) and node.has(Counting):
             yield st.any_of(st.Defined(node), st.Infinite(node, 1), st.Infinite(node, -1))
         keeps_infinity = node.is_Add or node.is_Mul or (node.is_Pow and node.exp.is_positive)
         is_divisor = isinstance(node, st.Relation)
         if is_divisor or (isinstance(node, Expr) and not keeps_infinity):
-            inside = () if isinstance(node, LIMITING) else node.args
+            inside = () if isinstance(node, Binder | Scope) else node.args
             means = (n for arg in inside for n in outer_nodes(arg) if isinstance(n, LIMITING))
             yield from map(st.Defined, means)
 
 
-def _poles(failing: Statement) -> Iterator[Statement]:
+def _poles(example: Example, failing: Statement) -> Iterator[Statement]:
     """Values of special functions that no continuation makes finite."""
     for node in outer_nodes(failing):
-        if isinstance(node, fn.Gamma | fn.Polygamma):
-            if node.args[-1].is_Integer and node.args[-1] <= 0:
-                yield st.Not(st.Defined(node))
-        elif isinstance(node, fn.Hyp2F1) and all(arg.is_Rational for arg in node.args):
-            a, b, c, z = node.args
-            if z == S.One and min(a, b, c) > 0 and c <= a + b:
+        if isinstance(node, fn.Gamma | fn.Polygamma | fn.Hyp2F1):
+            *orders, z = args = [example.context().tidy(arg) for arg in node.args]
+            if not isinstance(node, fn.Hyp2F1):
+                is_pole = z.is_Integer and z <= 0
+            else:
+                is_positive = all(arg.is_Rational and arg > 0 for arg in args)
+                is_pole = is_positive and z == S.One and orders[2] <= orders[0] + orders[1]
+            if is_pole:
                 yield st.Not(st.Defined(node))
 
 

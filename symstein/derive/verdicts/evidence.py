@@ -7,6 +7,7 @@ from symstein.algebra import statements as st
 from symstein.algebra.extended import Dominates
 from symstein.algebra.integrals import UnknownLaw
 from symstein.derive.search.notebook import check_time
+from symstein.derive.verdicts.descent import margin
 from symstein.derive.verdicts.search import DIGITS, Search
 from symstein.derive.verdicts.witnesses import values_of
 from symstein.models.laws import AnyMixture, Isotropic
@@ -14,6 +15,7 @@ from symstein.numeric.oracle import Grade, examine
 
 # An identity that fails does so at most points; an inequality may fail in one corner alone.
 IDENTITY_POINTS, INEQUALITY_POINTS = 40, 400
+LEAST_MARGIN = 1e-3
 CLOSE_DIGITS, CLOSE_POINTS = 40, 3
 
 
@@ -40,6 +42,9 @@ def agreement(search: Search) -> str | None:
     enough = IDENTITY_POINTS if is_identity else INEQUALITY_POINTS
     if not points or (len(points) < enough and not search.is_exhausted):
         return None
+    if not is_identity and points[1:]:
+        if not search.has_descended or min(map(margin, sightings)) < LEAST_MARGIN:
+            return None
     if any(sighting.finding.grade < Grade.AGREES for sighting in sightings):
         return None
     for point in points[:CLOSE_POINTS] if identities else ():

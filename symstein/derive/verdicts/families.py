@@ -1,7 +1,7 @@
 """The values, functions and laws that break false claims, the likeliest and simplest first."""
 
 from collections.abc import Sequence
-from itertools import combinations, cycle, islice, product
+from itertools import combinations, cycle, islice, pairwise, product
 
 from sympy import Basic, Expr, Rational, S, Symbol, exp, sqrt
 
@@ -9,6 +9,7 @@ from symstein.algebra import functions as fn
 from symstein.algebra.symbols import inner, x_i, xx
 from symstein.algebra.unknowns import Function
 from symstein.models import laws
+from symstein.numeric.oracle import Point, evaluate
 from symstein.numeric.oracle.sampling import numbers
 
 NORMS = numbers("0 2 10 1 4 100 1/2 30 3 6 1000 3/2 1/10 5/2 5 8 15")
@@ -35,7 +36,9 @@ def scalars(edges: Sequence[Expr], is_integer: bool) -> list[Expr]:
         ends = (S(int(edge)) + step for step in (0, 1, -1, 2) for edge in edges if edge.is_number)
         return list(dict.fromkeys([*ends, *_INTEGERS]))
     middles = [(a + b) / 2 for a, b in combinations(edges, 2)]
-    width = min([S.One, *(abs(a - b) for a, b in combinations(edges, 2) if a != b)])
+    places = sorted(map(_size, edges))
+    least = min([1.0, *(b - a for a, b in pairwise(places) if b > a)])
+    width = Rational(f"{least:.1g}")
 
     def beside(step: str) -> list[Expr]:
         ordered = sorted(edges, key=lambda edge: edge == 0)
@@ -47,6 +50,10 @@ def scalars(edges: Sequence[Expr], is_integer: bool) -> list[Expr]:
     groups = (ends, first[:1], edges, beside("1/10"), first[1:], middles, later[:4])
     rest = (beside("1/1000"), later[4:], beside("1/4"), beside("1"), _RARE, beside("1/1000000"))
     return list(dict.fromkeys(value for group in (*groups, *rest) for value in group))
+
+
+def _size(number: Expr) -> float:
+    return float(number if number.is_number else evaluate(number, Point(), 6).value)
 
 
 def fixed_vectors(size: int, norms: Sequence[Expr], directional: bool) -> list[tuple[Expr, ...]]:
@@ -76,10 +83,12 @@ def functions(kind: type[fn.Unknown], bounds: Sequence[Expr], size: int) -> list
     """Each shape at each height; and between two bounds, if the hypotheses give them."""
     shapes = _curves(size) if kind is fn.Applied else _FIELDS if kind is fn.Field else _POTENTIALS
     levels = [*bounds, S.One, -S.One, S(size), *(bound / 2 for bound in bounds)]
-    heights = list(dict.fromkeys([*levels, *numbers("10 -1/10 1/10"), -S(size), S(2 * size)]))
+    heights = list(dict.fromkeys([*levels, *numbers("10 -1/10 1/10"), -S(size), S(3 * size - 6)]))
     ranges = [(S.Zero, height) for height in heights]
     if kind is fn.Applied:
-        ranges[:0] = [(min(pair), max(pair)) for pair in combinations(bounds, 2)]
+        ranges[:0] = [
+            (min(pair, key=_size), max(pair, key=_size)) for pair in combinations(bounds, 2)
+        ]
         ranges += [(bound, bound + step) for bound in bounds for step in (1, -1)]
     pairs = sorted(product(range(len(ranges)), range(len(shapes))), key=lambda q: 3 * q[0] + q[1])
     bodies = (ranges[i][0] + (ranges[i][1] - ranges[i][0]) * shapes[j] for i, j in pairs)

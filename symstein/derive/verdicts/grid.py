@@ -64,26 +64,29 @@ class Grid(Sampler):
         if not self.meets([h for h, needs in self.needs.items() if not needs], Point()):
             return
         ticket = count(0, -1)
-        # (cost of the next value, ticket, cost so far, its rank, depth, the values left)
-        queue: list[tuple[int, int, int, int, int, Iterator[Point]]] = []
-        heappush(queue, (1, 0, 1, 1, 0, iter([Point()])))
+        # (cost of the next value, ticket, cost so far, depth, the values left)
+        queue: list[tuple[int, int, int, int, Iterator[Point]]] = []
+        heappush(queue, (1, 0, 1, 0, iter([Point()])))
         while queue:
-            cost, _, base, rank, depth, options = heappop(queue)
+            cost, _, base, depth, options = heappop(queue)
             if (point := next(options, None)) is None:
                 continue
-            heappush(queue, (cost + base, next(ticket), base, rank + 1, depth, options))
+            # The scale matters in few claims, so its other values can wait.
+            stride = 4 if self.order[depth - 1 : depth] == [(SCALAR, "sigma")] else 1
+            heappush(queue, (cost + stride * base, next(ticket), base, depth, options))
             if depth == len(self.order):
                 yield point
             else:
                 yield None
                 following = self._options(self.order[depth], point)
-                heappush(queue, (cost, next(ticket), cost, 1, depth + 1, following))
+                heappush(queue, (cost, next(ticket), cost, depth + 1, following))
 
     def admits(self, point: Point, name: str) -> bool:
-        """Whether a point still meets the hypotheses, after one scalar has been moved."""
-        symbol, value = self.symbol((SCALAR, name)), point.scalars[name]
-        affected = [h for h, needs in self.needs.items() if (SCALAR, name) in needs]
-        return _is_of_kind(symbol, value) and self.meets(affected, point)
+        """Whether a point still meets the hypotheses, after one scalar or vector has been moved."""
+        key = SCALAR if name in point.scalars else VECTOR, name
+        affected = [h for h, needs in self.needs.items() if key in needs]
+        is_of_kind = key[0] == VECTOR or _is_of_kind(self.symbol(key), point.scalars[name])
+        return is_of_kind and self.meets([*affected, *self.places], point)
 
     def _options(self, key: Key, point: Point) -> Iterator[Point]:
         due, gaps = self.due(key, self.needs), self.due(key, self.gaps)

@@ -25,9 +25,8 @@ if TYPE_CHECKING:
     from symstein.derive.verdicts.search import Search
 
 T = TypeVar("T")
-# Most proofs and most witnesses are found in these first few tenths of a second.
-FIRST_PROOF, FIRST_SEARCH = 0.4, 0.5
-FIRST_POINTS = 24
+# Most proofs and most witnesses are found in the first few tenths of a second.
+GLANCE = 0.1
 REPAIR_SECONDS = 1.0
 _SHOWN_CHARACTERS = 300
 
@@ -80,11 +79,15 @@ class _Trial:
         check_consistent(self.claim)
         check_sure(self.claim)
         stages = (
-            lambda: self._prove(FIRST_PROOF),
-            lambda: self._refute(FIRST_SEARCH, FIRST_POINTS),
-            lambda: None if self.search.suspect else self._prove(self._share(0.35)),
+            lambda: self._prove(GLANCE),
+            lambda: self._refute(GLANCE, points=3),
+            lambda: self._prove(5 * GLANCE, unless_doubted=True),
+            lambda: self._refute(5 * GLANCE, points=30),
+            lambda: self._prove(self._share(0.35), unless_doubted=True),
             lambda: attempt(self._share(0.3), self.search.follow_hunches, self.missing),
-            lambda: self._refute(self._share(0.55 if self.obstacle else 0.35)),
+            lambda: self._refute(self._share(0.2)),
+            lambda: attempt(self._share(0.25), self.search.descend),
+            lambda: self._refute(self._share(0.5 if self.obstacle else 0.15)),
             lambda: self._prove(self._share(0.8)),
         )
         match next(filter(None, (attempt(self._share(1), stage) for stage in stages)), None):
@@ -98,7 +101,7 @@ class _Trial:
     def _share(self, share: float) -> float:
         return share * (self.notes.deadline - time.monotonic())
 
-    def _prove(self, seconds: float) -> Theorem | None:
+    def _prove(self, seconds: float, unless_doubted: bool = False) -> Theorem | None:
         def proof() -> Theorem:
             try:
                 return establish(self.within, self.goal)
@@ -106,7 +109,7 @@ class _Trial:
                 self.obstacle = stuck
                 raise
 
-        if self.obstacle is not None:
+        if self.obstacle is not None or (unless_doubted and self.search.suspect):
             return None
         self.notes.missing.clear()
         theorem = attempt(seconds, proof)

@@ -13,6 +13,7 @@ from symstein.algebra.integrals import Diff, Expectation, Integral, Limit
 from symstein.algebra.statements import Statement
 from symstein.algebra.symbols import free, has_data, is_pointwise, vectors_in
 from symstein.algebra.vectors import Total
+from symstein.derive.laws.moments import by_quadrature as iterated
 from symstein.derive.search.cases import negation
 from symstein.derive.search.notebook import first, maybe, remembered
 from symstein.derive.search.prover import ANALYTIC, analytic_nodes, found, prove
@@ -21,7 +22,7 @@ from symstein.derive.values.expectations import to_chi_squared
 from symstein.derive.values.finiteness import sizes
 from symstein.derive.verdicts.timing import attempt
 from symstein.errors import Stuck
-from symstein.kernel.context import Context
+from symstein.kernel.context import Context, context
 from symstein.kernel.examples import Example
 from symstein.kernel.refutation import Failure, Refutation, admit, instance_of, refute
 from symstein.kernel.theorem import (
@@ -30,12 +31,17 @@ from symstein.kernel.theorem import (
     discharge,
     evaluate,
     for_no_theta,
+    instantiate,
     without_theta,
 )
 from symstein.language import Claim
 
 BITS = (24, 64, 192)
 CLOSED_FORM_SECONDS = 0.6
+
+
+class Inadmissible(Stuck):
+    """Quadrature samples a hypothesis about all arguments, and so admits some points wrongly."""
 
 
 def replay(
@@ -47,7 +53,8 @@ def replay(
     allow_singular: bool = False,
 ) -> Refutation:
     """Show that a part of a claim fails at an example; `is_tie` says that its sides look equal."""
-    admit(claim, example, by_numbers, allow_singular)
+    if maybe(admit, claim, example, by_numbers, allow_singular) is None:
+        raise Inadmissible("the example is not shown to meet the hypotheses")
     failing = instance_of(example, part, instances)
     within = example.context()
 
@@ -66,7 +73,7 @@ def replay(
         sums = _fixed_sums(st.All(failing, *(fact.conclusion for fact in facts)))
         richer = example.context(*sums)
         facts += found(maybe(prove, richer, st.Defined(node)) for node in sums)
-        if is_pointwise(failing):
+        if is_pointwise(weak_form(failing)):
             regions = _regions(example, _with_values(failing, facts))
             return first(*(partial(conclude, facts, region, sums) for region in regions))
         facts += [_without_sums(richer, example, fact, facts) for fact in facts if sums]
@@ -81,8 +88,18 @@ def replay(
     def by_quadrature() -> Refutation:
         return by_values([roughly(within, node) for node in analytic_nodes(weak_form(failing))])
 
+    def in_general() -> Refutation | None:
+        """With numbers in them, special functions become elementary ones that cancel badly."""
+        if instances or example.functions or example.laws:
+            return None
+        values = worked_out(context(*claim.hypotheses), weak_form(part))[1]
+        return by_values([instantiate(within, by_numbers, v, example.parameters) for v in values])
+
     quickly = partial(attempt, CLOSED_FORM_SECONDS, by_closed_forms)
-    ways: list[Callable[[], Refutation | None]] = [quickly, by_quadrature, by_closed_forms]
+    ways: list[Callable[[], Refutation | None]] = [quickly, by_quadrature, in_general]
+    if part.has(fn.Special) and part.has(Expectation):
+        ways.reverse()
+    ways.append(by_closed_forms)
     if _comparisons(failing):
         ways.insert(0 if is_tie else len(ways), by_opposite)
     return first(*ways)
@@ -93,7 +110,9 @@ def roughly(within: Context, node: Expr) -> Theorem:
     """`node = value`, by the shortest way to integrals on a line. No closed form is looked for."""
     if isinstance(node, Integral) and not node.has(Expectation, Limit, Diff):
         return decide(within, st.eq(node, node), evaluate(within, node, BITS[0]))
-    step = to_chi_squared(within, node) if isinstance(node, Expectation) else None
+    step = None
+    if isinstance(node, Expectation):
+        step = to_chi_squared(within, node) or iterated(within, node)
     if step is None:
         return value_of(within, node)
     finite = (roughly(within, inner) for inner in analytic_nodes(result(step)))

@@ -1,21 +1,19 @@
 """The numerical search for a counterexample. It only suggests: the kernel replays what it finds."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
-from itertools import count, islice, takewhile
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from functools import partial
+from itertools import islice, takewhile
 from math import inf
 from random import Random
-from time import monotonic
+from time import monotonic, process_time
 from typing import Any
 
-from sympy import Basic, Expr, Symbol
+from sympy import Basic, Expr
 
 from symstein.algebra import statements as st
-from symstein.algebra.binding import Binder, Scope, substitute
-from symstein.algebra.extended import Dominates
 from symstein.algebra.statements import Statement
 from symstein.algebra.symbols import (
-    Generic,
     free,
     has_coordinate,
     has_data,
@@ -24,41 +22,26 @@ from symstein.algebra.symbols import (
     vectors_in,
     vectors_of,
 )
-from symstein.derive.search.notebook import OutOfTime, check_time, maybe, time_limit
+from symstein.derive.search.notebook import OutOfTime, check_time, first, maybe, time_limit
+from symstein.derive.values.engine import worked_out
+from symstein.derive.verdicts.descent import descents
 from symstein.derive.verdicts.families import ROUND_NUMBERS
 from symstein.derive.verdicts.grid import Grid
-from symstein.derive.verdicts.replay import replay, weak_form
+from symstein.derive.verdicts.parts import Part, Sighting, parts_of
+from symstein.derive.verdicts.replay import Inadmissible, replay
 from symstein.derive.verdicts.solver import violation
+from symstein.derive.verdicts.timing import attempt
 from symstein.kernel.context import context
 from symstein.kernel.examples import Example
 from symstein.kernel.refutation import Refutation
 from symstein.language import Claim
-from symstein.numeric.oracle import Finding, Grade, Point, examine
+from symstein.numeric.oracle import Grade, Point, examine
 
 DIGITS, WORK, MAX_WORK = 8, 40_000, 160_000
-REPLAY_SECONDS = 1.5
+REPLAY_SECONDS, SLOW_LOOK = 2.0, 0.15
 # How many points are replayed although quadrature sees no failure there.
 MAX_HUNCHES, MAX_TIES = 3, 4
 MAX_MODELS, MODEL_POINTS = 4, 6
-
-
-@dataclass(frozen=True)
-class Part:
-    """A conjunct of a claim. In `opened`, its bound and generic variables are plain symbols."""
-
-    statement: Statement
-    opened: Statement
-    instances: tuple[Symbol, ...]
-    generics: Mapping[Generic, Symbol]
-
-
-@dataclass(frozen=True)
-class Sighting:
-    """The worst that quadrature finds of a claim at one point."""
-
-    point: Point
-    part: Part
-    finding: Finding
 
 
 class Search:
@@ -78,22 +61,24 @@ class Search:
     ) -> None:
         self.claim, self.is_typed = claim, is_typed
         self.whole = st.All(claim.statement, *claim.conditions, *claim.hypotheses, *wanted, *also)
-        self.parts = list(_parts(claim, self.whole))
+        self.parts = list(parts_of(claim, self.whole))
         hypotheses = (*claim.hypotheses, *(w for w in wanted if not has_data(w)))
         about = (*(part.opened for part in self.parts), *also)
         places = [w for w in wanted if has_data(w)]
         self.grid = Grid(st.conjuncts(st.All(*hypotheses)), about, Random(0), chosen or {}, places)
         self.sightings: list[Sighting] = []
-        self.is_exhausted = False
+        self.is_exhausted = self.has_descended = False
+        self._forms: dict[Statement, Statement] = {}
         self._points = self.grid.points()
-        self._replayed: list[Sighting] = []
+        self._replayed: set[Sighting] = set()
+        self._dismissed: set[Sighting] = set()
         self._unfinished: list[Sighting] = []
         self._ties, self._work = 0, WORK
 
     @property
     def suspect(self) -> Sighting | None:
         """The first place where quadrature finds the claim false."""
-        return next((s for s in self.sightings if s.finding.grade == Grade.FALSE), None)
+        return next((s for s in self.sightings if s.is_false and s not in self._dismissed), None)
 
     def run(self, seconds: float, points: float = inf) -> Refutation | None:
         """Look at more points for so long. A replay that has begun may go on for longer."""
@@ -101,11 +86,26 @@ class Search:
             self._unfinished.clear()
             if refutation := self._try(sighting, seconds):
                 return refutation
-        deadline = monotonic() + seconds
-        for sighting in self._sighted(points, deadline):
-            if sighting.finding.grade == Grade.FALSE:
+        return self._follow(self._sighted(points, monotonic() + seconds))
+
+    def descend(self) -> Refutation | None:
+        """Look between the points of the grid, where an inequality is narrowest."""
+        refutation = self._follow(self._noted(descents(self.sightings, self.grid, self._look)))
+        self.has_descended = True
+        return refutation
+
+    def _noted(self, sightings: Iterable[Sighting]) -> Iterator[Sighting]:
+        for sighting in sightings:
+            self.sightings.append(sighting)
+            yield sighting
+            check_time()
+
+    def _follow(self, sightings: Iterable[Sighting]) -> Refutation | None:
+        for sighting in sightings:
+            if sighting.is_false:
                 simplest = sighting if self.is_typed else self._simplified(sighting)
                 refutation = self._try(simplest)
+                self._dismissed |= {sighting} if simplest in self._dismissed else set()
             else:
                 refutation = self._try_tie(sighting)
             if refutation:
@@ -115,7 +115,7 @@ class Search:
     def screen(self, points: int) -> bool:
         """Whether the claim looks false at one of the first points."""
         first = self._sighted(points)
-        return any(s.finding.grade == Grade.FALSE or _is_tie(s) for s in first)
+        return any(s.is_false or s.is_tie for s in first)
 
     def has_point(self) -> bool:
         return any(check_time() or point for point in self._points)
@@ -143,12 +143,20 @@ class Search:
                 return
             if isinstance(point, Point):
                 points -= 1
-                for part in self.parts:
-                    self.sightings.append(self._look(point, part))
-                    yield self.sightings[-1]
+                yield from self._noted(self._look(point, part) for part in self.parts)
 
     def _look(self, point: Point, part: Part) -> Sighting:
-        finding = examine(weak_form(part.opened), point, DIGITS, self._work)
+        """Where the claim's own integrals are slow, those that they reduce to are tried instead."""
+        start = process_time()
+        finding = examine(self._forms.get(part.opened, part.opened), point, DIGITS, self._work)
+        spent = process_time() - start
+        if spent > SLOW_LOOK and part.opened not in self._forms:
+            self._forms[part.opened] = part.opened
+            within = context(*self.claim.hypotheses)
+            if reduced := attempt(REPLAY_SECONDS, worked_out, within, part.opened):
+                start, other = process_time(), examine(reduced[0], point, DIGITS, self._work)
+                if other.values and (not finding.values or process_time() - start < spent):
+                    self._forms[part.opened], finding = reduced[0], other
         if finding.grade == Grade.UNKNOWN and not finding.values:
             self._work = min(2 * self._work, MAX_WORK)
         return Sighting(point, part, finding)
@@ -160,41 +168,41 @@ class Search:
             moved = (sighting.point.with_scalar(name, number) for number in rounder)
             admitted = (point for point in moved if self.grid.admits(point, name))
             for point in islice(admitted, 0 if value.is_Integer and abs(value) < 4 else 3):
-                if (other := self._look(point, sighting.part)).finding.grade == Grade.FALSE:
+                if (other := self._look(point, sighting.part)).is_false:
                     sighting = other
                     break
         return sighting
 
     def _try_tie(self, sighting: Sighting) -> Refutation | None:
         """Equal sides refute a strict claim; but they also look equal far out in a tail."""
-        if _is_tie(sighting) and self._ties < MAX_TIES:
+        if sighting.is_tie and self._ties < MAX_TIES:
             self._ties += 1
             return self._try(sighting)
         return None
 
     def _try(self, sighting: Sighting, seconds: float = REPLAY_SECONDS) -> Refutation | None:
-        if any(sighting is done for done in self._replayed):
+        if sighting in self._replayed:
             return None
-        point = sighting.point
-        classes = point.coordinate_classes if has_coordinate(sighting.part.opened) else [(0, 1)]
         try:
             with time_limit(max(seconds, REPLAY_SECONDS)):
-                for index, _ in classes:
-                    at_index = replace(sighting, point=replace(point, index=index))
-                    if refutation := maybe(self._replay, at_index):
-                        return refutation
+                refutation = maybe(self._replay, sighting)
         except OutOfTime:
-            if sighting.finding.grade == Grade.FALSE:
-                self._unfinished.append(sighting)
-        else:
-            self._replayed.append(sighting)
-        return None
+            self._unfinished += [sighting] if sighting.is_false else []
+            return None
+        self._replayed.add(sighting)
+        return refutation
 
     def _replay(self, sighting: Sighting) -> Refutation:
-        part = sighting.part
-        instances = [sighting.point.value(symbol) for symbol in part.instances]
-        example, is_tie = self.example(sighting), _is_tie(sighting)
-        return replay(self.claim, example, part.statement, instances, is_tie, self.is_typed)
+        point, part = sighting.point, sighting.part
+        instances = [point.value(symbol) for symbol in part.instances]
+        classes = point.coordinate_classes if has_coordinate(part.opened) else [(0, 1)]
+        examples = (replace(self.example(sighting), index=index) for index, _ in classes)
+        how = part.statement, instances, sighting.is_tie, self.is_typed
+        try:
+            return first(*(partial(replay, self.claim, example, *how) for example in examples))
+        except Inadmissible:
+            self._dismissed.add(sighting)
+            raise
 
     def example(self, sighting: Sighting) -> Example:
         point, part = sighting.point, sighting.part
@@ -207,35 +215,4 @@ class Search:
         for name in point.vectors:
             size = point.k if name == "u" else point.p
             vectors[name] = tuple(point.coordinate(name, i) for i in range(size))
-        return Example(scalars, vectors, point.functions, point.laws, point.index)
-
-
-def _is_tie(sighting: Sighting) -> bool:
-    """Whether the sides of a strict claim look equal."""
-    finding = sighting.finding
-    is_strict = getattr(finding.comparison, "operator", "") in ("<", "!=")
-    looks_equal = finding.grade in (Grade.TIED, Grade.UNKNOWN) and bool(finding.values)
-    return looks_equal and (is_strict or isinstance(sighting.part.opened, Dominates))
-
-
-def _parts(claim: Claim, whole: Statement) -> Iterator[Part]:
-    """The claim's conjuncts, and those of its conditions that are not plainly met."""
-    within = context(*claim.hypotheses)
-    conditions = (
-        condition
-        for condition in st.conjuncts(st.All(*claim.conditions))
-        if not isinstance(condition, st.Proviso)
-        and (condition.has(Binder, Scope) or not within.holds(condition))
-    )
-    taken = {symbol.name for symbol in free(whole) if not symbol.is_Dummy}
-    for statement in dict.fromkeys([*st.conjuncts(claim.statement), *conditions]):
-        names = (name for i in count() if (name := f"_t{i}") not in taken)
-        opened, instances = statement, []
-        while isinstance(opened, st.ForAll | st.Increasing):
-            general: Any = opened.meaning()
-            kind = general.args[1].assumptions0
-            instances.append(Symbol(f"{next(names)}{'n' * kind.get('integer', 0)}", **kind))
-            opened = general.at(instances[-1])
-        generic = (s for s in free(opened) if isinstance(s, Generic))
-        generics = {s: Symbol(next(names), **s.assumptions0) for s in generic}
-        yield Part(statement, substitute(opened, generics), tuple(instances), generics)
+        return Example(scalars, vectors, point.functions, point.laws)

@@ -143,7 +143,7 @@ def values_of(claim: Claim, example: Example, part: Statement) -> Iterator[tuple
     for name, vector in example.vectors.items():
         if name not in RANDOM_VECTORS or name in vectors_in(part):
             yield _vector(example, name, vector)
-    if has_coordinate(part):
+    if has_coordinate(part) and not isinstance(part, Dominates):
         yield "i", str(example.index + 1)
 
 
@@ -169,7 +169,7 @@ def _compared(
     numbers = [_number(example, side) for side in _sides(failing)]
     words = [number if isinstance(number, str) else _written(number) for number in numbers]
     named = zip(typed_sides(claim, refutation.failure.part), words, strict=True)
-    suffix = ", in coordinate i," if has_coordinate(failing) else ""
+    suffix = ", in coordinate i," if has_coordinate(st.All(*_sides(failing))) else ""
     sides = [(n + suffix, w) for n, w in named if w and w.partition(" = ")[0] != n]
     operator = getattr(failing, "operator", "<=")
     if "undefined" in words:
@@ -186,8 +186,8 @@ def _compared(
 
 
 def _is_close(a: Expr, b: Expr) -> bool:
-    first, second = (_decimal(number, DIGITS - 2) for number in (a, b))
-    return first == second
+    ratio = maybe(enclose, a / b, bits=4 * DIGITS) if b != 0 else None
+    return ratio is not None and bool(abs(ratio - 1) < 1e-3)
 
 
 def _number(example: Example, side: Expr) -> Expr | str:

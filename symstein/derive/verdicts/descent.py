@@ -1,0 +1,74 @@
+"""Walking downhill from the points at which an inequality holds most narrowly."""
+
+from collections.abc import Callable, Iterator, Sequence
+from math import inf
+
+from sympy import Expr, Rational, S
+
+from symstein.derive.verdicts.grid import Grid
+from symstein.derive.verdicts.parts import Part, Sighting
+from symstein.numeric.oracle import Grade, Point
+
+# A walk has these relative step sizes in turn, and keeps to each while it gains.
+STEPS = tuple(map(Rational, ("1/2", "1/5", "1/20", "1/100", "1/500")))
+MAX_MOVES, STARTS = 6, 2
+Height = Callable[[Sighting], float]
+
+
+def gap(sighting: Sighting) -> float:
+    """By how much an inequality holds; infinite for any other statement."""
+    finding = sighting.finding
+    is_inequality = getattr(finding.comparison, "operator", "") in ("<", "<=")
+    if not (is_inequality and len(finding.values) == 2 and finding.grade == Grade.TRUE):
+        return inf
+    return float(finding.values[1].value - finding.values[0].value)
+
+
+def margin(sighting: Sighting) -> float:
+    """The gap as a share of the two sides."""
+    size = sum(abs(float(side.value)) for side in sighting.finding.values)
+    return gap(sighting) / size if 0 < gap(sighting) < inf and size < inf else gap(sighting)
+
+
+def descents(
+    seen: Sequence[Sighting], grid: Grid, look: Callable[[Point, Part], Sighting]
+) -> Iterator[Sighting]:
+    """All that is seen on the way down from the narrowest margins, and from the smallest gaps."""
+    heights = (margin, gap)
+    ranked = [sorted((s for s in seen if gap(s) < inf), key=height) for height in heights]
+    for rank in range(min(STARTS, len(ranked[0]))):
+        for height, starts in zip(heights, ranked, strict=True):
+            yield from _walk(starts[rank], height, grid, look)
+
+
+def _walk(
+    best: Sighting, height: Height, grid: Grid, look: Callable[[Point, Part], Sighting]
+) -> Iterator[Sighting]:
+    for step in STEPS:
+        for _ in range(MAX_MOVES):
+            start = best
+            for name in (*best.point.scalars, *best.point.vectors):
+                for point in _neighbours(best.point, name, step):
+                    if grid.admits(point, name):
+                        yield (sighting := look(point, best.part))
+                        if height(sighting) < height(best):
+                            best = sighting
+                            break
+            if best is start:
+                break
+
+
+def _neighbours(point: Point, name: str, step: Rational) -> Iterator[Point]:
+    for sign in (1, -1):
+        if name in point.scalars:
+            value = S(point.scalars[name])
+            if value.is_Rational:
+                yield point.with_scalar(name, _rounded(value + sign * step * (abs(value) or 1)))
+        elif any(entries := [S(entry) for entry in point.vectors[name]]):
+            yield point.with_vector(name, [_rounded(e * (1 + sign * step)) for e in entries])
+        elif sign == 1:
+            yield point.with_vector(name, [step])
+
+
+def _rounded(value: Expr) -> Rational:
+    return Rational(f"{float(value):.4g}") if value.is_number else value
