@@ -2,8 +2,7 @@
 
 from typing import TYPE_CHECKING, Any
 
-from symstein.errors import InputError
-from symstein.worker import checked_timeout, run_limited
+from symstein.worker import checked_texts, checked_timeout, run_limited
 
 if TYPE_CHECKING:
     from symstein.derive.formulas.formula import Formula
@@ -21,7 +20,7 @@ def derive(
     >>> print(derive("E[1/chi2(p)]"))
     1/(p - 2) for p > 2
     """
-    texts = _texts(expression=expression, assume=assume, model=model)
+    texts = checked_texts(expression=expression, assume=assume, model=model)
     formula: Formula = limited("deriving:derived", *texts, timeout=timeout)
     return formula
 
@@ -33,7 +32,7 @@ def posterior(prior: str, assume: str = "", timeout: float = 20) -> "Posterior":
     v*x/(v + 1)
     """
     found: Posterior = limited(
-        "priors:analysed", *_texts(prior=prior, assume=assume), timeout=timeout
+        "priors:analysed", *checked_texts(prior=prior, assume=assume), timeout=timeout
     )
     return found
 
@@ -42,11 +41,3 @@ def limited(function: str, *args: Any, timeout: float) -> Any:
     """Run a function of this package, whose last argument is the time that it may plan on."""
     timeout = checked_timeout(timeout)
     return run_limited(f"{__package__}.{function}", *args, 0.9 * timeout, timeout=timeout)
-
-
-def _texts(**named: object) -> list[str]:
-    for name, text in named.items():
-        if not isinstance(text, str):
-            raise InputError(f"{name} must be text, not {type(text).__name__}")
-    # A subclass of str may be unknown to the worker.
-    return ["".join(str(text)) for text in named.values()]
