@@ -1,8 +1,18 @@
 """Section 6: a generalized Bayes rule that is minimax under every spherical density."""
 
-from symstein.proving import Case, Proof, Theorem, theorem
-from symstein.proving.reasons.calculus import beta_integral, covariance, splitting, substitution
+from symstein.proving import Case, Fault, Proof, Theorem, erratum, theorem
+from symstein.proving.reasons.calculus import (
+    beta_integral,
+    covariance,
+    gamma_integral,
+    inner_integral,
+    integrating,
+    splitting,
+    substitution,
+)
+from symstein.proving.reasons.special import inside_the_mean, meeting_its_hypotheses, slope_of
 
+from .bs_section_4 import monotone_rules_with_residual
 from .sources import BS2012
 
 SHRINKAGE = """
@@ -13,6 +23,140 @@ SHRINKAGE = """
     tilted(w) = integral(v*T(v, w)*K(v), v, 0, oo)/integral(T(v, w)*K(v), v, 0, oo)
 """
 LEMMA_6_3 = "0 < b <= p - 2, k/2 + a + 1 > 0, w > 0"
+# The language integrates over x, so here x is the parameter and theta the observation. A mean of
+# rho(x) times a function is its integral against a prior: any prior, as rho is free.
+ANY_DENSITY = """
+    vector v
+    n = (p + k)/2, J(D) = integral(eta^(n + B + 1)*f(eta*D), eta, 0, oo)
+    C = integral(w^(n + B + 1)*f(w), w, 0, oo), q = |x - theta|^2 + S
+    posterior = E[dot(v, x)*h(x)*J(q)]/E[h(x)*J(q)]
+    top = E[dot(v, x)*h(x)*q^(-(n + B + 2))], bottom = E[h(x)*q^(-(n + B + 2))]
+"""
+INTEGRALS_EXIST = "S > 0, 0 < C < oo, defined(top), 0 < bottom < oo"
+# Given eta, the likelihood makes eta |theta|^2 a chi2(p, eta t) variable, with t = |x|^2. As in
+# `bayes`, a factor theta under its mean turns into x, for two more degrees of freedom.
+HIERARCHY = (
+    SHRINKAGE
+    + """
+    normal(n, eta, lam) = E[exp(-lam*chi2(n, eta*t)/(2*(1 - lam)))]
+    weight(eta, lam) = eta^(m - 2)*exp(-eta*S/2)*lam^(b/2 - 1)*(1 - lam)^(-b/2 - 1)
+    inner(n, j, lam) = integral(eta^j*weight(eta, lam)*normal(n, eta, lam), eta, 0, oo)
+    joint(n, j) = integral(inner(n, j, lam), lam, 0, 1)
+    marginal = integral((lam*t + S)^(1 - m)*lam^(b/2 - 1)*(1 - lam)^c, lam, 0, 1)
+    bayes_factor = joint(p + 2, 1)/joint(p, 1)
+"""
+)
+LEMMA_6_2 = "0 < b < p, t > 0, S > 0"
+CONVERGENT = "k/2 + a + b/2 + 1 > 0"
+
+
+@erratum(
+    "bs.lemma-6.1",
+    BS2012.at("Lemma 6.1"),
+    Fault.MISPRINT,
+    printed=Case("J(D) = D^(-n + B + 2)*C", "D > 0, 0 < C < oo"),
+    corrected=(
+        Case("J(D) = D^(-(n + B + 2))*C", "D > 0, 0 < C < oo"),
+        Case("posterior = top/bottom", INTEGRALS_EXIST),
+    ),
+    witness="p = 1, k = 5, B = 0, D = 2, f(s) = exp(-s/2)",
+    effect="The exponent lacks its brackets. With them the Bayes rule is free of f, as claimed.",
+    let=ANY_DENSITY,
+)
+def bayes_rule_is_free_of_the_density(proof: Proof) -> list[Theorem]:
+    """Under a prior rho(theta) eta^B, the density f enters the posterior only as a constant."""
+    scaled = proof.assuming("D > 0, 0 < C < oo").have(
+        "J(D) = D^(-(n + B + 2))*C", by=substitution("w/D", "w", "0", "oo")
+    )
+    cancelled = (
+        proof.assuming(INTEGRALS_EXIST)
+        .calc("posterior")
+        .eq("top/bottom", by=inside_the_mean(scaled, "D", "q", into="top/bottom", factor="C"))
+        .qed()
+    )
+    return [scaled, cancelled]
+
+
+@erratum(
+    "bs.lemma-6.2.1",
+    BS2012.at("Lemma 6.2(1)"),
+    Fault.GAP,
+    printed=Case("integral(eta^(m - 2)*exp(-eta*S/2), eta, 0, oo) < oo", "k/2 + a + b/2 + 2 > 0"),
+    corrected=(
+        Case("joint(p, 0) = 2^(m - 1)*gamma(m - 1)*marginal", CONVERGENT),
+        Case("bayes_factor = 1 - r(t/S)*S/t", "k/2 + a + b/2 + 2 > 0"),
+    ),
+    witness="p = 3, k = 1, b = 1, a = -11/4, t = 1, S = 1",
+    effect="The marginal needs k/2 + a + b/2 + 1 > 0. The rule itself holds in the printed range, "
+    "since the loss adds a factor eta; Lemma 6.3 and Theorem 6.1 are unaffected.",
+    assume=LEMMA_6_2,
+    let=HIERARCHY,
+)
+def hierarchical_bayes_rule(proof: Proof) -> list[Theorem]:
+    """The marginal density under the hierarchical prior, and its Bayes rule (1 - r(w)/w) x."""
+    marginal = (
+        proof.assuming(CONVERGENT)
+        .calc("joint(p, 0)")
+        .eq("2^(m - 1)*gamma(m - 1)*marginal", by=inner_integral)
+        .qed()
+    )
+    rule = (
+        proof.assuming("k/2 + a + b/2 + 2 > 0")
+        .calc("bayes_factor")
+        .eq(
+            "integral((1 - lam)*L(lam, t/S), lam, 0, 1)/integral(L(lam, t/S), lam, 0, 1)",
+            by=integrating,
+        )
+        .eq("1 - r(t/S)*S/t", by=integrating)
+        .qed()
+    )
+    return [marginal, rule]
+
+
+@theorem(
+    "bs.lemma-6.2.gradient",
+    BS2012.at("Lemma 6.2, proof"),
+    "bayes_factor = 1 - diff(marginal, t)/diff(marginal, S) = 1 - r(t/S)*S/t",
+    assume=f"{LEMMA_6_2}, {CONVERGENT}",
+    let=HIERARCHY,
+)
+def bayes_rule_as_a_gradient(proof: Proof) -> list[Theorem]:
+    """The rule is x - grad m/(2 dm/dS), where grad m is 2 x dm/dt."""
+    slopes = proof.have("diff(marginal, t)/diff(marginal, S) = r(t/S)*S/t", by=integrating)
+    return [slopes, proof.have("bayes_factor = 1 - r(t/S)*S/t", by=hierarchical_bayes_rule)]
+
+
+@theorem(
+    "bs.lemma-6.2.2",
+    BS2012.at("Lemma 6.2(2)"),
+    (
+        Case("prior = 2^(b/2)*gamma(b/2)*eta^a*z^(-b/2)", "eta > 0, z > 0"),
+        Case("J(D) = D^(-(n + a + 2))*C", "B = a, D > 0, 0 < C < oo"),
+    ),
+    assume="0 < b < p",
+    let=ANY_DENSITY
+    + """
+    given(lam) = (eta*lam/(1 - lam))^(p/2)*exp(-eta*lam*z/(2*(1 - lam)))
+    mixing(lam) = eta^(b/2 - p/2 + a)*lam^(b/2 - p/2 - 1)*(1 - lam)^(p/2 - b/2 - 1)
+    prior = integral(given(lam)*mixing(lam), lam, 0, 1)
+    """,
+)
+def prior_is_a_power(proof: Proof) -> list[Theorem]:
+    """With z = |theta|^2 the prior is eta^a |theta|^-b, so Lemma 6.1 frees its rule of f."""
+    power = (
+        proof.assuming("eta > 0, z > 0")
+        .calc("prior")
+        .eq(
+            "integral(eta^(a + b/2)*s^(b/2 - 1)*exp(-eta*z*s/2), s, 0, oo)",
+            by=substitution("s/(1 + s)", "s", "0", "oo"),
+        )
+        .eq("2^(b/2)*gamma(b/2)*eta^a*z^(-b/2)", by=gamma_integral)
+        .qed()
+    )
+    free_of_f = proof.assuming("B = a, D > 0, 0 < C < oo").have(
+        "J(D) = D^(-(n + a + 2))*C", by=bayes_rule_is_free_of_the_density
+    )
+    return [power, free_of_f]
 
 
 @theorem(
@@ -95,3 +239,42 @@ def shrinkage_is_bounded(proof: Proof) -> list[Theorem]:
         .qed()
     )
     return [untapered, bound]
+
+
+@theorem(
+    "bs.theorem-6.1",
+    BS2012.at("Theorem 6.1"),
+    (
+        "minimax((1 - r(W)/W)*x)",
+        Case("bayes_factor = 1 - r(t/S)*S/t", "t > 0, S > 0"),
+        Case("J(D) = D^(-(n + a + 2))*C", "B = a, D > 0, 0 < C < oo"),
+    ),
+    assume="0 < b <= p - 2, k + 2*a + 2 > 0, b/(k + 2*a + 2) <= 2*(p - 2)/(k + 2)",
+    let=f"{HIERARCHY}{ANY_DENSITY}    W = |x|^2/|u|^2",
+    model="spherical",
+)
+def bayes_and_minimax(proof: Proof) -> list[Theorem]:
+    """One rule is generalized Bayes and minimax for every spherical density at once."""
+    # Euler's integral shows that r is smooth up to w = 0, as Corollary 4.1 wants.
+    proof.let("R(w) = b*w*hyp2f1(m, b/2 + 1, p/2 + 1, -w)/(p*hyp2f1(m, b/2, p/2, -w))")
+    each, pair = proof.assuming("w > 0"), proof.assuming("w > 0, w < z")
+    euler = each.have("r(w) = R(w)", by=beta_integral)
+    bounded = each.have("0 <= R(w) <= 2*(p - 2)/(k + 2)", by=(shrinkage_is_bounded, euler))
+    later = pair.have("r(z) = R(z)", by=beta_integral)
+    ordered = pair.have("R(w) <= R(z)", by=(shrinkage_rises, euler, later))
+    rising = each.have("R'(w) >= 0", by=slope_of("R(w)", ordered, "w", "z"))
+    corollary = monotone_rules_with_residual.at("r(s) = R(s)")
+    minimax = proof.have(
+        "minimax((1 - r(W)/W)*x)",
+        by=(
+            inside_the_mean(euler, "w", "W", into="risk((1 - R(W)/W)*x)"),
+            meeting_its_hypotheses(corollary, "w", bounded, rising),
+        ),
+    )
+    bayes = proof.assuming("t > 0, S > 0").have(
+        "bayes_factor = 1 - r(t/S)*S/t", by=hierarchical_bayes_rule
+    )
+    free_of_f = proof.assuming("B = a, D > 0, 0 < C < oo").have(
+        "J(D) = D^(-(n + a + 2))*C", by=prior_is_a_power
+    )
+    return [minimax, bayes, free_of_f]

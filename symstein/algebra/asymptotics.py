@@ -6,7 +6,7 @@ each is (coefficient + o(1)) * h^power * |log h|^logs * exp(rate). No terms mean
 
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import reduce
 
 from sympy import Abs, Add, Dummy, Expr, S, Symbol, exp, log, pi, sqrt
@@ -71,8 +71,14 @@ class Asymptotics:
     holds: Callable[[Statement], bool]
     majorant: Callable[[Expr], Expr | None] = lambda node: None
     depth: int = 0
+    expansions: dict[tuple[Expr, int], list[Term]] = field(default_factory=dict)
 
     def expand(self, expr: Expr) -> list[Term]:
+        if (expr, self.depth) not in self.expansions:
+            self.expansions[expr, self.depth] = self._expansion(expr)
+        return self.expansions[expr, self.depth]
+
+    def _expansion(self, expr: Expr) -> list[Term]:
         if h not in free(expr):
             return [] if expr == 0 else [Term(expr)]
         if expr == h:

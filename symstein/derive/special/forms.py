@@ -30,6 +30,16 @@ def transcendental(expr: Expr, variable: Symbol | None = None) -> list[Expr]:
     return sorted(varying, key=rank)
 
 
+def cores(product: Expr, variable: Symbol | None = None) -> list[tuple[Expr, Expr]]:
+    """The factors of a product whose sign calculus may be needed for, each with its power."""
+    powers = (factor.as_base_exp() for factor in Mul.make_args(product))
+    return [
+        (base, e)
+        for base, e in powers
+        if isinstance(base, Add | fn.Polygamma) and e.is_Integer and transcendental(base, variable)
+    ]
+
+
 def by_powers(expr: Expr, node: Expr) -> dict[Expr, Expr]:
     """expr as a polynomial in a node: {degree: coefficient}. Empty if it is not one."""
     stand_in = Symbol("node", positive=True)

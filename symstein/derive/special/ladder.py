@@ -8,20 +8,19 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
-from sympy import Dummy, Expr, Mul, S, Symbol, log
+from sympy import Expr, Mul, S, log
 
 from symstein.algebra import functions as fn
 from symstein.algebra import statements as st
 from symstein.algebra.asymptotics import Asymptotics, approach
-from symstein.algebra.binding import Binder, Scope, substitute
+from symstein.algebra.binding import substitute
 from symstein.algebra.calculus import derivative
 from symstein.algebra.statements import Statement
-from symstein.algebra.symbols import free, is_pointwise
-from symstein.algebra.vectors import Total
+from symstein.algebra.symbols import free
 from symstein.derive.search.notebook import first, maybe, remembered
 from symstein.derive.search.prover import found, prove
 from symstein.derive.special import forms
-from symstein.derive.special.samples import likely_signs, limits_of, may_be_positive
+from symstein.derive.special.samples import likely_signs, may_be_positive
 from symstein.derive.values.pieces import zeros
 from symstein.errors import Stuck
 from symstein.kernel.cited import signs
@@ -32,7 +31,6 @@ from symstein.kernel.theorem import Theorem, decide, discharge, generalise, part
 
 oo = S.Infinity
 RUNGS = 5
-MAX_VARIABLES = 2
 MAX_SIZE = 400
 
 
@@ -74,12 +72,12 @@ class Ladder:
         return next((s for s in (1, -1) if self.inside.holds(st.gt(s * expr, 0))), None)
 
     def _by_factors(self, expr: Expr) -> Theorem:
-        t, facts, cores = self.span.point, [], []
-        for factor in Mul.make_args(self.simplified(expr)):
-            base, e = factor.as_base_exp()
-            if base.is_Add and e.is_Integer and forms.transcendental(base, t):
-                if not self._evident_sign(base) and (e.is_odd or e < 0 or self.strictly):
-                    cores.append((base, e < 0))
+        facts = []
+        cores = [
+            (base, e < 0)
+            for base, e in forms.cores(self.simplified(expr), self.span.point)
+            if not self._evident_sign(base) and (e.is_odd or e < 0 or self.strictly)
+        ]
         if not cores:
             raise Stuck("the inequality has no transcendental factor")
         for core, divides in cores:
@@ -261,56 +259,3 @@ class Ladder:
         """That expr is positive at every point of the span."""
         fact = discharge(self.within, self.span.inside, self.positive(expr))
         return generalise(fact, self.span.point)
-
-
-def span_of(within: Context, symbol: Symbol) -> Span:
-    """The tightest interval to which the hypotheses are seen to hold a symbol."""
-
-    def tightest(bounds: list[Expr], sign: int) -> Expr:
-        usable = [b for b in bounds if not is_pointwise(b)]
-        best = (b for b in usable if all(within.holds(st.ge(sign * (b - c), 0)) for c in usable))
-        return next(best, usable[0] if usable else -sign * oo)
-
-    lo, hi = (tightest(*pair) for pair in zip(limits_of(within, symbol), (1, -1), strict=True))
-    is_positive = lo != -oo and within.holds(st.ge(lo, 0))
-    return Span(Dummy("t", positive=True) if is_positive else Dummy("t", real=True), lo, hi)
-
-
-def _variables(expr: Expr) -> list[Symbol]:
-    """The symbols in which expr can be differentiated, those in the hardest parts first."""
-    nodes = forms.transcendental(expr)
-    orders = (a for n in nodes if isinstance(n, fn.Special) for a in n.args[:-1])
-    barred = frozenset().union(*map(free, orders))
-    arguments = [n.base if n.is_Pow else n.args[-1] for n in nodes]
-    arguments += [n.exp for n in nodes if n.is_Pow]
-    symbols = dict.fromkeys(s for z in arguments for s in sorted(free(z), key=str))
-    counts = {s: sum(s in free(z) for z in arguments[: len(nodes)]) for s in symbols}
-    return sorted((s for s in symbols if s not in barred), key=lambda s: -counts[s])
-
-
-def by_calculus(within: Context, goal: Statement) -> Theorem | None:
-    """An inequality between elementary or special functions, by the calculus of one variable."""
-    difference = goal.rhs - goal.lhs
-    if goal.operator == "!=" or goal.has(Binder, Scope, Total, fn.Field, fn.Generator):
-        return None
-    if not forms.transcendental(difference):
-        return None
-    difference = substitute(difference, {s: within.tidy(s) for s in free(difference)})
-    if not may_be_positive(within, difference):
-        return None
-    variables = _variables(difference)[:MAX_VARIABLES]
-    return first(*(partial(_along, within, goal, difference, symbol) for symbol in variables))
-
-
-def _along(within: Context, goal: Statement, difference: Expr, symbol: Symbol) -> Theorem | None:
-    span = span_of(within, symbol)
-    expr = substitute(difference, {symbol: span.point})
-    if is_pointwise(expr):
-        return None
-    general = Ladder(within, span, goal.operator == "<").throughout(expr)
-    ends = [
-        prove(within, st.Implies(st.eq(symbol, end), goal))
-        for end in (span.lo, span.hi)
-        if not (end.is_infinite or is_pointwise(symbol) or within.holds(st.ne(symbol, end)))
-    ]
-    return decide(within, goal, particularise(general, symbol), *ends, reason="calculus")

@@ -1,21 +1,25 @@
 """What this area adds to the search."""
 
+from symstein.algebra.extended import Extended
 from symstein.algebra.integrals import Counting, Lebesgue
 from symstein.derive.search.methods import Methods
 from symstein.derive.special import (
+    calculus,
     concavity,
     identities,
     integrals,
-    ladder,
+    nested,
     primitives,
     sums,
     tilting,
 )
 
-FIRST = Methods()
+FIRST = Methods(
+    tactics={Extended: [nested.by_explicit_rules]}, moves={Lebesgue: [nested.inner_means]}
+)
 LAST = Methods(
     identities=[identities.by_sign_of_argument, identities.by_derivative],
-    inequalities=[concavity.by_mean_value, tilting.by_covariance, ladder.by_calculus],
+    inequalities=[concavity.by_mean_value, tilting.by_covariance, calculus.by_calculus],
     moves={
         Lebesgue: [
             integrals.bessel_type,

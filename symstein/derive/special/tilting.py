@@ -13,7 +13,7 @@ from symstein.algebra.calculus import derivative
 from symstein.algebra.integrals import Lebesgue
 from symstein.algebra.statements import Statement
 from symstein.algebra.symbols import is_pointwise
-from symstein.derive.search.notebook import first, maybe
+from symstein.derive.search.notebook import first, fork, maybe
 from symstein.derive.search.prover import learn, prove
 from symstein.derive.special.samples import may_be_positive
 from symstein.derive.values.engine import result
@@ -46,12 +46,13 @@ class _Tilts:
         return learn(from_table(self.within, self.space.integral(body), self.forms[like]))
 
     def facts(self) -> Iterator[Theorem | None]:
-        """For each four integrands w, w f, w g and w f g, the sign of the covariance."""
+        """The sign of the covariance, where the integrands include w, w f, w g and w f g."""
         for weight, both in permutations(self.forms, 2):
             others = (body for body in self.forms if body not in (weight, both))
             for one, other in combinations_with_replacement(others, 2):
                 if self.inside.tidy(weight * both / (one * other)) == 1:
                     yield maybe(self._covariance, weight, one, other, both)
+                    return
 
     def _covariance(self, weight: Expr, one: Expr, other: Expr, both: Expr) -> Theorem:
         within, space = self.within, self.space
@@ -81,14 +82,26 @@ def by_covariance(within: Context, goal: Statement) -> Theorem | None:
     """Products of contiguous functions compare by the covariance inequality."""
     kinds = (fn.Hyp1F1, fn.Hyp2F1)
     nodes = [node for node in dict.fromkeys(outer_nodes(goal)) if isinstance(node, kinds)]
-    if not 3 <= len(nodes) <= MAX_FUNCTIONS or goal.has(Binder, Scope) or is_pointwise(goal):
+    if len(nodes) < 3 or goal.has(Binder, Scope) or is_pointwise(goal):
         return None
     if not may_be_positive(within, goal.rhs - goal.lhs):
         return None
 
-    def with_forms(swapped: bool) -> Theorem:
-        forms = [integral_form(within, node, swapped) for node in nodes]
+    def with_forms(functions: list[Expr], swapped: bool = False) -> Theorem:
+        forms = [integral_form(within, node, swapped) for node in functions]
         tilts = _Tilts(within, line(Lebesgue(0, 1), goal), forms)
         return first(*(partial(decide, within, goal, fact) for fact in tilts.facts() if fact))
 
-    return first(partial(with_forms, False), partial(with_forms, True))
+    def with_the_odds() -> Theorem | None:
+        """The odds t/(1 - t) rise with t; their mean is a ratio of 1F1 if b > a + 1."""
+        lowest = min(nodes, key=lambda node: sum(e.as_coeff_Add()[0] for e in node.args[:2]))
+        if not isinstance(lowest, fn.Hyp1F1):
+            return None
+        a, b, z = lowest.args
+        if within.holds(st.ge(b, a + 1)) and not within.holds(st.gt(b, a + 1)):
+            raise fork(st.gt(b, a + 1))
+        return with_forms([fn.Hyp1F1(a + i, b + j, z) for i, j in ((0, 0), (1, 0), (1, 1), (2, 1))])
+
+    own = nodes if len(nodes) <= MAX_FUNCTIONS else []
+    swaps = (False, True) if goal.has(fn.Hyp2F1) else (False,)
+    return first(*(partial(with_forms, own, swapped) for swapped in swaps), with_the_odds)

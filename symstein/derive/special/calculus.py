@@ -1,0 +1,79 @@
+"""An inequality as a question about one of its variables, on the interval that it runs over."""
+
+from functools import partial
+
+from sympy import Dummy, Expr, S, Symbol
+
+from symstein.algebra import functions as fn
+from symstein.algebra import statements as st
+from symstein.algebra.binding import Binder, Scope, substitute
+from symstein.algebra.statements import Statement
+from symstein.algebra.symbols import free, is_pointwise
+from symstein.algebra.vectors import Total
+from symstein.derive.search.notebook import first
+from symstein.derive.search.prover import prove
+from symstein.derive.special import forms
+from symstein.derive.special.ladder import Ladder
+from symstein.derive.special.samples import limits_of, may_be_positive
+from symstein.kernel.cited.signs import Span
+from symstein.kernel.context import Context
+from symstein.kernel.theorem import Theorem, decide, particularise
+
+oo = S.Infinity
+MAX_VARIABLES = 2
+
+
+def span_of(within: Context, symbol: Symbol) -> Span:
+    """The tightest interval to which the hypotheses are seen to hold a symbol."""
+
+    def tightest(bounds: list[Expr], sign: int) -> Expr:
+        usable = [b for b in bounds if not is_pointwise(b)]
+        best = (b for b in usable if all(within.holds(st.ge(sign * (b - c), 0)) for c in usable))
+        return next(best, usable[0] if usable else -sign * oo)
+
+    lo, hi = (tightest(*pair) for pair in zip(limits_of(within, symbol), (1, -1), strict=True))
+    is_positive = lo != -oo and within.holds(st.ge(lo, 0))
+    return Span(Dummy("t", positive=True) if is_positive else Dummy("t", real=True), lo, hi)
+
+
+def _variables(expr: Expr) -> list[Symbol]:
+    """The symbols in which expr can be differentiated, those in the hardest parts first."""
+    nodes = forms.transcendental(expr)
+    orders = (a for n in nodes if isinstance(n, fn.Special) for a in n.args[:-1])
+    barred = frozenset().union(*map(free, orders))
+    arguments = [n.base if n.is_Pow else n.args[-1] for n in nodes]
+    arguments += [n.exp for n in nodes if n.is_Pow]
+    symbols = dict.fromkeys(s for z in arguments for s in sorted(free(z), key=str))
+    counts = {s: sum(s in free(z) for z in arguments[: len(nodes)]) for s in symbols}
+    return sorted((s for s in symbols if s not in barred), key=lambda s: -counts[s])
+
+
+def by_calculus(within: Context, goal: Statement) -> Theorem | None:
+    """An inequality between elementary or special functions, by the calculus of one variable."""
+    difference = goal.rhs - goal.lhs
+    if goal.operator == "!=" or goal.has(Binder, Scope, Total, fn.Field, fn.Generator):
+        return None
+    if not forms.transcendental(difference):
+        return None
+    difference = substitute(difference, {s: within.tidy(s) for s in free(difference)})
+    described = {n.name for h in within.hypotheses for n in h.atoms(fn.Applied) if n.args[1]}
+    if any(node.name not in described for node in difference.atoms(fn.Applied)):
+        return None
+    if not forms.cores(within.tidy(difference)) or not may_be_positive(within, difference):
+        return None
+    variables = _variables(difference)[:MAX_VARIABLES]
+    return first(*(partial(_along, within, goal, difference, symbol) for symbol in variables))
+
+
+def _along(within: Context, goal: Statement, difference: Expr, symbol: Symbol) -> Theorem | None:
+    span = span_of(within, symbol)
+    expr = substitute(difference, {symbol: span.point})
+    if is_pointwise(expr):
+        return None
+    general = Ladder(within, span, goal.operator == "<").throughout(expr)
+    ends = [
+        prove(within, st.Implies(st.eq(symbol, end), goal))
+        for end in (span.lo, span.hi)
+        if not (end.is_infinite or is_pointwise(symbol) or within.holds(st.ne(symbol, end)))
+    ]
+    return decide(within, goal, particularise(general, symbol), *ends, reason="calculus")

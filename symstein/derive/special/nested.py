@@ -1,0 +1,79 @@
+"""Noncentral means inside an integral or a rule, brought to closed form where they stand."""
+
+from sympy import Dummy, Expr, S, exp
+
+from symstein.algebra import functions as fn
+from symstein.algebra import statements as st
+from symstein.algebra.binding import replace, rewrite, substitute
+from symstein.algebra.extended import Same
+from symstein.algebra.integrals import Integral, Risk
+from symstein.algebra.statements import Statement
+from symstein.algebra.symbols import has_data
+from symstein.derive.moments.closed import closed_form, is_noncentral
+from symstein.derive.search.prover import ANALYTIC, analytic_nodes, prove
+from symstein.derive.values.general import inner_integrals, value_at_each
+from symstein.errors import Stuck
+from symstein.kernel.cited.integration import rescaling
+from symstein.kernel.cited.spaces import Space, space_of
+from symstein.kernel.context import Context
+from symstein.kernel.theorem import Theorem, decide, particularise
+
+
+def inner_means(within: Context, node: Integral) -> Theorem | None:
+    inner = analytic_nodes(space_of(node).body(node))
+    return inner_integrals(within, node, closed_form) if any(map(is_noncentral, inner)) else None
+
+
+def _as_incomplete_gamma(within: Context, value: Expr) -> Expr:
+    """1F1(a; b; -z) with b - a = 1 or 2, as the routes to dominance know it."""
+
+    def rule(node: Expr) -> Expr | None:
+        if not isinstance(node, fn.Hyp1F1):
+            return None
+        a, b, z = node.args
+        if within.tidy(b - a).is_Integer and within.holds(st.lt(z, 0)):
+            first, second = (fn.LowerGamma(n, -z) / (-z) ** n for n in (a, a + 1))
+            return {1: a * first, 2: a * (a + 1) * (first - second)}.get(within.tidy(b - a))
+        if a in (1, 2) and within.holds(st.gt(z, 0)):
+            return rewrite(exp(z) * fn.Hyp1F1(b - a, b, -z), rule)
+        return None
+
+    return rewrite(value, rule)
+
+
+def _at_the_data(within: Context, mean: Integral) -> Theorem:
+    """A mean whose noncentrality is a function of x."""
+    n, noncentrality = mean.measure.args
+    lam = Dummy("lam", positive=True)
+    general = Integral(*mean.args[:2], mean.measure.func(n, lam))
+    if has_data(general):
+        raise Stuck("the mean depends on x in its integrand")
+    value, theorem = value_at_each(within, general, lam, st.TRUE, closed_form)
+    if value.has(*ANALYTIC):
+        raise Stuck("the marginal density has no closed form")
+    value = substitute(_as_incomplete_gamma(within, value), {lam: noncentrality})
+    return decide(within, st.eq(mean, value), particularise(theorem, noncentrality))
+
+
+def _explicit(within: Context, risk: Risk) -> Theorem:
+    means = {node: _at_the_data(within, node) for node in analytic_nodes(risk.args[0])}
+    rule = replace(risk.args[0], {node: fact.conclusion.rhs for node, fact in means.items()})
+    closed = Risk(within.tidy(rule), risk.law)
+
+    def prover(inside: Context, goal: Statement) -> Theorem:
+        return decide(inside, goal, *means.values()) if has_data(goal) else prove(inside, goal)
+
+    step = rescaling(within, prover, Space(risk.law), risk.body, S.One, closed.body)
+    return decide(within, Same(risk, closed), step, reason="the marginal density in closed form")
+
+
+def by_explicit_rules(within: Context, goal: Statement) -> Theorem | None:
+    """Write out each Bayes rule, then compare the risks."""
+    risks = [node for node in analytic_nodes(goal) if isinstance(node, Risk)]
+    inner = {risk: analytic_nodes(risk.args[0]) for risk in risks}
+    implicit = [risk for risk, means in inner.items() if means and all(map(is_noncentral, means))]
+    if not implicit:
+        return None
+    steps = {risk: _explicit(within, risk) for risk in implicit}
+    explicit = replace(goal, {risk: step.conclusion.args[1] for risk, step in steps.items()})
+    return decide(within, goal, prove(within, explicit), *steps.values())
