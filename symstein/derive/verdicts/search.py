@@ -12,6 +12,7 @@ from typing import Any
 from sympy import Basic, Expr
 
 from symstein.algebra import statements as st
+from symstein.algebra.extended import Dominates
 from symstein.algebra.statements import Statement
 from symstein.algebra.symbols import (
     free,
@@ -173,9 +174,14 @@ class Search:
                     break
         return sighting
 
+    def _may_tie(self, sighting: Sighting) -> bool:
+        """A typed witness against dominance is tried as a tie even where quadrature is silent."""
+        typed = self.is_typed and isinstance(sighting.part.statement, Dominates)
+        return sighting.is_tie or (typed and not sighting.is_false)
+
     def _try_tie(self, sighting: Sighting) -> Refutation | None:
         """Equal sides refute a strict claim; but they also look equal far out in a tail."""
-        if sighting.is_tie and self._ties < MAX_TIES:
+        if self._may_tie(sighting) and self._ties < MAX_TIES:
             self._ties += 1
             return self._try(sighting)
         return None
@@ -197,7 +203,7 @@ class Search:
         instances = [point.value(symbol) for symbol in part.instances]
         classes = point.coordinate_classes if has_coordinate(part.opened) else [(0, 1)]
         examples = (replace(self.example(sighting), index=index) for index, _ in classes)
-        how = part.statement, instances, sighting.is_tie, self.is_typed
+        how = part.statement, instances, self._may_tie(sighting), self.is_typed
         try:
             return first(*(partial(replay, self.claim, example, *how) for example in examples))
         except Inadmissible:
