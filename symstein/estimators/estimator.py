@@ -16,8 +16,8 @@ from symstein.numeric.curves import RiskProblem, RiskValue, risk_at
 from symstein.numeric.runtime.wide import Floats
 
 if TYPE_CHECKING:
-    from symstein.derive.moments.regions import Region
     from symstein.derive.formulas.formula import Formula
+    from symstein.derive.moments.regions import Region
 
 
 class Estimator:

@@ -30,7 +30,7 @@ GENERAL = Methods(
         st.Somewhere: [dominance.at_some_theta],
         Extended: [comparisons.as_finite, comparisons.with_infinities],
         Same: [comparisons.as_finite],
-        Dominates: [dominance.strictly_everywhere, dominance.strictly_somewhere],
+        Dominates: [dominance.dominates],
     },
     moves={
         Expectation: [

@@ -6,6 +6,7 @@ from sympy import S
 
 from symstein.algebra import statements as st
 from symstein.algebra.extended import compare
+from symstein.algebra.functions import Special
 from symstein.algebra.statements import Statement
 from symstein.algebra.symbols import theta_theta
 from symstein.derive.search.notebook import first
@@ -14,7 +15,17 @@ from symstein.kernel.context import Context
 from symstein.kernel.theorem import Theorem, decide, for_some_theta, without_theta
 
 
-def strictly_everywhere(within: Context, goal: Statement) -> Theorem:
+def dominates(within: Context, goal: Statement) -> Theorem:
+    """The weak inequality comes first: if it fails, nothing more need be tried."""
+    weak = prove(within, goal.meaning().args[0])
+    ways = [_strictly_everywhere, strictly_somewhere]
+    # A proof that leans on the risk at 0, or on a Bayes rule, often meets a tie at 0.
+    if "variation diminishing" in weak.cited or goal.has(Special):
+        ways.reverse()
+    return first(*(partial(way, within, goal) for way in ways))
+
+
+def _strictly_everywhere(within: Context, goal: Statement) -> Theorem:
     better, worse, admissible = goal.args
     strict = prove(within, compare(better, "<", worse))
     example = decide(within, st.all_of(admissible, strict.conclusion), strict)
@@ -31,4 +42,4 @@ def at_some_theta(within: Context, goal: Statement) -> Theorem:
         example = prove(without_theta(within).assuming(choice), goal.args[0])
         return for_some_theta(within, prove, example, choice)
 
-    return first(partial(at, 0), partial(at, 1))
+    return first(partial(at, 1), partial(at, 0))

@@ -1,0 +1,60 @@
+"""Minimax regions: what is stated, and that the ends are where the risk says they are."""
+
+import pytest
+
+from symstein.derive.moments.regions import minimax_region
+from symstein.errors import InputError, Stuck
+from symstein.estimators import Estimator
+
+STEIN = "(1 - a/|x|^2)*x"
+
+
+@pytest.mark.parametrize(
+    ("arguments", "expected"),
+    [
+        ((STEIN, "a"), "0 <= a <= 2*(p - 2), for p >= 3 (exact); best a = p - 2"),
+        ((STEIN, "a", "p = 10"), "0 <= a <= 16 (exact); best a = 8"),
+        (("(1 - a/|x|^4)*x", "a"), "0 <= a <= 2*(p - 6)*(p - 4), for p >= 7 (exact)"),
+        (("pos(1 - a/|x|^2)*x", "a"), "0 <= a <= 2*(p - 2), for p >= 3 (exact)"),
+        (
+            ("(1 - a/(b + |x|^2))*x", ["a", "b"], "p >= 3"),
+            "(0 <= a <= 2*(p - 2) and b >= 0) or a = 0 (exact)",
+        ),
+        (
+            ("(1 - a*|u|^2/|x|^2)*x", "a", "p >= 3"),
+            "0 <= a <= 2*(p - 2)/(k + 2) (exact); best a = (p - 2)/(k + 2)",
+        ),
+        ((STEIN, "a", "p >= 3, nu > 2", "t(nu)"), "0 <= a <= 2*(p - 2) (exact)"),
+        (("c*x", "c"), "c = 1 (exact)"),
+    ],
+)
+def test_regions(arguments, expected):
+    assert str(minimax_region(*arguments)) == expected
+
+
+def test_a_bound_on_theta_leaves_the_region_only_sufficient():
+    assert minimax_region(STEIN, "a", "p >= 3, |theta| <= 1").kind == "sufficient"
+
+
+def test_the_end_of_an_exact_region_is_where_the_computed_risk_crosses():
+    rule = Estimator("(1 - a/|x|^4)*x")
+    region = rule.minimax_region("a", "p = 9")
+    assert region.exact
+    assert "variation diminishing" in region.rests_on
+    end = float(region.conditions[1].rhs)
+    inside, outside = (rule.risk_curve([0, 1, 3, 10], p=9, a=end + gap) for gap in (-0.1, 0.1))
+    assert inside.max() < 9 < outside.max()
+
+
+@pytest.mark.parametrize(
+    ("rule", "names"),
+    [(STEIN, "b"), (STEIN, "p"), (STEIN, ""), (STEIN, 3), ("a*|x|", "a"), ("x) or (a*x", "a")],
+)
+def test_bad_input_is_refused(rule, names):
+    with pytest.raises(InputError):
+        minimax_region(rule, names)
+
+
+def test_a_rule_that_is_never_minimax_gets_no_region():
+    with pytest.raises(Stuck):
+        minimax_region("(1/2 - a/|x|^2)*x", "a", "p = 3")
