@@ -92,7 +92,7 @@ class _Trial:
         )
         match next(filter(None, (attempt(self._share(1), stage) for stage in stages)), None):
             case Theorem() as theorem:
-                yield self._proved(theorem)
+                yield from self._proved(theorem)
             case Refutation() as refutation:
                 yield from self._refuted(refutation)
             case _:
@@ -119,10 +119,15 @@ class _Trial:
     def _refute(self, seconds: float, points: float = float("inf")) -> Refutation | None:
         return self.search.run(seconds, points)
 
-    def _proved(self, theorem: Theorem) -> Result:
-        note = remarks(self.claim)
-        steps = self._afterwards(steps_of, theorem, self.claim.law) or ()
-        return Result(Verdict.PROVED, self.claim.reading, steps, rests_on(theorem), note=note)
+    def _proved(self, theorem: Theorem) -> Iterator[Result]:
+        claim = self.claim
+        yield (
+            result := Result(
+                Verdict.PROVED, claim.reading, (), rests_on(theorem), note=remarks(claim)
+            )
+        )
+        if steps := self._afterwards(steps_of, theorem, claim.law, claim.reading):
+            yield replace(result, steps=steps)
 
     def _refuted(self, refutation: Refutation) -> Iterator[Result]:
         from symstein.derive.verdicts import repair, witnesses
@@ -146,7 +151,7 @@ class _Trial:
             return
         if proviso := attempt(REPAIR_SECONDS, repair.side_conditions, self.claim, self.missing):
             condition, theorem = proviso
-            steps, grounds = steps_of(theorem, self.claim.law), rests_on(theorem)
+            steps, grounds = steps_of(theorem, self.claim.law, reading), rests_on(theorem)
             yield Result(Verdict.CONDITIONAL, reading, steps, grounds, holds_if=condition)
         elif agreement := attempt(self._share(1), evidence.agreement, search):
             yield Result(Verdict.NUMERICAL, reading, note=agreement)

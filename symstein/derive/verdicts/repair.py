@@ -3,17 +3,15 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from sympy import Add, S, Symbol, count_ops
+from sympy import S, Symbol, count_ops
 
 from symstein.algebra import functions as fn
 from symstein.algebra import statements as st
 from symstein.algebra.binding import Binder, Scope
-from symstein.algebra.linear import split
 from symstein.algebra.statements import Statement
 from symstein.algebra.symbols import (
     free,
     has_coordinate,
-    has_data,
     is_pointwise,
     k,
     p,
@@ -22,17 +20,18 @@ from symstein.algebra.symbols import (
     vectors_of,
 )
 from symstein.algebra.vectors import Vector
+from symstein.derive.formulas.conditions import in_reading_order, solved, without_implied
+from symstein.derive.formulas.forms import forms
 from symstein.derive.search.cases import establish
 from symstein.derive.search.notebook import check_time, maybe, notebook
-from symstein.derive.search.prover import ANALYTIC, analytic_nodes
+from symstein.derive.search.prover import analytic_nodes
 from symstein.derive.values.engine import worked_out
-from symstein.derive.values.pieces import in_terms_of
 from symstein.derive.verdicts.assumptions import is_contradictory
 from symstein.derive.verdicts.search import Search
 from symstein.derive.verdicts.witnesses import typed_sides
-from symstein.kernel.context import Context, context
+from symstein.kernel.context import context
 from symstein.kernel.refutation import Refutation
-from symstein.kernel.theorem import Theorem
+from symstein.kernel.theorem import Theorem, decide
 from symstein.language import Claim, to_text
 
 MAX_CONDITIONS = 3
@@ -47,20 +46,16 @@ def correction(refutation: Refutation) -> str | None:
     if not isinstance(identity, st.Comparison) or identity.operator != "=":
         return None
     within = context(*claim.hypotheses)
-    value = worked_out(within, identity.lhs)[0]
-    terms = split(within.tidy(value, expand=True), lambda e: has_data(e) or e.has(*ANALYTIC))
-    collected = Add(*(part * within.tidy(coefficient) for part, coefficient in terms.items()))
-    forms = (within.tidy(value), collected, value)
-    is_vector = has_coordinate(identity)
-    texts = {to_text(Vector(f) if is_vector else f, claim.law): f for f in forms}
-    text = min(texts, key=len)
+    value, facts = worked_out(within, identity.lhs)
+    is_unchanged = analytic_nodes(value) == analytic_nodes(identity.lhs) != []
+    if is_unchanged or within.tidy(value - identity.rhs) == 0:
+        return None
     left = typed_sides(claim, identity)[0]
-    if text == left or len(text) > MAX_LENGTH or within.tidy(value - identity.rhs) == 0:
-        return None
-    if analytic_nodes(value) == analytic_nodes(identity.lhs) != []:
-        return None
-    establish(within, st.eq(identity.lhs, texts[text]))
-    return f"{left} = {text}"
+    for form in forms(within, within.tidy(value)):
+        if maybe(decide, within, st.eq(identity.lhs, form), *facts):
+            right = to_text(Vector(form) if has_coordinate(identity) else form, claim.law)
+            return f"{left} = {right}" if right != left and len(right) <= MAX_LENGTH else None
+    return None
 
 
 def holds_if(
@@ -94,7 +89,8 @@ def _mended(claim: Claim, added: tuple[Statement, ...]) -> tuple[str, Theorem] |
     with notebook() as notes:
         notes.missing.clear()
         if theorem := maybe(establish, within, st.all_of(*claim.conditions, claim.statement)):
-            return ", ".join(_written(c) for c in _essential(claim, added)), theorem
+            essential = in_reading_order(without_implied(context(*claim.hypotheses), added))
+            return ", ".join(map(_written, essential)), theorem
         further = list(_usable(claim, added, list(notes.missing)))
     if len(added) == MAX_CONDITIONS:
         return None
@@ -110,15 +106,6 @@ def _may_grow(added: tuple[Statement, ...], search: Search) -> bool:
     return getattr(added[-1], "operator", "") == "!=" or not search.sightings[-1].finding.values
 
 
-def _essential(claim: Claim, added: Sequence[Statement]) -> list[Statement]:
-    kept = list(added)
-    for condition in added:
-        others = [c for c in kept if c != condition]
-        if context(*claim.hypotheses, *others).holds(condition):
-            kept = others
-    return kept
-
-
 def _usable(
     claim: Claim, added: Sequence[Statement], conditions: Sequence[Statement]
 ) -> Iterator[Statement]:
@@ -127,7 +114,7 @@ def _usable(
     known = free(st.All(claim.statement, *claim.hypotheses))
     plain = (c.args[0] if isinstance(c, st.Proviso) else c for c in conditions)
     relations = (
-        _solved(within, part)
+        solved(within, part)
         for part in st.conjuncts(st.All(*plain))
         if isinstance(part, st.Relation) and free(part) and free(part) <= known
         if not (is_pointwise(part) or part.has(Binder, Scope, fn.Unknown))
@@ -141,24 +128,6 @@ def _usable(
             is_edge = relation.operator == "<=" and narrower.holds(st.eq(*relation.args[1:]))
             if not (is_edge or is_contradictory(narrower)):
                 yield relation
-
-
-def _solved(within: Context, relation: st.Relation) -> st.Relation:
-    """With one symbol alone on a side, and without factors of known sign, where that can be."""
-    gap, operator = S.One, relation.operator
-    for factor in within.tidy(relation.rhs - relation.lhs).as_ordered_factors():
-        sign = next((s for s in (1, -1) if within.holds(st.gt(s * factor, 0))), None)
-        gap *= factor if sign is None else sign
-    gap = within.tidy(gap, expand=True)
-    for symbol in sorted(free(gap), key=lambda s: (s in (p, k), s == p, s.name)):
-        terms = in_terms_of(gap, symbol)
-        if terms.keys() <= {symbol, S.One} and symbol in terms:
-            bound = within.tidy(-terms.get(S.One, S.Zero) / terms[symbol])
-            if operator in ("=", "!=") or within.holds(st.lt(terms[symbol], 0)):
-                return st.Relation(operator, symbol, bound)
-            if within.holds(st.gt(terms[symbol], 0)):
-                return st.Relation(operator, bound, symbol)
-    return relation
 
 
 def _guesses(refutation: Refutation) -> Iterator[Statement]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
+from typing import Any
 
 from sympy import Basic, Expr
 
@@ -11,7 +12,7 @@ from symstein.algebra.binding import outer_nodes, replace
 from symstein.algebra.extended import Dominates, Extended, compare
 from symstein.algebra.integrals import Diff, Expectation, Integral, Limit
 from symstein.algebra.statements import Statement
-from symstein.algebra.symbols import free, has_data, is_pointwise, vectors_in
+from symstein.algebra.symbols import free, has_data, is_pointwise, theta_theta, vectors_in
 from symstein.algebra.vectors import Total
 from symstein.derive.laws.moments import by_quadrature as iterated
 from symstein.derive.search.cases import negation
@@ -35,6 +36,7 @@ from symstein.kernel.theorem import (
     without_theta,
 )
 from symstein.language import Claim
+from symstein.models.laws import ScaleMixture
 
 BITS = (24, 64, 192)
 CLOSED_FORM_SECONDS = 0.6
@@ -74,10 +76,10 @@ def replay(
         richer = example.context(*sums)
         facts += found(maybe(prove, richer, st.Defined(node)) for node in sums)
         if is_pointwise(weak_form(failing)):
-            regions = _regions(example, _with_values(failing, facts))
+            regions = _regions(example, with_values(failing, facts))
             return first(*(partial(conclude, facts, region, sums) for region in regions))
         facts += [_without_sums(richer, example, fact, facts) for fact in facts if sums]
-        for bounds in _enclosures(richer, _with_values(weak_form(failing), facts)):
+        for bounds in _enclosures(richer, with_values(weak_form(failing), facts)):
             if refutation := maybe(conclude, [*facts, *bounds], sums=sums):
                 return refutation
         raise Stuck("the two sides cannot be told apart")
@@ -97,12 +99,20 @@ def replay(
 
     quickly = partial(attempt, CLOSED_FORM_SECONDS, by_closed_forms)
     ways: list[Callable[[], Refutation | None]] = [quickly, by_quadrature, in_general]
-    if part.has(fn.Special) and part.has(Expectation):
-        ways.reverse()
+    if part.has(Expectation) and part.has(fn.Special):
+        ways = [in_general, by_quadrature]
+    elif _is_off_centre(within, failing):
+        ways = [by_quadrature]
     ways.append(by_closed_forms)
     if _comparisons(failing):
         ways.insert(0 if is_tie else len(ways), by_opposite)
     return first(*ways)
+
+
+def _is_off_centre(within: Context, failing: Statement) -> bool:
+    """Whether there is a mean that has no closed form worth looking for."""
+    laws = (node.law for node in failing.atoms(Expectation))
+    return any(not isinstance(law, ScaleMixture) for law in laws) and within.tidy(theta_theta) != 0
 
 
 @remembered
@@ -111,7 +121,7 @@ def roughly(within: Context, node: Expr) -> Theorem:
     if isinstance(node, Integral) and not node.has(Expectation, Limit, Diff):
         return decide(within, st.eq(node, node), evaluate(within, node, BITS[0]))
     step = None
-    if isinstance(node, Expectation):
+    if isinstance(node, Expectation) and not node.body.is_polynomial():
         step = to_chi_squared(within, node) or iterated(within, node)
     if step is None:
         return value_of(within, node)
@@ -171,10 +181,9 @@ def _never_better(within: Context, claim: Dominates) -> Theorem:
     return for_no_theta(decide(anywhere, st.Not(strict), discharge(anywhere, allowed, tie)))
 
 
-def _with_values(statement: Statement, facts: Sequence[Theorem]) -> Statement:
-    equations = (fact for fact in facts if isinstance(fact.conclusion, st.Relation))
-    valued: Statement = replace(statement, {f.conclusion.args[1]: result(f) for f in equations})
-    return valued
+def with_values(term: Basic, facts: Sequence[Theorem]) -> Any:
+    equations = (fact for fact in facts if getattr(fact.conclusion, "operator", "") == "=")
+    return replace(term, {fact.conclusion.args[1]: result(fact) for fact in equations})
 
 
 def _fixed_sums(term: Basic) -> list[Total]:

@@ -1,27 +1,64 @@
 """The few lines of a derivation that a statistician would read."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
+
+from sympy import Basic, Expr
 
 from symstein.algebra import statements as st
+from symstein.algebra.binding import replace
 from symstein.algebra.extended import Dominates, Same
+from symstein.algebra.integrals import Expectation, Integral, Risk
 from symstein.algebra.statements import Statement
+from symstein.algebra.symbols import has_coordinate, is_pointwise
+from symstein.derive.formulas.forms import arranged
+from symstein.derive.search.notebook import maybe
+from symstein.derive.search.prover import ANALYTIC, analytic_nodes
+from symstein.kernel.context import Context
 from symstein.kernel.theorem import Theorem
-from symstein.language import to_latex, to_text
+from symstein.language import Reading, to_latex, to_text
 from symstein.models.laws import Law
 from symstein.results import Step
 
-MAX_STEPS = 12
-_BOOKKEEPING = {"algebra", "lemma", "case", "generalisation", "instance", "example", "linearity"}
+MAX_STEPS, MAX_LENGTH, MAX_DEPTH = 8, 240, 2
+_LOGIC = {"algebra", "lemma", "case", "cases", "generalisation", "instance", "example"}
+_BOOKKEEPING = {*_LOGIC, "linearity", "additivity", "comparison", "comparison test"}
+# Their premises only say the same again.
+_SELF_CONTAINED = {"Stein's identity", "integration by parts", "polar decomposition"}
+_WORDING = {"monotonicity": "comparing the integrands", "definition": "the definitions"}
 
 
-def steps_of(theorem: Theorem, law: Law) -> tuple[Step, ...]:
-    steps: dict[str, Step] = {}
-    for node in _walk(theorem, set()):
-        if node.reason not in _BOOKKEEPING or node is theorem:
-            for statement in _main(node.conclusion):
-                text = to_text(statement, law)
-                steps.setdefault(text, Step(text, to_latex(statement, law), node.reason))
-    return tuple(steps.values())[-MAX_STEPS:]
+@dataclass(frozen=True)
+class _Line:
+    """`depth` counts the lines that this one helps to justify. Some have a reason alone."""
+
+    statement: Statement | None
+    context: Context
+    reason: str
+    depth: int
+
+
+def steps_of(theorem: Theorem, law: Law, typed: Reading | None = None) -> tuple[Step, ...]:
+    """The main lines and then the conclusion, which is given as `typed` if there is that."""
+    names: dict[Basic, Basic] = {
+        Expectation(risk.body, risk.law): risk for risk in theorem.conclusion.atoms(Risk)
+    }
+    seen: set[Theorem] = {theorem}
+    lines = [line for premise in theorem.premises for line in _lines(premise, 0, seen, names)]
+    last = st.conjuncts(theorem.conclusion)[-1]
+    readable = [line for line in lines if line.statement not in (None, last)]
+    kept = sorted(readable, key=lambda line: line.depth)[: MAX_STEPS - 1]
+    steps = dict(_written([line for line in readable if line in kept], names, law))
+    if typed and not steps and getattr(last, "operator", "=") != "=" and is_pointwise(last):
+        worked = _neat(theorem.context, last)
+        steps[""] = Step(to_text(worked, law), to_latex(worked, law), "algebra")
+    given = {step.reason for step in steps.values()}
+    closing = [line.reason for line in lines if line.depth == 0 and line not in kept]
+    closing += [theorem.reason] if theorem.reason not in _BOOKKEEPING else []
+    further = [reason for r in closing if (reason := _WORDING.get(r, r)) not in given]
+    reason = further[-1] if further else "the lines above" if steps else "algebra"
+    text, latex = (typed.text, typed.latex) if typed else (to_text(last, law), to_latex(last, law))
+    return *(step for step in steps.values() if step.text != text), Step(text, latex, reason)
 
 
 def rests_on(*theorems: Theorem) -> tuple[str, ...]:
@@ -31,14 +68,68 @@ def rests_on(*theorems: Theorem) -> tuple[str, ...]:
     return *sorted(cited, key=str.lower), *sorted(deciders, key=str.lower)
 
 
-def _main(statement: Statement) -> list[Statement]:
-    parts = (st.eq(*s.args) if isinstance(s, Same) else s for s in st.conjuncts(statement))
-    return [s for s in parts if isinstance(s, st.Comparison | Dominates | st.Increasing)]
+def _written(lines: list[_Line], names: dict[Basic, Basic], law: Law) -> Iterator[tuple[str, Step]]:
+    # A chain of equations keeps its first left side.
+    starts: dict[Basic, Basic] = {}
+    for line in lines:
+        statement = replace(line.statement, names)
+        if getattr(statement, "operator", "") == "=":
+            left = starts.get(statement.lhs, statement.lhs)
+            statement, starts[statement.rhs] = st.eq(left, statement.rhs), left
+        statement = _neat(line.context, statement)
+        if len(text := to_text(statement, law)) <= MAX_LENGTH and len({*statement.args[-2:]}) > 1:
+            reason = _WORDING.get(line.reason, line.reason)
+            yield text, Step(text, to_latex(statement, law), reason)
 
 
-def _walk(theorem: Theorem, seen: set[Theorem]) -> Iterator[Theorem]:
-    if theorem not in seen and not isinstance(theorem.conclusion, st.Defined):
-        seen.add(theorem)
+def _lines(
+    theorem: Theorem, depth: int, seen: set[Theorem], names: dict[Basic, Basic]
+) -> Iterator[_Line]:
+    """The lines of a proof, each after those that it uses. Sums of risks are entered in `names`."""
+    if theorem in seen or depth > MAX_DEPTH or isinstance(theorem.conclusion, st.Defined):
+        return
+    seen.add(theorem)
+    statement, reason = _main(theorem.conclusion), theorem.reason
+    is_equation = getattr(statement, "operator", "") == "="
+    if statement is not None and is_equation:
+        left, right = statement.args[1:]
+        if reason == "linearity" and (risks := replace(right, names)).has(Risk):
+            if all(isinstance(node, Risk) for node in analytic_nodes(risks)):
+                names.setdefault(left, risks)
+        if isinstance(left, Integral) and not right.has(*ANALYTIC) and theorem.cited:
+            ways = sorted(theorem.cited - _BOOKKEEPING) or sorted(theorem.cited)
+            yield _Line(statement, theorem.context, " and ".join(ways[:2]), depth)
+            return
+    is_shown = statement is not None and reason not in _BOOKKEEPING
+    if reason not in _SELF_CONTAINED:
         for premise in theorem.premises:
-            yield from _walk(premise, seen)
-        yield theorem
+            yield from _lines(premise, depth + is_shown, seen, names)
+    if is_shown or (reason in theorem.cited and reason not in _BOOKKEEPING):
+        yield _Line(statement, theorem.context, reason, depth)
+
+
+def _main(conclusion: Statement) -> Statement | None:
+    """What a conclusion says beside its side conditions."""
+    parts = (st.eq(*s.args) if isinstance(s, Same) else s for s in st.conjuncts(conclusion))
+    telling = (st.Comparison, Dominates, st.Increasing, st.Infinite)
+    # The mean of one coordinate has no notation that is worth reading.
+    readable = (s for s in parts if not (has_coordinate(s) and s.has(Expectation)))
+    return next(reversed([s for s in readable if isinstance(s, telling)]), None)
+
+
+def _neat(within: Context, statement: Statement) -> Statement:
+    def neat(expr: Expr) -> Expr:
+        if isinstance(expr, Integral):
+            point = expr.fresh()
+            return Integral(neat(expr.at(point)), point, expr.measure)
+        if type(expr) is Expectation:
+            return Expectation(neat(expr.body), expr.law)
+        if nodes := [node for node in analytic_nodes(expr) if node != expr]:
+            return replace(expr, {node: neat(node) for node in nodes})
+        if expr.is_Atom or expr.has(*ANALYTIC):
+            return expr
+        return min((maybe(arranged, within, expr) or expr, expr), key=lambda e: len(to_text(e)))
+
+    if not isinstance(statement, st.Comparison):
+        return statement
+    return type(statement)(statement.operator, neat(statement.lhs), neat(statement.rhs))

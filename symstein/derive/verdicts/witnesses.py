@@ -3,7 +3,9 @@
 import re
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
+from functools import lru_cache
 
+from flint import arb
 from sympy import Expr, S
 
 from symstein.algebra import functions as fn
@@ -24,9 +26,9 @@ from symstein.algebra.symbols import (
 from symstein.algebra.vectors import Vector
 from symstein.balls import enclose, precision
 from symstein.derive.search.notebook import maybe
-from symstein.derive.search.prover import analytic_nodes
-from symstein.derive.values.engine import worked_out
+from symstein.derive.search.prover import ANALYTIC, analytic_nodes
 from symstein.derive.values.finiteness import sizes
+from symstein.derive.verdicts.replay import with_values
 from symstein.kernel.examples import Example
 from symstein.kernel.refutation import Refutation, instance_of
 from symstein.language import Claim, to_text
@@ -166,11 +168,11 @@ def _compared(
     claim, example = refutation.claim, refutation.example
     if not isinstance(failing, st.Comparison | Dominates):
         return f"it is not so that {to_text(failing, claim.law)}", ()
-    numbers = [_number(example, side) for side in _sides(failing)]
+    numbers = [_number(refutation, side) for side in _sides(failing)]
     words = [number if isinstance(number, str) else _written(number) for number in numbers]
     named = zip(typed_sides(claim, refutation.failure.part), words, strict=True)
     suffix = ", in coordinate i," if has_coordinate(st.All(*_sides(failing))) else ""
-    sides = [(n + suffix, w) for n, w in named if w and w.partition(" = ")[0] != n]
+    sides = [(n + suffix, w) for n, w in named if w and n not in w.split(" = ")]
     operator = getattr(failing, "operator", "<=")
     if "undefined" in words:
         return "a side has no value", tuple(sides)
@@ -186,41 +188,53 @@ def _compared(
 
 
 def _is_close(a: Expr, b: Expr) -> bool:
-    ratio = maybe(enclose, a / b, bits=4 * DIGITS) if b != 0 else None
-    return ratio is not None and bool(abs(ratio - 1) < 1e-3)
+    first, second = _ball(a), _ball(b)
+    return (
+        first is not None and second is not None and bool(abs(first - second) * 1000 < abs(first))
+    )
 
 
-def _number(example: Example, side: Expr) -> Expr | str:
+def _number(refutation: Refutation, side: Expr) -> Expr | str:
     """The value of a side at the example; in words if it is not finite, and empty if not known."""
     if side.is_infinite:
         return to_text(side)
-    within = example.context()
-    if worked := maybe(worked_out, within, side):
-        value = example.at_point(worked[0])
-        if within.entails(st.Defined(value)) is not None or _decimal(value, 2):
-            return within.tidy(value)
-        return "undefined" if not analytic_nodes(value) else ""
-    facts = [fact.conclusion for fact in sizes(within, side)]
+    within, facts = refutation.example.context(), refutation.failure.facts
+    if not any(fact.conclusion.has(*analytic_nodes(side)) for fact in facts):
+        facts = tuple(sizes(within, side))
+    known = [fact.conclusion for fact in facts if not fact.conclusion.has(st.Somewhere)]
+    if not any(
+        isinstance(fact, st.Infinite | st.Not) and side.has(*analytic_nodes(fact)) for fact in known
+    ):
+        value = refutation.example.at_point(with_values(side, facts))
+        if value.has(*ANALYTIC):
+            return value if _decimal(value) else ""
+        is_defined = within.entails(st.Defined(value)) is not None or _decimal(value)
+        return within.tidy(value) if is_defined else "undefined"
     for sign in (1, -1):
-        if within.entails(infinite(side, sign), facts) is not None:
+        if within.entails(infinite(side, sign), known) is not None:
             return to_text(sign * S.Infinity)
-    return "undefined" if within.entails(st.Not(st.Defined(side)), facts) is not None else ""
+    return "undefined" if within.entails(st.Not(st.Defined(side)), known) is not None else ""
 
 
 def _written(number: Expr) -> str:
     if number.is_Integer:
         return to_text(number)
-    exact, decimal = to_text(number), _decimal(number, DIGITS)
+    exact, decimal = to_text(number), _decimal(number)
     is_short = len(exact) <= MAX_EXACT_LENGTH and not analytic_nodes(number)
     return " = ".join(filter(None, [exact if is_short else "", decimal]))
 
 
-def _decimal(number: Expr, digits: int) -> str:
-    ball = maybe(enclose, number, bits=4 * DIGITS)
+@lru_cache(maxsize=16)
+def _ball(number: Expr) -> arb | None:
+    return maybe(enclose, number, bits=4 * DIGITS)
+
+
+def _decimal(number: Expr) -> str:
+    ball = _ball(number)
     if ball is None or not (ball.is_exact() or ball.rel_accuracy_bits() > 10):
         return ""
     with precision(64):
-        text = str(ball.str(digits, radius=False))
+        text = str(ball.str(DIGITS, radius=False))
     mantissa, mark, exponent = text.partition("e")
     if number.is_Rational and Fraction(text) == Fraction(number.p, number.q):
         return mantissa.rstrip("0").rstrip(".") + mark + exponent if "." in mantissa else text
