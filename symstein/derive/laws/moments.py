@@ -17,7 +17,7 @@ from symstein.kernel.cited.integration import linearity
 from symstein.kernel.cited.spaces import Space
 from symstein.kernel.context import Context
 from symstein.kernel.theorem import Theorem, decide
-from symstein.models.laws import Ball, Normal, ScaleMixture, Sphere
+from symstein.models.laws import Ball, Isotropic, Normal, ScaleMixture, Sphere
 
 FACTOR = Dummy("c", positive=True)
 
@@ -42,15 +42,28 @@ def by_directions(within: Context, node: Expectation) -> Theorem | None:
     if isinstance(law, Normal) or node.body.has(fn.Unknown):
         return None
     parts = _by_degree(within, node.body)
-    if not parts or node.body in (law.squared_radius ** (degree / 2) for degree in parts):
+    if not parts:
         return None
-    constant = parts.pop(S.Zero) if S.Zero in parts and not has_data(parts[S.Zero]) else S.Zero
-    means = [learn(homogeneous_mean(within, prove, law, h, d / 2)) for d, h in parts.items()]
-    terms = [(S.One, part) for part in parts.values()]
+    if node.body in (law.squared_radius ** (degree / 2) for degree in parts):
+        if not isinstance(law, Isotropic):
+            return None
+        # Under an unknown law nothing is simpler than a moment of the radius.
+        return decide(within, st.eq(node, node), prove(within, st.Defined(node)))
+    terms, means, constant, value = [], [], S.Zero, S.Zero
+    for degree, part in parts.items():
+        moment = law.squared_radius ** (degree / 2)
+        if has_data(factor := within.tidy(part / moment)):
+            means.append(learn(homogeneous_mean(within, prove, law, part, degree / 2)))
+            terms.append((S.One, part))
+            value += result(means[-1])
+        elif degree == 0:
+            constant = factor
+        else:
+            terms.append((factor, moment))
+            value += factor * Expectation(moment, law)
     whole = linearity(within, prove, Space(law), node.body, terms, constant)
-    value = sum(map(result, means), constant)
     reason = "the direction is uniform, and independent of the radius"
-    return decide(within, st.eq(node, value), whole, *means, reason=reason)
+    return decide(within, st.eq(node, constant + value), whole, *means, reason=reason)
 
 
 def by_quadrature(within: Context, node: Expectation) -> Theorem | None:

@@ -21,7 +21,7 @@ from symstein.algebra.symbols import free, is_pointwise, uu, vectors_in
 from symstein.algebra.vectors import Vector, dot, theta, x
 from symstein.derive.laws.assumed import assumed_moments
 from symstein.derive.laws.spheres import SQUARED_RADIUS, flux, sphere_below_ball
-from symstein.derive.laws.steps import aided, concluded, for_each, granted, signed_sum
+from symstein.derive.laws.steps import aided, balanced, concluded, for_each, granted, signed_sum
 from symstein.derive.search.notebook import first
 from symstein.derive.search.prover import analytic_nodes, learn, prove
 from symstein.derive.signs.integrands import sign_facts
@@ -175,11 +175,10 @@ def _with_gauge(
         facts = [prove(inside, st.Defined(mean)), *signed_sum(inside, mean.law, [(S.One, gauge)])]
         return decide(inside, st.ge(size, 0), *facts)
 
-    balance = st.ge(on.mean(margin * plan.weight), 0)
     facts = _to_q_form(within, gain, on.whole(body)) if plan.uses_q else []
     known = aided(
         monotone,
-        decide(within, balance, *worked_out(within, balance)[1]),
+        balanced(within, on, margin * plan.weight),
         *(for_each(within, on, argument) for argument in (given_one, not_negative)),
     )
     factors = size, margin, plan.weight

@@ -6,7 +6,6 @@ from sympy import Dummy, Expr, S
 
 from symstein.algebra import statements as st
 from symstein.algebra.integrals import Expectation
-from symstein.algebra.quadrics import Quadric, quadrics_in
 from symstein.algebra.symbols import free, uu, vectors_in
 from symstein.algebra.vectors import Vector, dot, theta, x
 from symstein.derive.laws.steps import aided, concluded, for_each
@@ -15,7 +14,7 @@ from symstein.derive.search.prover import learn, prove
 from symstein.derive.signs.routes import pointwise
 from symstein.derive.values.engine import value_of
 from symstein.derive.values.general import scaled
-from symstein.derive.values.stein import cross_field, envelope_of
+from symstein.derive.values.stein import cross_field, envelope_of, poles_of
 from symstein.kernel.cited.conditioning import OnRadius, on_each_sphere
 from symstein.kernel.cited.divergence import Flow, divergence_theorem, volume
 from symstein.kernel.cited.unimodal import superharmonic_mean
@@ -26,14 +25,10 @@ from symstein.models.laws import Ball, Sphere
 SQUARED_RADIUS = Dummy("r", positive=True)
 
 
-def _poles(expr: Expr) -> list[Quadric | None]:
-    return [*quadrics_in(expr), None]
-
-
 def stokes(within: Context, sphere: Sphere, flow: Flow) -> Theorem:
     through = partial(divergence_theorem, within, prove, sphere, flow)
     envelope = envelope_of(within, flow.divergence(sphere))
-    poles = _poles(flow.along_x.coordinate + flow.along_u)
+    poles = poles_of(flow.along_x.coordinate + flow.along_u)
     return first(*(partial(through, pole, envelope) for pole in poles))
 
 
@@ -49,7 +44,7 @@ def flux(within: Context, sphere: Sphere, flow: Flow) -> Theorem:
 
 def falling_outward(within: Context, narrow: Sphere, wide: Sphere, body: Expr) -> Theorem:
     mean = partial(superharmonic_mean, within, prove, narrow, wide, body)
-    return first(*(partial(mean, pole) for pole in _poles(body)))
+    return first(*(partial(mean, pole) for pole in poles_of(body)))
 
 
 @remembered

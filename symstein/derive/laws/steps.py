@@ -6,8 +6,10 @@ from sympy import Add, Expr, S
 
 from symstein.algebra import statements as st
 from symstein.algebra.statements import Statement
-from symstein.derive.search.prover import learn, prove
+from symstein.derive.search.notebook import maybe
+from symstein.derive.search.prover import analytic_nodes, learn, prove
 from symstein.derive.signs import integrands
+from symstein.derive.values.engine import worked_out
 from symstein.kernel.cited.conditioning import Conditioning
 from symstein.kernel.cited.integration import linearity
 from symstein.kernel.cited.spaces import Space
@@ -37,6 +39,14 @@ def for_each(within: Context, on: Conditioning, argument: Argument) -> Theorem:
         return generalise(argument(within), on.variable)
     inside = argument(within.assuming(on.extent))
     return generalise(discharge(within, on.extent, inside), on.variable)
+
+
+def balanced(within: Context, on: Conditioning, function: Expr) -> Theorem:
+    """That a function of the conditioning variable has a nonnegative mean, by working it out."""
+    goal = st.ge(on.mean(function), 0)
+    value, facts = worked_out(within, goal)
+    signs = (fact for node in analytic_nodes(value) for fact in integrands.sign_facts(within, node))
+    return maybe(decide, within, goal, *facts) or decide(within, goal, *facts, *signs)
 
 
 def by_pairs(

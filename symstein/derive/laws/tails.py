@@ -8,6 +8,7 @@ from symstein.algebra import functions as fn
 from symstein.algebra import statements as st
 from symstein.algebra.binding import replace, substitute
 from symstein.algebra.calculus import derivative
+from symstein.algebra.extended import Same
 from symstein.algebra.integrals import Expectation, Integral, Lebesgue
 from symstein.algebra.statements import Statement
 from symstein.algebra.symbols import free, theta_theta
@@ -57,11 +58,20 @@ def with_q(within: Context, goal: Statement) -> Theorem | None:
     with_radius = [node for node in nodes if node.body.has(theta_theta)]
     if not 0 < len(with_radius) < len(nodes) or all(_is_polynomial(node.body) for node in nodes):
         return None
-    moves = {n: general.inner_integrals if n in with_radius else stein.in_x for n in nodes}
+    moves = {n: _with_q_worked_out if n in with_radius else stein.in_x for n in nodes}
     steps = {node: fact for node, move in moves.items() if (fact := move(within, node))}
     simpler = replace(goal, {node: result(learn(fact)) for node, fact in steps.items()})
     merged = by_one_integral(within, simpler, pointwise)
     return merged and decide(within, goal, merged, *steps.values())
+
+
+def _with_q_worked_out(within: Context, node: Expectation) -> Theorem | None:
+    step = general.inner_integrals(within, node)
+    if step is None:
+        return None
+    body = within.tidy(result(step).body)
+    tidied = general.scaled(within, result(step), S.One, body)
+    return decide(within, Same(node, Expectation(body, node.law)), step, tidied)
 
 
 def _is_polynomial(body: Expr) -> bool:

@@ -42,6 +42,8 @@ def _applied(move: Move, within: Context, node: Expr) -> Theorem | None:
 def value_of(within: Context, node: Expr) -> Theorem:
     """`node = value`; an irreducible node is its own value. Stuck if it may have none."""
     for step in moves(within, node):
+        if step.conclusion == st.eq(node, node):
+            return step
         try:
             if isinstance(step.conclusion, Same) and (finite := already_known(within, node)):
                 learn(decide(within, st.eq(node, result(step)), step, *finite))

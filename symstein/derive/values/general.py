@@ -9,7 +9,7 @@ from symstein.algebra.binding import replace, substitute
 from symstein.algebra.extended import Same
 from symstein.algebra.integrals import Integral
 from symstein.algebra.statements import Statement
-from symstein.algebra.symbols import has_data
+from symstein.algebra.symbols import has_data, is_pointwise
 from symstein.derive.search.notebook import maybe
 from symstein.derive.search.prover import analytic_nodes, learn, prove
 from symstein.derive.values.engine import result, value_of
@@ -39,6 +39,8 @@ def value_at_each(
     kind = st.ForAll.kind(point)
     every = Dummy(point.name, **kind)
     condition = substitute(guard, {point: every})
+    if is_pointwise(condition):
+        raise Stuck("the range of the variable depends on x")
     fact = evaluate(within.assuming(condition), substitute(node, {point: every}))
     general = generalise(discharge(within, condition, fact), every)
     return substitute(result(fact), {every: point}), general

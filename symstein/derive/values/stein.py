@@ -6,7 +6,7 @@ So E[(x - theta) . g] = E[Q div g] with Q = F/f, which is sigma^2 under the norm
 
 from functools import partial
 
-from sympy import Expr, S
+from sympy import Expr, Pow, S
 
 from symstein.algebra import functions as fn
 from symstein.algebra import statements as st
@@ -46,6 +46,13 @@ def envelope_of(within: Context, body: Expr) -> Expr | None:
     return None if bounded == body or st.REGULAR in within.hypotheses else bounded
 
 
+def poles_of(expr: Expr) -> list[Quadric | None]:
+    """Where a field may be singular; None stands for nowhere, and comes first if it is likely."""
+    powers = (node for node in expr.atoms(Pow) if has_data(node.base))
+    is_smooth = all(node.exp.is_Integer and node.exp > 0 for node in powers)
+    return [None, *quadrics_in(expr)] if is_smooth else [*quadrics_in(expr), None]
+
+
 @remembered
 def zero_mean(within: Context, law: Law, flow: Flow, tangent: bool = False) -> Theorem:
     """E[Q div(flow) - (x - theta, u) . flow] = 0; for a tangent flow, E[div(flow)] = 0."""
@@ -53,9 +60,7 @@ def zero_mean(within: Context, law: Law, flow: Flow, tangent: bool = False) -> T
     envelope = envelope_of(within, weighted_divergence(within, law, flow, weight))
     if theorem := by_parts_on_faces(within, law, flow, weight, envelope):
         return theorem
-    poles: list[Quadric | None] = [*quadrics_in(flow.along_x.coordinate + flow.along_u)]
-    # A smooth field needs no pole, and on a line could not pass the test for one.
-    poles.append(None)
+    poles = poles_of(flow.along_x.coordinate + flow.along_u)
     return first(*(partial(by_parts, within, prove, law, flow, weight, q, envelope) for q in poles))
 
 

@@ -137,20 +137,31 @@ class _Bounds:
 
     def _masked(self, expr: Expr) -> Expr:
         """Hide the factors that depend on the law's own radius, or that `regular` grants."""
+        if expr.is_Mul and not expr.is_polynomial():
+            # Taken together, since one may grow as fast as another decays.
+            radial = [f for f in expr.args if self._profile(f) is not None and not self._granted(f)]
+            if len(radial) > 1:
+                others = (self._masked(f) for f in expr.args if f not in radial)
+                return Mul(self._radial(Mul(*radial)), *others)
         if expr.is_Add or expr.is_Mul or (expr.is_Pow and expr.exp.is_Integer and expr.exp > 0):
-            radial = self._radial(expr) if expr.is_Mul and not expr.is_polynomial() else None
-            return radial or expr.func(*map(self._masked, expr.args))
-        if (has_data(expr) and is_granted(self.given, expr)) or self._is_tame_unknown(expr):
+            return expr.func(*map(self._masked, expr.args))
+        if self._granted(expr) or self._is_tame_unknown(expr):
             return self._mask([S.One])
-        return self._radial(expr) or expr
+        return expr if self._profile(expr) is None else self._radial(expr)
 
-    def _radial(self, expr: Expr) -> Expr | None:
+    def _granted(self, expr: Expr) -> bool:
+        return has_data(expr) and is_granted(self.given, expr)
+
+    def _profile(self, expr: Expr) -> Expr | None:
+        """expr as a function of the squared radius, if it is one and the pole lies elsewhere."""
         radius = self.law.squared_radius
         if expr.is_Atom or not has_data(expr) or self.pole.value == radius:
             return None
         profile = substitute(expr, {xx: RADIUS + xx - radius})
-        if has_data(profile):
-            return None
+        return None if has_data(profile) else profile
+
+    def _radial(self, expr: Expr) -> Expr:
+        profile = self._profile(expr)
         near, far = self._exponents(profile, RADIUS)
         spikes = [SPIKE**-e for e in near if not self.given.holds(st.ge(e, 0))]
         growths = [GROWTH ** (2 * e) for e in far if not self.given.holds(st.le(e, 0))]

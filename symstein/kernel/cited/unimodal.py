@@ -45,13 +45,15 @@ def unimodal(law: Law) -> Statement:
 
 
 def _require_superharmonic(
-    given: Given, body: Expr, pole: Quadric | None, region: Statement
+    given: Given, body: Expr, pole: Quadric | None, ball: Ball | None = None
 ) -> None:
+    """In a ball, or else in the whole space."""
     if uu in free(body) or has_coordinate(body):
         raise Stuck("not a function of x")
     given.require(locally_lipschitz(body, pole))
     if not body.has(*fn.KINKS):
         # Away from the pole the Laplacian is continuous, so almost everywhere is enough.
+        region = Space(ball).support if ball else st.TRUE
         given.require(st.implies(region, st.le(laplacian(body), 0)))
     elif pole is None or is_pointwise(profile := given.context.tidy(pole.separate(body))):
         raise Stuck("a kink is allowed only in a function of the distance from the pole")
@@ -61,7 +63,7 @@ def _require_superharmonic(
         given.require(
             st.FALSE if pole.directions(profile) else st.Increasing(-flux, DISTANCE, 0, oo)
         )
-    if pole:
+    if pole and not (ball and given.holds(st.gt(norm2(pole.shift), ball.size**2))):
         given.require(st.ge(pole.dimension, 2), st.ge(body, 0))
 
 
@@ -81,10 +83,11 @@ def superharmonic_mean(
 ) -> Statement:
     """A function that is superharmonic in a ball has a smaller mean on the larger of two spheres.
 
-    A pole of codimension 2 or more does no harm to a nonnegative function.
+    A pole of codimension 2 or more does no harm to a nonnegative function, nor one outside the ball
+    to any.
     """
     _require_nested(given, narrow, wide, Sphere)
-    _require_superharmonic(given, body, pole, Space(Ball(*wide.args)).support)
+    _require_superharmonic(given, body, pole, Ball(*wide.args))
     return st.le(Expectation(body, wide), Expectation(body, narrow))
 
 
@@ -112,7 +115,7 @@ def superharmonic_peak(
 ) -> Statement:
     """The same on a sphere: its mean of a superharmonic profile is radial and superharmonic."""
     _require_nested(given, narrow, wide, Sphere)
-    _require_superharmonic(given, quadric.at_x(profile), quadric, st.TRUE)
+    _require_superharmonic(given, quadric.at_x(profile), quadric)
     return _nearer(given, narrow, wide, quadric, profile)
 
 
