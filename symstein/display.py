@@ -1,8 +1,9 @@
 """A `Result` for people to read: as text, and as HTML with mathematics for notebooks."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from html import escape
 
+from symstein.reading import Reading
 from symstein.results import Result, Step
 
 
@@ -42,19 +43,30 @@ def as_text(result: Result) -> str:
 
 
 def as_html(result: Result) -> str:
-    reading = result.reading
-    setting = str(reading).removeprefix(reading.text).strip()
-    parts = [
-        f"<p><strong>{result.verdict}</strong>: {_formula(reading.latex, reading.text)}</p>",
-        _verbatim(setting),
-    ]
-    if result.steps:
+    return card(result.verdict, [result.reading], result.steps, findings(result))
+
+
+def card(
+    state: str,
+    readings: Sequence[Reading],
+    steps: Sequence[Step] = (),
+    remarks: Iterable[tuple[str, str]] = (),
+) -> str:
+    """Statements under a heading, with their derivation and some labelled remarks."""
+    parts = []
+    for i, reading in enumerate(readings):
+        head = "" if i else f"<strong>{escape(state)}</strong>: "
+        parts.append(f"<p>{head}{_formula(reading.latex, reading.text)}</p>")
+        parts.append(_verbatim(str(reading).removeprefix(reading.text).strip()))
+    if not readings:
+        parts.append(f"<p><strong>{escape(state)}</strong></p>")
+    if steps:
         items = (
             f"<li>{_formula(step.latex, step.text)} <code>{escape(step.reason)}</code></li>"
-            for step in result.steps
+            for step in steps
         )
         parts.append(f"<ol>{''.join(items)}</ol>")
-    parts += [_verbatim(hanging(f"{heading}: ", text)) for heading, text in findings(result)]
+    parts += [_verbatim(hanging(f"{heading}: ", text)) for heading, text in remarks]
     return f"<div>{''.join(parts)}</div>"
 
 

@@ -92,7 +92,7 @@ def _profile(profile: Profile) -> Iterator[str]:
 
 
 def _minimaxity(known: Minimaxity) -> str:
-    family = f"{known.family} for " if known.family else ""
+    family = f"{known.family} is so if " if known.family else ""
     return f"{family}{known.text} ({known.status})" if known.text else known.status
 
 
@@ -103,7 +103,7 @@ def _curves(curves: Curves) -> Iterator[str]:
     widths = [max(map(len, column)) + 2 for column in zip(head, *rows, strict=True)]
     yield from ("".join(map(str.rjust, row, widths)) for row in (head, *rows))
     for c in curves.crossings:
-        yield f"crossing at |theta| = {c.norm:.4g}: the smaller risk passes from {c.before} to {c.after}"
+        yield f"crossing at |theta| = {c.norm:.4g}: {c.after} becomes better than {c.before}"
 
 
 def _record(found: Study) -> dict[str, Any]:

@@ -14,9 +14,10 @@ from symstein.algebra.symbols import free_in, real, sigma
 from symstein.algebra.unknowns import Function
 from symstein.derive.search.notebook import notebook
 from symstein.derive.search.prover import prove
+from symstein.display import card
 from symstein.errors import InputError, Stuck
 from symstein.kernel.theorem import Prover, Theorem, instantiate
-from symstein.language import Reader
+from symstein.language import Reader, Reading
 from symstein.proving.outcomes import State
 from symstein.proving.proof import Goal, Proof, StepFailed
 from symstein.results import Step
@@ -96,6 +97,15 @@ class Entry:
     @property
     def name(self) -> str:
         return self.id
+
+    def reading(self, case: Case) -> Reading:
+        reader = self.reader(case)
+        return reader.reading(reader.statement(case.statement))
+
+    def _repr_html_(self) -> str:
+        """The claims alone: showing an entry proves nothing."""
+        readings = [self.reading(case) for case in self.claims]
+        return card(self.id, readings, remarks=[(self.source, self.summary)])
 
     def reader(self, case: Case | None = None) -> Reader:
         finding = self.finding

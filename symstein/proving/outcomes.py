@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
+from symstein.display import card
 from symstein.language import Reading
 from symstein.results import Step
 
@@ -50,3 +51,15 @@ class Outcome:
     flaw: Flaw | None = None
     confirmations: tuple[Confirmation, ...] = ()
     failure: str | None = None
+
+    def _repr_html_(self) -> str:
+        flaw = self.flaw
+        remarks = {
+            self.source: self.summary,
+            "printed": flaw and flaw.printed,
+            "witness": flaw and flaw.witness,
+            "rests on": "\n".join((*self.rests_on, *self.deciders)),
+            "failure": self.failure,
+        }
+        given = ((heading, text) for heading, text in remarks.items() if text)
+        return card(self.state, self.claims, self.steps, given)

@@ -5,8 +5,7 @@ from dataclasses import replace
 
 from symstein.derive.search.notebook import notebook
 from symstein.errors import InputError, Stuck
-from symstein.language import Reading
-from symstein.proving.entries import Case, Entry, Finding
+from symstein.proving.entries import Entry, Finding
 from symstein.proving.outcomes import Flaw, Outcome, State
 from symstein.proving.proof import StepFailed
 
@@ -15,7 +14,7 @@ def replay(entry: Entry, quadrature: bool = False) -> Outcome:
     start = time.perf_counter()
     outcome = Outcome(entry.id, entry.state, entry.source, entry.summary, 0.0)
     try:
-        outcome = replace(outcome, claims=tuple(_reading(entry, case) for case in entry.claims))
+        outcome = replace(outcome, claims=tuple(map(entry.reading, entry.claims)))
         theorems, steps = entry.proved
         cited = {name for theorem in theorems for name in theorem.cited}
         outcome = replace(
@@ -34,11 +33,6 @@ def replay(entry: Entry, quadrature: bool = False) -> Outcome:
     return replace(outcome, seconds=time.perf_counter() - start)
 
 
-def _reading(entry: Entry, case: Case) -> Reading:
-    reader = entry.reader(case)
-    return reader.reading(reader.statement(case.statement))
-
-
 def _flaw(entry: Entry, finding: Finding) -> Flaw:
     printed, fault = finding.printed, finding.fault and str(finding.fault)
     if callable(finding.witness):
@@ -54,5 +48,5 @@ def _flaw(entry: Entry, finding: Finding) -> Flaw:
             witness = refute_at(reader, reader.statement(printed.statement), finding.witness)
     except Stuck as stuck:
         raise Stuck(f"the witness does not refute the printed form: {stuck}") from None
-    reading = _reading(entry, printed)
+    reading = entry.reading(printed)
     return Flaw(reading.text, reading, str(witness), finding.effect, fault)

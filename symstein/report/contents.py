@@ -202,11 +202,10 @@ def _profile(profile: Profile) -> Iterator[Block]:
 
 
 def _minimaxity(known: Minimaxity) -> Paragraph:
-    family: Line = [Math(known.family.parsed.latex), " for "] if known.family else []
+    family: Line = [Math(known.family.parsed.latex), " is so if "] if known.family else []
     if not known.text:
         return _labelled("Minimax", f"{known.status}.")
-    condition = Math(known.latex) if known.latex else Code(known.text)
-    return _labelled("Minimax", *family, condition, f" ({known.status}).")
+    return _labelled("Minimax", *family, Math(known.latex), f" ({known.status}).")
 
 
 def _risks(curves: Curves) -> Iterator[Block]:
@@ -223,5 +222,5 @@ def _risks(curves: Curves) -> Iterator[Block]:
 
 def _crossing(crossing: Crossing) -> Paragraph:
     where = Math(rf"\|\theta\| = {crossing.norm:.4g}")
-    names = Code(crossing.before), " has the smaller risk just before, and ", Code(crossing.after)
-    return _labelled("Crossing", "at ", where, ", ", *names, " just after.")
+    names = Code(crossing.after), " becomes better than ", Code(crossing.before)
+    return _labelled("Crossing", "at ", where, ", ", *names, ".")

@@ -1,5 +1,6 @@
 """A report as one HTML file. Its mathematics is MathML, so it needs no script and no network."""
 
+import re
 from base64 import b64encode
 from html import escape
 
@@ -15,7 +16,7 @@ _STYLE = """
   "Cambria Math", "DejaVu Math TeX Gyre", math; }
 .symstein .piece { display: inline-block; max-width: 100%; text-indent: 0; }
 .symstein .large .piece { padding: .15em 0; }
-.symstein .piece.long { overflow: auto hidden; vertical-align: middle; padding: .3em .1em; }
+.symstein .piece.long { display: inline-flex; overflow: auto hidden; padding: .3em .1em; }
 .symstein h3 { margin: 1.8rem 0 .3rem; padding-top: .7rem; border-top: 1px solid #8886; }
 .symstein p { margin: .4rem 0; }
 .symstein code { font-size: .85em; white-space: pre-wrap; }
@@ -54,6 +55,13 @@ _PAGE = """<!DOCTYPE html>
 {body}</body>
 </html>
 """
+# What TeX sets well by itself, and MathML Core does not.
+_RESPELLED = (
+    (r"\\operatorname\{(\w+)\}", r"\\text{\1}"),
+    (r"\\Gamma(?![a-z])", r"\\text{Γ}"),
+    (r"\\mathbf\{1\}", r"\\text{𝟏}"),
+    (r"; ", r";\\, "),
+)
 # A piece with more characters of source than this may need a scroll bar in a narrow window.
 _LONG = 120
 
@@ -128,4 +136,6 @@ def _math(latex: str, is_large: bool) -> str:
 
 
 def _for_browsers(latex: str) -> str:
+    for pattern, replacement in _RESPELLED:
+        latex = re.sub(pattern, replacement, latex)
     return latex

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from math import isfinite
 from typing import TYPE_CHECKING
 
 from pylatexenc.latexencode import RULE_REGEX, UnicodeToLatexConversionRule, UnicodeToLatexEncoder
@@ -137,11 +136,12 @@ def _plot(curves: "Curves") -> Iterator[str]:
     from symstein.report.curves import COLOURS
 
     yield r"\begin{center}\begin{tikzpicture}"
-    yield rf"\begin{{axis}}[width=.9\linewidth, height=.55\linewidth, xmin=0, ymin=0, ymax={curves.top:g},"
-    yield rf"  xmax={curves.norms[-1]:g}, xlabel={{$\|\theta\|$}}, ylabel={{risk}}, legend pos=south east,"
-    yield r"  legend cell align=left, legend style={font=\footnotesize}, unbounded coords=jump]"
+    yield r"\begin{axis}[width=.9\linewidth, height=.55\linewidth, xmin=0, ymin=0,"
+    yield rf"  xmax={curves.norms[-1]:g}, ymax={curves.top:g}, xlabel={{$\|\theta\|$}},"
+    yield r"  legend style={at={(0.5,-0.2)}, anchor=north, draw=none, font=\footnotesize},"
+    yield r"  legend cell align=left, legend columns=2, ylabel=risk]"
     for i, (label, risks) in enumerate(curves.risks.items()):
-        points = [(a, b) for a, b in zip(curves.norms, risks, strict=True) if isfinite(b)]
+        points = [(a, b) for a, b in zip(curves.norms, risks, strict=True) if b < 100 * curves.top]
         if points:
             red, green, blue = bytes.fromhex(COLOURS[i % len(COLOURS)][1:])
             colour = f"color={{rgb,255:red,{red};green,{green};blue,{blue}}}"

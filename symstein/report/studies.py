@@ -2,6 +2,7 @@
 
 import inspect
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from math import isfinite, sqrt
@@ -15,6 +16,7 @@ from symstein.checking import check
 from symstein.derive.formulas.formula import Formula
 from symstein.errors import InputError, Stuck
 from symstein.estimators import Estimator, catalogue
+from symstein.language import Reader
 from symstein.numeric.curves import RiskProblem
 from symstein.numeric.runtime.wide import Floats
 from symstein.report.curves import Curves, traced
@@ -81,11 +83,12 @@ def study(
 ) -> Study:
     """Each estimator is a formula, or a name in the catalogue; a mapping gives them labels.
 
-    `p`, `k`, `sigma` and the `values` of parameters are for the curves. `timeout` is for each formula.
+    `p`, `k`, `sigma` and the `values` of parameters are for the curves. `timeout` is for each
+    formula.
     """
     timeout, rules = checked_timeout(timeout), _named(estimators, assume)
     curves, notes = _curves(rules, p, k, sigma, model, values or {}, max_norm)
-    profile = partial(_profile, model=model, timeout=timeout)
+    profile = partial(_profile, p=p, model=model, timeout=timeout)
     return Study(tuple(spread(profile, list(rules.items()))), curves, notes)
 
 
@@ -153,7 +156,7 @@ def _risks(problem: RiskProblem, p: int, norms: Floats) -> Floats:
     return problem.risk(norms, None)
 
 
-def _profile(named: tuple[str, Estimator], model: str, timeout: float) -> Profile:
+def _profile(named: tuple[str, Estimator], p: int, model: str, timeout: float) -> Profile:
     name, rule = named
     is_known_normal = model.strip() == "normal" and not rule.uses_residual
     no_sure = "SURE is for the normal model with a known sigma"
@@ -163,7 +166,7 @@ def _profile(named: tuple[str, Estimator], model: str, timeout: float) -> Profil
         _or_why(lambda: rule.sure(timeout=timeout)) if is_known_normal else no_sure,
         _or_why(lambda: rule.risk(model, timeout=timeout)),
         _or_why(lambda: rule.risk(model, "theta = 0", timeout)),
-        tuple(filter(None, _minimaxity(name, rule, model, timeout))),
+        tuple(filter(None, _minimaxity(name, rule, p, model, timeout))),
     )
 
 
@@ -176,7 +179,9 @@ def _or_why(derivation: Callable[[], Formula]) -> Formula | str:
         return f"no formula was found: {stuck}"
 
 
-def _minimaxity(name: str, rule: Estimator, model: str, timeout: float) -> list[Minimaxity | None]:
+def _minimaxity(
+    name: str, rule: Estimator, p: int, model: str, timeout: float
+) -> list[Minimaxity | None]:
     if constants := _constants(rule):
         return [_region(rule, constants, model, timeout) or Minimaxity("no region was found")]
     family, entry = None, catalogue.CATALOGUE.get(name.replace("-", "_"))
@@ -185,7 +190,7 @@ def _minimaxity(name: str, rule: Estimator, model: str, timeout: float) -> list[
         family = entry(first) if first in ("a", "c") else None
     region = family and _region(family, _constants(family), model, timeout)
     return [
-        _of_fixed_rule(rule, model, timeout),
+        _of_fixed_rule(rule, p, model, timeout),
         region and Minimaxity(region.status, region.text, region.latex, family),
     ]
 
@@ -195,14 +200,20 @@ def _constants(rule: Estimator) -> list[str]:
     return [name for name in rule.parameters if name in scalars]
 
 
-def _of_fixed_rule(rule: Estimator, model: str, timeout: float) -> Minimaxity:
+def _of_fixed_rule(rule: Estimator, p: int, model: str, timeout: float) -> Minimaxity:
+    """For every p, or for those that a condition names; or else for the p of the curves."""
     result = check(f"minimax({rule})", rule.assuming(), model, timeout)
+    if result.verdict is Verdict.PROVED or result.holds_if:
+        known = Reader(rule.assuming(result.holds_if or ""), model)
+        reading = known.reading(known.expression("0"))
+        latex = ", ".join(reading.assumptions_latex)
+        return Minimaxity("proved", ", ".join(reading.assumptions), latex)
+    with suppress(InputError):
+        result = check(f"minimax({rule})", rule.assuming(f"p = {p}"), model, timeout)
     if result.verdict is Verdict.PROVED:
-        return Minimaxity("proved", ", ".join(result.reading.assumptions))
-    if result.holds_if:
-        return Minimaxity("proved", result.holds_if)
-    if result.verdict is Verdict.REFUTED:
-        return Minimaxity(f"fails {str(result.witness).splitlines()[0]}")
+        return Minimaxity("proved", f"p = {p}", f"p = {p}")
+    if result.witness:
+        return Minimaxity(f"no; {str(result.witness).splitlines()[0]}")
     return Minimaxity("not decided")
 
 

@@ -132,7 +132,7 @@ def _powers(monomial: Expr) -> Iterator[tuple[Expr, Expr]]:
 
 
 def _collectors(terms: list[tuple[Rational, Expr]]) -> list[set[Expr]]:
-    """Functions come first, then variables such as |x|^2, and parameters only if there is neither."""
+    """Functions come first, then variables such as |x|^2, and parameters last."""
     atoms = {base for _, monomial in terms for base, _ in _powers(monomial) if base != 1}
     shared = {a for a in atoms if len({dict(_powers(m)).get(a) for _, m in terms}) == 1}
     atoms -= shared

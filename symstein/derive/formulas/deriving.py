@@ -74,7 +74,7 @@ def searching(seconds: float) -> Iterator[None]:
 
 
 def beyond(formula: Formula, seconds: float) -> tuple[Formula, ...]:
-    """The value where the first found condition fails, then where only the second does, and so on."""
+    """The value where the first found condition fails, where the next does, and so on."""
     given, others = context(*formula.problem.hypotheses), []
     for i, condition in enumerate(formula.found):
         share = seconds / len(formula.found)

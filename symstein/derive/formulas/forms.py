@@ -8,7 +8,7 @@ from symstein.algebra import functions as fn
 from symstein.algebra import statements as st
 from symstein.algebra.binding import outer_nodes, replace
 from symstein.algebra.linear import split
-from symstein.algebra.symbols import Coordinate, has_coordinate, inner, p, x_i
+from symstein.algebra.symbols import Coordinate, has_coordinate, has_data, inner, p, x_i
 from symstein.algebra.vectors import Total
 from symstein.derive.coordinates.terms import summand
 from symstein.derive.formulas.arranging import Arranger, size
@@ -105,6 +105,12 @@ def _kinks(value: Expr) -> list[Expr]:
     return sorted(set(edges), key=lambda edge: (-size(edge), str(edge)))
 
 
+def _level(within: Context, z: Expr) -> Expr:
+    """|x|^2 - (p - 2)*sigma^2, with the threshold in one piece."""
+    level = Add(*(term for term in Add.make_args(z) if not has_data(term)))
+    return z - level + arranged(within, level)
+
+
 def _by_cases(within: Context, value: Expr) -> Expr:
     kinks = _kinks(value)
     if not kinks or len(kinks) > MAX_KINKS:
@@ -119,6 +125,7 @@ def _by_cases(within: Context, value: Expr) -> Expr:
     above, below = _by_cases(within, up), _by_cases(within, down)
     if above == below:
         return above
+    z = _level(within, z)
     options = [_times(above, fn.Ind(z)) + _times(below, fn.Ind(-z))]
     for base, edge, step in ((below, z, up - down), (above, -z, down - up)):
         for kink, factor in ((fn.Ind(edge), step), (fn.Pos(edge), step / edge)):

@@ -28,14 +28,19 @@ from symstein.models.bayes import marginal, radial_prior
 class Posterior:
     """`marginal` is m(x), the integral of the prior against the normal density of x.
 
-    `superharmonic` is a condition under which its Laplacian is proved to be at most 0, in which
-    case the rule is minimax by Stein's theorem: "true" if none is needed, None if none is known.
+    `superharmonic` is a condition under which its Laplacian is proved to be at most 0: "true" if
+    none is needed, and None if none is known.
     """
 
     rule: Formula
     marginal: Formula
     laplacian: Formula | None
     superharmonic: str | None
+
+    def _repr_latex_(self) -> str:
+        formulas = filter(None, (self.rule, self.marginal, self.laplacian))
+        lines = r" \\ ".join(f"& {formula.statement_latex}" for formula in formulas)
+        return rf"$$\begin{{aligned}} {lines} \end{{aligned}}$$"
 
 
 def analysed(prior: str, assume: str, seconds: float) -> Posterior:
@@ -54,6 +59,9 @@ def analysed(prior: str, assume: str, seconds: float) -> Posterior:
 
     density = about(marginal(radial_prior(read.value), read.law.scale), "m(x)", "m(x)")
     curvature = maybe(lambda: about(laplacian(density.term), "laplacian(m(x))", r"\nabla^{2} m(x)"))
+    if curvature:
+        rests_on = tuple(dict.fromkeys((*density.rests_on, *curvature.rests_on)))
+        curvature = replace(curvature, rests_on=rests_on)
     condition = curvature and maybe(_nonpositive, curvature, seconds / 6)
     written = None if condition is None else to_text(st.All(*condition))
     return Posterior(rule, density, curvature, written)

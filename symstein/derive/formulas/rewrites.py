@@ -63,7 +63,7 @@ def _as_one_member(within: Context, expr: Expr) -> Iterator[Expr]:
     combination = Add(*(parts[member] * member for member in members))
     rest = Add(*(c * part for part, c in parts.items() if part not in members))
     a, b, z = min(members, key=lambda member: str(member.args[1])).args
-    for da, db in product((0, 1, -1, 2), (0, 1, 2)):
+    for da, db in product((0, 1, -1, 2), (0, 1, -1, 2)):
         member = fn.Hyp1F1(a + da, b + db, z)
         normal = NormalForm(within.holds, within.values, Reach.ALL)
         factor = normal.run(lambda: normal.tidy(combination / member))  # noqa: B023

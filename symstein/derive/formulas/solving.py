@@ -5,18 +5,16 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 
-from sympy import Expr, Mul, S, Symbol
+from sympy import Expr, S, Symbol
 
-from symstein.algebra import binding
 from symstein.algebra import statements as st
-from symstein.algebra.binding import substitute
+from symstein.algebra.binding import rewrite, substitute
 from symstein.algebra.extended import compare
-from symstein.algebra.integrals import Integral
 from symstein.algebra.statements import Statement
 from symstein.algebra.symbols import free, free_in, p, theta_i, theta_theta, vectors_of
-from symstein.algebra.vectors import Total
+from symstein.algebra.vectors import Total, total
 from symstein.derive.coordinates.terms import summand
-from symstein.derive.formulas.arranging import lam, size
+from symstein.derive.formulas.arranging import lam
 from symstein.derive.formulas.conditions import (
     Conditions,
     Search,
@@ -24,15 +22,15 @@ from symstein.derive.formulas.conditions import (
     in_reading_order,
     without_implied,
 )
-from symstein.derive.formulas.forms import arranged, forms
+from symstein.derive.formulas.forms import forms
+from symstein.derive.formulas.leftovers import readable_integrals
 from symstein.derive.moments.closed import in_closed_form
 from symstein.derive.search.cases import establish
 from symstein.derive.search.notebook import OutOfTime, first, maybe
 from symstein.derive.search.prover import ANALYTIC, analytic_nodes, prove, prove_using
-from symstein.derive.values.general import on_support, scaled
 from symstein.errors import Stuck
 from symstein.kernel.cited.integration import positivity
-from symstein.kernel.cited.spaces import Space, space_of
+from symstein.kernel.cited.spaces import Space
 from symstein.kernel.context import Context, context
 from symstein.kernel.theorem import Theorem, decide
 from symstein.models.laws import Law
@@ -115,14 +113,13 @@ def _elementary(problem: Problem) -> list[Statement]:
 def _finite(problem: Problem, within: Context) -> Solution:
     value, facts = in_closed_form(within, problem.term)
     facts += [_shown(within, condition, facts) for condition in problem.typed]
-    value = within.tidy(value)
-    tidier = {n: fact for n in analytic_nodes(value) if (fact := maybe(_integrand, within, n))}
-    value = binding.replace(value, {n: fact.conclusion.args[-1] for n, fact in tidier.items()})
-    facts += tidier.values()
+    value, tidier = readable_integrals(within, within.tidy(value))
+    facts += tidier
     shown, back = _in_lam(problem, value)
 
     def proved(form: Expr) -> Solution:
-        meant = substitute(form, back)
+        # A sum over the coordinates is read as the language reads it: term by term.
+        meant = substitute(rewrite(form, _spread_out), back)
         goal = st.all_of(*problem.typed, st.eq(problem.term, meant))
         theorem = first(
             lambda: decide(within, goal, *facts),
@@ -135,6 +132,10 @@ def _finite(problem: Problem, within: Context) -> Solution:
         if (solution := maybe(proved, form)) is not None:
             return solution
     raise Stuck("the worked-out formula is not known to have a value")
+
+
+def _spread_out(node: Expr) -> Expr | None:
+    return total(node.body) if isinstance(node, Total) and node.body.is_Add else None
 
 
 def _in_lam(problem: Problem, value: Expr) -> tuple[Expr, dict[Symbol, Expr]]:
@@ -162,20 +163,6 @@ def _shown(within: Context, condition: Statement, facts: list[Theorem]) -> Theor
         lambda: prove(within, condition),
         lambda: prove_using(within, condition, facts),
     )
-
-
-def _integrand(within: Context, node: Expr) -> Theorem | None:
-    """An integral that stays gets a readable integrand."""
-    if not isinstance(node, Integral) or analytic_nodes(node.args[0]):
-        return None
-    space = space_of(node)
-    inside, body = on_support(within, space), space.body(node)
-    shorter = arranged(inside, inside.tidy(body))
-    if size(shorter) > size(body) + 1:
-        return None
-    varying = Mul(*filter(space.varies, Mul.make_args(shorter)))
-    constant = Mul(*(factor for factor in Mul.make_args(shorter) if not space.varies(factor)))
-    return scaled(within, node, constant, varying)
 
 
 def _divergent(problem: Problem, within: Context) -> Solution:

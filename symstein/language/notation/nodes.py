@@ -103,7 +103,9 @@ class Notation(Vectors):
             with self.opened(node, name(self.fresh_name(["V"]))) as (body, variable, _):
                 is_given_v = type(body) is Expectation and _variance(body.law) == variable
                 return call("E", self.scalar(body.body if is_given_v else body))
-        if not has_data(node) and (inline := self._inline(node, [], set())):
+        # A law that would be spelled out again and again is better named once.
+        is_brief = node.args[0].count(node.args[1]) <= 2
+        if is_brief and not has_data(node) and (inline := self._inline(node, [], set())):
             return call("E", inline)
         law = self._draw(node.measure)
         word = self.fresh_name("jnm" if node.args[1].is_integer else "wvst")

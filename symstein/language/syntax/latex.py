@@ -141,6 +141,9 @@ def _product(factors: list[Tree], at_least: int = LOOSEST) -> str:
         piece = write_latex(factor, ATOM if is_followed else PRODUCT)
         if factor.op == "cdot" or (i and _needs_dot(factors[i - 1].bare, factor.bare, piece)):
             written += r" \cdot"
+        elif i and piece.startswith("{}_"):
+            # Otherwise the index of 1F1 looks like one of the factor before it.
+            written += r" \,"
         written += " " + piece
     return written.lstrip()
 
