@@ -4,12 +4,13 @@ With h falling to 0, an expansion is a list of terms whose sum is the expression
 each is (coefficient + o(1)) * h^power * |log h|^logs * exp(rate). No terms means exactly 0.
 """
 
+from collections import defaultdict
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import reduce
 
-from sympy import Abs, Add, Dummy, Expr, S, Symbol, exp, log, pi, sqrt
+from sympy import Abs, Add, Dummy, Expr, Mul, S, Symbol, exp, log, pi, sqrt
 
 from symstein.algebra import functions as fn
 from symstein.algebra.binding import outer_nodes, substitute
@@ -330,7 +331,13 @@ class Asymptotics:
     def _integral(self, node: Integral) -> list[Term]:
         ends: list[Expr] = [self.limit(end) if h in free(end) else end for end in node.measure.args]
         if all(end is not None for end in ends):
-            if ends[0] == ends[1] and self.holds(Defined(node)):
+            if ends[0] == ends[1]:
+                # Two ends may close in on a pole together, as in 1/t from h to 2h.
+                lo, hi = node.measure.args
+                tails = (Lebesgue(*pair) for pair in ((lo, ends[0]), (ends[0], hi)))
+                parts = (Integral(*node.args[:2], tail) for tail in tails if h in free(tail))
+                if not self.holds(all_of(*map(Defined, parts))):
+                    raise Stuck("the growth of an integral is unknown")
                 return [Term(S.Zero)]
             whole = Integral(*node.args[:2], Lebesgue(*ends))
             moving = [end for end in ends if end not in node.measure.args]
@@ -354,5 +361,10 @@ def _stirling(slope: Expr, offset: Expr) -> Term:
 
 
 def _expanded(expr: Expr) -> Expr:
-    parts = split(expr, lambda part: h in free(part))
-    return Add(*(coefficient * part for part, coefficient in parts.items()))
+    """Multiplied out, with the powers of h in each term gathered, so that equal terms cancel."""
+    gathered: defaultdict[Expr, Expr] = defaultdict(lambda: S.Zero)
+    for part, coefficient in split(expr, lambda part: h in free(part)).items():
+        powers = [factor.as_base_exp() for factor in Mul.make_args(part)]
+        rest = Mul(*(f for f in Mul.make_args(part) if f.as_base_exp()[0] != h))
+        gathered[h ** Add(*(e for base, e in powers if base == h)) * rest] += coefficient
+    return Add(*(coefficient * part for part, coefficient in gathered.items()))

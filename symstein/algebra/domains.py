@@ -1,15 +1,21 @@
 """Where each operation has a value, and where an expression is differentiable."""
 
-from sympy import Expr, Symbol, log
+from functools import lru_cache
+
+from sympy import Basic, Expr, Symbol, log
 
 from symstein.algebra import functions as fn
-from symstein.algebra.binding import Binder, Scope, outer_nodes
+from symstein.algebra.binding import Binder, Scope, outer_nodes, rewrite
 from symstein.algebra.calculus import moves_only_its_ends
+from symstein.algebra.extended import Extended, Same
 from symstein.algebra.statements import (
     FALSE,
     TRUE,
     Defined,
+    Implies,
+    Not,
     Proviso,
+    Relation,
     Statement,
     all_of,
     any_of,
@@ -78,6 +84,35 @@ def standard_range(node: Expr) -> Statement:
 def partial_nodes(expr: Expr) -> list[Expr]:
     """The nodes of expr, under no binder, that may lack a value; inner ones first."""
     return [node for node in dict.fromkeys(outer_nodes(expr)) if domain(node) != TRUE]
+
+
+def explicit(statement: Statement) -> Statement:
+    """SymPy cancels undefined parts away on substitution, so each is first asked for by itself."""
+
+    def with_parts(node: Basic) -> Basic | None:
+        if isinstance(node, Extended | Same):
+            return explicit(node.meaning())
+        if isinstance(node, Relation | Defined):
+            sides = node.args[1:] if isinstance(node, Relation) else node.args
+            parts = (part for side in sides for part in partial_nodes(side))
+            return all_of(*map(Defined, parts), node)
+        return None
+
+    spelled: Statement = rewrite(statement, with_parts)
+    return spelled
+
+
+@lru_cache(maxsize=1 << 12)
+def with_explicit_guards(statement: Statement) -> Statement:
+    """The same statement, in a form that no substitution can make say more than it did."""
+
+    def guarded(node: Basic) -> Basic | None:
+        if isinstance(node, Implies | Not):
+            return node.func(explicit(node.args[0]), *node.args[1:])
+        return explicit(node) if isinstance(node, Same) else None
+
+    spelled: Statement = rewrite(statement, guarded)
+    return spelled
 
 
 def smooth_at(expr: Expr, variable: Symbol, kinks_allowed: bool = False) -> Statement:

@@ -11,9 +11,8 @@ from sympy import Basic, Dummy, Expr, S
 
 from symstein.algebra import functions as fn
 from symstein.algebra import statements as st
-from symstein.algebra.binding import Binder, Bound, Scope, outer_nodes, rewrite, substitute
-from symstein.algebra.domains import partial_nodes, smooth_at
-from symstein.algebra.extended import Extended
+from symstein.algebra.binding import Binder, Bound, Scope, outer_nodes, substitute
+from symstein.algebra.domains import explicit, smooth_at
 from symstein.algebra.integrals import LIMITING, Counting, Expectation, UnknownLaw
 from symstein.algebra.statements import Statement
 from symstein.algebra.symbols import Generic, free, free_in, is_pointwise, p, vectors_in, xx
@@ -125,24 +124,8 @@ def _check_complete(example: Example, whole: Statement) -> None:
         raise Stuck("the example leaves something open")
 
 
-def _explicit(statement: Statement) -> Statement:
-    """SymPy cancels undefined parts away on substitution, so each is first asked for by itself."""
-
-    def with_parts(node: Basic) -> Basic | None:
-        if isinstance(node, Extended):
-            return _explicit(node.meaning())
-        if isinstance(node, st.Relation | st.Defined):
-            sides = node.args[1:] if isinstance(node, st.Relation) else node.args
-            parts = (part for side in sides for part in partial_nodes(side))
-            return st.all_of(*map(st.Defined, parts), node)
-        return None
-
-    explicit: Statement = rewrite(statement, with_parts)
-    return explicit
-
-
 def _at(example: Example, statements: Iterable[Statement]) -> list[Statement]:
-    return [example.particular(_explicit(statement)) for statement in statements]
+    return [example.particular(explicit(statement)) for statement in statements]
 
 
 def _of_its_class(law: Law, name: str, whole: Statement) -> Iterator[Statement]:
@@ -170,7 +153,7 @@ def _is_smooth(given: Given, example: Example, name: str, whole: Statement) -> b
     function = example.functions[name]
     if not any(node.name == name for node in whole.atoms(fn.Field, fn.Potential)):
         point = Dummy("t", real=True)
-        smooth = example.particular(_explicit(smooth_at(function(point), point)))
+        smooth = example.particular(explicit(smooth_at(function(point), point)))
         # What is smooth up to 0 extends smoothly, and no other values matter.
         guard = st.ge(point, 0) if _only_from_zero_on(given, example, whole, name) else st.TRUE
         is_fixed = not vectors_in(function.body)
@@ -254,8 +237,7 @@ def _require_open(given: Given, example: Example, region: Statement) -> None:
         sides = spelled.args[1:]
         moving = (s for s in free(spelled) if s not in example.scalars or isinstance(s, Generic))
         smooth = (smooth_at(side, symbol) for symbol in moving for side in sides)
-        explicit = _explicit(st.all_of(spelled, *smooth))
-        at_point = example.inserted(explicit)
+        at_point = example.inserted(explicit(st.all_of(spelled, *smooth)))
         if is_pointwise(at_point):
             raise Stuck("the region cannot be evaluated at the point")
         given.require(at_point)

@@ -12,7 +12,8 @@ from sympy import Basic, Dummy, Expr, Symbol
 from symstein.algebra import functions as fn
 from symstein.algebra import statements as st
 from symstein.algebra.binding import Binder, Scope, substitute
-from symstein.algebra.domains import partial_nodes, smooth_at
+from symstein.algebra.domains import explicit, smooth_at, with_explicit_guards
+from symstein.algebra.extended import Admissible, Dominates
 from symstein.algebra.statements import Statement
 from symstein.algebra.symbols import free, free_in, is_pointwise, k, p, theta_theta, vectors_in
 from symstein.algebra.unknowns import Function, is_used_on_half_line, specialise
@@ -56,6 +57,12 @@ class Theorem:
 
     def __repr__(self) -> str:
         return f"Theorem({self.conclusion}, by {self.reason})"
+
+    def _repr_latex_(self) -> str:
+        from symstein.language import to_latex
+
+        given = r",\; ".join(map(to_latex, self.hypotheses))
+        return rf"$\displaystyle {given} \;\vdash\; {to_latex(self.conclusion)}$"
 
 
 Prover = Callable[[Context, Statement], Theorem]
@@ -201,13 +208,19 @@ def instantiate(
     bodies = [st.ForAll(st.Defined(f.body), f.variable) for f in functions.values()]
     if not all(map(_is_parameter, values)) or any(map(is_pointwise, [*values.values(), *bodies])):
         raise ValueError("only parameters can be replaced, and only by constants")
-    if functions and (st.REGULAR in theorem.hypotheses or theorem.conclusion.has(fn.Field)):
+    whole = st.All(theorem.conclusion, *theorem.hypotheses)
+    if functions and (whole.has(st.Regular) or theorem.conclusion.has(fn.Field)):
         raise Stuck("`regular` grants nothing to a concrete function")
+    if any(n.name in functions for n in whole.atoms(fn.Unknown) if not isinstance(n, fn.Applied)):
+        raise ValueError("a density or a field is not a function that can be replaced")
+    if "theta" in vectors_in(st.All(*values.values(), *bodies)):
+        if whole.has(Dominates, st.Somewhere, Admissible):
+            raise ValueError("a statement about every theta cannot take a value that names theta")
     given.require(*(of_its_kind(symbol, value) for symbol, value in values.items()))
     for name, function in functions.items():
         point = Dummy("t", real=True)
         # What is smooth at each point of [0, oo) agrees there with a function smooth on the line.
-        half = is_used_on_half_line(st.All(theorem.conclusion, *theorem.hypotheses), name)
+        half = is_used_on_half_line(whole, name)
         smooth = st.implies(st.ge(point, 0) if half else st.TRUE, smooth_at(function(point), point))
         given.require(st.ForAll(smooth, point))
 
@@ -215,10 +228,10 @@ def instantiate(
         return specialise(substitute(term, values), functions)
 
     for hypothesis in theorem.hypotheses:
-        # SymPy may cancel an undefined part away, so each is asked for by itself.
-        parts = partial_nodes(hypothesis) if isinstance(hypothesis, st.Relation) else []
-        given.require(*(st.Defined(particular(part)) for part in parts), particular(hypothesis))
-    return _theorem(within, particular(theorem.conclusion), reason, [theorem, *given.theorems])
+        is_unchanged = particular(hypothesis) == hypothesis
+        given.require(hypothesis if is_unchanged else particular(explicit(hypothesis)))
+    conclusion = particular(with_explicit_guards(theorem.conclusion))
+    return _theorem(within, conclusion, reason, [theorem, *given.theorems])
 
 
 def for_some_theta(within: Context, prove: Prover, theorem: Theorem, choice: Statement) -> Theorem:

@@ -10,14 +10,15 @@ from symstein.algebra import statements as st
 from symstein.algebra.binding import Binder, Scope, outer_nodes, substitute
 from symstein.algebra.binding import replace as replace_nodes
 from symstein.algebra.integrals import Limit, Risk, risk
-from symstein.algebra.quadrics import DISTANCE, quadrics_in
+from symstein.algebra.quadrics import DISTANCE, quadrics_in, x_ones
 from symstein.algebra.statements import Statement
-from symstein.algebra.symbols import free, has_data, is_data, x_i, xx
+from symstein.algebra.symbols import free, has_data, is_data, p, x_i, xx
 from symstein.algebra.vectors import Vector, norm2, x
 from symstein.derive.search.cases import establish, negation
 from symstein.derive.search.prover import prove
 from symstein.derive.verdicts.timing import attempt
 from symstein.errors import InputError
+from symstein.kernel.cited.divergence import at_every_x
 from symstein.kernel.cited.line import without_jumps
 from symstein.kernel.context import Context, context
 from symstein.language import Claim, to_text
@@ -102,10 +103,25 @@ def check_sure(claim: Claim) -> None:
                 )
 
 
+def has_doubtful_sure(claim: Claim) -> bool:
+    """Whether it takes the `sure` of a rule that was shown neither to jump nor to be continuous."""
+    within = context(*claim.hypotheses)
+    return any(_may_jump(within, estimator.coordinate) for estimator in claim.sure_of)
+
+
+def _may_jump(within: Context, rule: Expr) -> bool:
+    if not any(map(has_data, rule.atoms(fn.Ind))):
+        return False
+    # A pole is looked at by itself, and in two dimensions or more one point is no jump.
+    continuous = st.implies(st.Defined(rule), without_jumps(rule))
+    everywhere = st.Everywhere if within.holds(st.ge(p, 2)) else at_every_x
+    return within.entails(everywhere(continuous)) is None
+
+
 def _flaws(within: Context, estimator: Vector) -> Iterator[tuple[str, Statement]]:
     """Each thing that would spoil Stein's identity, with the statement that it is absent."""
     rule = estimator.coordinate
-    if rule.has(fn.Ind) and within.entails(st.Everywhere(without_jumps(rule))) is None:
+    if _may_jump(within, rule):
         from symstein.numeric.lowering import simple_roots
 
         for step in (n for n in outer_nodes(rule) if isinstance(n, fn.Ind) and has_data(n)):
@@ -113,7 +129,7 @@ def _flaws(within: Context, estimator: Vector) -> Iterator[tuple[str, Statement]
             above, below = (
                 replace_nodes(rule, {step: a, opposite: 1 - a}) for a in (S.One, S.Zero)
             )
-            symbol = x_i if x_i in free(edge) else xx
+            symbol = next((s for s in (x_i, xx, x_ones) if s in free(edge)), xx)
             for root in simple_roots(edge, symbol) or ():
                 on_edge, jump = (substitute(e, {symbol: root}) for e in (edge, above - below))
                 is_reached = st.all_of(

@@ -11,7 +11,12 @@ from symstein.algebra import statements as st
 from symstein.algebra.statements import Statement
 from symstein.derive.search.cases import establish
 from symstein.derive.search.notebook import Notebook, notebook
-from symstein.derive.verdicts.assumptions import check_consistent, check_sure, remarks
+from symstein.derive.verdicts.assumptions import (
+    check_consistent,
+    check_sure,
+    has_doubtful_sure,
+    remarks,
+)
 from symstein.derive.verdicts.steps import rests_on, steps_of
 from symstein.derive.verdicts.timing import attempt
 from symstein.errors import Stuck
@@ -78,6 +83,10 @@ class _Trial:
         """Ever fuller answers with one verdict."""
         check_consistent(self.claim)
         check_sure(self.claim)
+        if has_doubtful_sure(self.claim):
+            note = "the rule may jump, and then it has no unbiased estimate of its risk"
+            yield Result(Verdict.UNKNOWN, self.claim.reading, note=note)
+            return
         stages = (
             lambda: self._prove(GLANCE),
             lambda: self._refute(GLANCE, points=3),

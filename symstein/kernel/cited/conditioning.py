@@ -90,7 +90,8 @@ def _require_above(
     mixed = isinstance(on, OnVariance) and isinstance(on.law, ScaleMixture)
     if not (mixed or isinstance(on, OnRadius)) or operator not in ("=", "<=", "<"):
         raise Stuck("not a way to condition")
-    if not variable.is_positive or variable in free(node) or is_pointwise(bound):
+    is_real = variable.assumptions0 == Dummy(positive=True).assumptions0
+    if not is_real or variable in free(node) or is_pointwise(bound):
         raise Stuck("the bound must depend on the conditioning variable alone")
     given.require(Space(on.law).conditions(), Defined(node))
     given.require(on.always(st.Relation(operator, bound, Expectation(body, on.given))))

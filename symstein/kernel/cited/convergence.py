@@ -7,7 +7,7 @@ from symstein.algebra import statements as st
 from symstein.algebra.asymptotics import Asymptotics, Term, approach, h
 from symstein.algebra.binding import Binder, Scope, outer_nodes, substitute
 from symstein.algebra.calculus import moves_only_its_ends
-from symstein.algebra.domains import partial_nodes
+from symstein.algebra.domains import domain, partial_nodes
 from symstein.algebra.integrals import (
     ChiSquared,
     Counting,
@@ -84,12 +84,16 @@ def locally_bounded(expr: Expr, point: Symbol, lo: Expr, hi: Expr) -> Statement:
     return on_interval(st.all_of(*conditions), point, lo, hi)
 
 
-def _weighted(space: Space, body: Expr, largest: bool) -> tuple[Expr, Expr, Expr]:
+def _weighted(given: Given, space: Space, body: Expr, largest: bool) -> tuple[Expr, Expr, Expr]:
     """An integrand over an interval, no smaller (or no larger) than body times the density."""
     measure, t = space.measure, space.point
     if isinstance(measure, ChiSquared):
         n, lam = measure.args
-        return body * t ** (n / 2 - 1) * exp(-t / 2 + (sqrt(lam * t) if largest else 0)), S.Zero, oo
+        # Below one degree of freedom the Bessel factor outgrows its exponential, by a small power.
+        excess = 1 if given.context.holds(st.ge(n, 1)) else sqrt(sqrt(1 + lam * t))
+        tilt = sqrt(lam * t) if largest else 0
+        density = t ** (n / 2 - 1) * exp(-t / 2 + tilt) * (excess if largest else 1)
+        return body * density, S.Zero, oo
     if isinstance(measure, Lebesgue | Counting):
         return body, *measure.args
     raise Stuck("this measure has no density")
@@ -147,7 +151,7 @@ def converges(given: Given, node: Integral) -> Statement:
         if not all(scale.is_bounded(term) for terms in ends for term in terms):
             raise Stuck("the mean of an unbounded function under an unknown law may be infinite")
     else:
-        integrand, lo, hi = _weighted(space, body, largest=True)
+        integrand, lo, hi = _weighted(given, space, body, largest=True)
         given.require(ordered(lo, hi, strictly=True), locally_bounded(body, point, lo, hi))
         require_integrable_end(given, integrand, point, lo, 1)
         require_integrable_end(given, integrand, point, hi, -1)
@@ -158,7 +162,7 @@ def converges(given: Given, node: Integral) -> Statement:
 def diverges(given: Given, node: Integral, at: Expr, side: int) -> Statement:
     """An integrand that is too large on one side of a point has no finite integral."""
     space = space_of(node)
-    integrand, lo, hi = _weighted(space, space.body(node), largest=False)
+    integrand, lo, hi = _weighted(given, space, space.body(node), largest=False)
     if isinstance(node.measure, Counting) and at != oo:
         raise Stuck("a sum can diverge only at infinity")
     before, after = ((lo, at), (at, hi))[::side]
@@ -179,6 +183,24 @@ def diverges(given: Given, node: Integral, at: Expr, side: int) -> Statement:
     return st.Not(Defined(node))
 
 
+def _has_a_value_near(given: Given, expr: Expr) -> bool:
+    """Whether expr is defined for small h, by the leading term of each condition for it."""
+    scale = Asymptotics(asymptotics(given).holds)
+
+    def is_met(condition: Statement) -> bool:
+        if isinstance(condition, st.Relation) and h in free(condition):
+            lead = scale.leading(condition.rhs - condition.lhs)
+            signs = {"=": (), "!=": (1, -1)}.get(condition.operator, (1,))
+            return lead is not None and scale.sign(lead.coefficient) in signs
+        if isinstance(condition, st.All | st.Either | st.Proviso):
+            return (all if isinstance(condition, st.All) else any)(map(is_met, condition.args))
+        return h not in free(condition) and given.holds(condition)
+
+    return all(
+        is_met(domain(node) if h in free(node) else Defined(node)) for node in partial_nodes(expr)
+    )
+
+
 @cited("definition")
 def limit_value(given: Given, node: Limit) -> Statement:
     """A limit is read off the leading terms."""
@@ -186,7 +208,7 @@ def limit_value(given: Given, node: Limit) -> Statement:
     near = approach(node.at(point), point, to)
     # The expansion presumes a value near the point: for every h, or every h below some bound.
     small = (st.ForAll(st.implies(st.lt(h, r), Defined(near)), h) for r in (S.One, S.One / 1000))
-    if not any(map(given.holds, small)):
+    if not (any(map(given.holds, small)) or _has_a_value_near(given, near)):
         raise Stuck("the expression may be undefined near the point")
     value = Asymptotics(asymptotics(given).holds).limit(near)
     if value is None:

@@ -7,7 +7,7 @@ bounded on one side by something that is.
 
 from dataclasses import dataclass
 
-from sympy import Abs, Dummy, Expr, S, sqrt
+from sympy import Abs, Dummy, Expr, S, Symbol, sqrt
 
 from symstein.algebra import statements as st
 from symstein.algebra.asymptotics import approach
@@ -17,7 +17,20 @@ from symstein.algebra.domains import smooth_at
 from symstein.algebra.integrals import Expectation, integral
 from symstein.algebra.quadrics import Quadric
 from symstein.algebra.statements import Defined, Statement
-from symstein.algebra.symbols import Generic, free, has_coordinate, has_data, is_data, uu, xx
+from symstein.algebra.symbols import (
+    Coordinate,
+    Generic,
+    Inner,
+    coordinate,
+    free,
+    has_coordinate,
+    has_data,
+    inner,
+    is_data,
+    uu,
+    vectors_of,
+    xx,
+)
 from symstein.algebra.vectors import Total, Vector, dot, norm2, theta, x
 from symstein.errors import Stuck
 from symstein.kernel.cited.convergence import asymptotics, is_granted
@@ -78,11 +91,20 @@ def locally_lipschitz(expr: Expr, pole: Quadric | None) -> Statement:
     """A condition for expr to be locally Lipschitz in x, away from the pole if there is one."""
     if pole == Quadric():
         return st.Everywhere(_piecewise_smooth(expr, False))
-    # The symbol |x|^2 is taken to be positive; a symbol that may be 0 covers the origin too.
-    size = Dummy("size", nonnegative=True)
-    smooth = substitute(_piecewise_smooth(expr, False), {xx: size})
-    away = st.gt(substitute(pole.value, {xx: size}), 0) if pole else st.TRUE
-    return st.Everywhere(st.implies(away, smooth))
+    away = st.gt(pole.value, 0) if pole else st.TRUE
+    return at_every_x(st.implies(away, _piecewise_smooth(expr, False)))
+
+
+def at_every_x(statement: Statement) -> Statement:
+    """x is taken to be nonzero; said of a vector that may be 0, a statement covers the origin."""
+
+    def renamed(symbol: Symbol) -> Expr:
+        vectors = ("_point" if vector == "x" else vector for vector in vectors_of(symbol))
+        return inner(*vectors) if isinstance(symbol, Inner) else coordinate(*vectors)
+
+    names = {symbol: renamed(symbol) for symbol in statement.atoms(Inner, Coordinate)}
+    bound = {mean: mean for mean in statement.atoms(Expectation)}
+    return st.Everywhere(statement.xreplace(names | bound))
 
 
 @cited("integration by parts")

@@ -23,6 +23,12 @@ def _constants(given: Given, space: Space, *values: Expr) -> None:
     given.require(space.conditions(), *(Defined(v) for v in values if not v.is_Rational))
 
 
+def signed(sign: int) -> int:
+    if sign not in (1, -1):
+        raise ValueError("a sign is 1 or -1")
+    return sign
+
+
 @cited("linearity")
 def linearity(
     given: Given,
@@ -65,7 +71,7 @@ def monotonicity(given: Given, space: Space, lower: Expr, upper: Expr) -> Statem
 @cited("monotonicity")
 def positivity(given: Given, space: Space, body: Expr, sign: int = 1) -> Statement:
     """An integrand of one sign has an integral of that sign, perhaps infinite."""
-    given.require(space.conditions(), space.almost_surely(st.ge(sign * body, 0)))
+    given.require(space.conditions(), space.almost_surely(st.ge(signed(sign) * body, 0)))
     return compare(S.Zero, "<=" if sign > 0 else ">=", space.integral(body))
 
 
@@ -139,7 +145,7 @@ def fubini(given: Given, node: Integral) -> Statement:
     inside = outer.body(node)
     if not isinstance(inside, Integral) or outer.point in free(inside.measure):
         raise Stuck("not a double integral over a product of two ranges")
-    inner = space_of(inside, outer.point)
+    inner = space_of(inside, outer.point, node)
     body = inner.body(inside)
     given.require(outer.conditions(), inner.conditions())
     if not given.holds(outer.almost_surely(inner.almost_surely(st.ge(body, 0)))):
@@ -150,6 +156,8 @@ def fubini(given: Given, node: Integral) -> Statement:
 def on_interval(statement: Statement, point: Dummy, lo: Expr, hi: Expr) -> Statement:
     """That a statement in `point` holds at every point of an open interval, with no exception."""
     kind = "positive" if point.is_positive else "real"
+    if point.assumptions0 != Dummy(**{kind: True}).assumptions0:
+        raise ValueError("the variable does not run through an interval")
     every = Dummy("t", **{kind: True}) if isinstance(point, Generic) else point
     guarded = st.implies(st.between(lo, every, hi), substitute(statement, {point: every}))
     return st.ForAll(guarded, every)

@@ -1,13 +1,15 @@
 """Calculus on an interval."""
 
-from sympy import Dummy, Expr, S, Symbol
+from collections import defaultdict
+
+from sympy import Basic, Dummy, Expr, S, Symbol
 
 from symstein.algebra import functions as fn
 from symstein.algebra import statements as st
 from symstein.algebra.asymptotics import Asymptotics, approach
-from symstein.algebra.binding import outer_nodes, replace, substitute
+from symstein.algebra.binding import outer_nodes, replace, rewrite, substitute
 from symstein.algebra.calculus import derivative, moves_only_its_ends
-from symstein.algebra.domains import smooth_at
+from symstein.algebra.domains import explicit, smooth_at
 from symstein.algebra.extended import Same
 from symstein.algebra.integrals import Diff, Integral, Lebesgue, Limit
 from symstein.algebra.statements import Defined, Statement
@@ -21,12 +23,14 @@ from symstein.kernel.theorem import Given, cited
 
 def without_jumps(expr: Expr) -> Statement:
     """That expr is the same whichever value each indicator takes on its own boundary."""
-    steps = expr.atoms(fn.Ind)
-    either = {
-        step: step + (1 - step - fn.Ind(-step.args[0])) * fn.Ind(Dummy("choice", real=True))
-        for step in steps
-    }
-    return st.eq(expr.xreplace(either), expr) if steps else st.TRUE
+    choices: dict[Basic, Expr] = defaultdict(lambda: fn.Ind(Dummy("choice", real=True)))
+
+    def either(step: Basic) -> Expr | None:
+        if not isinstance(step, fn.Ind):
+            return None
+        return step + (1 - step - fn.Ind(-step.args[0])) * choices[step]
+
+    return st.eq(rewrite(expr, either), expr) if expr.has(fn.Ind) else st.TRUE
 
 
 def absolutely_continuous(expr: Expr, point: Symbol, lo: Expr, hi: Expr) -> Statement:
@@ -141,7 +145,7 @@ def derivative_of_equal(
     slope = derivative(other, variable)
     given.require(st.between(lo, at, hi), st.gt(at, 0) if variable.is_positive else st.TRUE)
     given.require(on_interval(st.eq(node.at(variable), other), variable, lo, hi))
-    given.require(substitute(smooth_at(other, variable), {variable: at}))
+    given.require(substitute(explicit(smooth_at(other, variable)), {variable: at}))
     return st.eq(node, substitute(slope, {variable: at}))
 
 

@@ -6,13 +6,13 @@ from symstein.algebra import functions as fn
 from symstein.algebra import statements as st
 from symstein.algebra.binding import Binder, Scope, outer_nodes, replace, substitute
 from symstein.algebra.calculus import derivative
-from symstein.algebra.domains import smooth_at
+from symstein.algebra.domains import explicit, smooth_at
 from symstein.algebra.extended import Same
 from symstein.algebra.integrals import ChiSquared, Diff, Integral, Poisson, integral
 from symstein.algebra.statements import Defined, Implies, Statement
 from symstein.algebra.symbols import free, free_in, is_pointwise
 from symstein.errors import Stuck
-from symstein.kernel.cited.integration import on_interval
+from symstein.kernel.cited.integration import on_interval, signed
 from symstein.kernel.cited.line import absolutely_continuous
 from symstein.kernel.cited.spaces import Space, space_of
 from symstein.kernel.theorem import Given, cited
@@ -59,7 +59,8 @@ def slope_in_noncentrality(given: Given, node: Diff) -> Statement:
     def there(term: Expr) -> Expr:
         return substitute(substitute(term, {name: n for n, name in means.items()}), {t: at})
 
-    given.require(Defined(at), *(there(smooth_at(outer, v)) for v in (t, *means.values())))
+    smooth = st.all_of(*(smooth_at(outer, v) for v in (t, *means.values())))
+    given.require(Defined(at), there(explicit(smooth)))
     given.require(Defined(there(slope)))
     return st.eq(node, there(slope))
 
@@ -71,7 +72,7 @@ def _slope_of_mean(given: Given, mean: Expr, t: Symbol, at: Expr) -> Expr:
     *fixed, moving = measure.args
     if t in free_in((body, *fixed)):
         raise Stuck("more than the noncentrality depends on the variable")
-    given.require(substitute(st.all_of(st.gt(moving, 0), smooth_at(moving, t)), {t: at}))
+    given.require(substitute(explicit(st.all_of(st.gt(moving, 0), smooth_at(moving, t))), {t: at}))
     entire = Defined(Integral(body, variable, measure.func(*fixed, anywhere)))
     given.require(st.ForAll(entire, anywhere))
     if isinstance(measure, Poisson):
@@ -121,19 +122,13 @@ def stochastic_order(
 ) -> Statement:
     """A rising function (sign 1) has a larger mean under a law with larger parameters."""
     t = _space(given, node, ChiSquared).point
-    rising, other = _signed(sign) * node.at(t), Integral(*node.args[:2], ChiSquared(*larger.args))
+    rising, other = signed(sign) * node.at(t), Integral(*node.args[:2], ChiSquared(*larger.args))
     (m, mu), (n, lam) = node.measure.args, larger.args
     given.require(st.le(m, n), st.le(mu, lam), st.Increasing(rising, t, 0, oo))
     given.require(Defined(node), Defined(other))
     if strictly:
         given.require(st.lt(m + mu, n + lam), st.gt(derivative(rising, t), 0))
     return (st.lt if strictly else st.le)(sign * node, sign * other)
-
-
-def _signed(sign: int) -> int:
-    if sign not in (1, -1):
-        raise ValueError("a sign is 1 or -1")
-    return sign
 
 
 @cited("integration by parts")

@@ -26,6 +26,7 @@ from symstein.kernel.cited.divergence import (
     require_smooth_in_u,
     without_flux,
 )
+from symstein.kernel.cited.integration import signed
 from symstein.kernel.cited.moments import mean_converges
 from symstein.kernel.cited.spaces import Space
 from symstein.kernel.theorem import Given, cited
@@ -62,7 +63,7 @@ def corner(sign: int) -> Expr:
 def orthant_probability(given: Given, law: Law, sign: int) -> Statement:
     """About 0 the 2^p orthants are equally likely; a positive density gives each some mass."""
     given.require(Space(law).conditions())
-    probability = Expectation(fn.Ind(corner(sign)), law)
+    probability = Expectation(fn.Ind(corner(signed(sign))), law)
     if given.holds(st.eq(theta_theta, 0)):
         return st.eq(probability, 2**-p)
     if not law.has_density:

@@ -7,6 +7,7 @@ from sympy import Dummy, Expr, Mul, S, exp, sqrt
 from symstein.algebra import functions as fn
 from symstein.algebra import statements as st
 from symstein.algebra.binding import substitute
+from symstein.algebra.domains import explicit
 from symstein.algebra.extended import Same
 from symstein.algebra.integrals import Counting, Integral
 from symstein.algebra.statements import Defined, Statement
@@ -25,10 +26,16 @@ def _range(given: Given, node: Integral) -> tuple[Expr, Expr]:
     return lo, hi
 
 
+def _has_term(node: Integral, index: Expr) -> Statement:
+    j = node.fresh()
+    there: Statement = substitute(explicit(Defined(node.at(j))), {j: index})
+    return there
+
+
 @cited("definition")
 def first_term(given: Given, node: Integral) -> Statement:
     lo, hi = _range(given, node)
-    given.require(Defined(node.at(lo)), st.TRUE if hi == S.Infinity else st.le(lo, hi))
+    given.require(_has_term(node, lo), st.TRUE if hi == S.Infinity else st.le(lo, hi))
     rest = S.Zero if lo == hi else Integral(*node.args[:2], Counting(lo + 1, hi))
     return Same(node, node.at(lo) + rest)
 
@@ -65,7 +72,7 @@ def hypergeometric_series(
     i = Dummy("j", integer=True, nonnegative=True)
     below, above = (Mul(*(a + i for a in side)) for side in ((1, *lowers), uppers))
     given.require(*map(Defined, (*uppers, z)), *(st.gt(b, 0) for b in lowers))
-    given.require(Defined(node.at(lo)))
+    given.require(_has_term(node, lo))
     given.require(st.ForAll(st.eq(node.at(lo + i + 1) * below, node.at(lo + i) * z * above), i))
     in_disc = st.between(S.NegativeOne, z, S.One)
     match tuple(uppers), tuple(lowers):

@@ -8,7 +8,7 @@ from symstein.algebra import statements as st
 from symstein.algebra.asymptotics import Asymptotics, approach
 from symstein.algebra.binding import substitute
 from symstein.algebra.calculus import derivative
-from symstein.algebra.domains import smooth_at
+from symstein.algebra.domains import explicit, smooth_at
 from symstein.algebra.statements import Statement
 from symstein.algebra.symbols import free_in
 from symstein.errors import Stuck
@@ -72,7 +72,7 @@ def rises_from_its_end(
     positive = above_zero(expr, strictly)
     if far.is_infinite or (t.is_positive and not given.holds(st.gt(far, 0))):
         return span.throughout(positive)
-    at_far_end = substitute(st.Implies(smooth_at(expr, t), positive), {t: far})
+    at_far_end = substitute(st.Implies(explicit(smooth_at(expr, t)), positive), {t: far})
     return st.all_of(span.throughout(positive), at_far_end)
 
 
@@ -100,6 +100,19 @@ def has_no_first_zero(given: Given, expr: Expr, span: Span, side: int) -> Statem
     given.require(st.gt(lead.coefficient, 0))
     given.require(span.throughout(st.Either(st.ne(expr, 0), st.gt(side * derivative(expr, t), 0))))
     return span.throughout(st.gt(expr, 0))
+
+
+@cited("mean value theorem")
+def has_no_low_minimum(given: Given, expr: Expr, span: Span, strictly: bool) -> Statement:
+    """What is not negative at either end, and bends down wherever it is level, is positive."""
+    t, positive = span.point, above_zero(expr, strictly)
+    given.require(span.conditions(), span.throughout(smooth_at(expr, t)))
+    for side in (1, -1):
+        _require_start(given, expr, span, side)
+    slope = derivative(expr, t)
+    peaked = st.Either(st.lt(derivative(slope, t), 0), st.ne(slope, 0), positive)
+    given.require(span.throughout(peaked))
+    return span.throughout(positive)
 
 
 @cited("definition")

@@ -35,6 +35,7 @@ from symstein.algebra.symbols import (
     free,
     has_data,
     inner,
+    k,
     p,
     uu,
     vectors_of,
@@ -225,8 +226,10 @@ def _depends_on(variable: Expr, expr: Expr) -> bool:
 
 def _has_density(variable: Expr, expr: Expr) -> Statement | None:
     """When a variable has a density given the other variables of expr."""
-    if isinstance(variable, Generic) or variable == uu:
+    if isinstance(variable, Generic):
         return TRUE
+    if variable == uu:
+        return gt(k, 1) if coordinate("u") in free(expr) else TRUE
     of_x = {symbol for symbol in free(expr) if "x" in vectors_of(symbol)}
     if variable == xx:
         return gt(p, len(of_x) - 1)

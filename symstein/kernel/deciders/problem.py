@@ -15,7 +15,7 @@ from sympy import Abs, Basic, Expr, Rational, S, Symbol
 from symstein.algebra import functions as fn
 from symstein.algebra import statements as st
 from symstein.algebra.binding import outer_nodes
-from symstein.algebra.domains import domain, partial_nodes
+from symstein.algebra.domains import domain, partial_nodes, with_explicit_guards
 from symstein.algebra.integrals import LIMITING, Integral, UnknownLaw
 from symstein.algebra.statements import Statement
 from symstein.algebra.symbols import free, is_pointwise
@@ -75,7 +75,8 @@ def of_its_kind(symbol: Symbol, value: Expr) -> Statement:
 
 
 def instance(statement: st.ForAll, value: Expr) -> Statement:
-    return st.Implies(of_its_kind(statement.args[1], value), statement.at(value))
+    kind = of_its_kind(statement.args[1], value)
+    return st.Implies(kind, with_explicit_guards(statement).at(value))
 
 
 @lru_cache(maxsize=1 << 12)

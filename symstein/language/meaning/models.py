@@ -69,6 +69,8 @@ def chosen_law(reader: Elaborator, tree: Tree) -> Law:
     model = tree.args[1].args[0]
     if (model.op, model.text, len(model.args)) == ("call", "normal", 1):
         variance = reader.scalar(model.args[0])
+        if has_data(variance):
+            raise Refusal("a model's variance cannot depend on x or u", model.args[0].position)
         reader.conditions.add(gt(variance, 0))
         normal = laws.Normal(reader.law.scale, reader.law.residual)
         return normal.given_variance(UNDEFINED if variance.is_nonpositive else variance)
