@@ -8,9 +8,9 @@ from symstein.algebra import functions as fn
 from symstein.algebra import statements as st
 from symstein.algebra.binding import Binder, Scope, substitute
 from symstein.algebra.statements import Statement
-from symstein.algebra.symbols import free, is_pointwise
+from symstein.algebra.symbols import free, free_in, is_pointwise
 from symstein.algebra.vectors import Total
-from symstein.derive.search.notebook import first
+from symstein.derive.search.notebook import first, fork
 from symstein.derive.search.prover import prove
 from symstein.derive.special import forms
 from symstein.derive.special.ladder import Ladder
@@ -62,7 +62,18 @@ def by_calculus(within: Context, goal: Statement) -> Theorem | None:
     if not forms.cores(within.tidy(difference)) or not may_be_positive(within, difference):
         return None
     variables = _variables(difference)[:MAX_VARIABLES]
-    return first(*(partial(_along, within, goal, difference, symbol) for symbol in variables))
+    attempts = (partial(_along, within, goal, difference, symbol) for symbol in variables)
+    return first(*attempts, partial(_at_the_lowest_order, within, difference))
+
+
+def _at_the_lowest_order(within: Context, expr: Expr) -> None:
+    """At the end of its range of orders a function is often elementary, and an argument ties."""
+    for node in forms.transcendental(expr):
+        if isinstance(node, forms.SECOND_ORDER):
+            for symbol in sorted(free_in(node.args[:-1]), key=str):
+                lowest = span_of(within, symbol).lo
+                if lowest.is_Rational and not within.holds(st.gt(symbol, lowest)):
+                    raise fork(st.gt(symbol, lowest))
 
 
 def _along(within: Context, goal: Statement, difference: Expr, symbol: Symbol) -> Theorem | None:

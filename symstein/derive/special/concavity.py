@@ -1,8 +1,7 @@
 """What the sign of a derivative says about an unknown function."""
 
 from collections.abc import Iterator
-from functools import partial
-from itertools import permutations
+from itertools import permutations, product
 
 from sympy import Dummy, Expr, S
 
@@ -37,7 +36,13 @@ def _signs(within: Context) -> dict[tuple[str, int], int]:
 
 
 def _beyond(within: Context, start: Expr) -> Ladder:
-    return Ladder(within, Span(Dummy("t", positive=True), start, S.Infinity), strictly=False)
+    return Ladder(
+        within, Span(Dummy("t", positive=True), start, S.Infinity), strictly=False, rungs=2
+    )
+
+
+def _before(within: Context, end: Expr) -> Ladder:
+    return Ladder(within, Span(Dummy("t", positive=True), S.Zero, end), strictly=False, rungs=2)
 
 
 def _above_tangent(name: str, t: Expr, at: Expr) -> Expr:
@@ -87,25 +92,14 @@ def by_mean_value(within: Context, goal: Statement) -> Theorem | None:
     )
     facts = []
     for name, y, z in list(pairs)[:MAX_PAIRS]:
-        gaps = [
-            partial(_rise, name, n - 1, sign, y)
-            for (f, n), sign in signs.items()
-            if f == name and n
-        ]
-        for gap in gaps:
-            ladder = _beyond(within, y)
-            facts.append((maybe(ladder.throughout, gap(ladder.span.point)), z))
-        if sign := signs.get((name, 2)):
-            for ladder in (_beyond(within, y), _before(within, y)):
-                above = sign * _above_tangent(name, ladder.span.point, y)
-                facts.append((maybe(ladder.throughout, above), z))
-    instances = [particularise(fact, z) for fact, z in facts if fact is not None]
-    return decide(within, goal, *instances, reason="the mean value theorem") if instances else None
-
-
-def _rise(name: str, order: int, sign: int, start: Expr, t: Expr) -> Expr:
-    return sign * (Applied(name, order, t) - Applied(name, order, start))
-
-
-def _before(within: Context, end: Expr) -> Ladder:
-    return Ladder(within, Span(Dummy("t", positive=True), S.Zero, end), strictly=False)
+        sides = [(_beyond(within, y), st.le(z, y)), (_before(within, y), st.ge(z, y))]
+        ladders = [ladder for ladder, elsewhere in sides if not within.holds(elsewhere)]
+        for ladder, ((other, order), sign) in product(ladders, signs.items()):
+            t, gaps = ladder.span.point, []
+            if other == name and order and ladder.span.lo == y:
+                gaps.append(Applied(name, order - 1, t) - Applied(name, order - 1, y))
+            if (other, order) == (name, 2):
+                gaps.append(_above_tangent(name, t, y))
+            lemmas = found(maybe(ladder.throughout, sign * gap) for gap in gaps)
+            facts += [particularise(lemma, z) for lemma in lemmas]
+    return decide(within, goal, *facts, reason="the mean value theorem") if facts else None

@@ -55,6 +55,14 @@ def neighbours(expr: Expr, t: Symbol) -> list[Expr]:
     return sorted(kin, key=lambda n: n.args[-2].as_coeff_Add()[0])
 
 
+def outer_neighbours(expr: Expr, t: Symbol) -> list[Expr]:
+    """Hypergeometric functions beside the lowest one: their signs bound the ratios of the rest."""
+    if len(kin := neighbours(expr, t)) < 2 or not isinstance(kin[0], fn.Hyp1F1 | fn.Hyp2F1):
+        return []
+    *others, a, c, z = kin[0].args
+    return [kin[0].func(*others, a, c - 1, z), kin[0].func(*others, a + 1, c, z)]
+
+
 def divisors(core: Expr, t: Symbol) -> Iterator[Expr]:
     """What to divide by, so that the derivative has lost a transcendental part."""
     nodes = transcendental(core, t)

@@ -88,7 +88,9 @@ class Ladder:
 
     def _climb(self, core: Expr) -> Theorem:
         t = self.span.point
-        attempts: list[Callable[[], Theorem | None]] = [partial(maybe, self.conclude, core)]
+        attempts: list[Callable[[], Theorem | None]] = [
+            lambda: maybe(self.conclude, core, *self._positive_neighbours(core))
+        ]
         if sides := forms.two_sides(core, t):
             attempts.append(partial(self._by_ratio, core, *sides))
         attempts += [
@@ -125,6 +127,7 @@ class Ladder:
             partial(self._by_steps, expr, *facts),
             partial(self._by_slope, expr, facts),
             partial(self._by_barrier, expr, facts),
+            partial(self._by_both_ends, expr, facts),
         )
 
     def _cite(
@@ -208,11 +211,15 @@ class Ladder:
         ways = (partial(way, side) for side in (1, -1) for way in (without_zero, pushed))
         return self._here(expr, first(*ways))
 
+    def _by_both_ends(self, expr: Expr, facts: Sequence[Theorem]) -> Theorem | None:
+        if expr.has(fn.Applied) or not all(self._starts_well(expr, side) for side in (1, -1)):
+            return None
+        args = (expr, self.span, self.strictly)
+        return self._here(expr, self._cite(signs.has_no_low_minimum, *args, facts=facts))
+
     def _positive_neighbours(self, expr: Expr) -> list[Theorem]:
-        """That the function before the lowest one is positive bounds the ratio of the others."""
-        lowest = forms.neighbours(expr, self.span.point)[:1]
-        before = (n.func(*n.args[:-2], n.args[-2] - 1, n.args[-1]) for n in lowest if n.args[2:])
-        return found(maybe(decide, self.inside, st.gt(node, 0)) for node in before)
+        nodes = forms.outer_neighbours(expr, self.span.point)
+        return found(maybe(decide, self.inside, st.gt(node, 0)) for node in nodes)
 
     def _is_interior(self, c: Expr) -> bool:
         return self.within.holds(st.between(self.span.lo, c, self.span.hi))
@@ -241,7 +248,7 @@ class Ladder:
         return [replace(self, span=span) for span in spans]
 
     def _in_two_parts(self, expr: Expr) -> Theorem | None:
-        if (cut := next(self._cuts(expr), None)) is None:
+        if expr.has(fn.Applied) or (cut := next(self._cuts(expr), None)) is None:
             return None
         at_cut = substitute(above_zero(expr, self.strictly), {self.span.point: cut})
         known = prove(self.within, at_cut)

@@ -49,20 +49,16 @@ def _guesses(inside: Context, term: Expr, functions: list[Expr], t: Symbol) -> I
         [exponential, *bases, *functions, *([log(t)] if term == 1 / t else [])]
     ):
         for slope in _terms(inside, derivative(part, t), t):
-            guess = inside.tidy(term * part / slope)
-            new = _denominators(guess, t) - _denominators(term, t)
-            if not any(transcendental(base, t) for base in new) and new <= {t}:
-                if not (isinstance(part, fn.Special) and _has_lost_decay(guess, term, part, t)):
-                    yield guess
+            cofactor = inside.tidy(term / slope)
+            guess = inside.tidy(cofactor * part)
+            # A guess that brings in a denominator or an exponential would lead only to more.
+            is_tame = _denominators(guess, t) - _denominators(term, t) <= {t}
+            if is_tame and len(transcendental(cofactor, t)) <= len(transcendental(term, t)):
+                yield guess
     if functions and not term.has(fn.Special):
         shape = shape_of(inside, term, t)
         if shape.rest == 1 and shape.exponent.keys() == {t} and not shape.power.is_Integer:
             yield fn.LowerGamma(shape.power + 1, -shape.exponent[t] * t)
-
-
-def _has_lost_decay(guess: Expr, term: Expr, part: Expr, t: Symbol) -> bool:
-    """Whether the guess was divided by an exponential that the term never had."""
-    return len(transcendental(guess / part, t)) > len(transcendental(term, t))
 
 
 @remembered

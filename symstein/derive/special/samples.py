@@ -32,7 +32,7 @@ def _relations(within: Context) -> list[st.Relation]:
 def limits_of(within: Context, symbol: Symbol) -> tuple[list[Expr], list[Expr]]:
     """The lower and the upper bounds that the hypotheses, where linear in it, put on a symbol."""
     least = S.One if symbol.is_integer and symbol.is_positive else S.Zero
-    lower, upper = [least] if symbol.is_nonnegative else [], []
+    lower, upper = [least] if symbol.is_nonnegative else [], list[Expr]()
     for relation in _relations(within):
         terms = in_terms_of(relation.rhs - relation.lhs, symbol)
         constant = terms.pop(S.One, S.Zero)

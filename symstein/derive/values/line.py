@@ -191,10 +191,13 @@ def beta_type(within: Context, node: Integral) -> Theorem | None:
         base = next(iter(bases))
         width = within.tidy(substitute(base, {t: lo}) / derivative(base, t))
         return substituted(within, node, lambda s: lo + width * s / (1 - s), S.Zero, S.One)
-    if len(bases) + len(shape.exponent) > 1 or any(e.is_Integer and e > 0 for e in bases.values()):
+    polynomial = [base for base, e in bases.items() if e.is_Integer and e > 0]
+    if len(bases) - len(polynomial) + len(shape.exponent) > 1:
         return None
-    if (lo, hi) != (0, 1):
+    if (lo, hi) != (0, 1) and not (polynomial and b.is_Integer and (a.is_Integer or lo == 0)):
         return substituted(within, node, lambda s: lo + (hi - lo) * s, S.Zero, S.One)
+    if polynomial:
+        return None
     if bases:
         ((base, e),) = bases.items()
         w = within.tidy(-derivative(base, t) / substitute(base, {t: 0}))

@@ -1,0 +1,155 @@
+"""The cited theorems of one-variable calculus hold by quadrature, and refuse a failed premise."""
+
+import pytest
+from sympy import Dummy, Rational, S, exp, log
+
+from symstein.algebra import functions as fn
+from symstein.algebra.binding import rewrite
+from symstein.algebra.extended import Same, compare
+from symstein.algebra.symbols import real
+from symstein.algebra.unknowns import Function
+from symstein.derive.search.prover import prove
+from symstein.errors import Stuck
+from symstein.kernel.cited import convergence, series, signs, tables
+from symstein.kernel.cited.signs import Span
+from symstein.kernel.context import context
+from symstein.kernel.theorem import decide, instantiate
+from symstein.language import Reader, read_claim, read_expression
+from symstein.numeric.oracle import Grade, admissible_points, examine
+
+a, b, oo = real("a"), real("b"), S.Infinity
+t, y, j = Dummy("t", positive=True), Dummy("y", real=True), Dummy("j", integer=True)
+half_line, unit = Span(t, S.Zero, oo), Span(t, S.Zero, S.One)
+one, two = S.One, S(2)
+
+
+def node(text):
+    return read_expression(text).value
+
+
+SOUND = {
+    "rising": (signs.rises_from_its_end, "", t - log(1 + t), unit, 1, True),
+    "falling": (signs.rises_from_its_end, "", fn.Phi(-t), half_line, -1, True),
+    "pushed": (signs.is_pushed_up, "", t * exp(-t), half_line, 1, True),
+    "first zero": (signs.has_no_first_zero, "", t / (1 + t**2), half_line, 1),
+    "both ends": (signs.has_no_low_minimum, "", -t * log(t), unit, True),
+    "steps": (signs.falls_to_its_limit, "", log(t) - fn.Polygamma(0, t), half_line, one, True),
+    "first term": (series.first_term, "", node("sum(2^(-j), j, 1, oo)")),
+    "telescoping": (series.telescoping, "", node("sum(2^(-j), j, 1, oo)"), j, -(two ** (1 - j))),
+    "finite": (series.telescoping, "", node("sum(2*j + 1, j, 0, p)"), j, j**2),
+    "exp": (
+        series.hypergeometric_series,
+        "",
+        node("sum(3^j/gamma(j + 1), j, 0, oo)"),
+        [],
+        [],
+        S(3),
+    ),
+    "binomial": (series.hypergeometric_series, "", node("sum(j/2^j, j, 1, oo)"), [two], [], S.Half),
+    "Bessel": (
+        *(series.hypergeometric_series, "", node("sum(3^j/(gamma(j + 1)*gamma(j + 2)), j, 0, oo)")),
+        *([], [two], S(3)),
+    ),
+    "Kummer": (
+        *(series.hypergeometric_series, "a > 0", node("sum(3^j/gamma(j + a), j, 0, oo)")),
+        *([one], [a], S(3)),
+    ),
+    "Gauss": (
+        *(series.hypergeometric_series, "a > 0", node("sum(2^(-j)/(j + a), j, 0, oo)")),
+        *([one, a], [a + 1], S.Half),
+    ),
+    "K": (tables.bessel_k_integral, "b > 0", a, two, b),
+    "I": (tables.bessel_i_integral, "a > 0, b >= 0", a, two, b, S(3)),
+    "log Beta": (tables.log_beta_integral, "a > 1, b > 1", a, b, 1, 2),
+    "late limit": (convergence.limit_value, "", node("limit((t + a)^(1/3)/t^(1/3), t, oo)")),
+}
+UNSOUND = {
+    "a low start": (signs.rises_from_its_end, "", t - 1, half_line, 1, False),
+    "a pole": (signs.rises_from_its_end, "", 1 / (1 - t), half_line, 1, True),
+    "a flat function": (signs.rises_from_its_end, "a >= 0", a * t, half_line, 1, True),
+    "a positive variable below 0": (
+        signs.rises_from_its_end,
+        "",
+        t**2 - 1,
+        Span(t, -one, oo),
+        1,
+        False,
+    ),
+    "a dip": (signs.is_pushed_up, "", t * (t - 1), half_line, 1, False),
+    "a crossing": (signs.has_no_first_zero, "", 1 - t, half_line, 1),
+    "a touch": (signs.has_no_first_zero, "", (1 - t) ** 2, half_line, 1),
+    "a negative start": (signs.has_no_first_zero, "", t * (t - 1), half_line, 1),
+    "a valley": (signs.has_no_low_minimum, "", y**2 - 1, Span(y, -oo, oo), False),
+    "a limit below 0": (signs.falls_to_its_limit, "", 1 / t - 1, half_line, one, False),
+    "a rising sequence": (signs.falls_to_its_limit, "", -1 / t, half_line, one, False),
+    "an empty sum": (series.first_term, "", node("sum(j, j, 2, 1)")),
+    "a wrong partial sum": (series.telescoping, "", node("sum(j, j, 0, p)"), j, j**2 / 2),
+    "a divergent sum": (series.telescoping, "", node("sum(2^j, j, 0, oo)"), j, two**j),
+    "outside the disc": (
+        series.hypergeometric_series,
+        "",
+        node("sum(2^j, j, 0, oo)"),
+        [one],
+        [],
+        two,
+    ),
+    "the harmonic series": (
+        *(series.hypergeometric_series, "", node("sum(1/j, j, 1, oo)")),
+        *([one, one], [two], one),
+    ),
+    "a wrong ratio": (
+        series.hypergeometric_series,
+        "",
+        node("sum(2^(-j), j, 0, oo)"),
+        [],
+        [],
+        S.Half,
+    ),
+    "no decay at 0": (tables.bessel_k_integral, "b >= 0", a, two, b),
+    "a pole at 0": (tables.bessel_i_integral, "b >= 0", a, two, b, S(3)),
+    "a pole at 1": (tables.log_beta_integral, "a > 0", a, b, 0, 1),
+    "no value far out": (convergence.limit_value, "", node("limit(log(a - t)/t, t, oo)")),
+}
+
+
+def _measurable(statement):
+    return (
+        compare(statement.args[0], "=", statement.args[1]) if isinstance(statement, Same) else None
+    )
+
+
+@pytest.mark.parametrize("name", SOUND)
+def test_the_conclusion_holds_by_quadrature(name):
+    schema, assume, *arguments = SOUND[name]
+    hypotheses = Reader(assume).hypotheses
+    conclusion = rewrite(schema(context(*hypotheses), prove, *arguments).conclusion, _measurable)
+    points = admissible_points(hypotheses, [conclusion], count=2)
+    grades = [examine(conclusion, point, 6, 1e6).grade for point in points]
+    assert Grade.FALSE not in grades
+    assert max(grades) >= Grade.TIED
+
+
+@pytest.mark.parametrize("name", UNSOUND)
+def test_it_refuses(name):
+    schema, assume, *arguments = UNSOUND[name]
+    with pytest.raises(Stuck):
+        schema(context(*Reader(assume).hypotheses), prove, *arguments)
+
+
+def _instance(claim, assume, body):
+    read = read_claim(claim, assume)
+    theorem = decide(context(*read.hypotheses), read.statement)
+    return instantiate(context(), prove, theorem, functions={"r": Function(y, body)})
+
+
+def test_a_function_need_be_smooth_only_where_the_theorem_uses_it():
+    assert _instance("r(2) >= 0", "r >= 0", 1 / (1 + y)).conclusion.rhs == Rational(1, 3)
+
+
+@pytest.mark.parametrize(
+    ("claim", "body"),
+    [("r(-1)^2 >= 0", 1 / (1 + y)), ("r(a)^2 >= 0", 1 / (1 + y)), ("r(2) >= 0", 1 / y)],
+)
+def test_a_function_with_a_pole_in_reach_is_refused(claim, body):
+    with pytest.raises(Stuck):
+        _instance(claim, "r >= 0", body)
