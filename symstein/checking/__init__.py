@@ -48,7 +48,8 @@ def answer(question: Question, timeout: float) -> Result:
             f"{__name__}.{module}:judged", question, budget, timeout=timeout
         )
     except OverLimit as over:
-        return cut_short(over.partial or Result(Verdict.UNKNOWN, question.unread()), str(over))
+        nothing = Result(Verdict.UNKNOWN, question.unread())
+        return cut_short(nothing if over.partial is None else over.partial, str(over))
     return result
 
 

@@ -18,8 +18,6 @@ START_SECONDS = 120
 _POLL_SECONDS = 0.05
 # Unlike multiprocessing, this never imports the user's main module.
 _PROGRAM = "import sys; sys.path[:] = sys.argv[1:]; import symstein.worker.serving as s; s.serve()"
-# One hash seed makes searches repeatable; a pool of BLAS threads would eat the memory allowed.
-_ENVIRONMENT = {"PYTHONHASHSEED": "0", "OPENBLAS_NUM_THREADS": "1"}
 
 
 class Worker:
@@ -31,7 +29,8 @@ class Worker:
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=None if sys.flags.dev_mode else subprocess.DEVNULL,
-            env={**_ENVIRONMENT, **os.environ},
+            # One hash seed makes searches repeatable. BLAS threads would eat the memory allowed.
+            env={"PYTHONHASHSEED": "0", **os.environ, "OPENBLAS_NUM_THREADS": "1"},
             # Ctrl-C goes to the parent alone, which then stops a worker only if it is busy.
             start_new_session=True,
         )
