@@ -12,17 +12,18 @@ from symstein.algebra.binding import replace as replace_nodes
 from symstein.algebra.integrals import Limit, Risk, risk
 from symstein.algebra.quadrics import DISTANCE, quadrics_in, x_ones
 from symstein.algebra.statements import Statement
-from symstein.algebra.symbols import free, has_data, is_data, p, x_i, xx
+from symstein.algebra.symbols import free, has_data, is_data, is_pointwise, p, x_i, xx
 from symstein.algebra.vectors import Vector, norm2, x
 from symstein.derive.search.cases import establish, negation
 from symstein.derive.search.prover import prove
+from symstein.derive.verdicts.solver import has_no_solution
 from symstein.derive.verdicts.timing import attempt
 from symstein.errors import InputError
 from symstein.kernel.cited.divergence import at_every_x
 from symstein.kernel.cited.line import without_jumps
 from symstein.kernel.context import Context, context
 from symstein.language import Claim, to_text
-from symstein.models.laws import Normal
+from symstein.models.laws import ScaleMixture
 
 SECONDS = 0.5
 # Where an assumption about every argument of a function is looked at.
@@ -30,7 +31,12 @@ _ARGUMENTS = (S.Zero, S.One, S(1000))
 
 
 def check_consistent(claim: Claim) -> None:
-    if is_contradictory(context(*claim.hypotheses)):
+    """Refuse assumptions that algebra alone shows to be contradictory."""
+    within = context(*claim.hypotheses)
+    # The decider relaxes the integers, and so misses what an equation says of divisibility.
+    equations = (h for h in within.hypotheses if isinstance(h, st.Relation) and h.operator == "=")
+    ties_integers = any(sum(bool(s.is_integer) for s in free(h)) > 1 for h in equations)
+    if is_contradictory(within) or (ties_integers and has_no_solution(within.hypotheses)):
         raise _unmeetable(claim)
 
 
@@ -42,21 +48,26 @@ def is_contradictory(within: Context) -> bool:
     return bool(within.hypotheses) and within.entails(absurd) is not None
 
 
-def remarks(claim: Claim) -> str:
-    """What a reader must know beside a proof. Raises InputError if the proof is vacuous."""
-    if not (all(map(_is_algebraic, claim.assumptions)) or attempt(SECONDS, _has_example, claim)):
-        for hypothesis in st.conjuncts(st.All(*claim.assumptions)):
-            others = context(*(h for h in context(*claim.hypotheses).hypotheses if h != hypothesis))
-            if isinstance(hypothesis, st.Comparison) and not has_data(hypothesis):
-                opposite = type(hypothesis)(*negation(st.Relation(*hypothesis.args)).args)
-                if attempt(SECONDS, establish, others, opposite):
-                    raise _unmeetable(claim)
-        return "no example that meets the assumptions was found, so there may be none"
-    usual = risk(x, claim.law)
-    if usual in claim.statement.atoms(Risk) and not isinstance(claim.law, Normal):
-        within = context(*claim.hypotheses)
-        if not attempt(SECONDS, prove, within, st.Defined(usual)):
-            return "where risk(x) is infinite, no rule has a larger one"
+def doubt_of_vacuity(claim: Claim) -> str:
+    """Look for an example of the assumptions. Raises InputError if one of them is disproved."""
+    if all(map(_is_algebraic, claim.assumptions)) or attempt(SECONDS, _has_example, claim):
+        return ""
+    hypotheses = context(*claim.hypotheses).hypotheses
+    for hypothesis in st.conjuncts(st.All(*claim.assumptions)):
+        if isinstance(hypothesis, st.Comparison) and not is_pointwise(hypothesis):
+            others = context(*(h for h in hypotheses if h != hypothesis))
+            opposite = negation(st.Relation(*hypothesis.args))
+            if attempt(SECONDS, establish, others, type(hypothesis)(*opposite.args)):
+                raise _unmeetable(claim)
+    return "no example that meets the assumptions was found, so there may be none"
+
+
+def remark_on_infinity(claim: Claim) -> str:
+    law = claim.law
+    if isinstance(law, ScaleMixture) and risk(x, law) in claim.statement.atoms(Risk):
+        variance = st.Defined(law.over_variance(lambda v: v))
+        if not attempt(SECONDS / 5, prove, context(*claim.hypotheses), variance):
+            return "risk(x) may be infinite under this model, and then no risk exceeds it"
     return ""
 
 

@@ -11,7 +11,7 @@ from symstein.numeric.oracle import Grade, Point
 
 # A walk has these relative step sizes in turn, and keeps to each while it gains.
 STEPS = tuple(map(Rational, ("1/2", "1/5", "1/20", "1/100", "1/500")))
-MAX_MOVES, STARTS = 6, 2
+MAX_MOVES, STARTS = 3, 8
 Height = Callable[[Sighting], float]
 
 
@@ -33,21 +33,26 @@ def margin(sighting: Sighting) -> float:
 def descents(
     seen: Sequence[Sighting], grid: Grid, look: Callable[[Point, Part], Sighting]
 ) -> Iterator[Sighting]:
-    """All that is seen on the way down from the narrowest margins, and from the smallest gaps."""
-    heights = (margin, gap)
-    ranked = [sorted((s for s in seen if gap(s) < inf), key=height) for height in heights]
-    for rank in range(min(STARTS, len(ranked[0]))):
-        for height, starts in zip(heights, ranked, strict=True):
-            yield from _walk(starts[rank], height, grid, look)
+    """Short walks from narrow margins, then long ones from the best that is then seen."""
+    narrowest = sorted((s for s in seen if gap(s) < inf), key=margin, reverse=True)
+    by_parameters = {(*s.point.scalars.values(), s.point.p): s for s in narrowest}
+    for start in sorted(by_parameters.values(), key=margin)[:STARTS]:
+        yield from _walk(start, margin, STEPS[1:2], grid, look)
+    for height in (margin, gap) if narrowest else ():
+        yield from _walk(min(seen, key=height), height, STEPS, grid, look)
 
 
 def _walk(
-    best: Sighting, height: Height, grid: Grid, look: Callable[[Point, Part], Sighting]
+    best: Sighting,
+    height: Height,
+    steps: Sequence[Rational],
+    grid: Grid,
+    look: Callable[[Point, Part], Sighting],
 ) -> Iterator[Sighting]:
-    for step in STEPS:
+    for step in steps:
         for _ in range(MAX_MOVES):
             start = best
-            for name in (*best.point.scalars, *best.point.vectors):
+            for name in (*best.point.vectors, *best.point.scalars):
                 for point in _neighbours(best.point, name, step):
                     if grid.admits(point, name):
                         yield (sighting := look(point, best.part))

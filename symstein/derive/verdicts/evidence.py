@@ -25,9 +25,7 @@ def doubt(search: Search) -> str:
         return ""
     pairs = values_of(search.claim, search.example(suspect), suspect.part.statement)
     where = ", ".join(f"{name} = {value}" for name, value in pairs)
-    return (
-        f"by quadrature it fails{f' at {where}' if where else ''}, but that could not be certified"
-    )
+    return f"it seems to fail{f' at {where}' if where else ''}, but that could not be certified"
 
 
 def agreement(search: Search) -> str | None:

@@ -4,8 +4,8 @@ import time
 import warnings
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from functools import cached_property, partial
-from typing import TYPE_CHECKING, TypeVar
+from functools import cached_property
+from typing import TYPE_CHECKING
 
 from symstein.algebra import statements as st
 from symstein.algebra.statements import Statement
@@ -14,8 +14,9 @@ from symstein.derive.search.notebook import Notebook, notebook
 from symstein.derive.verdicts.assumptions import (
     check_consistent,
     check_sure,
+    doubt_of_vacuity,
     has_doubtful_sure,
-    remarks,
+    remark_on_infinity,
 )
 from symstein.derive.verdicts.steps import rests_on, steps_of
 from symstein.derive.verdicts.timing import attempt
@@ -29,10 +30,9 @@ from symstein.results import Result, Verdict
 if TYPE_CHECKING:
     from symstein.derive.verdicts.search import Search
 
-T = TypeVar("T")
 # Most proofs and most witnesses are found in the first few tenths of a second.
 GLANCE = 0.1
-REPAIR_SECONDS = 1.0
+REPAIR_SECONDS = WRITING_SECONDS = 1.0
 _SHOWN_CHARACTERS = 300
 
 
@@ -68,7 +68,7 @@ class _Trial:
     def __init__(self, claim: Claim, notes: Notebook) -> None:
         self.claim, self.notes = claim, notes
         self.within = context(*claim.hypotheses)
-        self.goal = st.all_of(*claim.conditions, claim.statement)
+        self.goal = st.all_of(claim.statement, *claim.conditions)
         self.obstacle: Stuck | None = None
         # The conditions that the proof lacked; replays would add their own to the notebook's.
         self.missing: list[Statement] = []
@@ -130,12 +130,10 @@ class _Trial:
 
     def _proved(self, theorem: Theorem) -> Iterator[Result]:
         claim = self.claim
-        yield (
-            result := Result(
-                Verdict.PROVED, claim.reading, (), rests_on(theorem), note=remarks(claim)
-            )
-        )
-        if steps := self._afterwards(steps_of, theorem, claim.law, claim.reading):
+        self._make_room()
+        note = doubt_of_vacuity(claim) or remark_on_infinity(claim)
+        yield (result := Result(Verdict.PROVED, claim.reading, (), rests_on(theorem), note=note))
+        if steps := attempt(WRITING_SECONDS, steps_of, theorem, claim.law, claim):
             yield replace(result, steps=steps)
 
     def _refuted(self, refutation: Refutation) -> Iterator[Result]:
@@ -144,31 +142,31 @@ class _Trial:
         grounds = rests_on(*refutation.theorems)
         witness = witnesses.outline(refutation)
         yield (result := Result(Verdict.REFUTED, self.claim.reading, (), grounds, witness))
-        if fuller := self._afterwards(witnesses.describe, refutation):
+        self._make_room()
+        if fuller := attempt(WRITING_SECONDS, witnesses.describe, refutation):
             yield (result := replace(result, witness=fuller))
-        limited = partial(attempt, REPAIR_SECONDS / 2)
-        correction = limited(repair.correction, refutation)
-        condition = limited(repair.holds_if, refutation, self.missing, correction is not None)
+        correction = attempt(REPAIR_SECONDS / 3, repair.correction, refutation)
+        condition = attempt(REPAIR_SECONDS, repair.holds_if, refutation, self.missing, correction)
         yield replace(result, correction=correction, holds_if=condition)
 
     def _undecided(self) -> Iterator[Result]:
         from symstein.derive.verdicts import evidence, repair
 
         reading, search = self.claim.reading, self.search
-        yield Result(Verdict.UNKNOWN, reading, note=evidence.doubt(search) or self._where_stuck())
-        if search.suspect:
+        doubt = evidence.doubt(search) if search.sightings else doubt_of_vacuity(self.claim)
+        yield Result(Verdict.UNKNOWN, reading, note=doubt or self._where_stuck())
+        if doubt:
             return
         if proviso := attempt(REPAIR_SECONDS, repair.side_conditions, self.claim, self.missing):
             condition, theorem = proviso
-            steps, grounds = steps_of(theorem, self.claim.law, reading), rests_on(theorem)
+            steps, grounds = steps_of(theorem, self.claim.law, self.claim), rests_on(theorem)
             yield Result(Verdict.CONDITIONAL, reading, steps, grounds, holds_if=condition)
         elif agreement := attempt(self._share(1), evidence.agreement, search):
             yield Result(Verdict.NUMERICAL, reading, note=agreement)
 
-    def _afterwards(self, write: Callable[..., T], *args: object) -> T | None:
+    def _make_room(self) -> None:
         """Writing up a verdict is short work, and is done even if the search's time has run out."""
-        self.notes.deadline = max(self.notes.deadline, time.monotonic() + REPAIR_SECONDS)
-        return attempt(self._share(1), write, *args)
+        self.notes.deadline = max(self.notes.deadline, time.monotonic() + WRITING_SECONDS)
 
     def _where_stuck(self) -> str:
         if self.obstacle is None:

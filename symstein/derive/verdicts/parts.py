@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from itertools import count
+from math import inf
 from typing import Any
 
 from sympy import Symbol
@@ -46,6 +47,11 @@ class Sighting:
     @property
     def is_false(self) -> bool:
         return self.finding.grade == Grade.FALSE
+
+    @property
+    def diverging(self) -> list[int]:
+        """Which of the two sides look infinite."""
+        return [i for i, side in enumerate(self.finding.values) if abs(side.value) == inf]
 
     @property
     def is_tie(self) -> bool:

@@ -59,11 +59,11 @@ def correction(refutation: Refutation) -> str | None:
 
 
 def holds_if(
-    refutation: Refutation, missing: Sequence[Statement], is_corrected: bool
+    refutation: Refutation, missing: Sequence[Statement], corrected: str | None
 ) -> str | None:
     """A further condition under which a refuted claim is proved."""
     claim, at_witness = refutation.claim, refutation.example.context()
-    guesses = [*claim.conditions, *missing, *([] if is_corrected else _guesses(refutation))]
+    guesses = [*missing, *claim.conditions, *([] if corrected else _guesses(refutation))]
     for guess in _usable(claim, (), guesses):
         if not at_witness.holds(refutation.example.particular(guess)):
             if mended := _mended(claim, (guess,)):
@@ -88,7 +88,7 @@ def _mended(claim: Claim, added: tuple[Statement, ...]) -> tuple[str, Theorem] |
         return None
     with notebook() as notes:
         notes.missing.clear()
-        if theorem := maybe(establish, within, st.all_of(*claim.conditions, claim.statement)):
+        if theorem := maybe(establish, within, st.all_of(claim.statement, *claim.conditions)):
             essential = in_reading_order(without_implied(context(*claim.hypotheses), added))
             return ", ".join(map(_written, essential)), theorem
         further = list(_usable(claim, added, list(notes.missing)))

@@ -53,8 +53,12 @@ def replay(
     instances: Sequence[Expr] = (),
     is_tie: bool = False,
     allow_singular: bool = False,
+    diverging: Sequence[int] = (),
 ) -> Refutation:
-    """Show that a part of a claim fails at an example; `is_tie` says that its sides look equal."""
+    """Show that a part of a claim fails at an example.
+
+    `is_tie` says that its sides look equal, and `diverging` which of them look infinite.
+    """
     if maybe(admit, claim, example, by_numbers, allow_singular) is None:
         raise Inadmissible("the example is not shown to meet the hypotheses")
     failing = instance_of(example, part, instances)
@@ -97,13 +101,22 @@ def replay(
         values = worked_out(context(*claim.hypotheses), weak_form(part))[1]
         return by_values([instantiate(within, by_numbers, v, example.parameters) for v in values])
 
+    def by_divergence() -> Refutation | None:
+        if not diverging or not isinstance(weak := weak_form(failing), st.Comparison):
+            return None
+        nodes = analytic_nodes(st.All(*(weak.args[1 + side] for side in diverging)))
+        facts = found(maybe(prove, within, st.Infinite(node, 1)) for node in nodes)
+        infinite = {fact.conclusion.args[0] for fact in facts}
+        others = (node for node in analytic_nodes(weak) if node not in infinite)
+        return by_values([*facts, *sizes(within, st.All(*others))])
+
     quickly = partial(attempt, CLOSED_FORM_SECONDS, by_closed_forms)
     ways: list[Callable[[], Refutation | None]] = [quickly, by_quadrature, in_general]
     if part.has(Expectation) and part.has(fn.Special):
         ways = [in_general, by_quadrature]
     elif _is_off_centre(within, failing):
         ways = [by_quadrature]
-    ways.append(by_closed_forms)
+    ways = [by_divergence, *ways, by_closed_forms]
     if _comparisons(failing):
         ways.insert(0 if is_tie else len(ways), by_opposite)
     return first(*ways)

@@ -169,7 +169,8 @@ class Search:
             moved = (sighting.point.with_scalar(name, number) for number in rounder)
             admitted = (point for point in moved if self.grid.admits(point, name))
             for point in islice(admitted, 0 if value.is_Integer and abs(value) < 4 else 3):
-                if (other := self._look(point, sighting.part)).is_false:
+                other = self._look(point, sighting.part)
+                if other.is_false and (other.finding.values or not sighting.finding.values):
                     sighting = other
                     break
         return sighting
@@ -203,7 +204,7 @@ class Search:
         instances = [point.value(symbol) for symbol in part.instances]
         classes = point.coordinate_classes if has_coordinate(part.opened) else [(0, 1)]
         examples = (replace(self.example(sighting), index=index) for index, _ in classes)
-        how = part.statement, instances, self._may_tie(sighting), self.is_typed
+        how = part.statement, instances, self._may_tie(sighting), self.is_typed, sighting.diverging
         try:
             return first(*(partial(replay, self.claim, example, *how) for example in examples))
         except Inadmissible:

@@ -1,4 +1,4 @@
-"""Values at which an algebraic condition fails, from z3. They are only suggestions."""
+"""Solving algebraic conditions with z3. No verdict rests on its answers."""
 
 import operator
 from collections.abc import Sequence
@@ -30,7 +30,8 @@ def violation(hypotheses: Sequence[Statement], condition: Statement) -> dict[str
     for hypothesis in hypotheses:
         with suppress(Stuck):
             problem.solver.add(problem.formula(hypothesis))
-    if problem.solver.check() != z3.sat:
+    dimensions = (v for s, v in problem.variables.items() if s.is_integer and s.is_positive)
+    if problem.solver.check(*(n <= MAX_DIMENSION for n in dimensions)) != z3.sat:
         return None
     model, values = problem.solver.model(), dict[str, Any]()
     for symbol, variable in problem.variables.items():
@@ -42,6 +43,16 @@ def violation(hypotheses: Sequence[Statement], condition: Statement) -> dict[str
             (sqrt(number),) if is_length else number
         )
     return values
+
+
+def has_no_solution(hypotheses: Sequence[Statement]) -> bool:
+    """Whether the algebraic ones exclude each other, with integers taken as integers."""
+    problem = _Problem()
+    for hypothesis in hypotheses:
+        if isinstance(hypothesis, st.Relation) and not hypothesis.has(*fn.KINKS):
+            with suppress(Stuck):
+                problem.solver.add(problem.formula(hypothesis))
+    return bool(problem.solver.check() == z3.unsat)
 
 
 class _Problem:
@@ -97,7 +108,5 @@ class _Problem:
             variable = self.variables[symbol] = sort(f"v{len(self.variables)}", self.context)
             if symbol.is_nonnegative:
                 self.solver.add(variable > 0 if symbol.is_positive else variable >= 0)
-            if symbol.is_integer and symbol.is_positive:
-                self.solver.add(variable <= MAX_DIMENSION)
         variable = self.variables[symbol]
         return z3.ToReal(variable) if symbol.is_integer else variable

@@ -16,7 +16,7 @@ from symstein.derive.search.notebook import maybe
 from symstein.derive.search.prover import ANALYTIC, analytic_nodes
 from symstein.kernel.context import Context
 from symstein.kernel.theorem import Theorem
-from symstein.language import Reading, to_latex, to_text
+from symstein.language import Claim, to_latex, to_text
 from symstein.models.laws import Law
 from symstein.results import Step
 
@@ -38,14 +38,14 @@ class _Line:
     depth: int
 
 
-def steps_of(theorem: Theorem, law: Law, typed: Reading | None = None) -> tuple[Step, ...]:
-    """The main lines and then the conclusion, which is given as `typed` if there is that."""
+def steps_of(theorem: Theorem, law: Law, typed: Claim | None = None) -> tuple[Step, ...]:
+    """The main lines and then the conclusion, in the words of the claim, if one is given."""
     names: dict[Basic, Basic] = {
         Expectation(risk.body, risk.law): risk for risk in theorem.conclusion.atoms(Risk)
     }
     seen: set[Theorem] = {theorem}
     lines = [line for premise in theorem.premises for line in _lines(premise, 0, seen, names)]
-    last = st.conjuncts(theorem.conclusion)[-1]
+    last = st.conjuncts(typed.statement if typed else theorem.conclusion)[-1]
     readable = [line for line in lines if line.statement not in (None, last)]
     kept = sorted(readable, key=lambda line: line.depth)[: MAX_STEPS - 1]
     steps = dict(_written([line for line in readable if line in kept], names, law))
@@ -57,7 +57,8 @@ def steps_of(theorem: Theorem, law: Law, typed: Reading | None = None) -> tuple[
     closing += [theorem.reason] if theorem.reason not in _BOOKKEEPING else []
     further = [reason for r in closing if (reason := _WORDING.get(r, r)) not in given]
     reason = further[-1] if further else "the lines above" if steps else "algebra"
-    text, latex = (typed.text, typed.latex) if typed else (to_text(last, law), to_latex(last, law))
+    text = typed.reading.text if typed else to_text(last, law)
+    latex = typed.reading.latex if typed else to_latex(last, law)
     return *(step for step in steps.values() if step.text != text), Step(text, latex, reason)
 
 

@@ -52,7 +52,9 @@ def outline(refutation: Refutation) -> Witness:
     values = list(values_of(refutation.claim, example, failure.part))
     if _is_tie(refutation):
         values = [pair for pair in values if pair[0] != "theta"]
-    for word, value in zip(_bound_names(refutation), failure.instances, strict=True):
+    for word, value in zip(
+        _bound_names(refutation.claim, failure.part), failure.instances, strict=True
+    ):
         values.append((word, to_text(value)))
     return Witness(tuple(values), "the claim fails")
 
@@ -69,7 +71,8 @@ def describe(refutation: Refutation) -> Witness:
             else "no theta gives the first rule the smaller risk"
         )
     elif failure.part in claim.conditions:
-        finding = f"the formula has no value, as it needs {to_text(failure.part, claim.law)}"
+        needed = to_text(_innermost(failure.part), claim.law)
+        finding = f"the formula has no value, as it needs {needed}"
     else:
         finding, sides = _compared(refutation, _innermost(failing))
     if has_data(failing):
@@ -91,9 +94,9 @@ def typed_sides(claim: Claim, part: Statement) -> list[str]:
         i = parts.index(part)
         typed = [text[starts[j] : ends[j]].strip() for j in (i, i + 1)]
         return typed[::-1] if ">" in links[i].text else typed
-    if isinstance(part, st.Comparison | Dominates):
-        return [to_text(side, claim.law) for side in _sides(part)]
-    return ["the smaller side", "the larger side"]
+    for word in _bound_names(claim, part):
+        part = part.meaning().at(real(word))
+    return [to_text(side, claim.law) for side in _sides(_innermost(part))]
 
 
 def _sides(statement: st.Comparison | Dominates) -> tuple[Expr, ...]:
@@ -111,12 +114,13 @@ def _has_equal_risks(refutation: Refutation) -> bool:
     return theorem.conclusion.operator == "="
 
 
-def _bound_names(refutation: Refutation) -> list[str]:
-    count = len(refutation.failure.instances)
-    if isinstance(refutation.failure.part, st.Increasing):
-        return ["the smaller argument", "the larger argument"]
-    typed = re.findall(r"for all [^,]*?([A-Za-z]\w*)", refutation.claim.reading.text)
-    return typed[::-1] if len(typed) == count else ["the argument"] * count
+def _bound_names(claim: Claim, part: Statement) -> list[str]:
+    """Names for the variables of the leading "for all": the typed ones, where they can be found."""
+    count = 0
+    while isinstance(part, st.ForAll | st.Increasing):
+        part, count = part.meaning().args[0], count + 1
+    typed = re.findall(r"for all [^,]*?([A-Za-z]\w*)", claim.reading.text)
+    return typed[::-1] if len(set(typed)) == count else [f"t_{i + 1}" for i in range(count)]
 
 
 def _innermost(statement: Statement) -> Statement:
@@ -171,7 +175,7 @@ def _compared(
     numbers = [_number(refutation, side) for side in _sides(failing)]
     words = [number if isinstance(number, str) else _written(number) for number in numbers]
     named = zip(typed_sides(claim, refutation.failure.part), words, strict=True)
-    suffix = ", in coordinate i," if has_coordinate(st.All(*_sides(failing))) else ""
+    suffix = " in coordinate i" if has_coordinate(st.All(*_sides(failing))) else ""
     sides = [(n + suffix, w) for n, w in named if w and n not in w.split(" = ")]
     operator = getattr(failing, "operator", "<=")
     if "undefined" in words:

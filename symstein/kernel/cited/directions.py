@@ -5,6 +5,7 @@ from sympy import Dummy, Expr, S, sqrt
 from symstein.algebra import functions as fn
 from symstein.algebra import statements as st
 from symstein.algebra.binding import substitute
+from symstein.algebra.extended import Same
 from symstein.algebra.integrals import Expectation, integral
 from symstein.algebra.quadrics import at_vector
 from symstein.algebra.statements import Defined, Statement
@@ -13,7 +14,7 @@ from symstein.algebra.vectors import theta, x
 from symstein.errors import Stuck
 from symstein.kernel.cited.spaces import Space
 from symstein.kernel.theorem import Given, cited
-from symstein.models.laws import Law, Normal, Sphere
+from symstein.models.laws import Ball, Law, Normal, Sphere
 
 
 def dilated(body: Expr, factor: Expr) -> Expr:
@@ -50,7 +51,7 @@ def iterated_mean(given: Given, node: Expectation, about_origin: bool = False) -
     cosine, share = Dummy("z", real=True), Dummy("b", positive=True)
     if not (law.has_density or isinstance(law, Sphere)) or (about_origin and not law.has_density):
         raise Stuck("the law of the radius is unknown")
-    given.require(Space(law).conditions(), Defined(node))
+    given.require(Space(law).conditions())
     centred = given.holds(st.eq(theta_theta, 0))
     body = node.body * (law.generator(law.squared_radius) if law.has_density else 1)
     # The squared length of x, or of x - theta, and its inner product with theta.
@@ -59,12 +60,15 @@ def iterated_mean(given: Given, node: Expectation, about_origin: bool = False) -
     values = {xx: length, x_theta: along}
     if not about_origin:
         values = {xx: length + 2 * along + theta_theta, x_theta: along + theta_theta}
-        body = node.body * (law.generator(r) if law.has_density else 1)
+        body = node.body * (1 if isinstance(law, Ball | Sphere) else law.generator(r))
     value = substitute(body, {**values, **({uu: r * (1 - share)} if law.residual != 0 else {})})
     if is_pointwise(value):
         raise Stuck("the integrand depends on more than the lengths and one angle")
     if cosine in free(value) and cosine not in free(plain := given.context.tidy(value)):
         value = plain
+    # A mean over one angle alone is a change of variable, which needs no convergence.
+    is_single = isinstance(law, Sphere) and law.residual == 0 and cosine in free(value)
+    given.require(st.Everywhere(Defined(node.body)) if is_single else Defined(node))
     if cosine in free(value):
         given.require(st.ge(p, 2))
         value = integral(value * (1 - cosine**2) ** ((p - 3) / 2), cosine, -S.One, S.One)
@@ -73,6 +77,11 @@ def iterated_mean(given: Given, node: Expectation, about_origin: bool = False) -
         weight = share ** (p / 2 - 1) * (1 - share) ** (law.residual / 2 - 1)
         value = integral(value * weight, share, S.Zero, S.One) / fn.beta(p / 2, law.residual / 2)
     if isinstance(law, Sphere):
-        return st.eq(node, substitute(value, {r: law.size**2}))
+        on_sphere = substitute(value, {r: law.size**2})
+        return Same(node, on_sphere) if is_single else st.eq(node, on_sphere)
     shell = r ** (law.dimension / 2 - 1)
+    if isinstance(law, Ball) and not about_origin:
+        # In the radius itself, of which the integrand is a smooth function.
+        layer = substitute(value, {r: (law.size * r) ** 2}) * r ** (law.dimension - 1)
+        return st.eq(node, law.dimension * integral(layer, r, S.Zero, S.One))
     return st.eq(node, integral(value * shell, r) / integral(law.generator(r) * shell, r))
