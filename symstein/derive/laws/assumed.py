@@ -1,5 +1,7 @@
 """What follows from a hypothesis that a moment is finite, and what holds when none says so."""
 
+from functools import partial
+
 from sympy import Dummy, Expr
 
 from symstein.algebra import statements as st
@@ -8,7 +10,7 @@ from symstein.algebra.integrals import Expectation, Integral, Risk, UnknownLaw
 from symstein.algebra.statements import Defined, Statement
 from symstein.algebra.symbols import free
 from symstein.algebra.vectors import x
-from symstein.derive.search.notebook import maybe, remembered
+from symstein.derive.search.notebook import first, maybe, remembered
 from symstein.derive.search.prover import analytic_nodes, found, learn, prove
 from symstein.derive.signs.integrands import weakly
 from symstein.derive.values.engine import already_known, value_of
@@ -34,16 +36,19 @@ def assumed_moments(within: Context) -> list[Theorem]:
     return maybe(_values, context(*within.hypotheses[:last], *plain)) or []
 
 
+def _as_assumed(within: Context, node: Expr) -> Theorem:
+    finite = partial(decide, within, st.eq(node, node))
+    if st.REGULAR in within.hypotheses:
+        return finite(prove(within, Defined(node)))
+    # "Less than infinity" leaves minus infinity open, until the sign is seen.
+    return first(finite, lambda: finite(weakly(within, node)))
+
+
 @remembered
 def _values(within: Context) -> list[Theorem]:
     finite = []
     for node in dict.fromkeys(node for h in within.hypotheses for node in _moments(h)):
-        # "Less than infinity" leaves minus infinity open, until the sign is seen.
-        itself = st.eq(node, node)
-        known = maybe(decide, within, itself) or maybe(
-            decide, within, itself, *found([maybe(weakly, within, node)])
-        )
-        if known:
+        if known := maybe(_as_assumed, within, node):
             finite.append(learn(known).conclusion.lhs)
     return [learn(value) for value in found(maybe(value_of, within, node) for node in finite)]
 
@@ -51,7 +56,8 @@ def _values(within: Context) -> list[Theorem]:
 def by_assumption(within: Context, goal: Statement) -> Theorem | None:
     if not goal.has(UnknownLaw) and not any(n.law.is_unknown for n in goal.atoms(Expectation)):
         return None
-    if not isinstance(node := goal.args[0], Expectation | Integral):
+    node = goal.args[0]
+    if st.REGULAR in within.hypotheses or not isinstance(node, Expectation | Integral):
         return None
     known = already_known(within, node) or (assumed_moments(within) and already_known(within, node))
     return decide(within, goal, *known) if known else None

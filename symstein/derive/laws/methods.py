@@ -21,7 +21,10 @@ FIRST = Methods(
         st.Increasing: [spreading.with_the_size],
         Extended: [assumed.whatever_the_variance],
     },
-    moves={Expectation: [moments.by_directions], Lebesgue: [tails.past_the_edge]},
+    moves={
+        Expectation: [moments.by_directions, moments.by_shells],
+        Lebesgue: [tails.across_the_edges],
+    },
     routes={Expectation: [positive_part.leaning, shrinkage.pays]},
 )
 LAST = Methods(

@@ -4,10 +4,10 @@ from sympy import Dummy, Expr, S
 
 from symstein.algebra import functions as fn
 from symstein.algebra import statements as st
-from symstein.algebra.binding import replace
+from symstein.algebra.binding import replace, substitute
 from symstein.algebra.integrals import Expectation, Integral
 from symstein.algebra.statements import Statement
-from symstein.algebra.symbols import free, has_data, theta_theta
+from symstein.algebra.symbols import free, has_data, p, theta_theta, x_theta, xx
 from symstein.derive.search.prover import analytic_nodes, learn, prove
 from symstein.derive.values.engine import result
 from symstein.derive.values.expectations import radial
@@ -15,6 +15,7 @@ from symstein.derive.values.shapes import canonical_terms
 from symstein.kernel.cited.directions import dilated, homogeneous_mean, iterated_mean
 from symstein.kernel.cited.integration import linearity
 from symstein.kernel.cited.spaces import Space
+from symstein.kernel.cited.unimodal import newton
 from symstein.kernel.context import Context
 from symstein.kernel.theorem import Theorem, decide
 from symstein.models.laws import Ball, Isotropic, Normal, ScaleMixture, Sphere
@@ -64,6 +65,26 @@ def by_directions(within: Context, node: Expectation) -> Theorem | None:
     whole = linearity(within, prove, Space(law), node.body, terms, constant)
     reason = "the direction is uniform, and independent of the radius"
     return decide(within, st.eq(node, constant + value), whole, *means, reason=reason)
+
+
+def by_shells(within: Context, node: Expectation) -> Theorem | None:
+    """A function of the radius, plus one times the harmonic |x|^(2 - p), is radial in the mean."""
+    law, r = node.law, Dummy("r", positive=True)
+    if isinstance(law, ScaleMixture) or law.residual != 0 or node.body.has(fn.Unknown):
+        return None
+    harmonic = within.tidy(xx ** (1 - p / 2))
+    if not node.body.has(p) and within.tidy(p) == p:
+        return None
+    lengths = substitute(node.body, {x_theta: (xx + theta_theta - r) / 2})
+    terms = canonical_terms(within, lengths, has_data)
+    if not terms.keys() <= {S.One, harmonic} or harmonic not in terms:
+        return None
+    shells = learn(newton(within, prove, law, terms[harmonic], r))
+    rest = substitute(terms.get(S.One, S.Zero), {r: law.squared_radius})
+    parts = [(S.One, shells.conclusion.lhs.body), (S.One, rest)]
+    whole = linearity(within, prove, Space(law), node.body, parts)
+    value = result(shells) + Expectation(rest, law)
+    return decide(within, st.eq(node, value), shells, whole, reason="Newton's shell theorem")
 
 
 def by_quadrature(within: Context, node: Expectation) -> Theorem | None:

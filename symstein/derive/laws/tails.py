@@ -1,8 +1,9 @@
 """The tail integral F of a generator f, and Q = F/f."""
 
 from functools import partial
+from itertools import pairwise
 
-from sympy import Expr, S
+from sympy import Add, Expr, S
 
 from symstein.algebra import functions as fn
 from symstein.algebra import statements as st
@@ -18,7 +19,7 @@ from symstein.derive.signs.comparisons import by_one_integral
 from symstein.derive.signs.routes import pointwise
 from symstein.derive.values import general, stein
 from symstein.derive.values.engine import result, value_of
-from symstein.derive.values.pieces import zeros
+from symstein.derive.values.pieces import breakpoints
 from symstein.kernel.cited.integration import linearity, monotonicity
 from symstein.kernel.cited.line import antiderivative
 from symstein.kernel.cited.spaces import space_of
@@ -33,20 +34,23 @@ def _is_tail(node: Expr) -> bool:
     return bool(node.measure.args[1] == S.Infinity and free(node.measure.args[0]))
 
 
-def past_the_edge(within: Context, node: Integral) -> Theorem | None:
-    """The tail of a generator that ends, from a point that may lie on either side of the end."""
-    steps = node.args[0].atoms(fn.Ind, fn.Pos)
-    if not _is_tail(node) or len(steps) != 1 or not (start := node.measure.args[0]).is_Dummy:
+def across_the_edges(within: Context, node: Integral) -> Theorem | None:
+    """The tail of a generator with kinks, from a point that may lie on any side of them."""
+    body, variable, start = *node.args[:2], node.measure.args[0]
+    if not (_is_tail(node) and start.is_Dummy and start.is_positive and body.has(*fn.KINKS)):
         return None
-    edges = zeros(within, steps.pop().args[0], node.args[1])
-    if len(edges) != 1:
+    if any(start in free(term) for term in (body, *within.hypotheses)):
         return None
-    cases = st.lt(start, edges[0]), st.eq(start, edges[0]), st.gt(start, edges[0])
-    if any(map(within.holds, cases)) or within.holds(st.ge(start, edges[0])):
+    edges = breakpoints(within, body, variable, S.Zero, S.Infinity)
+    ranges = [st.between(lo, start, hi) for lo, hi in pairwise([-S.Infinity, *edges, S.Infinity])]
+    if not edges:
         return None
-    values = [value_of(within.assuming(case), node) for case in cases]
-    value = result(values[0]) * fn.Ind(edges[0] - start)
-    parts = (discharge(within, case, fact) for case, fact in zip(cases, values, strict=True))
+    cases = [*ranges, *(st.eq(start, edge) for edge in edges)]
+    facts = [value_of(within.assuming(case), node) for case in cases]
+    pieces = [result(fact) for fact in facts[: len(ranges)]]
+    steps = zip(edges, pairwise(pieces), strict=True)
+    value = Add(pieces[-1], *(fn.Ind(edge - start) * (a - b) for edge, (a, b) in steps))
+    parts = (discharge(within, case, fact) for case, fact in zip(cases, facts, strict=True))
     return decide(within, st.eq(node, value), *parts, reason="cases")
 
 

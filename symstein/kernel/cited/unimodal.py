@@ -16,7 +16,10 @@ from symstein.algebra.symbols import (
     has_coordinate,
     has_data,
     is_pointwise,
+    p,
+    theta_theta,
     uu,
+    xx,
 )
 from symstein.algebra.vectors import dot, norm2
 from symstein.errors import Stuck
@@ -89,6 +92,22 @@ def superharmonic_mean(
     _require_nested(given, narrow, wide, Sphere)
     _require_superharmonic(given, body, pole, Ball(*wide.args))
     return st.le(Expectation(body, wide), Expectation(body, narrow))
+
+
+@cited("mean-value inequality")
+def newton(given: Given, law: Law, weight: Expr, r: Dummy) -> Statement:
+    """The harmonic function |x|^(2 - p) has the mean max(R, |theta|)^(2 - p) on a sphere.
+
+    The weight is a function of r, the squared radius.
+    """
+    if law.residual != 0 or is_pointwise(weight) or not r.is_positive or r in free(law):
+        raise Stuck("not a function of the distance from the centre")
+    node, shells = (
+        Expectation(substitute(weight * length ** (1 - p / 2), {r: law.squared_radius}), law)
+        for length in (xx, fn.maximum(r, theta_theta))
+    )
+    given.require(Space(law).conditions(), st.ge(p, 3), Defined(shells))
+    return st.eq(node, shells)
 
 
 def _nearer(given: Given, narrow: Law, wide: Law, quadric: Quadric, profile: Expr) -> Statement:
