@@ -21,7 +21,7 @@ from symstein.derive.values import expectations, stein
 from symstein.derive.values.engine import result
 from symstein.derive.values.general import inner_integrals
 from symstein.errors import Stuck
-from symstein.kernel.cited.far_out import far_term, negative_far_out
+from symstein.kernel.cited.far_out import leading_term, negative_far_out
 from symstein.kernel.cited.integration import linearity
 from symstein.kernel.cited.moments import mean_converges
 from symstein.kernel.cited.spaces import Space
@@ -66,7 +66,9 @@ class Contest:
 
     def gain_far_out(self, within: Context) -> Expr:
         """The coefficient of the leading term of the gain, under a normal law."""
-        lead = far_term(within, Asymptotics(within.holds), result(self._as_one_mean(within)))
+        lead = leading_term(within, Asymptotics(within.holds), result(self._as_one_mean(within)))
+        if lead.rate != 0:
+            raise Stuck("the gain does not behave like a power of |theta|")
         return within.tidy(lead.coefficient)
 
     def loses_somewhere(self, within: Context) -> Theorem:

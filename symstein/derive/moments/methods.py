@@ -1,8 +1,17 @@
 """What this area adds to the search."""
 
 from symstein.algebra import statements as st
+from symstein.algebra.extended import Extended
 from symstein.algebra.integrals import ChiSquared, Diff, Expectation, Limit, Poisson
-from symstein.derive.moments import bounds, closed, crossing, noncentrality, radial, variables
+from symstein.derive.moments import (
+    bounds,
+    closed,
+    crossing,
+    noncentrality,
+    plain,
+    radial,
+    variables,
+)
 from symstein.derive.search.methods import Methods
 from symstein.derive.signs.poisson import power_by_power
 from symstein.derive.signs.routes import after
@@ -11,11 +20,11 @@ from symstein.derive.values.general import inner_integrals
 FIRST = Methods(
     identities=[closed.against_a_formula],
     inequalities=[bounds.by_monotonicity],
-    tactics={st.Increasing: [noncentrality.rises]},
+    tactics={st.Increasing: [noncentrality.rises], Extended: [plain.before_all_else]},
     moves={
         ChiSquared: [variables.entangled, variables.without_slope],
         Diff: [noncentrality.slope],
-        Limit: [noncentrality.limit_of_closed_form],
+        Limit: [noncentrality.limit_far_out, noncentrality.limit_of_closed_form],
     },
     routes={
         Expectation: [
@@ -31,5 +40,6 @@ FIRST = Methods(
 LAST = Methods(
     identities=[closed.by_closed_forms],
     inequalities=[closed.by_closed_forms],
+    tactics={Extended: [plain.through_the_plain_rule, plain.if_finite_or_not]},
     routes={ChiSquared: [crossing.by_first_terms_and_tail]},
 )

@@ -10,6 +10,7 @@ from symstein.algebra.symbols import free
 from symstein.derive.moments.closed import closed_form, is_noncentral
 from symstein.derive.search.prover import ANALYTIC, analytic_nodes, prove
 from symstein.derive.values.general import value_at_each
+from symstein.kernel.cited.far_out import far_limit
 from symstein.kernel.cited.line import limit_of_equal
 from symstein.kernel.cited.noncentral import rises_where_differentiable, slope_in_noncentrality
 from symstein.kernel.context import Context
@@ -27,6 +28,14 @@ def slope(within: Context, node: Diff) -> Theorem | None:
 
 def rises(within: Context, goal: Statement) -> Theorem | None:
     return rises_where_differentiable(within, prove, goal) if _moves_a_mean(goal) else None
+
+
+def limit_far_out(within: Context, node: Limit) -> Theorem | None:
+    lam = Dummy("lam", real=True)
+    means = analytic_nodes(node.at(lam))
+    if node.args[2] != S.Infinity or len(means) != 1 or not _moves_a_mean(node):
+        return None
+    return far_limit(within, prove, node, node.at(lam) / means[0], means[0], lam)
 
 
 def limit_of_closed_form(within: Context, node: Limit) -> Theorem | None:

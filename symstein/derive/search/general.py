@@ -13,7 +13,7 @@ from symstein.algebra.integrals import (
     UnknownLaw,
 )
 from symstein.derive.search.methods import Methods
-from symstein.derive.signs import comparisons, dominance, monotone, routes
+from symstein.derive.signs import comparisons, dominance, monotone
 from symstein.derive.signs.routes import after
 from symstein.derive.values import expectations, finiteness, general, limits, line, means, stein
 
@@ -62,7 +62,6 @@ GENERAL = Methods(
     routes={
         Expectation: [
             after(general.inner_integrals),
-            routes.given_the_length,
             after(stein.unbiased_form),
             after(stein.along_spheres),
             after(expectations.to_chi_squared),

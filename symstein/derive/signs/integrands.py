@@ -7,8 +7,8 @@ from itertools import pairwise
 from sympy import Expr, S, sqrt
 
 from symstein.algebra import statements as st
-from symstein.algebra.binding import Binder, Scope, substitute
-from symstein.algebra.functions import Unknown
+from symstein.algebra.binding import Binder, Scope, outer_nodes, substitute
+from symstein.algebra.functions import Applied, Unknown
 from symstein.algebra.integrals import ChiSquared, Expectation, Integral, Lebesgue, Poisson
 from symstein.algebra.symbols import (
     Coordinate,
@@ -25,6 +25,7 @@ from symstein.derive.search.notebook import first, maybe, remembered
 from symstein.derive.search.prover import prove
 from symstein.derive.special.samples import may_be_positive
 from symstein.derive.values.pieces import breakpoints
+from symstein.kernel.cited.far_out import positive_near
 from symstein.kernel.cited.integration import positivity, strict_positivity
 from symstein.kernel.cited.spaces import Space, space_of
 from symstein.kernel.context import Context
@@ -65,7 +66,16 @@ def strictly(within: Context, node: Expr, sign: int = 1) -> Theorem:
         partial(strict_positivity, within, prove, space, body, sign, region)
         for region in _regions(within, space, body)
     )
-    return first(*ways)
+    return first(*ways, partial(_near_a_point, within, node) if sign == 1 else lambda: None)
+
+
+def _near_a_point(within: Context, node: Expr) -> Theorem | None:
+    """Look at the ends, and where the hypotheses name a value of an unknown function."""
+    if not isinstance(space_of(node).measure, ChiSquared) or node.args[0].has(Binder, Scope):
+        return None
+    named = (n.args[2] for h in within.hypotheses for n in outer_nodes(h) if isinstance(n, Applied))
+    points = dict.fromkeys((S.Zero, S.Infinity, *named))
+    return first(*(partial(positive_near, within, prove, node, point) for point in points))
 
 
 def _regions(within: Context, space: Space, body: Expr) -> Iterator[tuple[Expr, ...]]:

@@ -1,6 +1,7 @@
-"""A chi-squared mean at a large noncentrality, which gathers the law near that value.
+"""What the leading term of an integrand says of its chi-squared mean.
 
-If the integrand behaves like a power, what lies elsewhere is exponentially small beside it.
+A large noncentrality gathers the law near that value: if the integrand behaves like a power,
+what lies elsewhere is exponentially small beside it.
 """
 
 from sympy import Dummy, Expr, S
@@ -8,7 +9,7 @@ from sympy import Dummy, Expr, S
 from symstein.algebra import statements as st
 from symstein.algebra.asymptotics import Asymptotics, Term, approach, h
 from symstein.algebra.binding import Binder, Scope, outer_nodes, replace, substitute
-from symstein.algebra.extended import Same
+from symstein.algebra.extended import Same, compare
 from symstein.algebra.functions import Ind
 from symstein.algebra.integrals import ChiSquared, Integral, Limit
 from symstein.algebra.quadrics import Quadric
@@ -17,30 +18,47 @@ from symstein.algebra.symbols import free, free_in, is_pointwise, vectors_in
 from symstein.algebra.vectors import norm2, theta
 from symstein.errors import Stuck
 from symstein.kernel.cited.convergence import asymptotics
+from symstein.kernel.cited.spaces import space_of
 from symstein.kernel.context import Context
 from symstein.kernel.theorem import Given, cited, without_theta
 
 oo = S.Infinity
 
 
-def far_term(within: Context, scale: Asymptotics, mean: Integral) -> Term:
-    """The power that the integrand follows at infinity, unless its coefficient is 0."""
+def leading_term(within: Context, scale: Asymptotics, mean: Integral, end: Expr = oo) -> Term:
+    """What the integrand follows at infinity, or just right of a point, unless that is 0."""
     t = Dummy("t", positive=True)
-    body = approach(mean.at(t), t, oo)
+    body = within.tidy(approach(mean.at(t), t, end))
     steps = [n for n in outer_nodes(body) if isinstance(n, Ind) and h in free(n)]
     limits = {step: value for step in steps if (value := scale.limit(step)) is not None}
     terms = scale.expand(within.tidy(replace(body, limits)))
-    if len(terms) != 1 or terms[0].coefficient is None or terms[0].rate != 0:
-        raise Stuck("the integrand is not known to behave like a power")
+    if len(terms) != 1 or terms[0].coefficient is None:
+        raise Stuck("the integrand has no single leading term")
     return terms[0]
+
+
+def _lead(given: Given, mean: Expr, end: Expr = oo) -> Term:
+    if not isinstance(mean, Integral) or not isinstance(mean.measure, ChiSquared):
+        raise Stuck("not a chi-squared mean")
+    return leading_term(given.context, Asymptotics(asymptotics(given).holds), mean, end)
+
+
+@cited("monotonicity")
+def positive_near(given: Given, mean: Integral, end: Expr) -> Statement:
+    """A nonnegative integrand that is positive near some point has a positive mean."""
+    given.require(st.TRUE if end == oo else st.ge(end, 0))
+    lead, space = _lead(given, mean, end), space_of(mean)
+    if is_pointwise(end):
+        raise Stuck("the point is not fixed")
+    given.require(space.conditions(), st.ge(space.body(mean), 0), st.gt(lead.coefficient, 0))
+    return compare(S.Zero, "<", mean)
 
 
 def _power_like(given: Given, mean: Expr) -> Term:
     """The leading term of the integrand, whose mean is finite at every positive noncentrality."""
-    if not isinstance(mean, Integral) or not isinstance(mean.measure, ChiSquared):
-        raise Stuck("not a chi-squared mean")
-    lam = Dummy("lam", positive=True)
-    lead = far_term(given.context, Asymptotics(asymptotics(given).holds), mean)
+    lead, lam = _lead(given, mean), Dummy("lam", positive=True)
+    if lead.rate != 0:
+        raise Stuck("the integrand does not behave like a power")
     given.require(st.ne(lead.coefficient, 0))
     anywhere = Integral(*mean.args[:2], ChiSquared(mean.measure.args[0], lam))
     given.require(st.ForAll(Defined(anywhere), lam))
