@@ -15,7 +15,7 @@ from symstein.algebra.calculus import partial as partial_derivative
 from symstein.algebra.integrals import Expectation
 from symstein.algebra.linear import split
 from symstein.algebra.quadrics import Quadric, quadrics_in
-from symstein.algebra.symbols import has_data, theta_theta, uu, vectors_in, x_theta
+from symstein.algebra.symbols import has_coordinate, has_data, theta_theta, uu, vectors_in, x_theta
 from symstein.algebra.vectors import Total, Vector, dot, theta, x
 from symstein.derive.coordinates.orthant import by_parts_on_faces
 from symstein.derive.search.notebook import first, maybe, remembered
@@ -66,6 +66,8 @@ def zero_mean(within: Context, law: Law, flow: Flow, tangent: bool = False) -> T
 
 def cross_field(body: Expr) -> Vector | None:
     """The field g for which body - (x - theta) . g holds no product of theta with the data."""
+    if has_coordinate(body):
+        return None
     has_field = body.has(fn.Field)
 
     def holds_theta(expr: Expr) -> bool:
