@@ -8,6 +8,7 @@ from symstein.algebra.binding import substitute
 from symstein.algebra.calculus import partial
 from symstein.algebra.extended import Same
 from symstein.algebra.integrals import Expectation, Integral
+from symstein.algebra.quadrics import x_ones
 from symstein.algebra.symbols import (
     free,
     has_coordinate,
@@ -20,7 +21,12 @@ from symstein.algebra.symbols import (
     x_i,
 )
 from symstein.algebra.vectors import Total, Vector, base_vector, dot
-from symstein.derive.coordinates.terms import for_the_coordinate, for_the_threshold, summand
+from symstein.derive.coordinates.terms import (
+    for_the_coordinate,
+    for_the_threshold,
+    offering,
+    summand,
+)
 from symstein.derive.search.prover import analytic_nodes, prove
 from symstein.derive.values.engine import result, value_of, worked_out
 from symstein.derive.values.general import scaled
@@ -58,18 +64,17 @@ def sum_of_means(within: Context, node: Expectation) -> Theorem | None:
     term = summand(node.body)
     if not isinstance(node.law, ScaleMixture) or not is_coordinatewise(term):
         return None
-    value = result(each := value_of(within, Expectation(term, node.law)))
-
-    def prove_mean(inside: Context, goal: st.Statement) -> Theorem:
-        return each if goal == each.conclusion else prove(inside, goal)
-
-    return coordinates.mean_of_sum(within, prove_mean, node, term, value)
+    each = value_of(within, Expectation(term, node.law))
+    return coordinates.mean_of_sum(within, offering(each), node, term, result(each))
 
 
 def one_coordinate(within: Context, node: Expectation) -> Theorem | None:
     """The normal mean of a function of x_i."""
-    applies = isinstance(node.law, Normal) and x_i in free(node.body)
-    return on_a_line(within, node) if applies and is_coordinatewise(node.body) else None
+    if not isinstance(node.law, Normal):
+        return None
+    marginal = x_i in free(node.body) and is_coordinatewise(node.body)
+    of_x = node.body.has(fn.Phi, *fn.KINKS) and x_ones in free(node.body) and within.tidy(p) == 1
+    return on_a_line(within, node) if marginal or of_x else None
 
 
 def in_one_dimension(within: Context, node: Expectation) -> Theorem | None:

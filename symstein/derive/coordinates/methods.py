@@ -3,10 +3,18 @@
 from symstein.algebra import statements as st
 from symstein.algebra.extended import Admissible, Dominates
 from symstein.algebra.integrals import Expectation, Lebesgue
-from symstein.derive.coordinates import admissibility, comparisons, means, orthant, routes, steps
+from symstein.derive.coordinates import (
+    admissibility,
+    comparisons,
+    identity,
+    means,
+    orthant,
+    routes,
+    steps,
+)
 from symstein.derive.search.methods import Methods
 
-_RELATIONS = [comparisons.by_closed_forms, comparisons.about_fixed_vectors]
+_RELATIONS = [comparisons.by_closed_forms, comparisons.about_fixed_vectors, routes.face_by_face]
 
 FIRST = Methods(
     identities=_RELATIONS,
@@ -17,7 +25,7 @@ FIRST = Methods(
         *_RELATIONS,
     ],
     tactics={
-        st.Defined: [orthant.converges],
+        st.Defined: [orthant.converges, steps.on_part_of_the_line],
         Admissible: [admissibility.by_blyth],
         Dominates: [routes.strictly_at_the_vertex],
     },
@@ -29,6 +37,15 @@ FIRST = Methods(
         ],
         Lebesgue: [steps.in_steps],
     },
-    routes={Expectation: [means.zero_in_every_direction, routes.term_by_term, routes.on_the_faces]},
+    routes={
+        Expectation: [
+            identity.along_one_axis,
+            means.zero_in_every_direction,
+            routes.term_by_term,
+            routes.on_the_faces,
+        ]
+    },
 )
-LAST = Methods(moves={Expectation: [means.along_a_direction, means.in_one_dimension]})
+LAST = Methods(
+    moves={Expectation: [means.along_a_direction, means.in_one_dimension]},
+)

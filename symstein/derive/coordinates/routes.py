@@ -11,13 +11,14 @@ from symstein.algebra.integrals import Expectation, Risk, risk
 from symstein.algebra.statements import Statement
 from symstein.algebra.symbols import has_coordinate, theta_i, x_i
 from symstein.algebra.vectors import Total, x
-from symstein.derive.coordinates.means import has_random_sum, is_coordinatewise
+from symstein.derive.coordinates.means import has_random_sum, is_coordinatewise, is_separable
 from symstein.derive.coordinates.orthant import is_on_faces
 from symstein.derive.coordinates.steps import kinks_in
 from symstein.derive.coordinates.terms import summand
 from symstein.derive.search.notebook import first
-from symstein.derive.search.prover import learn, prove
+from symstein.derive.search.prover import analytic_nodes, learn, prove
 from symstein.derive.signs import dominance, integrands
+from symstein.derive.signs.comparisons import by_one_integral
 from symstein.derive.signs.routes import after
 from symstein.derive.values import stein
 from symstein.kernel.cited import orthant
@@ -100,6 +101,15 @@ def on_the_faces(within: Context, node: Expectation, operator: str) -> Theorem |
         return None if operator == "=" else signed(within, node, operator)
     move = stein.along_spheres if node.law.residual != 0 else stein.in_x
     return after(move)(within, node, operator)
+
+
+def face_by_face(within: Context, goal: Statement) -> Theorem | None:
+    """Such means have no closed form, so they are merged before anything else is tried."""
+    means = [node for node in analytic_nodes(goal) if isinstance(node, Expectation)]
+    opaque = (is_on_faces(node.body) and not is_separable(within, node) for node in means)
+    if len(means) < 2 or not any(opaque):
+        return None
+    return by_one_integral(within, goal, on_the_faces)
 
 
 def past_the_projection(within: Context, goal: Statement) -> Theorem | None:

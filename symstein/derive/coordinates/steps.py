@@ -2,21 +2,23 @@
 
 from itertools import pairwise
 
-from sympy import Dummy, Expr, S, Symbol, exp
+from sympy import Abs, Dummy, Expr, S, Symbol, exp
 
 from symstein.algebra import functions as fn
 from symstein.algebra import statements as st
 from symstein.algebra.binding import outer_nodes, substitute
-from symstein.algebra.integrals import Integral
+from symstein.algebra.integrals import Integral, Lebesgue
 from symstein.algebra.symbols import free
 from symstein.derive.search.notebook import fork
 from symstein.derive.search.prover import prove
+from symstein.derive.values.finiteness import dominated
 from symstein.derive.values.pieces import on, zeros
 from symstein.errors import Stuck
 from symstein.kernel.cited.integration import linearity
+from symstein.kernel.cited.line import additivity
 from symstein.kernel.cited.spaces import space_of
 from symstein.kernel.context import Context
-from symstein.kernel.theorem import Theorem
+from symstein.kernel.theorem import Theorem, cut, decide
 
 oo = S.Infinity
 _POINT = Dummy("z", real=True)
@@ -69,3 +71,23 @@ def in_steps(within: Context, node: Integral) -> Theorem | None:
     )
     parts = [(S.One, part) for part in (pieces[0][1], *changes) if part != 0]
     return linearity(within, prove, space, body, parts)
+
+
+def on_part_of_the_line(within: Context, goal: st.Statement) -> Theorem | None:
+    """What is assumed to converge on the whole line converges on each side of a point."""
+    (node,) = goal.args
+    if not isinstance(node, Integral) or not isinstance(node.measure, Lebesgue):
+        return None
+    cuts = [end for end in node.measure.args if not end.is_infinite]
+    for hypothesis in within.hypotheses if len(cuts) == 1 else ():
+        whole = hypothesis.args[0] if isinstance(hypothesis, st.Defined) else None
+        if isinstance(whole, Integral) and whole.measure == Lebesgue(-oo, oo):
+            space = space_of(node, whole)
+            known = space.body(whole)
+            factor = within.tidy(Abs(space.body(node)) / known)
+            if not space.varies(factor):
+                sides = additivity(within, prove, whole, cuts[0])
+                half = decide(within, st.Defined(space.integral(known)), sides)
+                bound = dominated(within.assuming(half.conclusion), node, factor, known, S.Zero)
+                return cut(within, [half], bound)
+    return None

@@ -97,22 +97,3 @@ def mean_on_a_line(given: Given, node: Expectation) -> Statement:
     mass = integral(law.generator(z**2), z, -oo, oo)
     weighted = _at_coordinate(given, node.body, z) * law.generator((z - theta_i) ** 2)
     return st.all_of(st.gt(mass, 0), Same(node, integral(weighted, z, -oo, oo) / mass))
-
-
-def reflected(body: Expr) -> Expr:
-    """A function of x, at 2 theta - x."""
-    if body.has(fn.Field, fn.Potential, Expectation):
-        raise Stuck("the reflection has no formula")
-    flip = {x_i: 2 * theta_i - x_i}
-    sums = rewrite(
-        body, lambda n: Total(substitute(n.body, flip)) if isinstance(n, Total) else None
-    )
-    products = (s for s in free(body) if isinstance(s, Inner) and "x" in s.vectors)
-    images = {s: total(substitute(coordinate_product(s), flip)) for s in products}
-    return substitute(sums, flip | images)
-
-
-@cited("definition")
-def reflection(given: Given, node: Expectation) -> Statement:
-    """A spherical law is symmetric about its centre."""
-    return Same(node, _space(given, node).integral(reflected(node.body)))
