@@ -21,6 +21,8 @@ class Step:
     text: str
     latex: str
     reason: str
+    # The abbreviations that it uses, as equations in LaTeX.
+    definitions: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)

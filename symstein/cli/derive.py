@@ -49,7 +49,7 @@ def run(arguments: Namespace) -> Exit:
 
         writing.deliver(formulas_report(formulas.values(), steps=arguments.steps), arguments)
     if arguments.json:
-        records = {name: record(formula) for name, formula in formulas.items()}
+        records = {name: record(formula, arguments.steps) for name, formula in formulas.items()}
         show_json(records.get("") or records | extra)
     elif not writing.takes_stdout(arguments):
         show("\n\n".join("\n".join(_lines(f, arguments.steps)) for f in formulas.values()))
@@ -96,7 +96,7 @@ def brief(formula: Formula) -> dict[str, Any]:
     }
 
 
-def record(formula: Formula) -> dict[str, Any]:
+def record(formula: Formula, is_stepwise: bool) -> dict[str, Any]:
     expansions = {"at_zero": formula.at_zero, "at_infinity": formula.at_infinity}
     return {
         **brief(formula),
@@ -106,5 +106,5 @@ def record(formula: Formula) -> dict[str, Any]:
             for name, found in expansions.items()
         },
         "reading": formula.reading,
-        "steps": formula.steps,
+        **({"steps": formula.steps} if is_stepwise else {}),
     }

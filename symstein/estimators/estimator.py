@@ -85,7 +85,7 @@ class Estimator:
         """Stein's unbiased estimate of the risk, as a formula.
 
         >>> print(Estimator("(1 - a/|x|^2)*x").sure())
-        p + a*(a - 2*(p - 2))/|x|^2
+        p + a*(a - 2*(p - 2))/|x|^2 for p >= 3
         """
         return derive(f"sure({self})", self.assuming(assume), timeout=timeout)
 

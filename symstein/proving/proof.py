@@ -99,7 +99,7 @@ class Proof:
             claim = parsed.value
             start = claim.lhs if isinstance(claim, st.Comparison) else None
             theorem = self.justify(Goal(self, claim, start), parsed.conditions, by)
-        self.steps.append(Step(parsed.text, parsed.latex, _name(by)))
+        self.steps.append(Step(parsed.text, parsed.latex, _name(by), parsed.definitions))
         return theorem
 
     def cases(self, statement: str, *theorems: Theorem) -> Theorem:
@@ -186,7 +186,7 @@ class Calc:
             self._links.append((operator, proof.justify(goal, conditions, by, *found(before))))
         text, latex = (f"{last.text} ", f"{last.latex} ") if last is self._first else ("", "")
         shown = f"{text}{operator} {new.text}", f"{latex}{_LATEX[operator]} {new.latex}"
-        proof.steps.append(Step(*shown, _name(by)))
+        proof.steps.append(Step(*shown, _name(by), (*last.definitions, *new.definitions)))
         self._last = new
         return self
 

@@ -1,7 +1,9 @@
 """What goes into a report of formulas, of proofs, of a claim file and of a study."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from itertools import groupby
 from math import isfinite
 from typing import TYPE_CHECKING
@@ -36,6 +38,17 @@ if TYPE_CHECKING:
     from symstein.proving.outcomes import Outcome
 
 TABLE_ROWS = 11
+_SYMBOLS = {
+    r"\|(x|u|theta|x - theta)\|": r"‖\1‖",
+    r"\btheta\b": "θ",
+    r"\bsigma\b": "σ",
+    r"\blam\b": "λ",
+    r"\^2\b(?!\.\d)": "²",
+    " <= ": " ≤ ",
+    " >= ": " ≥ ",
+    " != ": " ≠ ",
+    " - ": " − ",
+}
 
 
 def formulas_report(formulas: Iterable[Formula], title: str = "", steps: bool = False) -> Document:
@@ -94,16 +107,16 @@ def _listed(items: Iterable[Inline]) -> list[Inline]:
     return [part for item in items for part in (", ", item)][1:]
 
 
-def _setting(reading: Reading, *more: str) -> list[Inline]:
-    """The words that follow a formula: where ..., for ..., under the model ..."""
+def _setting(reading: Reading, *more: str, definitions: bool = True) -> list[Inline]:
+    """The words that follow a formula: for ..., under the model ..., where ..."""
     clauses: list[list[Inline]] = []
-    if reading.definitions_latex:
-        clauses.append(["where ", *_listed(map(Math, reading.definitions_latex))])
     if conditions := (*reading.assumptions_latex, *more):
         clauses.append(["for ", *_listed(map(Math, conditions))])
     if reading.model != "normal":
         model = Math(reading.model_latex) if reading.model_latex else Code(reading.model)
         clauses.append(["under the model ", model])
+    if definitions and reading.definitions_latex:
+        clauses.append(["where ", *_listed(map(Math, reading.definitions_latex))])
     return [*[part for clause in clauses for part in ("; ", *clause)][1:], "."] if clauses else []
 
 
@@ -113,23 +126,38 @@ def _statement(reading: Reading) -> Iterator[Block]:
         yield Paragraph(setting)
 
 
-def _statements(readings: Sequence[Reading]) -> Iterator[Block]:
-    """Claims in a row that share their setting state it once."""
-    for setting, group in groupby(readings, _setting):
-        yield from (Display(reading.latex) for reading in group)
-        if setting:
-            yield Paragraph(setting)
+def _claims(readings: Sequence[Reading]) -> tuple[list[str], Line]:
+    """Each claim with the conditions that are its own, and then the words that they all share."""
+    first, formulas = readings[0], []
+    shared = [a for a in first.assumptions_latex if all(a in r.assumptions_latex for r in readings)]
+    has_one_model = len({reading.model for reading in readings}) == 1
+    for reading in readings:
+        formula = reading.latex
+        if own := [a for a in reading.assumptions_latex if a not in shared]:
+            formula += r" \quad \text{for } " + r",\; ".join(own)
+        if not has_one_model:
+            formula += rf" \quad \text{{under }} {reading.model_latex}"
+        formulas.append(formula)
+    model = first.model if has_one_model else "normal"
+    common = replace(first, assumptions_latex=tuple(shared), model=model)
+    return formulas, _setting(common, definitions=False)
 
 
-def _in_a_column(readings: Sequence[Reading]) -> Iterator[Line]:
-    for setting, group in groupby(readings, _setting):
-        yield from ([Math(reading.latex, is_large=True)] for reading in group)
-        if setting:
-            yield setting
+def _in_a_column(readings: Sequence[Reading]) -> list[Line]:
+    formulas, setting = _claims(readings)
+    return [*([Math(formula, is_large=True)] for formula in formulas), *filter(None, [setting])]
+
+
+def _prose(text: str) -> str:
+    """With the symbols that plain text spells out."""
+    for pattern, symbol in _SYMBOLS.items():
+        text = re.sub(pattern, symbol, text)
+    return text
 
 
 def _derivation(steps: Sequence[Step]) -> list[Block]:
-    return [Derivation(aligned(steps))] if steps else []
+    rows = aligned([replace(step, reason=_prose(step.reason)) for step in steps])
+    return [Derivation(rows)] if rows else []
 
 
 def _grounds(names: Sequence[str]) -> list[Block]:
@@ -137,21 +165,28 @@ def _grounds(names: Sequence[str]) -> list[Block]:
 
 
 def _entry(outcome: "Outcome") -> Iterator[Block]:
+    flaw = outcome.flaw
     yield Heading(2, outcome.source.partition(", ")[2] or outcome.id, outcome.state)
-    yield Paragraph([outcome.summary, " ", Code(outcome.id)])
-    if flaw := outcome.flaw:
-        printed = list(_in_a_column([flaw.reading])) if flaw.reading else [[flaw.printed]]
+    yield Paragraph([_prose(outcome.summary), " ", Code(outcome.id)])
+    readings = [*filter(None, [flaw and flaw.reading]), *outcome.claims]
+    used = [*(r.definitions_latex for r in readings), *(s.definitions for s in outcome.steps)]
+    if definitions := dict.fromkeys(latex for group in used for latex in group):
+        yield Paragraph(["Let ", *_listed(Math(latex, True) for latex in definitions), "."])
+    if flaw:
+        printed = _in_a_column([flaw.reading]) if flaw.reading else [[_prose(flaw.printed)]]
         columns: dict[str, Sequence[Line]] = {"As printed": printed}
         if outcome.claims:
             head = "Corrected" if outcome.state == "corrected" else "What holds"
-            columns[head] = list(_in_a_column(outcome.claims))
+            columns[head] = _in_a_column(outcome.claims)
         yield SideBySide(columns)
         if flaw.fault:
             yield _labelled("Fault", f"{flaw.fault}.")
-        yield _labelled("Witness", Code(flaw.witness) if flaw.reading else flaw.witness)
-        yield _labelled("Effect", flaw.effect)
-    else:
-        yield from _statements(outcome.claims)
+        yield _labelled("Witness", Code(flaw.witness) if flaw.reading else _prose(flaw.witness))
+        yield _labelled("Effect", _prose(flaw.effect))
+    elif outcome.claims:
+        formulas, setting = _claims(outcome.claims)
+        yield from map(Display, formulas)
+        yield from map(Paragraph, filter(None, [setting]))
     yield from _derivation(outcome.steps)
     if outcome.failure:
         yield _labelled("Failure", Code(outcome.failure))

@@ -43,6 +43,7 @@ _ENCODER = UnicodeToLatexEncoder(
 )
 # In characters of source: a formula that surely fits on a line, and a piece that surely does.
 _ONE_LINE, _NARROW = 90, 45
+_SIGN = re.compile(r"(?:[=<>+-]|\\(?:le|ge|ne|quad)) ")
 
 
 def write(document: doc.Document, is_fragment: bool = False) -> str:
@@ -74,7 +75,7 @@ def _block(block: doc.Block) -> str:
         case doc.Display(latex):
             return rf"\begin{{center}}\lineskip=5pt {_inline(doc.Math(latex, True))}\end{{center}}"
         case doc.Derivation(rows):
-            return "\n".join(
+            return "\\smallskip\n" + "\n".join(
                 rf"\symstep{{{1.5 * row.continues:g}em}}{{{_fitted(row.latex)}}}"
                 f"{{{_text(row.reason)}}}"
                 for row in rows
@@ -121,13 +122,15 @@ def _text(text: str) -> str:
 
 
 def _fitted(latex: str, is_small: bool = False) -> str:
-    """TeX breaks a line between the pieces, but not inside a fraction or a pair of brackets."""
+    """TeX breaks a line between the pieces, and is kept from breaking one inside them."""
     style, parts = r"\textstyle " * is_small, []
     for piece in pieces(latex):
+        sign = found[0] if (found := _SIGN.match(piece)) else ""
+        rest = piece.removeprefix(sign)
         if len(piece) > _NARROW:
-            sign = re.match(r"(?:[=<>+-]|\\(?:le|ge|ne|quad)) |", piece)
-            assert sign is not None
-            piece = rf"{sign[0]}\symfit{{{style}{piece[sign.end() :]}}}"
+            piece = rf"{sign}\symfit{{{style}{rest}}}"
+        elif len(latex) > _NARROW and _SIGN.search(rest):
+            piece = f"{sign}{{{rest}}}"
         parts.append(r"\allowbreak" * piece.startswith((r"\text{", r"\quad")) + piece)
     return " ".join(parts)
 

@@ -12,7 +12,7 @@ from math import log2
 from sympy import Add, Basic, Dummy, Expr, Mul, Pow, Rational, S, exp
 
 from symstein.algebra.binding import Bound
-from symstein.algebra.symbols import real, vectors_of
+from symstein.algebra.symbols import free, k, p, real, vectors_of
 from symstein.kernel.deciders.ratios import Ratio, Ratios, constant
 
 lam = real("lam")
@@ -31,6 +31,9 @@ def size(term: Basic) -> float:
         return 1
     if term.is_Add:
         return sum(max(size(part), 1) for part in term.args)
+    if term.is_Mul and len(term.args) == 2 and term.args[0].is_Rational and term.args[1].is_Add:
+        # a - 2*(p - 2) is the custom, but k + 2*(a + 1) is not.
+        return sum(map(size, term.args)) + (0 if free(term) <= {p, k} else 0.5)
     return sum(map(size, term.args)) + (0 if term.is_Mul or term.is_Pow else 2)
 
 
@@ -39,12 +42,12 @@ def _is_variable(atom: Expr) -> bool:
 
 
 class Arranger(Ratios):
-    """`is_negative` tells which way round a difference reads best."""
+    """`is_negative` tells which way round a difference reads best. `best` remembers."""
 
-    def __init__(self, is_negative: Callable[[Expr], bool]) -> None:
+    def __init__(self, is_negative: Callable[[Expr], bool], best: dict[Expr, Expr]) -> None:
         super().__init__()
         self._is_negative = is_negative
-        self._best: dict[Expr, Expr] = {}
+        self._best = best
 
     def of(self, expr: Expr) -> Ratio:
         if expr.is_Rational:

@@ -5,7 +5,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import replace
 
 from symstein.algebra import statements as st
-from symstein.algebra.symbols import free_in, real
+from symstein.algebra.symbols import free_in, p, real
 from symstein.algebra.vectors import Vector
 from symstein.derive.formulas.conditions import (
     Conditions,
@@ -16,12 +16,15 @@ from symstein.derive.formulas.conditions import (
 from symstein.derive.formulas.formula import Formula, Kind
 from symstein.derive.formulas.solving import Problem, solve
 from symstein.derive.search.cases import negation
-from symstein.derive.search.notebook import OutOfTime, notebook, time_limit
-from symstein.derive.verdicts.assumptions import check_sure
+from symstein.derive.search.notebook import OutOfTime, maybe, notebook, time_limit
+from symstein.derive.search.prover import prove
+from symstein.derive.verdicts.assumptions import _flaws, check_sure
+from symstein.derive.verdicts.steps import steps_of
 from symstein.errors import InputError, Stuck
 from symstein.kernel.context import context
 from symstein.kernel.theorem import Unproved
 from symstein.language import Claim, Expression, Reading, read_expression, to_text
+from symstein.results import Step
 
 
 def derived(expression: str, assume: str, model: str, seconds: float) -> Formula:
@@ -36,20 +39,18 @@ def derived(expression: str, assume: str, model: str, seconds: float) -> Formula
 
 
 def _for_sure(read: Expression) -> Conditions:
-    """What keeps a rule from jumping, as c >= 0 does soft thresholding. Refused if nothing does."""
-    constants = free_in(rule.coordinate for rule in read.sure_of)
-    signed = tuple(st.ge(s, 0) for s in sorted(constants, key=str) if s == real(s.name))
-    claim = Claim(
-        st.TRUE, (), read.hypotheses, read.assumptions, read.law, read.sure_of, read.reading
-    )
-    try:
-        check_sure(claim)
-    except InputError:
-        if context(*claim.hypotheses, *signed).entails(st.FALSE) is not None:
-            raise
-        check_sure(replace(claim, hypotheses=(*claim.hypotheses, *signed)))
-        return signed
-    return ()
+    """What rules out a jump or a point mass, as c >= 0 does for soft thresholding."""
+    constants = sorted(free_in(rule.coordinate for rule in read.sure_of), key=str)
+    signed = tuple(st.ge(s, 0) for s in constants if s == real(s.name))
+    roomy = (st.ge(p, 3),), (st.ge(p, 4),)
+    for added in ((), roomy[0], signed, *((*least, *signed) for least in roomy)):
+        within = context(*read.hypotheses, *added)
+        absences = (absence for rule in read.sure_of for _, absence in _flaws(within, rule))
+        if all(maybe(prove, within, a) for a in absences) and within.entails(st.FALSE) is None:
+            return added
+    setting = read.hypotheses, read.assumptions, read.law, read.sure_of, read.reading
+    check_sure(Claim(st.TRUE, (), *setting))
+    raise Stuck("the rule is not known to have an unbiased estimate of its risk")
 
 
 def formula_of(reading: Reading, problem: Problem, is_vector: bool, seconds: float) -> Formula:
@@ -71,6 +72,12 @@ def searching(seconds: float) -> Iterator[None]:
             yield
     except OutOfTime:
         raise Stuck(f"no formula was found within {seconds:g} s") from None
+
+
+def derivation(formula: Formula, seconds: float) -> tuple[Step, ...]:
+    with searching(seconds):
+        theorem = solve(formula.problem.assuming(*formula.conditions), seconds).theorem
+    return steps_of(theorem, formula.problem.law)
 
 
 def beyond(formula: Formula, seconds: float) -> tuple[Formula, ...]:

@@ -1,6 +1,7 @@
 """Choosing among equal forms of a value the one that a textbook would print."""
 
 from collections.abc import Iterator
+from functools import lru_cache
 
 from sympy import Abs, Add, Expr, Mul, S
 
@@ -29,8 +30,14 @@ def forms(within: Context, value: Expr) -> Iterator[Expr]:
     yield value
 
 
+@lru_cache(maxsize=32)
+def _memory(within: Context) -> dict[Expr, Expr]:
+    """Neighbouring forms share most of their terms."""
+    return {}
+
+
 def arranged(within: Context, value: Expr) -> Expr:
-    best = Arranger(lambda factor: within.holds(st.lt(factor, 0))).shortest(value)
+    best = Arranger(lambda factor: within.holds(st.lt(factor, 0)), _memory(within)).shortest(value)
     number, factors = best.as_coeff_mul()
     for factor in factors:
         # Not -(a - b)/t, but (b - a)/t.

@@ -16,7 +16,6 @@ from symstein.derive.formulas.arranging import lam
 from symstein.derive.formulas.conditions import Conditions
 from symstein.derive.formulas.exporting import exported
 from symstein.derive.formulas.solving import Problem, Solution
-from symstein.derive.verdicts.steps import steps_of
 from symstein.errors import Stuck
 from symstein.language import Reading, to_latex, to_sympy, to_text
 from symstein.results import Step
@@ -54,7 +53,6 @@ class Formula:
     is_vector: bool
     conditions: Conditions
     rests_on: tuple[str, ...]
-    steps: tuple[Step, ...]
     problem: Problem = field(repr=False)
     # The conditions that the derivation asked for, as opposed to the notation.
     found: Conditions = field(repr=False)
@@ -72,7 +70,6 @@ class Formula:
             is_vector,
             solved.conditions,
             (*sorted(theorem.cited), *sorted(theorem.deciders)),
-            steps_of(theorem, problem.law),
             problem,
             solved.found,
         )
@@ -112,6 +109,12 @@ class Formula:
         if measures - {Poisson, Counting}:
             return Kind.INTEGRAL
         return Kind.POISSON if Poisson in measures else Kind.SERIES if measures else Kind.CLOSED
+
+    @cached_property
+    def steps(self) -> tuple[Step, ...]:
+        """The main lines of the derivation, each with its reason."""
+        found: tuple[Step, ...] = limited("deriving:derivation", self, timeout=10 * EXTRA_SECONDS)
+        return found
 
     @cached_property
     def elsewhere(self) -> tuple["Formula", ...]:

@@ -6,6 +6,7 @@ from sympy import Add, Expr, Mul
 
 from symstein.algebra import statements as st
 from symstein.algebra.calculus import laplacian
+from symstein.algebra.functions import Hyp1F1
 from symstein.algebra.symbols import free, has_data
 from symstein.derive.formulas.conditions import (
     Conditions,
@@ -79,7 +80,9 @@ def _nonpositive(formula: Formula, seconds: float) -> Conditions | None:
 
 def _sign_patterns(within: Context, value: Expr) -> list[Conditions]:
     """No condition; then each choice of signs for the constant factors whose sign is open."""
-    coefficients = (f for term in Add.make_args(value) for f in Mul.make_args(term))
+    coefficients = [f for term in Add.make_args(value) for f in Mul.make_args(term)]
+    # At a negative argument, 1F1(a; b; .) is positive if b >= a.
+    coefficients += [node.args[1] - node.args[0] for node in value.atoms(Hyp1F1)]
     open_factors = dict.fromkeys(
         f
         for f in coefficients

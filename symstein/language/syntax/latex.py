@@ -141,11 +141,15 @@ def _product(factors: list[Tree], at_least: int = LOOSEST) -> str:
         piece = write_latex(factor, ATOM if is_followed else PRODUCT)
         if factor.op == "cdot" or (i and _needs_dot(factors[i - 1].bare, factor.bare, piece)):
             written += r" \cdot"
-        elif i and piece.startswith("{}_"):
-            # Otherwise the index of 1F1 looks like one of the factor before it.
+        elif i and (piece.startswith(("{}_", r"\mathit")) or _is_word(factors[i - 1].bare)):
+            # Otherwise the index of 1F1, or a name of several letters, runs into its neighbour.
             written += r" \,"
         written += " " + piece
     return written.lstrip()
+
+
+def _is_word(tree: Tree) -> bool:
+    return tree.op == "name" and latex_name(tree.text).startswith(r"\mathit")
 
 
 def _is_open_ended(tree: Tree) -> bool:

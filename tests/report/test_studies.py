@@ -1,0 +1,81 @@
+"""Studies: their formulas, their curves and the crossings."""
+
+import sys
+from io import BytesIO
+from math import sqrt
+
+import numpy as np
+import pytest
+
+from symstein.errors import InputError
+from symstein.report import render, study, study_report
+from symstein.report.curves import traced
+from symstein.report.plot import figure
+
+LABEL = r"_50% <b> $\input"
+
+
+@pytest.fixture(scope="module")
+def found():
+    rules = {"James-Stein": "(1 - a/|x|^2)*x", LABEL: "x/2"}
+    return study(rules, assume="p >= 3", values={"a": 8}, timeout=60)
+
+
+def test_the_formulas(found):
+    stein, half = found.profiles
+    assert stein.risk_at_zero.text == "p + a^2/(p - 2) - 2*a"
+    assert [(known.text, known.status) for known in stein.minimaxity] == [
+        ("0 <= a <= 2*(p - 2)", "exact")
+    ]
+    assert (half.sure.text, half.risk.text) == ("|x|^2/4", "(p + lam)/4")
+    assert half.minimaxity[0].status.startswith("no")
+
+
+def test_the_curves_and_their_crossings(found):
+    curves = found.curves
+    np.testing.assert_allclose(curves.risks[LABEL], (10 + curves.norms**2) / 4)
+    assert [(c.before, c.after) for c in curves.crossings] == [
+        ("James-Stein", LABEL),
+        (LABEL, "James-Stein"),
+        (LABEL, "x"),
+    ]
+    assert curves.crossings[-1].norm == pytest.approx(sqrt(30))
+
+
+def test_a_crossing_far_beyond_the_plot_is_found_and_noise_is_none():
+    rules = {"x": np.ones_like, "late": lambda n: 1 + (n - 300) * 1e-7}
+    rules["same"] = lambda n: 1 + 1e-12 * np.sin(n)
+    crossings = [c for c in traced(rules, 10, "").crossings if "x" in (c.before, c.after)]
+    assert [(c.before, round(c.norm)) for c in crossings] == [("late", 300)]
+
+
+def test_no_label_is_clipped_and_pyplot_is_not_used(found):
+    had_pyplot = "matplotlib.pyplot" in sys.modules
+    made = figure(found.curves)
+    made.savefig(BytesIO(), format="png")
+    left, bottom, right, top = made.get_tightbbox().extents
+    assert min(left, bottom, made.get_figwidth() - right, made.get_figheight() - top) >= 0
+    assert LABEL in [text.get_text() for text in made.legends[0].get_texts()]
+    assert ("matplotlib.pyplot" in sys.modules) == had_pyplot
+
+
+def test_the_report_of_a_study(found, typeset):
+    document = study_report(found)
+    assert typeset(render(document, "latex")).count("_50%") >= 3
+    assert "data:image/png" in render(document, "markdown")
+    assert "<b>" not in found._repr_html_()
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ({"estimators": []}, "from 1 to"),
+        ({"estimators": ["|x|"]}, "vector"),
+        ({"estimators": ["x/2"], "values": {"a": 1}}, "no estimator has a parameter a"),
+        ({"estimators": ["x/2"], "p": 0}, "p"),
+        ({"estimators": ["x/2"], "max_norm": float("nan")}, "largest norm"),
+    ],
+)
+def test_refusals(arguments, message):
+    with pytest.raises(InputError, match=message):
+        study(**arguments)
