@@ -90,10 +90,11 @@ def admit(
     # Shown from nothing, since the example's own context is consistent only if they hold.
     kinds = (of_its_kind(symbol, value) for symbol, value in example.scalars.items())
     Given(context(), prove).require(*kinds, *example.conditions())
-    _check_complete(example, whole)
     given = Given(example.context(), prove)
     for name, law in example.laws.items():
-        given.require(*_at(example, _of_its_class(law, name, whole)))
+        _check_class(law, name, whole)
+        given.require(*_at(example, law.conditions()))
+    _check_complete(example, whole)
     singular = tuple(n for n in example.functions if not _is_smooth(given, example, n, whole))
     fields = {node.name for node in whole.atoms(fn.Field, fn.Potential)}
     if singular and not (allow_singular and fields.issuperset(singular)):
@@ -128,16 +129,13 @@ def _at(example: Example, statements: Iterable[Statement]) -> list[Statement]:
     return [example.particular(explicit(statement)) for statement in statements]
 
 
-def _of_its_class(law: Law, name: str, whole: Statement) -> Iterator[Statement]:
-    for unknown in whole.atoms(Isotropic):
-        needs_density = isinstance(unknown, Spherical)
-        if name != "V" and needs_density and not law.has_density:
-            yield st.FALSE
-    if law.is_unknown or (name == "V" and not isinstance(law, ScaleMixture)):
-        yield st.FALSE
-    frames = {known.residual for known in whole.atoms(Law)} or {law.residual}
-    yield st.TRUE if frames == {law.residual} and law.scale == 1 else st.FALSE
-    yield from law.conditions()
+def _check_class(law: Law, name: str, whole: Statement) -> None:
+    """That a law is a member of the class for which it stands in."""
+    needs_density = bool(whole.atoms(Spherical))
+    belongs = isinstance(law, ScaleMixture) if name == "V" else law.has_density or not needs_density
+    residuals = {known.residual for known in whole.atoms(Law)} or {law.residual}
+    if law.is_unknown or not belongs or law.scale != 1 or residuals != {law.residual}:
+        raise Stuck("the example's law is not one of the model's")
 
 
 def _granted(whole: Statement) -> list[Statement]:

@@ -34,6 +34,8 @@ class Notebook:
     faults: list[Exception] | None = None
     depth: int = 0
     deadline: float = math.inf
+    # A second limit, on this thread's CPU time, which does not depend on the machine's load.
+    work_deadline: float = math.inf
 
     def forget_failure(self, tactic: Any, *args: Hashable) -> None:
         key = (tactic.__wrapped__, args, ())
@@ -71,7 +73,7 @@ def time_limit(seconds: float) -> Iterator[Notebook]:
 
 def check_time() -> None:
     with notebook() as notes:
-        if time.monotonic() > notes.deadline:
+        if time.monotonic() > notes.deadline or time.thread_time() > notes.work_deadline:
             raise OutOfTime
 
 
@@ -138,6 +140,6 @@ def maybe(attempt: Callable[P, T], *args: P.args, **options: P.kwargs) -> T | No
 
 def _enter(fault: Exception) -> None:
     with notebook() as notes:
-        if notes.faults is None or isinstance(fault, OutOfTime):
+        if notes.faults is None or isinstance(fault, OutOfTime | MemoryError):
             raise fault
         notes.faults.append(fault)

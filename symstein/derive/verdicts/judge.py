@@ -5,6 +5,7 @@ import warnings
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import cached_property
+from math import inf
 from typing import TYPE_CHECKING
 
 from symstein.algebra import statements as st
@@ -69,6 +70,7 @@ class _Trial:
         self.claim, self.notes = claim, notes
         self.within = context(*claim.hypotheses)
         self.goal = st.all_of(claim.statement, *claim.conditions)
+        self.start = time.monotonic(), time.thread_time()
         self.obstacle: Stuck | None = None
         # The conditions that the proof lacked; replays would add their own to the notebook's.
         self.missing: list[Statement] = []
@@ -99,7 +101,7 @@ class _Trial:
             lambda: self._refute(self._share(0.5 if self.obstacle else 0.15)),
             lambda: self._prove(self._share(0.8)),
         )
-        match next(filter(None, (attempt(self._share(1), stage) for stage in stages)), None):
+        match next(filter(None, (attempt(inf, stage) for stage in stages)), None):
             case Theorem() as theorem:
                 yield from self._proved(theorem)
             case Refutation() as refutation:
@@ -108,7 +110,10 @@ class _Trial:
                 yield from self._undecided()
 
     def _share(self, share: float) -> float:
-        return share * (self.notes.deadline - time.monotonic())
+        """So much of the CPU time that can be expected before the deadline."""
+        now, (wall, cpu) = time.monotonic(), self.start
+        pace = (time.thread_time() - cpu + GLANCE) / (now - wall + GLANCE)
+        return share * pace * (self.notes.deadline - now)
 
     def _prove(self, seconds: float, unless_doubted: bool = False) -> Theorem | None:
         def proof() -> Theorem:
@@ -125,7 +130,7 @@ class _Trial:
         self.missing += self.notes.missing
         return theorem
 
-    def _refute(self, seconds: float, points: float = float("inf")) -> Refutation | None:
+    def _refute(self, seconds: float, points: float = inf) -> Refutation | None:
         return self.search.run(seconds, points)
 
     def _proved(self, theorem: Theorem) -> Iterator[Result]:
@@ -146,6 +151,8 @@ class _Trial:
         if fuller := attempt(WRITING_SECONDS, witnesses.describe, refutation):
             yield (result := replace(result, witness=fuller))
         correction = attempt(REPAIR_SECONDS / 3, repair.correction, refutation)
+        if not correction and not self.missing:
+            self._prove(2 * GLANCE)
         condition = attempt(REPAIR_SECONDS, repair.holds_if, refutation, self.missing, correction)
         yield replace(result, correction=correction, holds_if=condition)
 
@@ -161,7 +168,7 @@ class _Trial:
             condition, theorem = proviso
             steps, grounds = steps_of(theorem, self.claim.law, self.claim), rests_on(theorem)
             yield Result(Verdict.CONDITIONAL, reading, steps, grounds, holds_if=condition)
-        elif agreement := attempt(self._share(1), evidence.agreement, search):
+        elif agreement := attempt(inf, evidence.agreement, search):
             yield Result(Verdict.NUMERICAL, reading, note=agreement)
 
     def _make_room(self) -> None:

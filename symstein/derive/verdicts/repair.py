@@ -1,9 +1,10 @@
 """Mending a claim: a further condition under which it is proved, or the true right-hand side."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from itertools import chain
 
-from sympy import S, Symbol, count_ops
+from sympy import Mul, S, Symbol, count_ops
 
 from symstein.algebra import functions as fn
 from symstein.algebra import statements as st
@@ -27,14 +28,17 @@ from symstein.derive.search.notebook import check_time, maybe, notebook
 from symstein.derive.search.prover import analytic_nodes
 from symstein.derive.values.engine import worked_out
 from symstein.derive.verdicts.assumptions import is_contradictory
+from symstein.derive.verdicts.replay import weak_form
 from symstein.derive.verdicts.search import Search
+from symstein.derive.verdicts.timing import attempt
 from symstein.derive.verdicts.witnesses import typed_sides
 from symstein.kernel.context import context
 from symstein.kernel.refutation import Refutation
-from symstein.kernel.theorem import Theorem, decide
+from symstein.kernel.theorem import Theorem, decide, without_theta
 from symstein.language import Claim, to_text
 
 MAX_CONDITIONS = 3
+FACTOR_SECONDS = 0.3
 SCREENED_POINTS = 4
 MAX_OPERATIONS, MAX_LENGTH = 20, 200
 
@@ -63,7 +67,7 @@ def holds_if(
 ) -> str | None:
     """A further condition under which a refuted claim is proved."""
     claim, at_witness = refutation.claim, refutation.example.context()
-    guesses = [*missing, *claim.conditions, *([] if corrected else _guesses(refutation))]
+    guesses = chain(missing, claim.conditions, () if corrected else _guesses(refutation))
     for guess in _usable(claim, (), guesses):
         if not at_witness.holds(refutation.example.particular(guess)):
             if mended := _mended(claim, (guess,)):
@@ -107,7 +111,7 @@ def _may_grow(added: tuple[Statement, ...], search: Search) -> bool:
 
 
 def _usable(
-    claim: Claim, added: Sequence[Statement], conditions: Sequence[Statement]
+    claim: Claim, added: Sequence[Statement], conditions: Iterable[Statement]
 ) -> Iterator[Statement]:
     """Short conditions on the parameters that are new, can be met, and do not beg the question."""
     within = context(*claim.hypotheses, *added)
@@ -115,19 +119,34 @@ def _usable(
     plain = (c.args[0] if isinstance(c, st.Proviso) else c for c in conditions)
     relations = (
         solved(within, part)
-        for part in st.conjuncts(st.All(*plain))
+        for part in chain.from_iterable(map(st.conjuncts, plain))
         if isinstance(part, st.Relation) and free(part) and free(part) <= known
         if not (is_pointwise(part) or part.has(Binder, Scope, fn.Unknown))
         if part not in st.conjuncts(claim.statement)
         if count_ops(part.rhs - part.lhs) <= MAX_OPERATIONS
     )
-    for relation in dict.fromkeys(relations):
+    seen: set[Statement] = set()
+    for relation in (r for r in relations if r not in seen and isinstance(r, st.Relation)):
+        seen.add(relation)
         is_degenerate = relation.operator == "=" and relation.lhs not in (sigma, theta_theta)
         if not (is_degenerate or within.holds(relation)):
             narrower = within.assuming(relation)
             is_edge = relation.operator == "<=" and narrower.holds(st.eq(*relation.args[1:]))
             if not (is_edge or is_contradictory(narrower)):
                 yield relation
+
+
+def _signs_of_factors(claim: Claim) -> list[Statement]:
+    """An inequality at theta = 0 often comes down to the sign of one factor."""
+    inequality = weak_form(claim.statement)
+    if getattr(inequality, "operator", "=") in ("=", "!=") or inequality.has(
+        fn.Unknown, S.Infinity
+    ):
+        return []
+    centred = without_theta(context(*claim.hypotheses)).assuming(st.eq(theta_theta, S.Zero))
+    gap = centred.tidy(worked_out(centred, inequality.args[2] - inequality.args[1])[0])
+    factors = (factor.as_base_exp()[0] for factor in Mul.make_args(gap))
+    return [order(factor, 0) for factor in factors for order in (st.ge, st.le, st.gt, st.lt)]
 
 
 def _guesses(refutation: Refutation) -> Iterator[Statement]:
@@ -140,6 +159,7 @@ def _guesses(refutation: Refutation) -> Iterator[Statement]:
             if at_witness.holds(example.particular(st.eq(bound.lhs, bound.rhs))):
                 if not free(bound) <= {p, k}:
                     yield st.lt(bound.lhs, bound.rhs)
+    yield from attempt(FACTOR_SECONDS, _signs_of_factors, claim) or ()
     for step in range(4):
         yield from (st.ge(n, example.scalars[n] + step + 1) for n in dimensions)
     reals: list[Symbol] = [s for s in symbols if not (vectors_of(s) or s.is_integer)]

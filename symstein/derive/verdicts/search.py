@@ -6,7 +6,7 @@ from functools import partial
 from itertools import islice, takewhile
 from math import inf
 from random import Random
-from time import monotonic, process_time
+from time import thread_time
 from typing import Any
 
 from sympy import Basic, Expr
@@ -23,7 +23,7 @@ from symstein.algebra.symbols import (
     vectors_in,
     vectors_of,
 )
-from symstein.derive.search.notebook import OutOfTime, check_time, first, maybe, time_limit
+from symstein.derive.search.notebook import OutOfTime, check_time, first, maybe
 from symstein.derive.values.engine import worked_out
 from symstein.derive.verdicts.descent import descents
 from symstein.derive.verdicts.families import ROUND_NUMBERS
@@ -31,7 +31,7 @@ from symstein.derive.verdicts.grid import Grid
 from symstein.derive.verdicts.parts import Part, Sighting, parts_of
 from symstein.derive.verdicts.replay import Inadmissible, replay
 from symstein.derive.verdicts.solver import violation
-from symstein.derive.verdicts.timing import attempt
+from symstein.derive.verdicts.timing import attempt, work_limit
 from symstein.kernel.context import context
 from symstein.kernel.examples import Example
 from symstein.kernel.refutation import Refutation
@@ -87,7 +87,7 @@ class Search:
             self._unfinished.clear()
             if refutation := self._try(sighting, seconds):
                 return refutation
-        return self._follow(self._sighted(points, monotonic() + seconds))
+        return self._follow(self._sighted(points, thread_time() + seconds))
 
     def descend(self) -> Refutation | None:
         """Look between the points of the grid, where an inequality is narrowest."""
@@ -136,7 +136,7 @@ class Search:
         return next(filter(None, map(self._try, ranked[:MAX_HUNCHES])), None)
 
     def _sighted(self, points: float, deadline: float = inf) -> Iterator[Sighting]:
-        while points > 0 and monotonic() < deadline:
+        while points > 0 and thread_time() < deadline:
             check_time()
             point = next(self._points, False)
             if point is False:
@@ -148,15 +148,15 @@ class Search:
 
     def _look(self, point: Point, part: Part) -> Sighting:
         """Where the claim's own integrals are slow, those that they reduce to are tried instead."""
-        start = process_time()
+        start = thread_time()
         finding = examine(self._forms.get(part.opened, part.opened), point, DIGITS, self._work)
-        spent = process_time() - start
+        spent = thread_time() - start
         if spent > SLOW_LOOK and part.opened not in self._forms:
             self._forms[part.opened] = part.opened
             within = context(*self.claim.hypotheses)
             if reduced := attempt(REPLAY_SECONDS, worked_out, within, part.opened):
-                start, other = process_time(), examine(reduced[0], point, DIGITS, self._work)
-                if other.values and (not finding.values or process_time() - start < spent):
+                start, other = thread_time(), examine(reduced[0], point, DIGITS, self._work)
+                if other.values and (not finding.values or thread_time() - start < spent):
                     self._forms[part.opened], finding = reduced[0], other
         if finding.grade == Grade.UNKNOWN and not finding.values:
             self._work = min(2 * self._work, MAX_WORK)
@@ -191,7 +191,7 @@ class Search:
         if sighting in self._replayed:
             return None
         try:
-            with time_limit(max(seconds, REPLAY_SECONDS)):
+            with work_limit(max(seconds, REPLAY_SECONDS)):
                 refutation = maybe(self._replay, sighting)
         except OutOfTime:
             self._unfinished += [sighting] if sighting.is_false else []
