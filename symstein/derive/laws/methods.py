@@ -18,12 +18,12 @@ FIRST = Methods(
     identities=[tails.with_q, moments.in_the_generator],
     tactics={
         st.Defined: [assumed.by_assumption],
-        st.Increasing: [spreading.with_the_size],
+        st.Increasing: [spreading.with_the_size, tails.q_rises],
         Extended: [assumed.whatever_the_variance],
     },
     moves={
         Expectation: [moments.by_directions, moments.by_shells],
-        Lebesgue: [tails.across_the_edges],
+        Lebesgue: [tails.across_the_edges, tails.of_a_mixture],
     },
     routes={Expectation: [positive_part.leaning, shrinkage.pays]},
 )

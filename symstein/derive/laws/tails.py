@@ -10,19 +10,21 @@ from symstein.algebra import statements as st
 from symstein.algebra.binding import replace, substitute
 from symstein.algebra.calculus import derivative
 from symstein.algebra.extended import Same
-from symstein.algebra.integrals import Expectation, Integral, Lebesgue
+from symstein.algebra.integrals import Expectation, Integral, Lebesgue, Risk, UnknownLaw
 from symstein.algebra.statements import Statement
-from symstein.algebra.symbols import free, theta_theta
+from symstein.algebra.symbols import free, theta_theta, uu
+from symstein.algebra.vectors import Vector, dot, theta, x
+from symstein.derive.laws.steps import by_pairs
 from symstein.derive.search.notebook import first
 from symstein.derive.search.prover import analytic_nodes, learn, prove
 from symstein.derive.signs.comparisons import by_one_integral
-from symstein.derive.signs.routes import pointwise
 from symstein.derive.values import general, stein
 from symstein.derive.values.engine import result, value_of
 from symstein.derive.values.pieces import breakpoints
-from symstein.kernel.cited.integration import linearity, monotonicity
+from symstein.kernel.cited.divergence import Flow, weighted_divergence
+from symstein.kernel.cited.integration import fubini, linearity, monotonicity
 from symstein.kernel.cited.line import antiderivative
-from symstein.kernel.cited.spaces import space_of
+from symstein.kernel.cited.spaces import Space, space_of
 from symstein.kernel.context import Context
 from symstein.kernel.theorem import Theorem, decide, discharge
 from symstein.models.laws import Normal
@@ -54,19 +56,48 @@ def across_the_edges(within: Context, node: Integral) -> Theorem | None:
     return decide(within, st.eq(node, value), *parts, reason="cases")
 
 
+def of_a_mixture(within: Context, node: Integral) -> Theorem | None:
+    """The tail of a mixture of generators is the mixture of their tails."""
+    inside = node.args[0]
+    mixed = isinstance(inside, Integral) and isinstance(inside.measure, UnknownLaw)
+    return fubini(within, prove, node) if mixed and node.measure.args[1] == S.Infinity else None
+
+
 def with_q(within: Context, goal: Statement) -> Theorem | None:
     """An identity between means in which Q stands for the variance of Stein's identity."""
     nodes = analytic_nodes(goal)
     if not all(isinstance(n, Expectation) and not isinstance(n.law, Normal) for n in nodes):
         return None
-    with_radius = [node for node in nodes if node.body.has(theta_theta)]
-    if not 0 < len(with_radius) < len(nodes) or all(_is_polynomial(node.body) for node in nodes):
+    weighted = [node for node in nodes if _holds_q(node)]
+    if not 0 < len(weighted) < len(nodes) or not (law := nodes[0].law).has_density:
         return None
-    moves = {n: _with_q_worked_out if n in with_radius else stein.in_x for n in nodes}
-    steps = {node: fact for node, move in moves.items() if (fact := move(within, node))}
-    simpler = replace(goal, {node: result(learn(fact)) for node, fact in steps.items()})
-    merged = by_one_integral(within, simpler, pointwise)
+    steps = {node: learn(step) for node in weighted if (step := _with_q_worked_out(within, node))}
+    bodies = {node: S.Zero if node in weighted else node.body for node in nodes}
+    plain = within.tidy(replace(goal.rhs - goal.lhs, bodies))
+    field = stein.cross_field(plain) or Vector(S.Zero)
+    flows = [Flow(field)]
+    if law.residual != 0:
+        flows.append(Flow(field, within.tidy((plain - dot(x - theta, field)) / uu)))
+
+    def is_a_divergence(inside: Context, node: Expr, operator: str) -> Theorem | None:
+        for flow in flows:
+            null = weighted_divergence(inside, law, flow, stein.tail_weight(inside, law))
+            if general.on_support(inside, Space(law)).tidy(node.body + null) == 0:
+                zero = learn(stein.zero_mean(inside, law, flow))
+                same = linearity(inside, prove, Space(law), node.body, [(-S.One, null)])
+                return decide(inside, st.eq(node, 0), zero, same, reason="integration by parts")
+        return None
+
+    simpler = replace(goal, {node: result(step) for node, step in steps.items()})
+    merged = by_one_integral(within, simpler, is_a_divergence)
     return merged and decide(within, goal, merged, *steps.values())
+
+
+def _holds_q(node: Expectation) -> bool:
+    """Whether the integrand has a factor that depends on the radius, and is no mere moment."""
+    if isinstance(node, Risk) or not node.body.has(theta_theta):
+        return False
+    return node.body.has(fn.Unknown, Integral) or not node.body.is_polynomial(*free(node.body))
 
 
 def _with_q_worked_out(within: Context, node: Expectation) -> Theorem | None:
@@ -76,10 +107,6 @@ def _with_q_worked_out(within: Context, node: Expectation) -> Theorem | None:
     body = within.tidy(result(step).body)
     tidied = general.scaled(within, result(step), S.One, body)
     return decide(within, Same(node, Expectation(body, node.law)), step, tidied)
-
-
-def _is_polynomial(body: Expr) -> bool:
-    return not body.has(fn.Unknown, Integral) and bool(body.is_polynomial(*free(body)))
 
 
 def by_hazard(within: Context, goal: Statement) -> Theorem | None:
@@ -102,3 +129,14 @@ def by_hazard(within: Context, goal: Statement) -> Theorem | None:
         linearity(within, prove, space, rate * height, [(rate, height)]),
     ]
     return decide(within, goal, *facts, reason="the decay rate of the generator is monotone")
+
+
+def q_rises(within: Context, goal: Statement) -> Theorem | None:
+    """Under an unknown mixture Q has no formula to differentiate, so compare two of its values."""
+    if not goal.has(UnknownLaw) or not any(map(_is_tail, analytic_nodes(goal.at(goal.fresh())))):
+        return None
+
+    def compare(pair: Context, s: Expr, t: Expr) -> list[Theorem]:
+        return [prove(pair, st.le(goal.at(s), goal.at(t)))]
+
+    return by_pairs(within, goal, compare, "a monotone likelihood ratio")

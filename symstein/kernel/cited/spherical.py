@@ -11,7 +11,7 @@ from symstein.algebra.extended import Same
 from symstein.algebra.integrals import ChiSquared, Expectation, Integral, integral
 from symstein.algebra.quadrics import DISTANCE, Quadric, x_ones
 from symstein.algebra.statements import Defined, Statement
-from symstein.algebra.symbols import free, has_data, p, uu, xx
+from symstein.algebra.symbols import Generic, free, has_data, p, uu, xx
 from symstein.algebra.vectors import Vector, dot, norm2, ones, theta
 from symstein.errors import Stuck
 from symstein.kernel.cited.spaces import Space
@@ -47,20 +47,28 @@ def radial_mean(given: Given, law: Law, profile: Expr, r: Dummy) -> Statement:
         raise Stuck("the law of the radius is unknown")
     weight = r ** (law.dimension / 2 - 1) * law.generator(r)
     mass = integral(weight, r)
-    return st.all_of(st.gt(mass, 0), Same(node, integral(profile * weight, r) / mass))
+    body, generic = profile * weight, {r: Generic("r", positive=True)}
+    if Space(law).support != st.TRUE and not given.holds(substitute(Defined(profile), generic)):
+        # The density may have cancelled against the profile, also where it is 0.
+        given.require(substitute(Defined(body), generic))
+        body *= fn.Ind(law.generator(r))
+    return st.all_of(st.gt(mass, 0), Same(node, integral(body, r) / mass))
 
 
 @cited("Fubini's theorem")
-def given_variance(given: Given, node: Expectation) -> Statement:
-    """Under a scale mixture, first take the normal mean given V."""
+def given_variance(given: Given, node: Expectation, finite: bool = True) -> Statement:
+    """Under a scale mixture, first take the normal mean given V.
+
+    The mean need not be finite if its integrand is nonnegative.
+    """
     law = node.law
     if not isinstance(law, ScaleMixture):
         raise Stuck("not a scale mixture")
     given.require(Space(law).conditions())
     parts = law.over_variance(lambda v: Expectation(node.body, law.given_variance(v)))
-    if given.holds(Defined(node)):
+    if finite:
         # A component of weight 0 may still have an infinite mean.
-        given.require(st.TRUE if parts.has(Integral) else Defined(parts))
+        given.require(Defined(node), st.TRUE if parts.has(Integral) else Defined(parts))
         return st.eq(node, parts)
     v = Dummy("v", positive=True)
     each = Defined(Expectation(node.body, law.given_variance(v)))
