@@ -7,16 +7,15 @@ hypothesis there, rules out an open set of data that holds the example's own poi
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
-from sympy import Basic, Dummy, Expr, S
+from sympy import Basic, Dummy, Expr, S, Symbol
 
 from symstein.algebra import functions as fn
 from symstein.algebra import statements as st
 from symstein.algebra.binding import Binder, Bound, Scope, outer_nodes, substitute
 from symstein.algebra.domains import explicit, smooth_at
-from symstein.algebra.integrals import LIMITING, Counting, Expectation, UnknownLaw
+from symstein.algebra.integrals import LIMITING, Counting, UnknownLaw
 from symstein.algebra.statements import Statement
 from symstein.algebra.symbols import Generic, free, free_in, is_pointwise, p, vectors_in, xx
-from symstein.algebra.unknowns import Function
 from symstein.algebra.vectors import Total
 from symstein.errors import Stuck
 from symstein.kernel.context import context
@@ -148,15 +147,22 @@ def _granted(whole: Statement) -> list[Statement]:
 
 
 def _is_smooth(given: Given, example: Example, name: str, whole: Statement) -> bool:
-    function = example.functions[name]
-    if not any(node.name == name for node in whole.atoms(fn.Field, fn.Potential)):
-        point = Dummy("t", real=True)
-        smooth = example.particular(explicit(smooth_at(function(point), point)))
-        # What is smooth up to 0 extends smoothly, and no other values matter.
-        guard = st.ge(point, 0) if _only_from_zero_on(given, example, whole, name) else st.TRUE
-        is_fixed = not vectors_in(function.body)
-        return is_fixed and _shown(given, st.ForAll(st.implies(guard, smooth), point))
-    return _shown(given, st.Everywhere(_smooth_field(example, function)))
+    function, point = example.functions[name], Dummy("t", real=True)
+    is_field = any(node.name == name for node in whole.atoms(fn.Field, fn.Potential))
+    if not vectors_in(function.body) <= ({"x", "ones"} if is_field else set()):
+        raise Stuck(f"{name} depends on more than its arguments")
+    # What is smooth up to 0 extends smoothly, and no other values matter.
+    guard = st.ge(point, 0) if _only_from_zero_on(given, example, whole, name) else st.TRUE
+    # The symbol |x|^2 is taken to be positive; one that may be 0 covers the origin too.
+    body = example.spelled_out(function(point))
+    body = substitute(body, {xx: Dummy("size", nonnegative=True)})
+    smooth = st.all_of(*(smooth_at(body, symbol) for symbol in {point, *_moving(example, body)}))
+    condition = st.implies(guard, example.particular(explicit(smooth)))
+    return _shown(given, st.Everywhere(condition) if is_field else st.ForAll(condition, point))
+
+
+def _moving(example: Example, term: Basic) -> list[Symbol]:
+    return [s for s in free(term) if s not in example.scalars or isinstance(s, Generic)]
 
 
 def _shown(given: Given, statement: Statement) -> bool:
@@ -165,15 +171,6 @@ def _shown(given: Given, statement: Statement) -> bool:
     except Stuck:
         return False
     return True
-
-
-def _smooth_field(example: Example, function: Function) -> Statement:
-    # The symbol |x|^2 is taken to be positive; one that may be 0 covers the origin too.
-    sizes = {symbol: Dummy("size", nonnegative=True) for symbol in (xx, function.variable)}
-    body = substitute(example.spelled_out(example.particular(function.body)), sizes)
-    if "u" in vectors_in(body) or body.has(Expectation):
-        return st.FALSE
-    return st.all_of(st.Defined(body), *(smooth_at(body, symbol) for symbol in free(body)))
 
 
 def _only_from_zero_on(
@@ -185,10 +182,10 @@ def _only_from_zero_on(
     parts = term.args
     if isinstance(term, st.Implies):
         guard = st.all_of(guard, parts[0]) if not parts[0].has(fn.Unknown) else guard
-    elif isinstance(term, Binder) and term.has(fn.Applied):
+    elif isinstance(term, Binder) and term.has(fn.Unknown):
         parts = (term.at(term.fresh()), *parts[2:])
-    elif isinstance(term, fn.Applied) and term.name == name:
-        if not given.context.holds(example.particular(st.implies(guard, st.ge(parts[2], 0)))):
+    elif isinstance(term, fn.Applied | fn.Field) and term.name == name:
+        if not given.context.holds(example.particular(st.implies(guard, st.ge(parts[-1], 0)))):
             return False
     return all(_only_from_zero_on(given, example, part, name, guard) for part in parts)
 
@@ -233,8 +230,7 @@ def _require_open(given: Given, example: Example, region: Statement) -> None:
             raise ValueError("the region is not open")
         spelled = example.spelled_out(part)
         sides = spelled.args[1:]
-        moving = (s for s in free(spelled) if s not in example.scalars or isinstance(s, Generic))
-        smooth = (smooth_at(side, symbol) for symbol in moving for side in sides)
+        smooth = (smooth_at(side, symbol) for symbol in _moving(example, spelled) for side in sides)
         at_point = example.inserted(explicit(st.all_of(spelled, *smooth)))
         if is_pointwise(at_point):
             raise Stuck("the region cannot be evaluated at the point")

@@ -33,8 +33,8 @@ def dimensions(edges: Sequence[Expr]) -> list[int]:
 
 def scalars(edges: Sequence[Expr], is_integer: bool) -> list[Expr]:
     if is_integer:
-        ends = (S(int(edge)) + step for step in (0, 1, -1, 2) for edge in edges if edge.is_number)
-        return list(dict.fromkeys([*ends, *_INTEGERS]))
+        near = (S(int(_size(edge))) + step for step in (0, 1, -1, 2) for edge in edges)
+        return list(dict.fromkeys([*near, *_INTEGERS]))
     middles = [(a + b) / 2 for a, b in combinations(edges, 2)]
     places = sorted(map(_size, edges))
     least = min([1.0, *(b - a for a, b in pairwise(places) if b > a)])

@@ -5,11 +5,12 @@ from dataclasses import replace
 from functools import partial
 from itertools import islice, takewhile
 from math import inf
+from operator import ne
 from random import Random
 from time import thread_time
 from typing import Any
 
-from sympy import Basic, Expr
+from sympy import Basic, Expr, S
 
 from symstein.algebra import statements as st
 from symstein.algebra.extended import Dominates
@@ -119,7 +120,11 @@ class Search:
         return any(s.is_false or s.is_tie for s in first)
 
     def has_point(self) -> bool:
-        return any(check_time() or point for point in self._points)
+        for point in self._points:
+            if point is not None:
+                return True
+            check_time()
+        return False
 
     def follow_hunches(self, missing: Sequence[Statement] = ()) -> Refutation | None:
         """Try where z3 makes the claim, or a condition that its proof lacked, fail; and then
@@ -164,8 +169,9 @@ class Search:
 
     def _simplified(self, sighting: Sighting) -> Sighting:
         """The same failure at rounder numbers, if there is one."""
-        for name, value in sighting.point.scalars.items():
-            rounder = takewhile(lambda number, value=value: number != value, ROUND_NUMBERS)
+        for name in sighting.point.scalars:
+            value = S(sighting.point.scalars[name])
+            rounder = takewhile(partial(ne, value), ROUND_NUMBERS)
             moved = (sighting.point.with_scalar(name, number) for number in rounder)
             admitted = (point for point in moved if self.grid.admits(point, name))
             for point in islice(admitted, 0 if value.is_Integer and abs(value) < 4 else 3):

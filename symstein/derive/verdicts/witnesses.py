@@ -180,11 +180,12 @@ def _compared(
     operator = getattr(failing, "operator", "<=")
     if "undefined" in words:
         return "a side has no value", tuple(sides)
-    if not any(isinstance(number, str) for number in numbers):
-        gap = example.context().tidy(numbers[0] - numbers[1])
+    left, right = numbers
+    if not (isinstance(left, str) or isinstance(right, str)):
+        gap = example.context().tidy(left - right)
         if gap == 0:
             return "the two sides are equal", tuple(sides)
-        if _is_close(*numbers):
+        if _is_close(left, right):
             sides.append(("their difference", _written(gap)))
     if operator == "<=" and all(isinstance(side, Risk) for side in _sides(failing)):
         return "the first risk is the larger", tuple(sides)
