@@ -16,6 +16,7 @@ from functools import _lru_cache_wrapper
 
 import sympy
 from sympy import Expr, Rational, exp, gamma, integrate, oo, simplify, sqrt
+from sympy.core.function import AppliedUndef
 
 from benchmarks.harness import Row
 from symstein.derive.formulas.deriving import derived
@@ -174,23 +175,29 @@ def cold(work: Callable[[], Expr]) -> tuple[Expr, float]:
 
 def at_the_point(expr: Expr) -> complex:
     values = {symbol: POINT[symbol.name] for symbol in expr.free_symbols}
-    return complex(expr.replace(r, sqrt).doit().subs(values).doit().evalf())
+    concrete = expr.replace(lambda e: isinstance(e, AppliedUndef), lambda e: sqrt(*e.args))
+    return complex(concrete.doit().subs(values).doit().evalf().replace(sympy.exp_polar, exp))
 
 
 def maxima_seconds(task: Task, wanted: complex) -> float | None:
     """Its own clock, so that starting up and loading are not charged. None if it has no answer."""
     point = ",".join(f"{name}={value}" for name, value in POINT.items() if name.isalpha())
-    script = (
-        "display2d:false$ load(simplify_sum)$ assume(p>4,t>0,a>1,b>0,nu>2,lam>0,s>0)$"
-        f"t0:elapsed_run_time()$ answer:{task.with_maxima}$ t1:elapsed_run_time()$"
-        "answer:ev(subst(r=sqrt,answer),diff)$"
-        f'print("timed",float(t1-t0),float(realpart(float(subst([{point}],answer)))))$'
+    script = "\n".join(
+        [
+            "display2d:false$ load(simplify_sum)$ assume(p>4,t>0,a>1,b>0,nu>2,lam>0,s>0)$",
+            # It asks whether an exponent is an integer; the answer is always "no".
+            ":lisp (defun retrieve (question flag) '$no)",
+            # Its clock ticks every 10 ms, so the work is repeated.
+            "n:0$ t0:elapsed_run_time()$",
+            f"while elapsed_run_time()-t0<0.3 do (answer:{task.with_maxima}, n:n+1)$",
+            "seconds:(elapsed_run_time()-t0)/n$ r(z):=sqrt(z)$ answer:ev(answer,diff)$",
+            f'print("timed",seconds,float(realpart(float(subst([{point}],answer)))))$',
+        ]
     )
     command = ["maxima", "--very-quiet", f"--batch-string={script}"]
     try:
-        done = subprocess.run(command, input="", capture_output=True, text=True, timeout=10)
+        done = subprocess.run(command, input="", capture_output=True, text=True, timeout=30)
     except subprocess.TimeoutExpired:
-        # It is waiting for the answer to a question about a parameter.
         return None
     found = re.search(r"^timed (\S+) ([-\d.eE]+) *$", done.stdout, re.MULTILINE)
     return float(found[1]) if found and abs(float(found[2]) - wanted) < 1e-9 else None

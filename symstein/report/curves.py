@@ -43,12 +43,11 @@ class Curves:
     @property
     def top(self) -> float:
         """The top of the plot: a risk that grows without bound must not flatten the others."""
-        table = np.array(list(self.risks.values()))
-        finite = table[np.isfinite(table)]
-        if not finite.size:
-            return 1.0
-        lowest = np.where(np.isfinite(table), table, np.inf).min(axis=1)
-        return 1.1 * float(min(finite.max(), 2 * lowest[np.isfinite(lowest)].max())) or 1.0
+        finite = [risks[np.isfinite(risks)] for risks in self.risks.values()]
+        finite = [risks for risks in finite if risks.size]
+        level = max((risks.min() for risks in finite), default=0)
+        peaks = (risks.max() for risks in finite if risks.max() <= 2 * level)
+        return 1.2 * float(max([level, *peaks])) or 1.0
 
     def rows(self, count: int) -> list[list[float]]:
         """So many evenly spaced rows of a table: the norm of theta, and then each risk."""

@@ -203,7 +203,8 @@ def _constants(rule: Estimator) -> list[str]:
 def _of_fixed_rule(rule: Estimator, p: int, model: str, timeout: float) -> Minimaxity:
     """For every p, or for those that a condition names; or else for the p of the curves."""
     result = check(f"minimax({rule})", rule.assuming(), model, timeout)
-    if result.verdict is Verdict.PROVED or result.holds_if:
+    # To beat x for some theta only is not to be minimax.
+    if result.verdict is Verdict.PROVED or (result.holds_if and "theta" not in result.holds_if):
         known = Reader(rule.assuming(result.holds_if or ""), model)
         reading = known.reading(known.expression("0"))
         latex = ", ".join(reading.assumptions_latex)

@@ -33,7 +33,7 @@ SOFT_RISK = (
 TEXTBOOK = {
     ("div(x/|x|^2)",): "(p - 2)/|x|^2",
     ("laplacian(|x|^(2 - p))",): "0",
-    ("sure((1 - (p - 2)*sigma^2/|x|^2)*x)",): "p*sigma^2 - (p - 2)^2*sigma^4/|x|^2",
+    ("sure((1 - (p - 2)*sigma^2/|x|^2)*x)",): "p*sigma^2 - (p - 2)^2*sigma^4/|x|^2 for p >= 3",
     ("sure((1 - r(|x|^2)/|x|^2)*x)",): (
         "p - 4*r'(|x|^2) - 2*(p - 2)*r(|x|^2)/|x|^2 + r(|x|^2)^2/|x|^2 for p >= 3"
     ),
@@ -71,6 +71,9 @@ TEXTBOOK = {
     ("sure((1 - a/|x|^2)*x)",): "p + a*(a - 2*(p - 2))/|x|^2 for p >= 3",
     ("sure(soft(x, c))",): (
         "sum((x_i^2 - 1)*ind(|x_i| < c) + (c^2 + 1)*ind(|x_i| > c), i, 1, p) for c >= 0"
+    ),
+    ("sure(x - (p - 3)*(x - mean(x)*ones)/|x - mean(x)*ones|^2)",): (
+        "p - (p - 3)^2/|x - mean(x)*ones|^2 for p >= 4"
     ),
     ("risk(c*x)",): "c^2*p + lam*(c - 1)^2",
     ("E[exp(t*chi2(p))]",): "(1 - 2*t)^(-p/2) for t < 1/2",
@@ -161,6 +164,7 @@ def test_a_sum_over_coordinates_takes_an_array():
     [
         (("E[1/chi2(2)]",), "oo", Kind.INFINITE),
         (("E[1/chi2(p)]", "p <= 2"), "oo", Kind.INFINITE),
+        (("risk((1 - a/|x|^2)*x)", "p = 2"), "oo", Kind.INFINITE),
         (("integral(-1/t, t, 0, 1)",), "-oo", Kind.INFINITE),
         (("log(a)", "a < 0"), "undefined", Kind.UNDEFINED),
         (("E[log(chi2(p, lam))]", "lam >= 0"), "digamma(p/2 + poisson(lam/2))", Kind.POISSON),

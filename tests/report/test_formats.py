@@ -86,7 +86,7 @@ def test_text_stays_text_in_markdown():
 
 def test_text_stays_text_in_latex(typeset):
     text = typeset(render(everywhere(AWKWARD + " θ ‖x‖² é Ж 中\n\n--"), "latex"))
-    for piece in ("script", "100%", "a_b_", r"\input{x}", "$y$", "#1"):
+    for piece in ("<script>", "100%", "a_b_", r"\input{x}", "$y$", "#1"):
         assert text.count(piece) == 7
 
 

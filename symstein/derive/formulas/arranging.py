@@ -72,6 +72,8 @@ class Arranger(Ratios):
         is_irreducible = len(factors) == 1 and factors[0][2] == 1 and abs(number) == 1
         if is_irreducible and factors[0][0].is_Add:
             yield self.expanded(form.top)
+            if len(form.top) == 2:
+                return
         else:
             yield self._product(number, [(base, n) for base, _, n in factors])
         if not 1 < len(form.top) <= MAX_TERMS:

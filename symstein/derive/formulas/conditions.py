@@ -10,7 +10,7 @@ from sympy import Expr, Symbol
 from symstein.algebra import statements as st
 from symstein.algebra.calculus import derivative
 from symstein.algebra.statements import Statement
-from symstein.algebra.symbols import free, is_pointwise, k, p, vectors_of
+from symstein.algebra.symbols import free, is_pointwise, k, p, real, vectors_of
 from symstein.derive.search.cases import negation
 from symstein.derive.search.notebook import OutOfTime, maybe, notebook, time_limit
 from symstein.derive.search.prover import ANALYTIC, prove
@@ -92,11 +92,21 @@ class Search(Generic[T]):
             return added, self._once(added)
         except Stuck as stuck:
             failure = stuck
-        if len(added) < MAX_CONDITIONS:
-            for lead in self._leads(self.within.assuming(*added))[:MAX_BRANCHES]:
-                if (found := maybe(self._deeper, (*added, lead))) is not None:
-                    return found
+        here = self.within.assuming(*added)
+        leads = self._leads(here)[:MAX_BRANCHES] if len(added) < MAX_CONDITIONS else []
+        for lead in leads:
+            if (found := maybe(self._deeper, (*added, lead))) is not None:
+                return found
+        if not leads and (nonzero := self._nonzero(here)):
+            with suppress(Stuck):
+                return (*added, *nonzero), self._once((*added, *nonzero))
         raise failure
+
+    def _nonzero(self, here: Context) -> Conditions:
+        """The last resort: a constant that is 0 is often a case of its own."""
+        constants = (s for s in sorted(self.parameters, key=str) if s == real(s.name))
+        options = (st.gt(s, 0) if here.holds(st.ge(s, 0)) else st.ne(s, 0) for s in constants)
+        return tuple(option for option in options if _is_open(here, option))
 
     def _leads(self, here: Context) -> list[Statement]:
         with notebook() as notes:

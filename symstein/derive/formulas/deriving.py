@@ -18,7 +18,7 @@ from symstein.derive.formulas.solving import Problem, solve
 from symstein.derive.search.cases import negation
 from symstein.derive.search.notebook import OutOfTime, maybe, notebook, time_limit
 from symstein.derive.search.prover import prove
-from symstein.derive.verdicts.assumptions import _flaws, check_sure
+from symstein.derive.verdicts.assumptions import check_sure, sure_flaws
 from symstein.derive.verdicts.steps import steps_of
 from symstein.errors import InputError, Stuck
 from symstein.kernel.context import context
@@ -45,7 +45,7 @@ def _for_sure(read: Expression) -> Conditions:
     roomy = (st.ge(p, 3),), (st.ge(p, 4),)
     for added in ((), roomy[0], signed, *((*least, *signed) for least in roomy)):
         within = context(*read.hypotheses, *added)
-        absences = (absence for rule in read.sure_of for _, absence in _flaws(within, rule))
+        absences = (absence for rule in read.sure_of for _, absence in sure_flaws(within, rule))
         if all(maybe(prove, within, a) for a in absences) and within.entails(st.FALSE) is None:
             return added
     setting = read.hypotheses, read.assumptions, read.law, read.sure_of, read.reading
@@ -60,7 +60,8 @@ def formula_of(reading: Reading, problem: Problem, is_vector: bool, seconds: flo
         try:
             return Formula.of(reading, problem, is_vector, solve(problem, seconds))
         except Unproved as open_goal:
-            raise Stuck(f"could not show {to_text(open_goal.statement, problem.law)}") from None
+            needed = solved(context(), open_goal.statement)
+            raise Stuck(f"could not show {to_text(needed, problem.law)}") from None
 
 
 @contextmanager

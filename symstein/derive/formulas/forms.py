@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 from functools import lru_cache
 
-from sympy import Abs, Add, Expr, Mul, S
+from sympy import Abs, Add, Dummy, Expr, Mul, S
 
 from symstein.algebra import functions as fn
 from symstein.algebra import statements as st
-from symstein.algebra.binding import outer_nodes, replace
+from symstein.algebra.binding import outer_nodes, replace, substitute
 from symstein.algebra.linear import split
-from symstein.algebra.symbols import Coordinate, has_coordinate, has_data, inner, p, x_i
+from symstein.algebra.symbols import Coordinate, free, has_coordinate, has_data, inner, p, x_i
 from symstein.algebra.vectors import Total
 from symstein.derive.coordinates.terms import summand
 from symstein.derive.formulas.arranging import Arranger, size
@@ -80,6 +80,9 @@ def shortest(within: Context, value: Expr) -> Expr:
     """The shortest form that is found of a scalar, in whichever functions and cases."""
     if any(isinstance(node, Total) for node in outer_nodes(value)):
         return arranged(within, value) if value.has(fn.Field) else _as_one_sum(within, value)
+    for vector in ("x", "theta"):
+        if (centred := _about_the_mean(within, value, vector)) is not None:
+            return centred
     if _kinks(value):
         return min(_by_cases(within, value), arranged(within, value), key=size)
     best = arranged(within, value)
@@ -90,6 +93,19 @@ def shortest(within: Context, value: Expr) -> Expr:
             break
         best, value = shorter, other
     return best
+
+
+def _about_the_mean(within: Context, value: Expr, vector: str) -> Expr | None:
+    """In terms of |v - mean(v)*ones|^2, if the sum of the coordinates is in nothing else."""
+    summed, square = inner(vector, "ones"), inner(vector, vector)
+    if summed not in free(value):
+        return None
+    spread = Dummy("spread", **square.assumptions0)
+    centred = within.tidy(substitute(value, {square: spread + summed**2 / p}))
+    if summed in free(centred):
+        return None
+    written: Expr = substitute(shortest(within, centred), {spread: square - summed**2 / p})
+    return written
 
 
 def _as_one_sum(within: Context, value: Expr) -> Expr:

@@ -32,7 +32,7 @@ from symstein.errors import Stuck
 from symstein.kernel.cited.integration import positivity
 from symstein.kernel.cited.spaces import Space
 from symstein.kernel.context import Context, context
-from symstein.kernel.theorem import Theorem, decide
+from symstein.kernel.theorem import Theorem, Unproved, decide
 from symstein.models.laws import Law
 
 # The share of the time that one attempt may take.
@@ -131,7 +131,7 @@ def _finite(problem: Problem, within: Context) -> Solution:
     for form in forms(shown_in, shown_in.tidy(shown)):
         if (solution := maybe(proved, form)) is not None:
             return solution
-    raise Stuck("the worked-out formula is not known to have a value")
+    raise Unproved(st.Defined(value), within)
 
 
 def _spread_out(node: Expr) -> Expr | None:
@@ -167,7 +167,7 @@ def _shown(within: Context, condition: Statement, facts: list[Theorem]) -> Theor
 
 def _divergent(problem: Problem, within: Context) -> Solution:
     term = problem.term
-    if not analytic_nodes(term):
+    if not (analytic_nodes(term) or term.is_infinite):
         raise Stuck("there is nothing to diverge")
     facts = [prove(within, c) for c in problem.typed if free(c) and not analytic_nodes(c)]
     for value in (S.Infinity, S.NegativeInfinity):

@@ -98,7 +98,7 @@ def check_sure(claim: Claim) -> None:
     """Refuse the `sure` of a rule that is shown to have a jump or a point mass."""
     within = context(*claim.hypotheses)
     for estimator in claim.sure_of:
-        for flaw, absence in _flaws(within, estimator):
+        for flaw, absence in sure_flaws(within, estimator):
             if attempt(SECONDS, prove, within, absence):
                 continue
             from symstein.derive.verdicts.search import Search
@@ -129,7 +129,7 @@ def _may_jump(within: Context, rule: Expr) -> bool:
     return within.entails(everywhere(continuous)) is None
 
 
-def _flaws(within: Context, estimator: Vector) -> Iterator[tuple[str, Statement]]:
+def sure_flaws(within: Context, estimator: Vector) -> Iterator[tuple[str, Statement]]:
     """Each thing that would spoil Stein's identity, with the statement that it is absent."""
     rule = estimator.coordinate
     if _may_jump(within, rule):
