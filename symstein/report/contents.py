@@ -168,7 +168,7 @@ def _entry(outcome: "Outcome") -> Iterator[Block]:
     flaw = outcome.flaw
     yield Heading(2, outcome.source.partition(", ")[2] or outcome.id, outcome.state)
     yield Paragraph([_prose(outcome.summary), " ", Code(outcome.id)])
-    readings = [*filter(None, [flaw and flaw.reading]), *outcome.claims]
+    readings = [*([flaw.reading] if flaw and flaw.reading else []), *outcome.claims]
     used = [*(r.definitions_latex for r in readings), *(s.definitions for s in outcome.steps)]
     if definitions := dict.fromkeys(latex for group in used for latex in group):
         yield Paragraph(["Let ", *_listed(Math(latex, True) for latex in definitions), "."])

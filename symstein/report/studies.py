@@ -3,7 +3,7 @@
 import inspect
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from math import isfinite, sqrt
 from numbers import Real
@@ -188,11 +188,8 @@ def _minimaxity(
     if entry and rule == entry():
         first = next(iter(inspect.signature(entry.definition).parameters), "")
         family = entry(first) if first in ("a", "c") else None
-    region = family and _region(family, _constants(family), model, timeout)
-    return [
-        _of_fixed_rule(rule, p, model, timeout),
-        region and Minimaxity(region.status, region.text, region.latex, family),
-    ]
+    region = _region(family, _constants(family), model, timeout) if family else None
+    return [_of_fixed_rule(rule, p, model, timeout), region and replace(region, family=family)]
 
 
 def _constants(rule: Estimator) -> list[str]:

@@ -24,17 +24,21 @@ MAX_CONDITIONS = 6
 MAX_BRANCHES = 3
 
 
+def is_provable(within: Context, statement: Statement) -> bool:
+    return maybe(prove, within, statement) is not None
+
+
 def for_meaning(within: Context, typed: Iterable[Statement]) -> Conditions:
     """What must be assumed for the divisions, roots and laws in a formula to make sense."""
     added: Conditions = ()
     for condition in typed:
         here = within.assuming(*added)
-        if condition.has(*ANALYTIC) or maybe(prove, here, condition) is not None:
+        if condition.has(*ANALYTIC) or is_provable(here, condition):
             continue
         plain = [condition] if _is_plain(condition) else []
         others = [] if is_pointwise(condition) else [condition]
         for option in (*plain, *_signs(condition), *others):
-            if _is_open(here, option) and maybe(prove, here.assuming(option), condition):
+            if _is_open(here, option) and is_provable(here.assuming(option), condition):
                 added += (solved(here, option),)
                 break
         else:

@@ -10,14 +10,14 @@ from symstein.algebra.vectors import Vector
 from symstein.derive.formulas.conditions import (
     Conditions,
     in_reading_order,
+    is_provable,
     solved,
     without_implied,
 )
 from symstein.derive.formulas.formula import Formula, Kind
 from symstein.derive.formulas.solving import Problem, solve
 from symstein.derive.search.cases import negation
-from symstein.derive.search.notebook import OutOfTime, maybe, notebook, time_limit
-from symstein.derive.search.prover import prove
+from symstein.derive.search.notebook import OutOfTime, notebook, time_limit
 from symstein.derive.verdicts.assumptions import check_sure, sure_flaws
 from symstein.derive.verdicts.steps import steps_of
 from symstein.errors import InputError, Stuck
@@ -46,7 +46,7 @@ def _for_sure(read: Expression) -> Conditions:
     for added in ((), roomy[0], signed, *((*least, *signed) for least in roomy)):
         within = context(*read.hypotheses, *added)
         absences = (absence for rule in read.sure_of for _, absence in sure_flaws(within, rule))
-        if all(maybe(prove, within, a) for a in absences) and within.entails(st.FALSE) is None:
+        if all(is_provable(within, a) for a in absences) and within.entails(st.FALSE) is None:
             return added
     setting = read.hypotheses, read.assumptions, read.law, read.sure_of, read.reading
     check_sure(Claim(st.TRUE, (), *setting))

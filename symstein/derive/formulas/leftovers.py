@@ -19,7 +19,8 @@ from symstein.kernel.theorem import Theorem
 
 def readable_integrals(within: Context, value: Expr) -> tuple[Expr, list[Theorem]]:
     """An equal value, and the theorems that make it so."""
-    value, facts = maybe(_merged, within, value) or (value, [])
+    merged = maybe(_merged, within, value)
+    value, facts = merged or (value, [])
     steps = {n: step for n in analytic_nodes(value) if (step := _with_short_integrand(within, n))}
     return replace(value, {n: result(step) for n, step in steps.items()}), [*facts, *steps.values()]
 

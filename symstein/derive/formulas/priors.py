@@ -11,6 +11,7 @@ from symstein.algebra.symbols import free, has_data
 from symstein.derive.formulas.conditions import (
     Conditions,
     in_reading_order,
+    is_provable,
     solved,
     without_implied,
 )
@@ -18,7 +19,6 @@ from symstein.derive.formulas.deriving import derived, formula_of, searching
 from symstein.derive.formulas.formula import Formula
 from symstein.derive.formulas.solving import Problem
 from symstein.derive.search.notebook import maybe
-from symstein.derive.search.prover import prove
 from symstein.errors import InputError
 from symstein.kernel.context import Context, context
 from symstein.language import read_expression, to_text
@@ -63,7 +63,7 @@ def analysed(prior: str, assume: str, seconds: float) -> Posterior:
     if curvature:
         rests_on = tuple(dict.fromkeys((*density.rests_on, *curvature.rests_on)))
         curvature = replace(curvature, rests_on=rests_on)
-    condition = curvature and maybe(_nonpositive, curvature, seconds / 6)
+    condition = maybe(_nonpositive, curvature, seconds / 6) if curvature else None
     written = None if condition is None else to_text(st.All(*condition))
     return Posterior(rule, density, curvature, written)
 
@@ -73,7 +73,7 @@ def _nonpositive(formula: Formula, seconds: float) -> Conditions | None:
     with searching(seconds):
         for condition in _sign_patterns(within, formula.term):
             here = within.assuming(*condition)
-            if here.entails(st.FALSE) is None and maybe(prove, here, st.le(formula.term, 0)):
+            if here.entails(st.FALSE) is None and is_provable(here, st.le(formula.term, 0)):
                 return in_reading_order(without_implied(within, condition))
     return None
 
