@@ -137,7 +137,7 @@ class _Problem:
 
     def solve(self) -> smt.Outcome:
         atoms = self.normal.atoms
-        integers = [index for index, atom in atoms.items() if atom.is_Symbol and atom.is_integer]
+        integers = [index for index, atom in atoms.items() if _is_whole(atom)]
         effort = self.question.effort
         return smt.solve(list(self.formulas), atoms, integers, len(self.flags), effort)
 
@@ -318,6 +318,11 @@ class _Problem:
                     self.used.add("Arb")
                     return 1 if lo > 0 else -1
         return None
+
+
+def _is_whole(atom: Expr) -> bool:
+    is_count = isinstance(atom, Total) and isinstance(atom.body, fn.Ind)
+    return is_count or bool(atom.is_Symbol and atom.is_integer)
 
 
 _domain = lru_cache(maxsize=1 << 14)(domain)
