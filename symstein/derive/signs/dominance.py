@@ -7,6 +7,7 @@ from sympy import S
 from symstein.algebra import statements as st
 from symstein.algebra.extended import compare
 from symstein.algebra.functions import Special
+from symstein.algebra.integrals import ChiSquared
 from symstein.algebra.statements import Statement
 from symstein.algebra.symbols import theta_theta
 from symstein.derive.search.notebook import first
@@ -20,7 +21,7 @@ def dominates(within: Context, goal: Statement) -> Theorem:
     weak = prove(within, goal.meaning().args[0])
     ways = [_strictly_everywhere, strictly_somewhere]
     # A proof that leans on the risk at 0, or on a Bayes rule, often meets a tie at 0.
-    if "variation diminishing" in weak.cited or goal.has(Special):
+    if "variation diminishing" in weak.cited or goal.has(Special, ChiSquared):
         ways.reverse()
     return first(*(partial(way, within, goal) for way in ways))
 
