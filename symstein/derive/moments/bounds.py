@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import partial
 from itertools import permutations
 
-from sympy import Expr, Mul, S, Symbol
+from sympy import Dummy, Expr, Mul, S, Symbol
 
 from symstein.algebra import functions as fn
 from symstein.algebra import statements as st
@@ -13,16 +13,18 @@ from symstein.algebra.calculus import derivative
 from symstein.algebra.integrals import ChiSquared, Integral
 from symstein.algebra.linear import split
 from symstein.algebra.statements import Statement
+from symstein.derive.laws.steps import aided
 from symstein.derive.search.notebook import first, maybe, remembered
 from symstein.derive.search.prover import ANALYTIC, analytic_nodes, found, learn, prove
 from symstein.derive.signs.integrands import plausible, sign_facts
 from symstein.derive.signs.routes import pointwise
 from symstein.derive.values.engine import worked_out
-from symstein.kernel.cited.integration import covariance, linearity
+from symstein.kernel.cited.integration import covariance, linearity, positivity, strict_positivity
 from symstein.kernel.cited.noncentral import stochastic_order
+from symstein.kernel.cited.signs import Span, rises_from_its_end
 from symstein.kernel.cited.spaces import Space, space_of
 from symstein.kernel.context import Context
-from symstein.kernel.theorem import Theorem, decide
+from symstein.kernel.theorem import Theorem, decide, particularise
 
 
 def above_a_tangent(within: Context, node: Integral, operator: str) -> Theorem | None:
@@ -44,13 +46,33 @@ def above_a_tangent(within: Context, node: Integral, operator: str) -> Theorem |
             return None
         parts = [(S.One, body), (-slope, curve)]
         step = learn(linearity(within, prove, space, gap, parts))
-        above = pointwise(within, space.integral(gap), operator)
+        above = first(
+            partial(_by_convexity, within, space, gap, point, operator),
+            partial(pointwise, within, space.integral(gap), operator),
+        )
         centred = point != n - 2 or within.holds(st.eq(lam, 0))
         rest = prove(within, (st.eq if centred else st.ge)(space.integral(curve), 0))
         goal = st.Relation(operator, 0, node)
         return decide(within, goal, step, above, rest, reason="Jensen's inequality")
 
     return first(*(partial(touching, *item) for item in curves.items()))
+
+
+def _by_convexity(
+    within: Context, space: Space, gap: Expr, point: Expr, operator: str
+) -> Theorem | None:
+    """The sign of the mean of a smooth function that rises both ways from 0 at a point."""
+    if gap.has(*fn.KINKS) or gap.is_rational_function(space.point):
+        return None
+    t, strictly = Dummy("t", positive=True), operator == "<"
+    curve, facts = substitute(gap, {space.point: t}), []
+    for span, side in ((Span(t, point, S.Infinity), 1), (Span(t, S.Zero, point), -1)):
+        rise = rises_from_its_end(within, prove, curve, span, side, strictly)
+        throughout = decide(within, st.conjuncts(rise.conclusion)[0], rise)
+        facts.append(particularise(throughout, space.point))
+    signs = [decide(within, st.Relation(o, 0, gap), *facts) for o in {"<=", operator}]
+    schema = strict_positivity if strictly else positivity
+    return schema(within, aided(*signs), space, gap)
 
 
 def by_monotonicity(within: Context, goal: Statement) -> Theorem | None:
@@ -77,7 +99,8 @@ def _is_plain_mean(node: Expr) -> bool:
 def _direction(within: Context, function: Expr, t: Symbol) -> int | None:
     """1 if the function rises on the positive axis, and -1 if it falls."""
     for sign in (1, -1):
-        if plausible(within, sign * derivative(function, t)):
+        slope = sign * derivative(function, t)
+        if within.holds(st.ge(slope, 0)) if slope.has(fn.Unknown) else plausible(within, slope):
             if maybe(prove, within, st.Increasing(sign * function, t, 0, S.Infinity)):
                 return sign
     return None

@@ -14,9 +14,10 @@ from symstein.algebra.symbols import free
 from symstein.balls import enclose
 from symstein.derive.search.notebook import first, maybe
 from symstein.derive.search.prover import ANALYTIC, learn, prove
+from symstein.derive.signs.comparisons import by_values
 from symstein.derive.signs.integrands import plausible
 from symstein.derive.special.samples import sign_at
-from symstein.derive.values.engine import result, value_of
+from symstein.derive.values.engine import result
 from symstein.derive.values.pieces import breakpoints, in_terms_of, inside, on, zeros
 from symstein.errors import Stuck
 from symstein.kernel.cited import tables
@@ -47,9 +48,7 @@ def from_the_central_mean(within: Context, node: Integral, operator: str) -> The
     central = Integral(body, space.point, ChiSquared(n, 0))
 
     def compared(rising: Expr, at_zero: str) -> Theorem:
-        if not plausible(within, result(value_of(within, central))):
-            raise Stuck("the mean is negative at noncentrality 0")
-        start = prove(within, st.Relation(at_zero, 0, central))
+        start = first(partial(by_values, within, st.Relation(at_zero, 0, central)))
         step = one_sign_change(within, prove, node, rising, n, at_zero != operator)
         return decide(within, goal, start, step)
 

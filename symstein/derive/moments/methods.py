@@ -2,7 +2,7 @@
 
 from symstein.algebra import statements as st
 from symstein.algebra.extended import Extended
-from symstein.algebra.integrals import ChiSquared, Diff, Expectation, Limit, Poisson
+from symstein.algebra.integrals import ChiSquared, Counting, Diff, Expectation, Limit, Poisson
 from symstein.derive.moments import (
     bounds,
     closed,
@@ -23,6 +23,7 @@ FIRST = Methods(
     tactics={st.Increasing: [noncentrality.rises], Extended: [plain.before_all_else]},
     moves={
         ChiSquared: [variables.entangled, variables.without_slope],
+        Counting: [variables.as_noncentral_mean],
         Diff: [noncentrality.slope],
         Limit: [noncentrality.limit_far_out, noncentrality.limit_of_closed_form],
     },
@@ -33,7 +34,11 @@ FIRST = Methods(
             radial.against_the_harmonic_rule,
             radial.in_both_variables,
         ],
-        ChiSquared: [crossing.from_the_central_mean, bounds.above_a_tangent],
+        ChiSquared: [
+            crossing.from_the_central_mean,
+            crossing.by_first_terms_and_tail,
+            bounds.above_a_tangent,
+        ],
         Poisson: [after(inner_integrals), power_by_power],
     },
 )
@@ -41,5 +46,4 @@ LAST = Methods(
     identities=[closed.by_closed_forms],
     inequalities=[closed.by_closed_forms],
     tactics={Extended: [plain.through_the_plain_rule, plain.if_finite_or_not]},
-    routes={ChiSquared: [crossing.by_first_terms_and_tail]},
 )

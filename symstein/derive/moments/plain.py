@@ -11,11 +11,15 @@ from symstein.algebra.extended import Extended
 from symstein.algebra.integrals import Risk
 from symstein.algebra.statements import Statement
 from symstein.algebra.symbols import free, has_coordinate, has_data, is_pointwise, uu
+from symstein.derive.moments.radial import given_the_length
 from symstein.derive.search.notebook import first, fork
 from symstein.derive.search.prover import ANALYTIC, prove
+from symstein.derive.signs.comparisons import by_one_integral
 from symstein.kernel.context import Context
 from symstein.kernel.theorem import Theorem, Unproved, decide
 from symstein.models.laws import Normal
+
+_CUTS = (fn.Pos, fn.Ind)
 
 
 def _is_bound_on_a_risk(goal: Statement) -> bool:
@@ -30,9 +34,6 @@ def _untruncated(rule: Expr) -> Expr:
     return replace(rule, cuts)
 
 
-_CUTS = (fn.Pos, fn.Ind)
-
-
 def through_the_plain_rule(within: Context, goal: Statement) -> Theorem | None:
     if not _is_bound_on_a_risk(goal) or (goal.rhs.has(*fn.KINKS) and goal.rhs.has(Risk)):
         return None
@@ -41,8 +42,9 @@ def through_the_plain_rule(within: Context, goal: Statement) -> Theorem | None:
         return None
 
     def chain(gain: str, bound: str) -> Theorem:
-        links = (Extended(bound, plain, goal.rhs), Extended(gain, goal.lhs, plain))
-        return decide(within, goal, *(prove(within, link) for link in links))
+        link = st.Relation(gain, goal.lhs, plain)
+        better = first(partial(by_one_integral, within, link, given_the_length))
+        return decide(within, goal, better, prove(within, Extended(bound, plain, goal.rhs)))
 
     if goal.operator == "<=":
         return chain("<=", "<=")

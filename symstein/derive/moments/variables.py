@@ -8,8 +8,11 @@ from symstein.algebra.binding import outer_nodes, substitute
 from symstein.algebra.integrals import ChiSquared, Integral
 from symstein.algebra.linear import split
 from symstein.algebra.symbols import free
-from symstein.derive.search.prover import ANALYTIC, learn, prove
+from symstein.derive.search.prover import ANALYTIC, analytic_nodes, learn, prove
 from symstein.derive.values.engine import result
+from symstein.derive.values.general import scaled
+from symstein.derive.values.means import as_poisson_mean
+from symstein.kernel.cited import tables
 from symstein.kernel.cited.integration import linearity
 from symstein.kernel.cited.noncentral import chi_squared_by_parts, chi_squared_sum, sum_and_share
 from symstein.kernel.cited.spaces import space_of
@@ -35,6 +38,24 @@ def entangled(within: Context, node: Integral) -> Theorem | None:
     on_a_ray = within.tidy(substitute(body, {v: s * v, w: s * w}))
     apart = all(free(part) <= free(node) | {s} for part in split(on_a_ray, lambda e: s in free(e)))
     return sum_and_share(within, prove, node) if apart else None
+
+
+def as_noncentral_mean(within: Context, node: Integral) -> Theorem | None:
+    """A Poisson series of central means, two degrees of freedom apart, is a noncentral mean."""
+    step = as_poisson_mean(within, node) if node.args[0].has(ChiSquared) else None
+    if step is None:
+        return None
+    series = space_of(result(step))
+    term = series.body(result(step))
+    (central, *others) = analytic_nodes(term)
+    if others or not isinstance(central, Integral) or series.varies(factor := term / central):
+        return None
+    degrees = substitute(central.measure.args[0], {series.point: 0})
+    law = ChiSquared(degrees, 2 * result(step).measure.args[0])
+    mean = Integral(*central.args[:2], law)
+    mixture = learn(tables.poisson_mixture(within, prove, mean))
+    same = scaled(within, result(step), factor, series.body(result(mixture)))
+    return decide(within, st.eq(node, factor * mean), step, mixture, same)
 
 
 def without_slope(within: Context, node: Integral) -> Theorem | None:

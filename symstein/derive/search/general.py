@@ -14,7 +14,7 @@ from symstein.algebra.integrals import (
 )
 from symstein.derive.search.methods import Methods
 from symstein.derive.signs import comparisons, dominance, monotone
-from symstein.derive.signs.routes import after
+from symstein.derive.signs.routes import after, where_stein_fails
 from symstein.derive.values import expectations, finiteness, general, limits, line, means, stein
 
 _INNER = (general.tidy_measure, general.inner_integrals)
@@ -64,7 +64,7 @@ GENERAL = Methods(
             after(general.inner_integrals),
             after(stein.unbiased_form),
             after(stein.along_spheres),
-            after(expectations.to_chi_squared),
+            after(where_stein_fails),
             after(stein.in_x_and_u),
             after(expectations.by_variance),
             after(stein.in_x),

@@ -67,7 +67,8 @@ def by_values(within: Context, goal: Statement) -> Theorem | None:
     if (theorem := maybe(decide, within, goal, *facts)) is not None:
         return theorem
     if simpler != goal:
-        return decide(within, goal, *facts, prove(within, simpler))
+        closer = maybe(_by_enclosures, within, simpler) or prove(within, simpler)
+        return decide(within, goal, *facts, closer)
     if goal.operator == "=":
         raise Unproved(goal, within)
     signs = [fact for node in analytic_nodes(goal) for fact in sign_facts(within, node)]
@@ -79,7 +80,9 @@ def by_values(within: Context, goal: Statement) -> Theorem | None:
 def _by_enclosures(within: Context, goal: Statement) -> Theorem | None:
     """With a number for every symbol, ball arithmetic may tell the sides apart."""
     difference = goal.rhs - goal.lhs
-    if goal.has(Expectation, Unknown) or any(free(within.tidy(s)) for s in free(difference)):
+    if goal.operator == "=" or not goal.has(Integral) or goal.has(Expectation, Unknown):
+        return None
+    if any(free(within.tidy(s)) for s in free(difference)):
         return None
     finite = [prove(within, Defined(side)) for side in goal.args[1:]]
     return decide(within, goal, *finite, evaluate(within, difference, ROUGH_BITS))

@@ -6,9 +6,10 @@ from sympy import Expr
 
 from symstein.algebra import statements as st
 from symstein.derive.search.methods import Move, Route, routes_for
-from symstein.derive.search.notebook import first, remembered
+from symstein.derive.search.notebook import first, maybe, remembered
 from symstein.derive.search.prover import learn, prove
 from symstein.derive.signs import integrands
+from symstein.derive.values import expectations, stein
 from symstein.derive.values.engine import result
 from symstein.kernel.cited.integration import linearity
 from symstein.kernel.cited.spaces import space_of
@@ -39,6 +40,12 @@ def after(move: Move) -> Route:
         return decide(within, st.Relation(operator, 0, node), step, simpler)
 
     return route
+
+
+def where_stein_fails(within: Context, node: Expr) -> Theorem | None:
+    """Go to chi-squared means with theta . x still in place only if it cannot be traded away."""
+    traded = maybe(_made, stein.unbiased_form, within, node)
+    return expectations.to_chi_squared(within, node) if traded is None else None
 
 
 @remembered

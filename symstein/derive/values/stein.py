@@ -61,7 +61,12 @@ def zero_mean(within: Context, law: Law, flow: Flow, tangent: bool = False) -> T
     if theorem := by_parts_on_faces(within, law, flow, weight, envelope):
         return theorem
     poles = poles_of(flow.along_x.coordinate + flow.along_u)
-    return first(*(partial(by_parts, within, prove, law, flow, weight, q, envelope) for q in poles))
+    envelopes = [envelope]
+    if envelope is not None and isinstance(law, Normal) and not tangent:
+        # The derivative may have no sign where the whole divergence has one.
+        envelopes.append(-flow.outward)
+    attempts = ((q, e) for e in envelopes for q in poles)
+    return first(*(partial(by_parts, within, prove, law, flow, weight, *a) for a in attempts))
 
 
 def cross_field(body: Expr) -> Vector | None:

@@ -9,6 +9,7 @@ from symstein.algebra.calculus import derivative
 from symstein.algebra.domains import explicit, smooth_at
 from symstein.algebra.extended import Same
 from symstein.algebra.integrals import ChiSquared, Diff, Integral, Poisson, integral
+from symstein.algebra.linear import split
 from symstein.algebra.statements import Defined, Implies, Statement
 from symstein.algebra.symbols import free, free_in, is_pointwise
 from symstein.errors import Stuck
@@ -161,37 +162,52 @@ def _parameters(node: Integral) -> tuple[tuple[Expr, ...], tuple[Expr, ...]]:
     return node.measure.args, node.args[0].measure.args
 
 
-def _agree(given: Given, node: Integral, body: Expr, value: Expr) -> Statement:
-    """Two iterated integrals of one integrand agree if it has one sign, or is integrable."""
-    if given.holds(st.ge(body, 0)) or given.holds(st.le(body, 0)):
-        return Same(node, value)
-    raise Stuck("the integrand has no known sign")
+def _has_one_sign(given: Given, body: Expr) -> bool:
+    """Then two iterated integrals of it agree, finite or not."""
+    return given.holds(st.ge(body, 0)) or given.holds(st.le(body, 0))
 
 
 @cited("polar decomposition")
 def chi_squared_sum(given: Given, node: Integral, profile: Expr, s: Symbol) -> Statement:
     """Independent chi-squared variables add, in degrees of freedom and in noncentrality.
 
-    The integrand is `profile` at s = their sum, and has one sign.
+    The integrand is `profile` at s = their sum.
     """
     outer, inner, body = _pair(given, node)
     if not s.is_positive or s in free(node) or {outer.point, inner.point} & (free(profile) - {s}):
         raise Stuck("not a function of the sum alone")
     given.require(st.eq(body, substitute(profile, {s: outer.point + inner.point})))
     parameters = (a + b for a, b in zip(*_parameters(node), strict=True))
-    return _agree(given, node, body, Integral(profile, s, ChiSquared(*parameters)))
+    value = Integral(profile, s, ChiSquared(*parameters))
+    if _has_one_sign(given, body):
+        return Same(node, value)
+    given.require(Defined(value))
+    return st.eq(node, value)
 
 
 @cited("polar decomposition")
 def sum_and_share(given: Given, node: Integral) -> Statement:
     """Of two independent central chi-squared variables, the sum is independent of the share that
-    the first has in it, which has a Beta law. The integrand has one sign.
+    the first has in it, which has a Beta law.
     """
     outer, inner, body = _pair(given, node)
     (m, first), (n, second) = _parameters(node)
     given.require(st.eq(first, 0), st.eq(second, 0))
     s, b = Dummy("s", positive=True), Dummy("b", positive=True)
-    split = substitute(body, {outer.point: s * b, inner.point: s * (1 - b)})
+    moved = substitute(body, {outer.point: s * b, inner.point: s * (1 - b)})
     density = b ** (m / 2 - 1) * (1 - b) ** (n / 2 - 1) / fn.beta(m / 2, n / 2)
-    given_share = Integral(split, s, ChiSquared(m + n, 0))
-    return _agree(given, node, body, integral(given_share * density, b, S.Zero, S.One))
+    total = ChiSquared(m + n, 0)
+
+    def over_shares(function: Expr) -> Expr:
+        return integral(function * density, b, S.Zero, S.One)
+
+    value = over_shares(Integral(moved, s, total))
+    if _has_one_sign(given, body):
+        return Same(node, value)
+    given.require(Defined(body))
+    apart = given.context.assuming(st.lt(b, 1)).tidy(moved)
+    for of_sum, of_share in split(apart, lambda part: s in free(part)).items():
+        if b in free(of_sum):
+            raise Stuck("the integrand is not known to be integrable")
+        given.require(Defined(Integral(of_sum, s, total)), Defined(over_shares(of_share)))
+    return st.eq(node, value)
