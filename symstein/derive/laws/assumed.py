@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from sympy import Dummy, Expr
+from sympy import Dummy, Expr, S
 
 from symstein.algebra import statements as st
 from symstein.algebra.binding import Bound
@@ -13,7 +13,9 @@ from symstein.algebra.vectors import x
 from symstein.derive.search.notebook import first, maybe, remembered
 from symstein.derive.search.prover import analytic_nodes, found, learn, prove
 from symstein.derive.signs.integrands import weakly
-from symstein.derive.values.engine import already_known, value_of
+from symstein.derive.values.engine import already_known, result, value_of
+from symstein.derive.values.general import inner_integrals
+from symstein.kernel.cited.spherical import given_variance
 from symstein.kernel.context import Context, context
 from symstein.kernel.theorem import Theorem, decide, discharge
 from symstein.models.laws import AnyMixture, StudentT
@@ -85,3 +87,17 @@ def whatever_the_variance(within: Context, goal: Statement) -> Theorem | None:
     facts = prove(heavy, st.Infinite(goal.rhs, 1)), weakly(heavy, goal.lhs)
     trivial = decide(heavy, goal, *facts, reason="x has infinite risk, which no rule exceeds")
     return decide(within, goal, bounded, discharge(within, otherwise, trivial), reason="cases")
+
+
+def heavy_tailed(within: Context, goal: Statement) -> Theorem | None:
+    """A polynomial moment of a mixture is infinite if a moment of its variance is."""
+    node = goal.args[0] if isinstance(goal, st.Infinite) else goal.lhs
+    if not (isinstance(node, Expectation) and isinstance(node.law, StudentT | AnyMixture)):
+        return None
+    if isinstance(goal, st.Comparison) and (goal.operator, goal.rhs) != ("=", S.Infinity):
+        return None
+    if not node.body.is_polynomial(*free(node.body)):
+        return None
+    mixed = given_variance(within, prove, Expectation(node.body, node.law), False)
+    step = inner_integrals(within, result(mixed))
+    return step and decide(within, goal, mixed, step, prove(within, st.Infinite(result(step), 1)))

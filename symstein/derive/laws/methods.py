@@ -2,9 +2,10 @@
 
 from symstein.algebra import statements as st
 from symstein.algebra.extended import Extended
-from symstein.algebra.integrals import Expectation, Lebesgue
+from symstein.algebra.integrals import Diff, Expectation, Lebesgue
 from symstein.derive.laws import (
     assumed,
+    mixtures,
     moments,
     positive_part,
     shrinkage,
@@ -18,17 +19,19 @@ FIRST = Methods(
     identities=[tails.with_q, moments.in_the_generator],
     tactics={
         st.Defined: [assumed.by_assumption],
-        st.Increasing: [spreading.with_the_size, tails.q_rises],
-        Extended: [assumed.whatever_the_variance],
+        st.Increasing: [spreading.with_the_size, mixtures.q_rises],
+        Extended: [assumed.whatever_the_variance, assumed.heavy_tailed],
+        st.Infinite: [assumed.heavy_tailed],
     },
     moves={
         Expectation: [moments.by_directions, moments.by_shells],
-        Lebesgue: [tails.across_the_edges, tails.of_a_mixture],
+        Lebesgue: [tails.across_the_edges, mixtures.tail],
+        Diff: [mixtures.slope],
     },
     routes={Expectation: [positive_part.leaning, shrinkage.pays]},
 )
 LAST = Methods(
-    inequalities=[tails.by_hazard],
+    inequalities=[tails.by_hazard, mixtures.by_tilting],
     moves={Expectation: [moments.by_quadrature]},
     routes={Expectation: [spheres.by_divergence]},
 )

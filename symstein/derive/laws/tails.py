@@ -10,11 +10,10 @@ from symstein.algebra import statements as st
 from symstein.algebra.binding import replace, substitute
 from symstein.algebra.calculus import derivative
 from symstein.algebra.extended import Same
-from symstein.algebra.integrals import Expectation, Integral, Lebesgue, Risk, UnknownLaw
+from symstein.algebra.integrals import Expectation, Integral, Lebesgue, Risk
 from symstein.algebra.statements import Statement
 from symstein.algebra.symbols import free, theta_theta, uu
 from symstein.algebra.vectors import Vector, dot, theta, x
-from symstein.derive.laws.steps import by_pairs
 from symstein.derive.search.notebook import first
 from symstein.derive.search.prover import analytic_nodes, learn, prove
 from symstein.derive.signs.comparisons import by_one_integral
@@ -22,7 +21,7 @@ from symstein.derive.values import general, stein
 from symstein.derive.values.engine import result, value_of
 from symstein.derive.values.pieces import breakpoints
 from symstein.kernel.cited.divergence import Flow, weighted_divergence
-from symstein.kernel.cited.integration import fubini, linearity, monotonicity
+from symstein.kernel.cited.integration import linearity, monotonicity
 from symstein.kernel.cited.line import antiderivative
 from symstein.kernel.cited.spaces import Space, space_of
 from symstein.kernel.context import Context
@@ -30,7 +29,7 @@ from symstein.kernel.theorem import Theorem, decide, discharge
 from symstein.models.laws import Normal
 
 
-def _is_tail(node: Expr) -> bool:
+def is_tail(node: Expr) -> bool:
     if not (isinstance(node, Integral) and isinstance(node.measure, Lebesgue)):
         return False
     return bool(node.measure.args[1] == S.Infinity and free(node.measure.args[0]))
@@ -39,7 +38,7 @@ def _is_tail(node: Expr) -> bool:
 def across_the_edges(within: Context, node: Integral) -> Theorem | None:
     """The tail of a generator with kinks, from a point that may lie on any side of them."""
     body, variable, start = *node.args[:2], node.measure.args[0]
-    if not (_is_tail(node) and start.is_Dummy and start.is_positive and body.has(*fn.KINKS)):
+    if not (is_tail(node) and start.is_Dummy and start.is_positive and body.has(*fn.KINKS)):
         return None
     if any(start in free(term) for term in (body, *within.hypotheses)):
         return None
@@ -54,13 +53,6 @@ def across_the_edges(within: Context, node: Integral) -> Theorem | None:
     value = Add(pieces[-1], *(fn.Ind(edge - start) * (a - b) for edge, (a, b) in steps))
     parts = (discharge(within, case, fact) for case, fact in zip(cases, facts, strict=True))
     return decide(within, st.eq(node, value), *parts, reason="cases")
-
-
-def of_a_mixture(within: Context, node: Integral) -> Theorem | None:
-    """The tail of a mixture of generators is the mixture of their tails."""
-    inside = node.args[0]
-    mixed = isinstance(inside, Integral) and isinstance(inside.measure, UnknownLaw)
-    return fubini(within, prove, node) if mixed and node.measure.args[1] == S.Infinity else None
 
 
 def with_q(within: Context, goal: Statement) -> Theorem | None:
@@ -112,7 +104,7 @@ def _with_q_worked_out(within: Context, node: Expectation) -> Theorem | None:
 def by_hazard(within: Context, goal: Statement) -> Theorem | None:
     """If the decay rate -f'/f rises, the tail of f is at most f over that rate; and conversely."""
     nodes = analytic_nodes(goal)
-    if len(nodes) != 1 or not _is_tail(nodes[0]) or nodes[0].args[0].has(Integral, fn.Unknown):
+    if len(nodes) != 1 or not is_tail(nodes[0]) or nodes[0].args[0].has(Integral, fn.Unknown):
         return None
     (node,) = nodes
     space, start = space_of(node), node.measure.args[0]
@@ -129,14 +121,3 @@ def by_hazard(within: Context, goal: Statement) -> Theorem | None:
         linearity(within, prove, space, rate * height, [(rate, height)]),
     ]
     return decide(within, goal, *facts, reason="the decay rate of the generator is monotone")
-
-
-def q_rises(within: Context, goal: Statement) -> Theorem | None:
-    """Under an unknown mixture Q has no formula to differentiate, so compare two of its values."""
-    if not goal.has(UnknownLaw) or not any(map(_is_tail, analytic_nodes(goal.at(goal.fresh())))):
-        return None
-
-    def compare(pair: Context, s: Expr, t: Expr) -> list[Theorem]:
-        return [prove(pair, st.le(goal.at(s), goal.at(t)))]
-
-    return by_pairs(within, goal, compare, "a monotone likelihood ratio")

@@ -46,7 +46,9 @@ def radial(within: Context, node: Expectation, in_the_generator: bool = False) -
 
 def by_variance(within: Context, node: Expectation) -> Theorem | None:
     mixed = isinstance(node.law, ScaleMixture) and not isinstance(node.law, Normal)
-    return given_variance(within, prove, node) if mixed else None
+    if not mixed:
+        return None
+    return first(*(partial(given_variance, within, prove, node, ok) for ok in (True, False)))
 
 
 def to_chi_squared(within: Context, node: Expectation) -> Theorem | None:

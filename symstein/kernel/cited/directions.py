@@ -52,6 +52,9 @@ def iterated_mean(given: Given, node: Expectation, about_origin: bool = False) -
     if not (law.has_density or isinstance(law, Sphere)) or (about_origin and not law.has_density):
         raise Stuck("the law of the radius is unknown")
     given.require(Space(law).conditions())
+    if Space(law).support != st.TRUE:
+        # Off the support too, or the density might cancel where it is 0.
+        given.require(Defined(node.body))
     centred = given.holds(st.eq(theta_theta, 0))
     body = node.body * (law.generator(law.squared_radius) if law.has_density else 1)
     # The squared length of x, or of x - theta, and its inner product with theta.
