@@ -1,9 +1,8 @@
 """Comparing sums over the coordinates, term by term."""
 
-from collections.abc import Callable
 from functools import partial
 
-from sympy import Basic, Expr
+from sympy import Basic, Expr, S
 
 from symstein.algebra import functions as fn
 from symstein.algebra import statements as st
@@ -25,6 +24,7 @@ from symstein.derive.coordinates.means import has_random_sum, is_separable
 from symstein.derive.coordinates.profile import from_its_ends
 from symstein.derive.coordinates.terms import MEAN, for_the_coordinate, for_the_threshold, summand
 from symstein.derive.search.cases import negation
+from symstein.derive.search.methods import Tactic
 from symstein.derive.search.notebook import first
 from symstein.derive.search.prover import ANALYTIC, analytic_nodes, prove
 from symstein.derive.values.engine import worked_out
@@ -67,9 +67,7 @@ def _on_a_line(goal: Statement) -> Statement:
     return on_line
 
 
-def _past_kinks(
-    within: Context, goal: Statement, then: Callable[[Context, Statement], Theorem | None]
-) -> Theorem | None:
+def _past_kinks(within: Context, goal: Statement, then: Tactic) -> Theorem | None:
     """Take the two sides of each kink, such as that of min(|theta|^2, p), one at a time."""
     kink = next((n for n in outer_nodes(goal) if isinstance(n, fn.KINKS) and free(n)), None)
     if kink is None or is_pointwise(kink):
@@ -78,13 +76,24 @@ def _past_kinks(
         smooth = _past_kinks(within, replace(goal, {kink: resolved}), then)
         return smooth and decide(within, goal, smooth)
     above = st.gt(kink.args[0], 0)
-    if within.holds(above) or within.holds(negation(above)) or not _is_plain(kink.args[0]):
+    if within.holds(above) or within.holds(negation(above)):
         return then(within, goal)
+    if not _is_plain(kink.args[0]):
+        return _on_both_branches(within, goal, kink, then)
     cases = [
         discharge(within, case, first(partial(_past_kinks, within.assuming(case), goal, then)))
         for case in (above, negation(above))
     ]
     return decide(within, goal, *cases, reason="cases")
+
+
+def _on_both_branches(within: Context, goal: Statement, kink: Expr, then: Tactic) -> Theorem | None:
+    """A bound by a minimum is a bound by each of its terms, wherever the kink may lie."""
+    if not isinstance(kink, fn.Pos):
+        return then(within, goal)
+    branches = (replace(goal, {kink: value}) for value in (S.Zero, kink.args[0]))
+    facts = [first(partial(_past_kinks, within, branch, then)) for branch in branches]
+    return decide(within, goal, *facts)
 
 
 def _is_plain(z: Expr) -> bool:

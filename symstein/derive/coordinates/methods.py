@@ -9,8 +9,10 @@ from symstein.derive.coordinates import (
     identity,
     means,
     orthant,
+    profile,
     routes,
     steps,
+    sums,
 )
 from symstein.derive.search.methods import Methods
 
@@ -21,11 +23,14 @@ FIRST = Methods(
     inequalities=[
         routes.corner_has_mass,
         routes.loss_by_loss,
+        routes.mean_by_mean,
         routes.past_the_projection,
+        sums.by_squares,
         *_RELATIONS,
     ],
     tactics={
         st.Defined: [orthant.converges, steps.on_part_of_the_line],
+        st.Increasing: [profile.rises_in_closed_form],
         Admissible: [admissibility.by_blyth],
         Dominates: [routes.strictly_at_the_vertex],
     },
@@ -47,5 +52,6 @@ FIRST = Methods(
     },
 )
 LAST = Methods(
+    inequalities=[sums.by_cauchy_schwarz],
     moves={Expectation: [means.along_a_direction, means.in_one_dimension]},
 )

@@ -93,6 +93,15 @@ def term_by_term(within: Context, node: Expectation, operator: str) -> Theorem |
     return None if facts is None else decide(within, st.Relation(operator, 0, node), *facts)
 
 
+def mean_by_mean(within: Context, goal: Statement) -> Theorem | None:
+    """Two means of sums, whose terms compare at every x."""
+    means = analytic_nodes(goal)
+    if len(means) != 2 or not all(type(node) is Expectation for node in means):
+        return None
+    applies = any(has_random_sum(node.body) for node in means)
+    return by_one_integral(within, goal, term_by_term) if applies else None
+
+
 def on_the_faces(within: Context, node: Expectation, operator: str) -> Theorem | None:
     """Trade the term in theta for a divergence on each orthant, and read off the sign."""
     if not is_on_faces(node.body):
