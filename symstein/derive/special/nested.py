@@ -1,12 +1,13 @@
 """Noncentral means inside an integral or a rule, brought to closed form where they stand."""
 
-from sympy import Dummy, Expr, S, exp
+from sympy import Add, Dummy, Expr, S, exp
 
 from symstein.algebra import functions as fn
 from symstein.algebra import statements as st
 from symstein.algebra.binding import replace, rewrite, substitute
 from symstein.algebra.extended import Same
 from symstein.algebra.integrals import Integral, Risk
+from symstein.algebra.linear import split
 from symstein.algebra.statements import Statement
 from symstein.algebra.symbols import has_data
 from symstein.derive.moments.closed import closed_form, is_noncentral
@@ -55,10 +56,18 @@ def _at_the_data(within: Context, mean: Integral) -> Theorem:
     return decide(within, st.eq(mean, value), particularise(theorem, noncentrality))
 
 
+def _term_by_term(within: Context, rule: Expr) -> Expr:
+    """The rule with its common factors cancelled, and its special functions left as they are."""
+    masks = {node: Dummy(positive=True) for node in rule.atoms(fn.Special) if has_data(node)}
+    terms = split(within.tidy(replace(rule, masks)), lambda part: part.has(*masks.values()))
+    plain = Add(*(part * within.tidy(coefficient) for part, coefficient in terms.items()))
+    return substitute(plain, {mask: node for node, mask in masks.items()})
+
+
 def _explicit(within: Context, risk: Risk) -> Theorem:
     means = {node: _at_the_data(within, node) for node in analytic_nodes(risk.args[0])}
     rule = replace(risk.args[0], {node: fact.conclusion.rhs for node, fact in means.items()})
-    closed = Risk(within.tidy(rule), risk.law)
+    closed = Risk(_term_by_term(within, rule), risk.law)
 
     def prover(inside: Context, goal: Statement) -> Theorem:
         return decide(inside, goal, *means.values()) if has_data(goal) else prove(inside, goal)

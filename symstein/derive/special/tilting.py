@@ -12,9 +12,9 @@ from symstein.algebra.binding import Binder, Scope, outer_nodes
 from symstein.algebra.calculus import derivative
 from symstein.algebra.integrals import Lebesgue
 from symstein.algebra.statements import Statement
-from symstein.algebra.symbols import is_pointwise
-from symstein.derive.search.notebook import first, fork, maybe
-from symstein.derive.search.prover import learn, prove
+from symstein.algebra.symbols import free, is_pointwise
+from symstein.derive.search.notebook import first, maybe
+from symstein.derive.search.prover import by_cases, learn, prove
 from symstein.derive.special.samples import may_be_positive
 from symstein.derive.values.engine import result
 from symstein.derive.values.general import on_support
@@ -78,6 +78,14 @@ class _Tilts:
         return f if self.inside.holds(st.ge(derivative(f, self.space.point), 0)) else -f
 
 
+def _solved(gap: Expr) -> Statement:
+    """gap = 0, as a value for one of its real symbols where it is linear in one."""
+    for symbol in sorted(free(gap), key=lambda s: (bool(s.is_integer), s.name)):
+        if (slope := derivative(gap, symbol)).is_Rational and slope != 0:
+            return st.eq(symbol, (symbol - gap / slope).expand())
+    return st.eq(gap, 0)
+
+
 def by_covariance(within: Context, goal: Statement) -> Theorem | None:
     """Products of contiguous functions compare by the covariance inequality."""
     kinds = (fn.Hyp1F1, fn.Hyp2F1)
@@ -99,7 +107,7 @@ def by_covariance(within: Context, goal: Statement) -> Theorem | None:
             return None
         a, b, z = lowest.args
         if within.holds(st.ge(b, a + 1)) and not within.holds(st.gt(b, a + 1)):
-            raise fork(st.gt(b, a + 1))
+            return by_cases(within, goal, [st.gt(b, a + 1), _solved(b - a - 1)])
         return with_forms([fn.Hyp1F1(a + i, b + j, z) for i, j in ((0, 0), (1, 0), (1, 1), (2, 1))])
 
     own = nodes if len(nodes) <= MAX_FUNCTIONS else []

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import partial
 from itertools import product
 
 from sympy import Dummy, S
@@ -13,7 +12,7 @@ from symstein.algebra.functions import Special
 from symstein.algebra.integrals import Expectation
 from symstein.algebra.statements import Statement
 from symstein.algebra.symbols import has_data, real
-from symstein.derive.search.notebook import first, maybe
+from symstein.derive.search.notebook import maybe
 from symstein.derive.search.prover import ANALYTIC, analytic_nodes, found, prove
 from symstein.derive.signs.monotone import at_pair
 from symstein.kernel.cited.integration import rescaling
@@ -81,16 +80,13 @@ def meeting_its_hypotheses(instance: Instance, name: str, *theorems: Theorem) ->
     """An instance whose hypotheses on a function were shown at each positive argument."""
     general = [_for_all(theorem, name) for theorem in theorems]
 
-    def from_lemma(within: Context, premise: st.ForAll, lemma: Theorem) -> Theorem | None:
-        t = premise.fresh()
-        if premise.at(t).atoms(Special) != lemma.conclusion.at(t).atoms(Special):
-            return None
-        origin = prove(within, st.Implies(st.eq(t, 0), premise.at(t)))
-        return generalise(decide(within, premise.at(t), particularise(lemma, t), origin), t)
-
     def prover(within: Context, premise: Statement) -> Theorem:
-        if isinstance(premise, st.ForAll) and not premise.has(st.Defined):
-            return first(*(partial(from_lemma, within, premise, lemma) for lemma in general))
-        return prove(within, premise)
+        if not isinstance(premise, st.ForAll):
+            return prove(within, premise)
+        t = premise.fresh()
+        body = premise.at(t)
+        apt = (g for g in general if g.conclusion.at(t).atoms(Special) == body.atoms(Special))
+        origin = decide(within, st.Implies(st.eq(t, 0), body))
+        return generalise(decide(within, body, origin, *(particularise(g, t) for g in apt)), t)
 
     return replace(instance, prover=prover)
