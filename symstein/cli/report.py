@@ -33,7 +33,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--study", action="store_true", help="take the subjects as estimators to study")
     writing.add_arguments(parser)
     study.add_setting(parser)
-    options.add_timeout(parser)
+    options.add_timeout(parser, default=30)
 
 
 def run(arguments: Namespace) -> Exit:

@@ -31,7 +31,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add_setting(parser)
     parser.add_argument("--plot", type=Path, metavar="FILE", help="a .png, .svg or .pdf file")
     writing.add_arguments(parser)
-    options.add_timeout(parser)
+    options.add_timeout(parser, default=30)
     options.add_json(parser)
 
 

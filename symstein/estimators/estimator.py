@@ -96,7 +96,7 @@ class Estimator:
     def assuming(self, assume: str = "") -> str:
         """These assumptions, after the rule's own and the ranges of its parameters."""
         ranges = (c for c in self.parsed.conditions if isinstance(c, Relation))
-        own = [to_text(c) for c in ranges if not is_pointwise(c)]
+        own = [to_text(c) for c in ranges if free(c) and not is_pointwise(c)]
         return "\n".join(filter(None, (self.assume, *own, assume)))
 
     def minimax_region(

@@ -79,7 +79,7 @@ def study(
     assume: str = "",
     values: Mapping[str, Any] | None = None,
     max_norm: float | None = None,
-    timeout: float = 10,
+    timeout: float = 30,
 ) -> Study:
     """Each estimator is a formula, or a name in the catalogue; a mapping gives them labels.
 
@@ -159,7 +159,7 @@ def _risks(problem: RiskProblem, p: int, norms: Floats) -> Floats:
 def _profile(named: tuple[str, Estimator], p: int, model: str, timeout: float) -> Profile:
     name, rule = named
     is_known_normal = model.strip() == "normal" and not rule.uses_residual
-    no_sure = "SURE is for the normal model with a known sigma"
+    no_sure = "there is one only under the normal model with a known sigma"
     return Profile(
         name,
         rule,

@@ -75,6 +75,9 @@ TEXTBOOK = {
     ("sure(x - (p - 3)*(x - mean(x)*ones)/|x - mean(x)*ones|^2)",): (
         "p - (p - 3)^2/|x - mean(x)*ones|^2 for p >= 4"
     ),
+    ("sure((1 - a/(b + |x|^2))*x)",): (
+        "p - a*b*(a + 4)/(b + |x|^2)^2 + a*(a - 2*(p - 2))/(b + |x|^2) for b > 0"
+    ),
     ("risk(c*x)",): "c^2*p + lam*(c - 1)^2",
     ("E[exp(t*chi2(p))]",): "(1 - 2*t)^(-p/2) for t < 1/2",
 }

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import islice
 from typing import Generic, TypeVar
 
 from sympy import Expr, Symbol
@@ -43,6 +44,20 @@ def for_meaning(within: Context, typed: Iterable[Statement]) -> Conditions:
                 break
         else:
             raise Unproved(condition, here)
+    return added
+
+
+def clear_of_poles(within: Context, typed: Iterable[Statement]) -> Conditions:
+    """b > 0 for a divisor b + |x|^2. A value survives a pole on a sphere, but a mean does not."""
+    added: Conditions = ()
+    for condition in typed:
+        guard, need = condition.args if isinstance(condition, st.Implies) else (st.TRUE, condition)
+        if isinstance(need, st.Relation) and need.operator == "!=" and is_pointwise(need):
+            here, positive = within.assuming(*added), st.implies(guard, st.gt(need.lhs, need.rhs))
+            if not here.holds(positive):
+                signs = (st.gt(subject, 0) for subject in _subjects(need))
+                enough = (s for s in signs if here.assuming(s).holds(positive))
+                added += tuple(islice((s for s in enough if _is_open(here, s)), 1))
     return added
 
 

@@ -9,6 +9,7 @@ from symstein.algebra.symbols import free_in, p, real
 from symstein.algebra.vectors import Vector
 from symstein.derive.formulas.conditions import (
     Conditions,
+    clear_of_poles,
     in_reading_order,
     is_provable,
     solved,
@@ -18,6 +19,7 @@ from symstein.derive.formulas.formula import Formula, Kind
 from symstein.derive.formulas.solving import Problem, solve
 from symstein.derive.search.cases import negation
 from symstein.derive.search.notebook import OutOfTime, notebook, time_limit
+from symstein.derive.search.prover import analytic_nodes
 from symstein.derive.verdicts.assumptions import check_sure, sure_flaws
 from symstein.derive.verdicts.steps import steps_of
 from symstein.errors import InputError, Stuck
@@ -31,22 +33,32 @@ def derived(expression: str, assume: str, model: str, seconds: float) -> Formula
     read = read_expression(expression, assume, model)
     is_vector = isinstance(read.value, Vector)
     term = read.value.coordinate if is_vector else read.value
-    problem = Problem(term, read.conditions, read.hypotheses, read.law)
+    added: Conditions = ()
     with searching(seconds):
-        continuous = _for_sure(read) if read.sure_of else ()
-    problem = replace(problem, typed=(*continuous, *problem.typed))
+        if read.sure_of or analytic_nodes(term):
+            added = clear_of_poles(context(*read.hypotheses), read.conditions)
+        if read.sure_of:
+            added += _for_sure(replace(read, hypotheses=(*read.hypotheses, *added)))
+    problem = Problem(term, (*added, *read.conditions), read.hypotheses, read.law)
     return formula_of(read.reading, problem, is_vector, seconds)
 
 
 def _for_sure(read: Expression) -> Conditions:
     """What rules out a jump or a point mass, as c >= 0 does for soft thresholding."""
+
+    def is_enough(added: Conditions) -> bool:
+        within = context(*read.hypotheses, *added)
+        absences = (absence for rule in read.sure_of for _, absence in sure_flaws(within, rule))
+        return all(is_provable(within, a) for a in absences) and within.entails(st.FALSE) is None
+
     constants = sorted(free_in(rule.coordinate for rule in read.sure_of), key=str)
     signed = tuple(st.ge(s, 0) for s in constants if s == real(s.name))
     roomy = (st.ge(p, 3),), (st.ge(p, 4),)
-    for added in ((), roomy[0], signed, *((*least, *signed) for least in roomy)):
-        within = context(*read.hypotheses, *added)
-        absences = (absence for rule in read.sure_of for _, absence in sure_flaws(within, rule))
-        if all(is_provable(within, a) for a in absences) and within.entails(st.FALSE) is None:
+    for added in ((), *roomy, signed, *((*least, *signed) for least in roomy)):
+        if is_enough(added):
+            for sign in signed if len(added) > 1 else ():
+                if is_enough(fewer := tuple(other for other in added if other != sign)):
+                    added = fewer
             return added
     setting = read.hypotheses, read.assumptions, read.law, read.sure_of, read.reading
     check_sure(Claim(st.TRUE, (), *setting))
@@ -72,7 +84,7 @@ def searching(seconds: float) -> Iterator[None]:
             notes.faults = []
             yield
     except OutOfTime:
-        raise Stuck(f"no formula was found within {seconds:g} s") from None
+        raise Stuck("the time ran out") from None
 
 
 def derivation(formula: Formula, seconds: float) -> tuple[Step, ...]:
