@@ -1,20 +1,27 @@
 """What quadrature says of a claim that was neither proved nor refuted."""
 
-from sympy import Basic
+from sympy import Abs, Basic, Mul
 
 from symstein.algebra import functions as fn
 from symstein.algebra import statements as st
+from symstein.algebra.binding import Binder, Scope, outer_nodes
 from symstein.algebra.extended import Dominates
 from symstein.algebra.integrals import UnknownLaw
+from symstein.algebra.symbols import free, free_in
+from symstein.algebra.vectors import Total
 from symstein.derive.search.notebook import check_time
 from symstein.derive.verdicts.descent import margin
 from symstein.derive.verdicts.search import DIGITS, Search
 from symstein.derive.verdicts.witnesses import values_of
+from symstein.kernel.context import context
+from symstein.language import Claim
 from symstein.models.laws import AnyMixture, Isotropic
 from symstein.numeric.oracle import Grade, examine
 
 # An identity that fails does so at most points; an inequality may fail in one corner alone.
 IDENTITY_POINTS, INEQUALITY_POINTS = 40, 400
+# A search that ends sooner has missed most of what the assumptions allow.
+FEWEST_POINTS = 6
 LEAST_MARGIN = 1e-3
 CLOSE_DIGITS, CLOSE_POINTS = 40, 3
 
@@ -34,11 +41,15 @@ def agreement(search: Search) -> str | None:
     parts = st.conjuncts(claim.statement)
     identities = [part for part in parts if getattr(part, "operator", "") == "="]
     is_identity = len(identities) == len(parts)
+    if search.digits < DIGITS:
+        return None
     if claim.statement.has(Dominates) or (_has_unknowns(search.whole) and not is_identity):
         return None
     points = list({id(sighting.point): sighting.point for sighting in sightings}.values())
     enough = IDENTITY_POINTS if is_identity else INEQUALITY_POINTS
     if not points or (len(points) < enough and not search.is_exhausted):
+        return None
+    if not _is_fixed(claim) and (len(points) < FEWEST_POINTS or _may_fail_unseen(claim)):
         return None
     if not is_identity and points[1:]:
         if not search.has_descended or min(map(margin, sightings)) < LEAST_MARGIN:
@@ -53,6 +64,34 @@ def agreement(search: Search) -> str | None:
     if is_identity:
         return f"the sides agree to {DIGITS} digits at {count}; to {CLOSE_DIGITS} at the simplest"
     return f"it holds with a margin, at {DIGITS} digits, at {count}"
+
+
+def _is_fixed(claim: Claim) -> bool:
+    """Whether the assumptions give a number to all that the claim depends on."""
+    goal, within = st.All(claim.statement, *claim.conditions), context(*claim.hypotheses)
+    return not (_has_unknowns(goal) or free_in(map(within.tidy, free(goal))))
+
+
+def _may_fail_unseen(claim: Claim) -> bool:
+    """Whether it could fail at a single value, or in a corner, that no grid is likely to meet."""
+    within = context(*claim.hypotheses)
+    equations = (r for h in claim.assumptions for r in h.atoms(st.Relation) if r.operator == "=")
+    denominators = (c for c in claim.conditions if getattr(c, "operator", "") == "!=")
+    return (
+        any(map(_has_unknowns, equations))
+        or any(within.entails(c) is None for c in denominators if not c.has(Binder, Scope))
+        or (_has_unknowns(claim.statement) and claim.statement.has(fn.Ind))
+        or any(map(_is_sharp, claim.statement.atoms(st.Comparison)))
+    )
+
+
+def _is_sharp(comparison: st.Comparison) -> bool:
+    """An equation can hold on one side of a kink alone; a square can touch 0 without crossing."""
+    gap = comparison.rhs - comparison.lhs
+    if comparison.operator == "=":
+        return any(isinstance(node, (*fn.KINKS, Total)) for node in outer_nodes(gap))
+    touching = (isinstance(f, Abs) or (f.is_Pow and f.exp.is_even) for f in Mul.make_args(gap))
+    return comparison.operator == "!=" or (comparison.operator == "<" and any(touching))
 
 
 def _has_unknowns(term: Basic) -> bool:

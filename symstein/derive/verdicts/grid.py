@@ -44,6 +44,8 @@ from symstein.numeric.oracle.sampling import (
 DATA = FUNCTION + 1
 # After the three smallest dimensions come some far ones, by their rank among those admitted.
 _FAR_RANKS = (0, 1, 2, 7, 3, -3, 4, 5, 6, -2)
+# Few claims first fail at another scale or in a higher dimension, so those can wait longer.
+_STRIDES = {"sigma": 4, "k": 3, "p": 2}
 
 
 @dataclass
@@ -71,8 +73,7 @@ class Grid(Sampler):
             cost, _, base, depth, options = heappop(queue)
             if (point := next(options, None)) is None:
                 continue
-            # The scale matters in few claims, so its other values can wait.
-            stride = 4 if self.order[depth - 1 : depth] == [(SCALAR, "sigma")] else 1
+            stride = _STRIDES.get(self.order[depth - 1][1], 1) if depth else 1
             heappush(queue, (cost + stride * base, next(ticket), base, depth, options))
             if depth == len(self.order):
                 yield point

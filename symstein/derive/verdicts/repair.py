@@ -9,6 +9,7 @@ from sympy import Mul, S, Symbol, count_ops
 from symstein.algebra import functions as fn
 from symstein.algebra import statements as st
 from symstein.algebra.binding import Binder, Scope
+from symstein.algebra.integrals import Expectation
 from symstein.algebra.statements import Statement
 from symstein.algebra.symbols import (
     free,
@@ -51,8 +52,9 @@ def correction(refutation: Refutation) -> str | None:
         return None
     within = context(*claim.hypotheses)
     value, facts = worked_out(within, identity.lhs)
-    is_unchanged = analytic_nodes(value) == analytic_nodes(identity.lhs) != []
-    if is_unchanged or within.tidy(value - identity.rhs) == 0:
+    left_over = analytic_nodes(value)
+    is_unworked = any(n.has(fn.Unknown, Expectation) or identity.lhs.has(n) for n in left_over)
+    if is_unworked or within.tidy(value - identity.rhs) == 0:
         return None
     left = typed_sides(claim, identity)[0]
     for form in forms(within, within.tidy(value)):

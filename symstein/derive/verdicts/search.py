@@ -37,9 +37,10 @@ from symstein.kernel.context import context
 from symstein.kernel.examples import Example
 from symstein.kernel.refutation import Refutation
 from symstein.language import Claim
-from symstein.numeric.oracle import Grade, Point, examine
+from symstein.numeric.oracle import Finding, Grade, Point, examine
 
-DIGITS, WORK, MAX_WORK = 8, 40_000, 160_000
+DIGITS, FEW_DIGITS = 8, 4
+WORK, MAX_WORK = 40_000, 160_000
 REPLAY_SECONDS, SLOW_LOOK = 2.0, 0.15
 # How many points are replayed although quadrature sees no failure there.
 MAX_HUNCHES, MAX_TIES = 3, 4
@@ -75,7 +76,7 @@ class Search:
         self._replayed: set[Sighting] = set()
         self._dismissed: set[Sighting] = set()
         self._unfinished: list[Sighting] = []
-        self._ties, self._work = 0, WORK
+        self.digits, self._ties, self._work = DIGITS, 0, WORK
 
     @property
     def suspect(self) -> Sighting | None:
@@ -152,20 +153,28 @@ class Search:
                 yield from self._noted(self._look(point, part) for part in self.parts)
 
     def _look(self, point: Point, part: Part) -> Sighting:
-        """Where the claim's own integrals are slow, those that they reduce to are tried instead."""
-        start = thread_time()
-        finding = examine(self._forms.get(part.opened, part.opened), point, DIGITS, self._work)
-        spent = thread_time() - start
+        finding, spent = self._examine(self._forms.get(part.opened, part.opened), point)
         if spent > SLOW_LOOK and part.opened not in self._forms:
-            self._forms[part.opened] = part.opened
-            within = context(*self.claim.hypotheses)
-            if reduced := attempt(REPLAY_SECONDS, worked_out, within, part.opened):
-                start, other = thread_time(), examine(reduced[0], point, DIGITS, self._work)
-                if other.values and (not finding.values or thread_time() - start < spent):
-                    self._forms[part.opened], finding = reduced[0], other
+            finding = self._economise(part, point, finding, spent)
         if finding.grade == Grade.UNKNOWN and not finding.values:
             self._work = min(2 * self._work, MAX_WORK)
         return Sighting(point, part, finding)
+
+    def _examine(self, statement: Statement, point: Point) -> tuple[Finding, float]:
+        start = thread_time()
+        return examine(statement, point, self.digits, self._work), thread_time() - start
+
+    def _economise(self, part: Part, point: Point, finding: Finding, spent: float) -> Finding:
+        """Go on with the integrals that the claim's own reduce to, or else with fewer digits."""
+        self._forms[part.opened] = part.opened
+        within = context(*self.claim.hypotheses)
+        if reduced := attempt(REPLAY_SECONDS / 2, worked_out, within, part.opened):
+            other, other_spent = self._examine(reduced[0], point)
+            if other.values and other_spent < spent:
+                self._forms[part.opened], finding, spent = reduced[0], other, other_spent
+        if spent > SLOW_LOOK:
+            self.digits = FEW_DIGITS
+        return finding if finding.values else self._examine(self._forms[part.opened], point)[0]
 
     def _simplified(self, sighting: Sighting) -> Sighting:
         """The same failure at rounder numbers, if there is one."""
