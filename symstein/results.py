@@ -56,6 +56,10 @@ class Result:
     correction: str | None = None
     note: str = ""
 
+    def __bool__(self) -> bool:
+        """So that `assert check(...)` passes for a proved claim only."""
+        return self.verdict is Verdict.PROVED
+
     def __str__(self) -> str:
         from symstein.display import as_text
 

@@ -39,6 +39,11 @@ def test_the_public_names_resolve():
     assert not hasattr(ss, "prove_everything")
 
 
+def test_only_a_proof_is_true():
+    proved = ss.check("1 = 1")
+    assert [verdict for verdict in ss.Verdict if replace(proved, verdict=verdict)] == ["proved"]
+
+
 def test_an_input_error_comes_back_whole():
     with pytest.raises(ss.InputError) as caught:
         ss.check("div(x) = p", assume="p > (2")
