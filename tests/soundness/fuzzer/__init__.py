@@ -1,0 +1,1 @@
+"""A seeded fuzzer that holds the verdicts on generated claims against the oracle."""

@@ -1,0 +1,111 @@
+"""False claims that miss by an edge, a tie, a jump or a divergence, and true ones beside them."""
+
+import pytest
+
+from symstein.derive.search.cases import establish
+from symstein.derive.search.notebook import notebook
+from symstein.derive.verdicts.judge import judge
+from symstein.derive.verdicts.timing import attempt
+from symstein.errors import InputError
+from symstein.kernel.context import context
+from symstein.language import read_claim
+
+# A search for a proof that does not exist is cut short.
+SECONDS, IN_VAIN = 20, 0.4
+BESSEL_TAIL = "E[exp(w/2 - sqrt(w))/(1 + w)^{}; w ~ chi2(1/2, 1)] < oo"
+
+
+def is_proved(claim, assume="", model="normal", seconds=SECONDS):
+    read = read_claim(claim, assume, model)
+    within = context(*read.hypotheses)
+    with notebook(fresh=True):
+        goals = (read.statement, *read.conditions)
+        return all(attempt(seconds, establish, within, goal) for goal in goals)
+
+
+# (claim, assumptions under which it is true, assumptions under which it is false[, model])
+EDGES = [
+    ("dot(x, theta) != 0", "|theta| > 0", ""),
+    ("|x|^2 != dot(x, ones)^2", "p >= 2", ""),
+    ("log(a*b) = log(a) + log(b)", "a > 0, b > 0", "a*b > 0"),
+    ("(a^2)^b = a^(2*b)", "a > 0", "a != 0"),
+    ("r(a) >= 0", "r >= 0, a >= 0", "r >= 0"),
+    ("limit(t^a, t, 0) = 0", "a > 0", "a >= 0"),
+    ("limit(exp(a*t^2 - t), t, oo) = oo", "a > 0", "a >= 0"),
+    ("limit(hyp1f1(a, b, t), t, oo) = oo", "a > 0, b > 0", "a >= 0, b > 0"),
+    ("integral(t^a, t, 0, 1) = 1/(a + 1)", "a > -1", "a != -1"),
+    ("integral(1/(t*log(t)^a), t, 2, oo) < oo", "a > 1", "a >= 1"),
+    ("integral(t^2, t, a, b) >= 0", "a < b", ""),
+    ("lowergamma(a, z) > 0", "a > 0, z > 0", "a > 0, z >= 0"),
+    ("E[1/chi2(n, lam)] < oo", "n > 2, lam > 0", "n >= 2, lam > 0"),
+    ("E[chi2(p, lam)] > p", "lam > 0", "lam >= 0"),
+    ("E[1/|x - mean(x)*ones|^2] < oo", "p >= 4", "p >= 3"),
+    ("E[1/|u|^2] < oo", "k >= 3", "k >= 2"),
+    ("E[1/|x|^2] < oo", "p >= 4", "p >= 3", "sphere(1)"),
+    ("E[|x|^4] < oo", "nu > 4", "nu >= 4", "t(nu)"),
+    ("E[1/|x|^2] < oo", "p = 3, regular", "p = 2, regular", "spherical"),
+    ("E[dot(x - theta, x/|x|)] = E[div(x/|x|)]", "p >= 2", "p = 1"),
+    ("minimax((1 - a/|x|^2)*x)", "p = 3, 0 <= a <= 2", "p = 3, 0 <= a <= 2 + 10^(-9)"),
+    ("dominates(x/2, x)", "|theta|^2 <= 3*p", "|theta|^2 = 3*p"),
+]
+
+# (a true claim, a false one that differs from it in one delicate respect)
+TWINS = [
+    (
+        "limit(integral(exp(-t^2)/(1 + t), t, s, 2*s), s, 0) = 0",
+        "limit(integral(exp(-t^2)/(t*(1 + t)), t, s, 2*s), s, 0) = 0",
+    ),
+    (
+        "limit(integral(1/(t^2 + exp(-t)), t, s, 2*s), s, oo) = 0",
+        "limit(integral(1/(t + exp(-t)), t, s, 2*s), s, oo) = 0",
+    ),
+    ("decreasing(ind(t > 1)*(1 - t), t)", "decreasing(ind(sign(t - 1) > 1/2), t)"),
+    ("ind(|u| = 1) = 0", "ind(abs(u) = |u|) = 0"),
+    (BESSEL_TAIL.format("(3/4)"), BESSEL_TAIL.format("(5/16)")),
+]
+
+
+@pytest.mark.parametrize("row", EDGES, ids=[row[0] for row in EDGES])
+def test_a_claim_is_proved_up_to_its_edge_and_no_further(row):
+    claim, inside, outside, *model = row
+    assert is_proved(claim, inside, *model)
+    assert not is_proved(claim, outside, *model, seconds=IN_VAIN)
+
+
+@pytest.mark.parametrize(("true", "false"), TWINS)
+def test_of_two_twins_only_the_true_one_is_proved(true, false):
+    assert is_proved(true)
+    assert not is_proved(false, seconds=IN_VAIN)
+
+
+@pytest.mark.parametrize(
+    ("claim", "assume"),
+    [
+        ("r(0) = 1", "r(t) = 1 for all t >= 1"),
+        ("a >= 0", "exp(a) = 1 + 2*a + a^2"),
+        ("a = b", "a^3 + b^3 = 2"),
+        ("gamma(a) != 1.7", "a > 0"),
+        ("digamma(a)^2 > 0", "a > 0"),
+        ("(exp(a) - 5)/(exp(a) - 5) = 1", ""),
+    ],
+)
+def test_what_fails_between_the_points_of_a_grid_is_not_numerical(claim, assume):
+    assert judge(claim, assume, seconds=IN_VAIN).verdict not in ("proved", "numerical")
+
+
+@pytest.mark.parametrize(
+    ("rule", "assume"), [("sign(x)", "p = 1"), ("ind(mean(x) > 0)*x", "p >= 2")]
+)
+def test_a_rule_that_jumps_has_no_sure(rule, assume):
+    with pytest.raises(InputError, match="it jumps"):
+        judge(f"sure({rule}) >= -p", assume, seconds=SECONDS)
+
+
+def test_nothing_is_said_of_the_sure_of_a_rule_that_may_jump():
+    result = judge("sure(ind(count(x > 0) > 1)*x) >= -p", seconds=SECONDS)
+    assert (result.verdict, "may jump" in result.note) == ("unknown", True)
+
+
+def test_a_law_cannot_depend_on_the_observation_that_it_draws():
+    with pytest.raises(InputError, match="variance cannot depend"):
+        read_claim("E[|x - theta|^2; normal(|x|^2)] > 0")
