@@ -146,6 +146,16 @@ def test_the_expression_is_plain_sympy_and_finite_at_zero():
     assert function(4, 6.25) == pytest.approx(Estimator(JAMES_STEIN).risk_curve(2.5, p=4))
 
 
+def test_a_poisson_series_has_a_value_at_zero_too():
+    expr = formula("E[log(chi2(p, lam))]", "lam >= 0").expr
+    mean = read_expression("E[log(chi2(p, lam))]").value
+    for lam in (0, 3):
+        value = expr.subs(zip(symbols_of(expr, "p", "lam"), (5, lam), strict=True)).evalf()
+        assert float(value) == pytest.approx(
+            evaluate(mean, Point(5, scalars={"lam": lam}), 9).value
+        )
+
+
 def test_incomplete_gammas_survive_scipy():
     for text in ("lowergamma(a + 1, t)/lowergamma(a, t)", "lowergamma(a, t)^2"):
         expr = formula(text, "a > 0, t > 0").expr

@@ -1,10 +1,11 @@
 """A formula as plain SymPy that `lambdify` turns into the right function."""
 
 import sympy
-from sympy import Abs, Expr, IndexedBase, Sum, Symbol
+from sympy import Abs, Dummy, Expr, IndexedBase, S, Sum, Symbol, exp, factorial
 
-from symstein.algebra.binding import outer_nodes
+from symstein.algebra.binding import outer_nodes, replace
 from symstein.algebra.functions import Field
+from symstein.algebra.integrals import Integral, Poisson
 from symstein.algebra.symbols import Coordinate, free, p
 from symstein.algebra.vectors import Total
 from symstein.language import to_sympy
@@ -13,8 +14,22 @@ _INCOMPLETE = (sympy.lowergamma, sympy.uppergamma)
 
 
 def exported(term: Expr) -> Expr:
-    totals = (n for n in outer_nodes(term) if isinstance(n, Total) and not n.has(Field))
-    return _bracketed(to_sympy(term).xreplace({to_sympy(n): _sum(n.body) for n in totals}))
+    sums: dict[Expr, Expr] = {}
+    for node in outer_nodes(term):
+        if isinstance(node, Total) and not node.has(Field):
+            sums[node] = _sum(node.body)
+        elif isinstance(node, Integral) and isinstance(node.measure, Poisson):
+            sums[node] = _series(node)
+    names = {node: Dummy("sum", real=True) for node in sums}
+    plain = to_sympy(replace(term, names))
+    return _bracketed(plain.xreplace({names[node]: written for node, written in sums.items()}))
+
+
+def _series(node: Integral) -> Expr:
+    """With its first term apart, since SymPy cannot add up 0^j from j = 0."""
+    j, mean = Dummy("j", integer=True, positive=True), to_sympy(node.measure.args[0])
+    rest = Sum(to_sympy(node.at(j)) * mean**j / factorial(j), (j, 1, S.Infinity))
+    return exp(-mean) * (to_sympy(node.at(S.Zero)) + rest)
 
 
 def _sum(body: Expr) -> Expr:
