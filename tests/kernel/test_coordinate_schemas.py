@@ -1,0 +1,126 @@
+"""The cited theorems on coordinates and orthants hold numerically, and refuse a failed premise."""
+
+import numpy as np
+import pytest
+from sympy import Dummy, Function, S, lambdify, log
+
+from symstein.algebra import functions as fn
+from symstein.algebra import statements as st
+from symstein.algebra.binding import rewrite, substitute
+from symstein.algebra.extended import Admissible, Same, compare
+from symstein.algebra.integrals import Expectation
+from symstein.algebra.symbols import p, theta_i, x_i
+from symstein.algebra.vectors import Total
+from symstein.derive.search.prover import prove
+from symstein.derive.values.stein import tail_weight
+from symstein.errors import Stuck
+from symstein.kernel.cited import coordinates, orthant
+from symstein.kernel.cited.admissibility import INDEX, LENGTH, blyth, energy
+from symstein.kernel.context import context
+from symstein.language import Reader
+from symstein.models.laws import Ball, Normal, Sphere
+from symstein.numeric.oracle import Grade, admissible_points, examine
+
+NORMAL, BALL = Normal(), Ball(S.One, S.Zero, S.One)
+WEIGHT = tail_weight(context(), NORMAL)
+LET = "let s = count(x > 0), let t = |pos(x)|^2, let over_t = ind(t > 0)/(t + ind(t <= 0))"
+
+
+def read(text):
+    value = Reader(LET).expression(text).value
+    return getattr(value, "coordinate", value)
+
+
+def mean(text, law=NORMAL):
+    return Expectation(read(text), law)
+
+
+def walls(factor):
+    return NORMAL, read(factor), S.Zero, WEIGHT
+
+
+SOUND = {
+    "sum": (coordinates.mean_of_sum, "theta = 0", mean("t"), fn.Pos(x_i) ** 2, S.Half),
+    "direction": (coordinates.in_every_direction, "", mean("x"), theta_i),
+    "marginal": (coordinates.marginal_mean, "", mean("soft(x, 1)")),
+    "whole line": (coordinates.marginal_mean, "p = 1", mean("|x|*dot(x, theta) + s")),
+    "density": (coordinates.mean_on_a_line, "p = 1", mean("t", BALL)),
+    "symmetry": (orthant.orthant_probability, "theta = 0, p = 2", NORMAL, -1),
+    "support": (orthant.orthant_probability, "p = 2", NORMAL, 1),
+    "faces": (orthant.converges_on_faces, "p = 1", mean("over_t^(1/4)*s"), S.One),
+    "walls": (orthant.across_walls, "p = 1", *walls("s/(1 + t)")),
+}
+UNSOUND = {
+    "wrong term": (coordinates.mean_of_sum, "theta = 0", mean("s^2"), fn.Ind(x_i), S.Half),
+    "wrong mean": (coordinates.in_every_direction, "", mean("x"), S.Zero),
+    "other coordinates": (coordinates.marginal_mean, "", mean("x/|x|")),
+    "not normal": (coordinates.marginal_mean, "", mean("x", BALL)),
+    "not a line": (coordinates.mean_on_a_line, "p = 2", mean("x", BALL)),
+    "bounded support": (orthant.orthant_probability, "", BALL, 1),
+    "no density": (orthant.orthant_probability, "p = 2", Sphere(1, 0, S.One), 1),
+    "pole on a plane": (orthant.converges_on_faces, "", mean("over_t*pos(s - 1)"), S(2)),
+    "small faces": (orthant.converges_on_faces, "", mean("over_t*pos(s - 1)"), S(3)),
+    "half a face": (orthant.converges_on_faces, "", mean("over_t*ind(s > 3/2)"), S(5) / 2),
+    "point mass": (orthant.across_walls, "p = 2", *walls("over_t*pos(s - 1)")),
+    "jump on a sphere": (orthant.across_walls, "", *walls("s*ind(t > 1)")),
+    "jump off the walls": (orthant.across_walls, "", *walls("count(x > 1)")),
+    "three dimensions": (blyth, "p = 3", NORMAL, 1 - log(LENGTH) / log(1 + INDEX), 1 + INDEX),
+    "straight taper": (blyth, "p = 2", NORMAL, 1 - (LENGTH - 1) / INDEX, 1 + INDEX),
+    "improper": (blyth, "p = 1", NORMAL, S.One, 1 + INDEX),
+    "another law": (blyth, "p = 1", BALL, 1 - (LENGTH - 1) / INDEX, 1 + INDEX),
+}
+
+
+def _measurable(node):
+    return compare(node.args[0], "=", node.args[1]) if isinstance(node, Same) else None
+
+
+@pytest.mark.parametrize("name", SOUND)
+def test_the_conclusion_holds_by_quadrature(name):
+    schema, assume, *arguments = SOUND[name]
+    hypotheses = Reader(assume).hypotheses
+    conclusion = rewrite(schema(context(*hypotheses), prove, *arguments).conclusion, _measurable)
+    points = admissible_points(hypotheses, [conclusion], count=2)
+    grades = [examine(conclusion, point, 5, 1e6).grade for point in points]
+    assert Grade.FALSE not in grades
+    assert max(grades) >= Grade.TIED
+
+
+@pytest.mark.parametrize("name", UNSOUND)
+def test_it_refuses(name):
+    schema, assume, *arguments = UNSOUND[name]
+    with pytest.raises(Stuck):
+        schema(context(*Reader(assume).hypotheses), prove, *arguments)
+
+
+@pytest.mark.parametrize("factor", ["s^2/(1 + t)", "over_t*pos(s - 4)"])
+def test_no_flux_crosses_the_walls_by_simulation(factor):
+    body = orthant.across_walls(context(), prove, *walls(factor)).conclusion.lhs.body
+    theta = np.array([0.5, 1, 0, -0.5, 2, 1])
+    x = theta + np.random.default_rng(1).standard_normal((200_000, 6))
+    kinks = {"Ind": lambda z: 1.0 * (z > 0), "Pos": lambda z: np.maximum(z, 0)}
+
+    def numeric(expr, values):
+        plain = rewrite(expr, _as_function)
+        return lambdify(list(values), plain, [kinks, "numpy"], dummify=True)(*values.values())
+
+    names = {node: Dummy() for node in body.atoms(Total)}
+    sums = {v: numeric(n.body, {x_i: x, theta_i: theta}).sum(axis=1) for n, v in names.items()}
+    draws = numeric(body.xreplace(names), sums)
+    assert draws.std() > 0.1
+    assert abs(draws.mean()) < 4 * draws.std() / len(draws) ** 0.5
+
+
+def _as_function(node):
+    return Function(type(node).__name__)(*node.args) if isinstance(node, fn.Ind | fn.Pos) else None
+
+
+def test_the_energy_of_blyths_priors_falls_in_the_plane():
+    reach = 1 + INDEX
+    taper = 1 - log(LENGTH) / log(reach)
+    theorem = blyth(context(st.eq(p, 2)), prove, NORMAL, taper, reach)
+    assert isinstance(theorem.conclusion, Admissible)
+    for n in (9, 999):
+        claim = substitute(st.eq(energy(taper, reach), 1 / log(reach)), {INDEX: S(n), p: S(2)})
+        (point,) = admissible_points((), [claim], count=1)
+        assert examine(claim, point, 10, 1e6).holds
