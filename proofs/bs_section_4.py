@@ -193,7 +193,6 @@ def james_stein_with_residual(proof: Proof) -> list[Theorem]:
     corrected=Case("risk(d) = risk(x) + E[S*D*Q(R2)]/(k + 2)", POSITIVE),
     witness="p = 3, k = 2, sigma = 1, theta = 0, g(x, s) = -x",
     effect="The divergence lacks its factor S/(k + 2). Part 2 is stated from the right formula.",
-    assume="regular",
     let=TWO_ARGUMENTS,
     model="spherical",
 )

@@ -97,6 +97,8 @@ def cross_field(body: Expr) -> Vector | None:
 
 def moved(within: Context, node: Expectation, flow: Flow, tangent: bool = False) -> Theorem:
     """node, with an integrand to which a divergence of mean 0 has been added."""
+    # Needed in any case, and much the cheaper to find wanting.
+    prove(within, st.Defined(node))
     zero = learn(zero_mean(within, node.law, flow, tangent))
     null = zero.conclusion.lhs.body
     body = within.tidy(node.body + null)

@@ -218,6 +218,11 @@ class _Bounds:
             return self.of(expr.args[0] - Add(*idle))
         if isinstance(expr, exp) and holds(st.le(expr.args[0], 0)):
             return [S.One]
+        if isinstance(expr, exp) and isinstance(self.law, laws.Normal | laws.Contaminated):
+            # Normal tails make exp(c |x|) as harmless as a polynomial.
+            z = expr.args[0]
+            if not z.has(exp) and set(self.of(z)) <= {S.One, GROWTH, sqrt(DISTANCE)}:
+                return [GROWTH]
         if isinstance(expr, fn.Applied) and (bound := majorant(self.given, expr)) is not None:
             return self.of(bound)
         raise Stuck("the integrand has no known bound")
