@@ -1,6 +1,6 @@
 """Where x cannot be beaten, and what shrinking does not promise."""
 
-from mpmath import ncdf, npdf, quad
+from mpmath import mpf, ncdf, npdf, quad
 
 from symstein.proving import Case, Evidence, Fault, Proof, Theorem, erratum, note, theorem
 from symstein.proving.reasons.base import because
@@ -66,7 +66,7 @@ def one_coordinate_can_lose(proof: Proof) -> list[Theorem]:
 
 def _outside_the_set() -> Evidence:
     def risk(theta: int) -> float:
-        def loss(z: float) -> float:
+        def loss(z: mpf) -> mpf:
             return (z + npdf(z) / ncdf(z) - theta) ** 2 * npdf(z - theta)
 
         return float(quad(loss, [theta - 12, theta, theta + 12], method="gauss-legendre"))

@@ -11,7 +11,7 @@ from .sources import UNIT
 
 
 def _outruns_every_polynomial() -> Evidence:
-    def h(z: float) -> float:
+    def h(z: mpf) -> mpf:
         return z * exp(z**2 / 2) / (1 + z**2) ** 2
 
     def slope_times_bell(z: float) -> float:
@@ -91,7 +91,7 @@ def _cross_term_diverges() -> Evidence:
         "div g = 0 and E|g| is finite, but E|x . g| cut at radius 10^2, 10^3, 10^4 is "
         + ", ".join(f"{mean:.2f}" for mean in means)
     )
-    return Evidence(description, min(np.diff(means)) > 0.9)
+    return Evidence(description, bool(min(np.diff(means)) > 0.9))
 
 
 @erratum(
