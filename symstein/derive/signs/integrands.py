@@ -80,14 +80,14 @@ def _near_a_point(within: Context, node: Expr) -> Theorem | None:
 
 def _regions(within: Context, space: Space, body: Expr) -> Iterator[tuple[Expr, ...]]:
     """Where to look for a set on which the integrand is not 0."""
-    yield ()
     measure = space.measure
-    if isinstance(measure, Poisson):
-        yield (S.One,)
-    elif isinstance(measure, Lebesgue | ChiSquared):
+    if isinstance(measure, Lebesgue | ChiSquared):
         lo, hi = measure.args if isinstance(measure, Lebesgue) else (S.Zero, S.Infinity)
         if cuts := maybe(breakpoints, within, body, space.point, lo, hi):
             yield from pairwise([lo, *cuts, hi])
+    yield ()
+    if isinstance(measure, Poisson):
+        yield (S.One,)
 
 
 @remembered

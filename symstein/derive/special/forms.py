@@ -57,10 +57,12 @@ def neighbours(expr: Expr, t: Symbol) -> list[Expr]:
 
 def outer_neighbours(expr: Expr, t: Symbol) -> list[Expr]:
     """Hypergeometric functions beside the lowest one: their signs bound the ratios of the rest."""
-    if len(kin := neighbours(expr, t)) < 2 or not isinstance(kin[0], fn.Hyp1F1 | fn.Hyp2F1):
+    if not (kin := neighbours(expr, t)) or not isinstance(kin[0], fn.Hyp1F1 | fn.Hyp2F1):
         return []
     *others, a, c, z = kin[0].args
-    return [kin[0].func(*others, a, c - 1, z), kin[0].func(*others, a + 1, c, z)]
+    # A family with a whole parameter has been written by its highest member alone.
+    steps = [(0, 1), (1, 0)] if kin[1:] else [(0, 1), (1, 0), (1, 1)] if a == 1 else []
+    return [kin[0].func(*others, a + up, c - down, z) for up, down in steps]
 
 
 def divisors(core: Expr, t: Symbol) -> Iterator[Expr]:
