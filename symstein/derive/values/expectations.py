@@ -21,7 +21,7 @@ from symstein.kernel.cited.integration import linearity
 from symstein.kernel.cited.spaces import Space
 from symstein.kernel.cited.spherical import at_radius, given_variance, normal_mean, radial_mean
 from symstein.kernel.context import Context
-from symstein.kernel.theorem import Theorem, decide
+from symstein.kernel.theorem import Prover, Theorem, decide
 from symstein.models.laws import Normal, ScaleMixture
 
 
@@ -51,14 +51,14 @@ def by_variance(within: Context, node: Expectation) -> Theorem | None:
     return first(*(partial(given_variance, within, prove, node, ok) for ok in (True, False)))
 
 
-def to_chi_squared(within: Context, node: Expectation) -> Theorem | None:
+def to_chi_squared(within: Context, node: Expectation, show: Prover = prove) -> Theorem | None:
     """A normal mean as means over chi-squared variables."""
     if not isinstance(node.law, Normal) or node.body.has(Total):
         return None
-    return first(*(partial(_around, within, node, q) for q in quadrics_in(node.body)))
+    return first(*(partial(_around, within, node, q, show) for q in quadrics_in(node.body)))
 
 
-def _around(within: Context, node: Expectation, quadric: Quadric) -> Theorem:
+def _around(within: Context, node: Expectation, quadric: Quadric, show: Prover) -> Theorem:
     separated = quadric.separate(node.body)
     directions = quadric.directions(separated)
     parts = split(separated, lambda e: not free(e).isdisjoint(directions))
@@ -68,7 +68,7 @@ def _around(within: Context, node: Expectation, quadric: Quadric) -> Theorem:
         if within.tidy(profile) != 0 and all(within.tidy(dot(v, v)) != 0 for v in vectors):
             smooth = not profile.has(*KINKS)
             profile = within.tidy(profile) if smooth or has_data(profile) else profile
-            means.append(normal_mean(within, prove, node.law, quadric, profile, vectors))
+            means.append(normal_mean(within, show, node.law, quadric, profile, vectors))
     bodies = [mean.conclusion.args[-2].body for mean in means]
     value = Add(*map(result, means))
     if len(means) == 1 and isinstance(means[0].conclusion, Same):

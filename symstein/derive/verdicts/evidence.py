@@ -6,7 +6,7 @@ from symstein.algebra import functions as fn
 from symstein.algebra import statements as st
 from symstein.algebra.binding import Binder, Scope, outer_nodes
 from symstein.algebra.extended import Dominates
-from symstein.algebra.integrals import UnknownLaw
+from symstein.algebra.integrals import LIMITING, UnknownLaw
 from symstein.algebra.symbols import free, free_in
 from symstein.algebra.vectors import Total
 from symstein.derive.search.notebook import check_time
@@ -15,6 +15,7 @@ from symstein.derive.verdicts.search import DIGITS, Search
 from symstein.derive.verdicts.witnesses import values_of
 from symstein.kernel.context import context
 from symstein.language import Claim
+from symstein.language.meaning.conditions import erased
 from symstein.models.laws import AnyMixture, Isotropic
 from symstein.numeric.oracle import Grade, examine
 
@@ -49,6 +50,8 @@ def agreement(search: Search) -> str | None:
     enough = IDENTITY_POINTS if is_identity else INEQUALITY_POINTS
     if not points or (len(points) < enough and not search.is_exhausted):
         return None
+    if _hides_a_proviso(claim):
+        return None
     if not _is_fixed(claim) and (len(points) < FEWEST_POINTS or _may_fail_unseen(claim)):
         return None
     if not is_identity and points[1:]:
@@ -64,6 +67,13 @@ def agreement(search: Search) -> str | None:
     if is_identity:
         return f"the sides agree to {DIGITS} digits at {count}; to {CLOSE_DIGITS} at the simplest"
     return f"it holds with a margin, at {DIGITS} digits, at {count}"
+
+
+def _hides_a_proviso(claim: Claim) -> bool:
+    """Quadrature does not see what has cancelled, as in gamma(a)/gamma(a)."""
+    within = context(*claim.hypotheses)
+    provisos = (c for c in claim.conditions if isinstance(c, st.Proviso) and not c.has(*LIMITING))
+    return any(within.entails(proviso) is None for proviso in erased(provisos, claim.statement))
 
 
 def _is_fixed(claim: Claim) -> bool:

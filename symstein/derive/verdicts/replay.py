@@ -122,6 +122,10 @@ def replay(
     return first(*ways)
 
 
+def _is_nested(node: Expr) -> bool:
+    return isinstance(node, Integral) and node.args[0].has(Integral) and not node.has(Expectation)
+
+
 def _is_off_centre(within: Context, failing: Statement) -> bool:
     """Whether there is a mean that has no closed form worth looking for."""
     laws = (node.law for node in failing.atoms(Expectation))
@@ -135,7 +139,7 @@ def roughly(within: Context, node: Expr) -> Theorem:
         return decide(within, st.eq(node, node), evaluate(within, node, BITS[0]))
     step = None
     if isinstance(node, Expectation) and not node.body.is_polynomial():
-        step = to_chi_squared(within, node) or iterated(within, node)
+        step = to_chi_squared(within, node, by_numbers) or iterated(within, node)
     if step is None:
         return value_of(within, node)
     finite = (roughly(within, inner) for inner in analytic_nodes(result(step)))
@@ -155,6 +159,9 @@ def by_numbers(within: Context, goal: Statement) -> Theorem:
         return decide(within, goal, first(*options))
 
     def enclosed() -> Theorem | None:
+        nodes = analytic_nodes(goal)
+        if isinstance(goal, st.Defined) and all(map(_is_nested, nodes)):
+            return decide(within, goal, *(roughly(within, node) for node in nodes))
         if not isinstance(goal, st.Relation) or is_pointwise(goal):
             return None
         simpler, facts = worked_out(within, goal)
