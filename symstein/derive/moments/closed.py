@@ -4,7 +4,7 @@ from sympy import Add, Basic, Expr, Mul, S, Symbol, exp
 
 from symstein.algebra import statements as st
 from symstein.algebra.binding import outer_nodes, replace, substitute
-from symstein.algebra.functions import Gamma, Hyp1F1, Unknown
+from symstein.algebra.functions import Gamma, Special, Unknown
 from symstein.algebra.integrals import ChiSquared, Integral, Poisson
 from symstein.algebra.linear import split
 from symstein.algebra.statements import Statement
@@ -53,8 +53,8 @@ def by_closed_forms(within: Context, goal: Statement) -> Theorem | None:
 
 
 def against_a_formula(within: Context, goal: Statement) -> Theorem | None:
-    """An identity that names 1F1 or an exponential wants closed forms, not term-by-term series."""
-    named = any(isinstance(node, Hyp1F1 | exp) for node in outer_nodes(goal))
+    """A goal that names a special function or an exponential wants closed forms."""
+    named = any(isinstance(node, Special | exp) for node in outer_nodes(goal))
     return by_closed_forms(within, goal) if named and not goal.has(Unknown) else None
 
 

@@ -44,6 +44,6 @@ FIRST = Methods(
 )
 LAST = Methods(
     identities=[closed.by_closed_forms],
-    inequalities=[closed.by_closed_forms],
+    inequalities=[closed.against_a_formula],
     tactics={Extended: [plain.through_the_plain_rule, plain.if_finite_or_not]},
 )
