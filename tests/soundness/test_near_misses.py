@@ -87,6 +87,9 @@ def test_of_two_twins_only_the_true_one_is_proved(true, false):
         ("gamma(a) != 1.7", "a > 0"),
         ("digamma(a)^2 > 0", "a > 0"),
         ("(exp(a) - 5)/(exp(a) - 5) = 1", ""),
+        ("gamma(2*a)/gamma(2*a) = 1", "a = 0"),
+        ("limit((log(1 + t) - log(t))*t^2, t, oo) < oo", ""),
+        ("limit(besseli(8, t)/t^4, t, oo) < oo", ""),
     ],
 )
 def test_what_fails_between_the_points_of_a_grid_is_not_numerical(claim, assume):
@@ -104,6 +107,23 @@ def test_a_rule_that_jumps_has_no_sure(rule, assume):
 def test_nothing_is_said_of_the_sure_of_a_rule_that_may_jump():
     result = judge("sure(ind(count(x > 0) > 1)*x) >= -p", seconds=SECONDS)
     assert (result.verdict, "may jump" in result.note) == ("unknown", True)
+
+
+@pytest.mark.parametrize(
+    ("claim", "model"),
+    [
+        ("E[sqrt(V - 1)] >= 0", "contaminated(1/10, 4)"),
+        ("E[sqrt(V - 1)] >= 0", "mixture(ind(V > 1)/V^3)"),
+        ("E[1/(1 - poisson(0))] = 1", "normal"),
+    ],
+)
+def test_a_value_that_is_never_drawn_refutes_nothing(claim, model):
+    assert judge(claim, model=model, seconds=IN_VAIN).verdict != "refuted"
+
+
+def test_a_value_that_is_drawn_must_be_in_the_domain():
+    claim = "E[(V - 4)/(V - 4)] = 1"
+    assert judge(claim, model="contaminated(1/10, 4)", seconds=SECONDS).verdict == "refuted"
 
 
 def test_a_law_cannot_depend_on_the_observation_that_it_draws():

@@ -6,6 +6,8 @@ from sympy import Dummy, Expr, S
 
 from symstein.algebra.binding import substitute
 from symstein.algebra.calculus import div
+from symstein.algebra.domains import explicit
+from symstein.algebra.functions import KINKS
 from symstein.algebra.integrals import (
     ChiSquared,
     Expectation,
@@ -21,6 +23,7 @@ from symstein.algebra.statements import (
     Proviso,
     Statement,
     any_of,
+    eq,
     ge,
     gt,
     ne,
@@ -29,7 +32,13 @@ from symstein.algebra.symbols import free, free_in, has_data, p, vectors_in
 from symstein.algebra.vectors import norm2, x
 from symstein.errors import Stuck
 from symstein.language.meaning.arithmetic import UNDEFINED, absolute, is_unreal
-from symstein.language.meaning.conditions import almost_everywhere, everywhere, evident
+from symstein.language.meaning.conditions import (
+    almost_everywhere,
+    as_proviso,
+    everywhere,
+    evident,
+    within,
+)
 from symstein.language.meaning.elaborator import Builtin, Elaborator
 from symstein.language.meaning.models import chosen_law, on_support, require_model
 from symstein.language.meaning.values import (
@@ -75,10 +84,23 @@ def _draw(reader: Elaborator, tree: Tree) -> Value:
     return reader.draws.setdefault(key, (Dummy("w", **measure.kind), measure))[0]
 
 
-def _guarded(condition: Statement, variable: Dummy) -> Statement:
-    if variable.is_integer:
-        return everywhere(condition, variable)
+def _guarded(condition: Statement, variable: Dummy, measure: Measure | None = None) -> Statement:
+    if isinstance(measure, Poisson):
+        is_taken = evident(any_of(gt(measure.args[0], 0), eq(variable, 0)))
+        return everywhere(condition, variable, is_taken)
     return almost_everywhere(condition, variable, gt(variable, 0))
+
+
+def _where_drawn(condition: Statement, variance: Dummy, law: Law) -> list[Statement]:
+    """A condition on V matters only at the values that V takes."""
+    if variance not in free(condition):
+        return [condition]
+    if isinstance(law, laws.Contaminated):
+        values = (S.One, law.parameters[1])
+        return [substitute(within(condition, explicit), {variance: v}) for v in values]
+    if isinstance(law, laws.Mixture) and law.parameters[0].has(*KINKS):
+        condition = as_proviso(condition)
+    return [_guarded(condition, variance)]
 
 
 def _over_named_variable(reader: Elaborator, body: Tree, given: Tree) -> Value:
@@ -90,7 +112,7 @@ def _over_named_variable(reader: Elaborator, body: Tree, given: Tree) -> Value:
     measure = _measure(reader, law)
     variable = Dummy(variable_name(named), **measure.kind)
     value, conditions = reader.inside(body, {variable.name: variable}, draws=None)
-    reader.conditions.add(*(_guarded(condition, variable) for condition in conditions))
+    reader.conditions.add(*(_guarded(condition, variable, measure) for condition in conditions))
     return like(value, reader.watched(Integral(formula_of(value), variable, measure)))
 
 
@@ -106,9 +128,10 @@ def _expectation(reader: Elaborator, tree: Tree) -> Value:
     drawn = list(reversed(draws.values()))
     for variable, measure in drawn:
         _check_not_captured(reader, measure, {variance, *(v for v, _ in drawn)})
-        conditions = [_guarded(condition, variable) for condition in conditions]
+        conditions = [_guarded(condition, variable, measure) for condition in conditions]
     for condition in conditions:
-        reader.conditions.add(*on_support(_guarded(condition, variance), law))
+        for part in _where_drawn(condition, variance, law):
+            reader.conditions.add(*on_support(part, law))
 
     def mean(body: Expr) -> tuple[Expr, int]:
         for variable, measure in drawn:

@@ -127,6 +127,8 @@ def limit(arithmetic: Arithmetic, function: Function, point: Real) -> Ball:
         t = point + 1 / far if abs(point) < arithmetic.inf else far if point > 0 else -far
         samples.append(function((t, abs(t) * arithmetic.eps)))
     early, late = (arithmetic.add([b, (-a[0], a[1])]) for a, b in pairwise(samples))
+    if late[1] > (1 + abs(samples[0][0])) / 1000 and abs(late[0]) <= late[1]:
+        raise Imprecise("rounding hides whether a limit is finite")
     if abs(late[0]) <= max(late[1], abs(early[0]) / 4):
         return samples[-1][0], 2 * late[1] + abs(late[0])
     keeps_pace = abs(late[0]) + late[1] >= abs(early[0]) - early[1]
