@@ -1,8 +1,8 @@
 """Choosing a command, and turning every way in which it can end into an exit code.
 
 A command is a line of COMMANDS and a module of that name in this package, with a docstring (its
-help) and two functions: `add_arguments(parser)` and `run(arguments) -> Exit`. Only the chosen module
-is imported.
+help) and two functions: `add_arguments(parser)` and `run(arguments) -> Exit`. Only the chosen
+module is imported.
 """
 
 import io
