@@ -8,6 +8,7 @@ from itertools import groupby
 from math import isfinite
 from typing import TYPE_CHECKING
 
+from symstein.algebra.statements import REGULAR
 from symstein.derive.formulas.formula import Formula, Kind
 from symstein.display import findings
 from symstein.language import to_latex
@@ -38,6 +39,7 @@ if TYPE_CHECKING:
     from symstein.proving.outcomes import Outcome
 
 TABLE_ROWS = 11
+_REGULAR = to_latex(REGULAR)
 _SYMBOLS = {
     r"\|(x|u|theta|x - theta)\|": r"‖\1‖",
     r"\btheta\b": "θ",
@@ -110,8 +112,11 @@ def _listed(items: Iterable[Inline]) -> list[Inline]:
 def _setting(reading: Reading, *more: str, definitions: bool = True) -> list[Inline]:
     """The words that follow a formula: for ..., under the model ..., where ..."""
     clauses: list[list[Inline]] = []
-    if conditions := (*reading.assumptions_latex, *more):
-        clauses.append(["for ", *_listed(map(Math, conditions))])
+    conditions = (*reading.assumptions_latex, *more)
+    if relations := [Math(latex) for latex in conditions if latex != _REGULAR]:
+        clauses.append(["for ", *_listed(relations)])
+    if _REGULAR in conditions:
+        clauses.append(["provided that the expectations exist"])
     if reading.model != "normal":
         model = Math(reading.model_latex) if reading.model_latex else Code(reading.model)
         clauses.append(["under the model ", model])
@@ -140,7 +145,8 @@ def _claims(readings: Sequence[Reading]) -> tuple[list[str], Line]:
         formulas.append(formula)
     model = first.model if has_one_model else "normal"
     common = replace(first, assumptions_latex=tuple(shared), model=model)
-    return formulas, _setting(common, definitions=False)
+    setting = _setting(common, definitions=False)
+    return formulas, ["throughout, ", *setting] if setting and len(readings) > 1 else setting
 
 
 def _in_a_column(readings: Sequence[Reading]) -> list[Line]:

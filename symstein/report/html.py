@@ -28,7 +28,7 @@ _STYLE = """
 .symstein .proved { background: #1b7837; }
 .symstein .corrected { background: #9a5b00; }
 .symstein .failed, .symstein .refuted { background: #b2182b; }
-.symstein .derivation { display: grid; grid-template-columns: minmax(0, 4fr) minmax(0, 1fr);
+.symstein .derivation { display: grid; grid-template-columns: minmax(0, 5fr) minmax(0, 2fr);
   gap: .25rem 1rem; align-items: baseline; margin: .6rem 0; padding-left: .8rem;
   border-left: 2px solid #8886; }
 .symstein .derivation .formula { padding-left: 3em; text-indent: -3em; }

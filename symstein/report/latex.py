@@ -22,9 +22,9 @@ _MACROS = {
 \providecommand{\symfit}[1]{{\sbox0{$\displaystyle #1$}\dimen0=\dimexpr\linewidth-4.5em\relax
   \ifdim\wd0>\dimen0 \resizebox{\dimen0}{!}{\usebox0}\else\usebox0\fi}}""",
     r"\symstep": r"""% A line of a derivation: its indent, its formula and its reason.
-\providecommand{\symstep}[3]{\par\noindent\hspace{1em}\parbox[t]{\dimexpr.78\linewidth-1em}{%
+\providecommand{\symstep}[3]{\par\noindent\hspace{1em}\parbox[t]{\dimexpr.72\linewidth-1em}{%
   \raggedright\lineskip=4pt\hangindent=3em\hspace*{#1}$\displaystyle #2$}\hfill
-  \parbox[t]{.2\linewidth}{\raggedright\footnotesize\itshape #3\strut}\par\smallskip}""",
+  \parbox[t]{.26\linewidth}{\raggedright\footnotesize\itshape #3\strut}\par\smallskip}""",
 }
 _PACKAGES = {r"\resizebox": "graphicx", r"\toprule": "booktabs", r"\addplot": "pgfplots"}
 _OWN_CHARACTERS = [
