@@ -6,12 +6,13 @@ from functools import partial
 from sympy import Abs, Expr, Mul, S
 
 from symstein.algebra import statements as st
+from symstein.algebra.binding import outer_nodes
 from symstein.algebra.domains import partial_nodes
 from symstein.algebra.extended import Same
-from symstein.algebra.integrals import Diff, Expectation, Integral, Limit, Risk
+from symstein.algebra.integrals import Diff, Expectation, Integral, Lebesgue, Limit, Risk
 from symstein.algebra.quadrics import quadrics_in
 from symstein.algebra.statements import Defined, Statement
-from symstein.algebra.symbols import theta_theta
+from symstein.algebra.symbols import free, theta_theta
 from symstein.algebra.vectors import norm2
 from symstein.derive.search.notebook import first, maybe
 from symstein.derive.search.prover import ANALYTIC, analytic_nodes, found, prove
@@ -58,7 +59,22 @@ def _by_growth(within: Context, node: Expr) -> list[Theorem] | None:
     return None
 
 
-def _by_moves(within: Context, node: Expr) -> list[Theorem]:
+def _is_product_of_powers(within: Context, node: Expr) -> bool:
+    if not (isinstance(node, Integral) and isinstance(node.measure, Lebesgue)):
+        return False
+    body, variable = node.args[:2]
+    varying = (part for part in outer_nodes(body) if variable in free(part))
+    return (
+        all(part.is_Atom or part.is_Add or part.is_Mul or part.is_Pow for part in varying)
+        and not body.is_Add
+        and node.measure.args in ((0, 1), (0, S.Infinity))
+    )
+
+
+def _by_moves(within: Context, node: Expr) -> list[Theorem] | None:
+    if _is_product_of_powers(within, node):
+        # The comparison test is sharp for these, so no other form of the integral does better.
+        return None
     for step in moves(within, node):
         if not isinstance(step.conclusion, Same):
             return [step]

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from math import factorial
 
-from sympy import Abs, Add, Dummy, Expr, Rational, S, Symbol, exp, pi, rf, sqrt
+from sympy import Abs, Add, Dummy, Expr, Mul, Rational, S, Symbol, exp, pi, rf, sqrt
 
 from symstein.algebra.binding import substitute
 from symstein.algebra.functions import Gamma, Hyp2F1, Ind, Pos
@@ -45,7 +45,10 @@ class Shells:
         if isinstance(self.law, StudentT):
             (nu,) = self.law.parameters
             return (1 + t / (nu * self.law.scale**2)) ** (-(nu + self.all_dimensions) / 2)
-        return self.law.generator(t)
+        generator = self.law.generator(t)
+        # An integrand such as Q cancels the generator. A second copy of each step keeps its zeros.
+        bases = (factor.as_base_exp()[0] for factor in Mul.make_args(generator))
+        return generator * Mul(*(Ind(2 * b.args[0]) for b in bases if isinstance(b, Ind | Pos)))
 
     def mass(self) -> Expr:
         """The integral of the density; that of a sphere is a unit mass in the squared distance."""
