@@ -31,6 +31,7 @@ TRUE = [
     ("|pos(x) - theta| <= |x - theta|", "theta >= 0"),
     ("|x| <= dot(abs(x), ones) <= sqrt(p)*|x|", ""),
     ("dot(theta, pos(x))^2 <= |theta|^2*|pos(x)|^2", ""),
+    ("E[count(x > 0)^2] = 3", "p = 3, theta = 0"),
     ("admissible(x)", "p <= 2"),
 ]
 FALSE = [

@@ -47,6 +47,7 @@ SOUND = {
     "density": (coordinates.mean_on_a_line, "p = 1", mean("t", BALL)),
     "symmetry": (orthant.orthant_probability, "theta = 0, p = 2", NORMAL, -1),
     "support": (orthant.orthant_probability, "p = 2", NORMAL, 1),
+    "chi-bar": (orthant.mean_over_faces, "theta = 0, p = 2", mean("s^2*t + 1")),
     "faces": (orthant.converges_on_faces, "p = 1", mean("over_t^(1/4)*s"), S.One),
     "walls": (orthant.across_walls, "p = 1", *walls("s/(1 + t)")),
 }
@@ -59,6 +60,8 @@ UNSOUND = {
     "bounded support": (orthant.orthant_probability, "", BALL, 1),
     "no density": (orthant.orthant_probability, "p = 2", Sphere(1, 0, S.One), 1),
     "pole on a plane": (orthant.converges_on_faces, "", mean("over_t*pos(s - 1)"), S(2)),
+    "off the vertex": (orthant.mean_over_faces, "p = 2", mean("s*t")),
+    "whole length": (orthant.mean_over_faces, "theta = 0, p = 2", mean("s*|x|")),
     "small faces": (orthant.converges_on_faces, "", mean("over_t*pos(s - 1)"), S(3)),
     "half a face": (orthant.converges_on_faces, "", mean("over_t*ind(s > 3/2)"), S(5) / 2),
     "point mass": (orthant.across_walls, "p = 2", *walls("over_t*pos(s - 1)")),

@@ -39,6 +39,7 @@ FIRST = Methods(
             means.sum_of_means,
             means.one_coordinate,
             orthant.on_one_corner,
+            orthant.over_faces,
         ],
         Lebesgue: [steps.in_steps],
     },

@@ -85,3 +85,8 @@ def on_one_corner(within: Context, node: Expectation) -> Theorem | None:
     step = scaled(within, node, height, fn.Ind(orthant.corner(1)))
     chance = orthant.orthant_probability(within, prove, node.law, 1)
     return decide(within, st.eq(node, height * 2**-p), step, chance, reason="symmetry")
+
+
+def over_faces(within: Context, node: Expectation) -> Theorem | None:
+    applies = is_on_faces(node.body) and within.holds(st.eq(theta_theta, 0))
+    return orthant.mean_over_faces(within, prove, node) if applies else None

@@ -2,12 +2,12 @@
 
 from dataclasses import dataclass
 
-from sympy import Abs, Basic, Expr, S
+from sympy import Abs, Add, Basic, Dummy, Expr, S, binomial
 
 from symstein.algebra import functions as fn
 from symstein.algebra import statements as st
-from symstein.algebra.binding import replace
-from symstein.algebra.integrals import Expectation
+from symstein.algebra.binding import replace, substitute
+from symstein.algebra.integrals import ChiSquared, Expectation, Integral
 from symstein.algebra.orthant import (
     FACE_DIMENSION,
     FACE_LENGTH,
@@ -15,8 +15,8 @@ from symstein.algebra.orthant import (
     with_positive_parts,
 )
 from symstein.algebra.quadrics import DISTANCE, Quadric, along
-from symstein.algebra.statements import Statement
-from symstein.algebra.symbols import has_coordinate, has_data, p, theta_theta, x_i
+from symstein.algebra.statements import Defined, Statement
+from symstein.algebra.symbols import free, has_coordinate, has_data, p, theta_theta, uu, x_i
 from symstein.algebra.vectors import Total, Vector
 from symstein.errors import Stuck
 from symstein.kernel.cited.divergence import (
@@ -30,7 +30,9 @@ from symstein.kernel.cited.integration import signed
 from symstein.kernel.cited.moments import mean_converges
 from symstein.kernel.cited.spaces import Space
 from symstein.kernel.theorem import Given, cited
-from symstein.models.laws import Law, ScaleMixture, Spherical
+from symstein.models.laws import Law, Normal, ScaleMixture, Spherical
+
+MAX_DIMENSION = 20
 
 
 @dataclass(frozen=True)
@@ -71,6 +73,30 @@ def orthant_probability(given: Given, law: Law, sign: int) -> Statement:
     if not isinstance(law, ScaleMixture):
         given.require(st.ForAll(st.gt(law.generator(RADIUS), 0), RADIUS))
     return st.gt(probability, 0)
+
+
+@cited("polar decomposition")
+def mean_over_faces(given: Given, node: Expectation) -> Statement:
+    """About 0 the face's dimension j is binomial, and given j, |pos(x)|^2 is chi-squared."""
+    law, dimension = node.law, given.context.tidy(p)
+    if not (isinstance(law, Normal) and dimension.is_Integer and dimension <= MAX_DIMENSION):
+        raise Stuck("not a normal mean in a few dimensions")
+    given.require(st.eq(theta_theta, 0), Space(law).conditions(), Defined(node))
+    body = with_positive_parts(given.context.tidy(node.body))
+
+    def on_face(j: int) -> Expr:
+        w, v = Dummy("w", positive=True), Dummy("v", positive=True)
+        mean = replace(body, {FACE_DIMENSION: S(j), FACE_LENGTH: law.scale**2 * w if j else S.Zero})
+        mean = substitute(mean, {uu: law.scale**2 * v} if law.residual != 0 else {})
+        if has_data(mean):
+            raise Stuck("the integrand sees more of x than its face and its length there")
+        for variable, degrees in ((w, S(j)), (v, law.residual)):
+            if variable in free(mean):
+                mean = Integral(mean, variable, ChiSquared(degrees, 0))
+        return mean
+
+    faces = (binomial(dimension, j) * on_face(j) for j in range(int(dimension) + 1))
+    return st.eq(node, Add(*faces) / 2**dimension)
 
 
 @cited("comparison test")
