@@ -65,9 +65,13 @@ def substitute(term: Basic, values: Mapping[Symbol, Expr]) -> Any:
     if term.is_Symbol:
         return as_term(values.get(term, term))
     present = free(term)
-    values = {s: as_term(v) for s, v in values.items() if s in present and s != v}
-    if not values:
-        return term
+    pairs = frozenset((s, as_term(v)) for s, v in values.items() if s in present and s != v)
+    return _substituted(term, pairs) if pairs else term
+
+
+@lru_cache(maxsize=1 << 14)
+def _substituted(term: Basic, pairs: frozenset[tuple[Symbol, Basic]]) -> Any:
+    values = dict(pairs)
     first, rest = term.args[:1], term.args[1:]
     inside = values
     if isinstance(term, Binder):
