@@ -10,6 +10,7 @@ from symstein.kernel.context import context
 from symstein.language import read_claim
 
 Q = [
+    ("diff(Q(t), t) >= 0", "t > 0, p >= 3", "mixture"),
     ("Q(t) = (R^2 - t)/2", "R > 0, 0 <= t < R^2", "ball(R)"),
     ("Q(t) = sqrt(t/2)", "p = 3, t > 0", "mixture(exp(-V))"),
     ("diff(Q(t), t) <= 0", "t > 0", "density(exp(-t^2))"),
@@ -114,8 +115,8 @@ SHRINKING = [
     ),
     ("minimax((1 - a/|x|^2)*x)", "p >= 4, R > 0, 0 <= a <= 2*(p - 2)*R^2/(p + 2)", "ball(R)"),
     (
-        "dominates(mean(x)*ones + pos(1 - a*|u|^2/|x - mean(x)*ones|^2)*(x - mean(x)*ones), mean(x)*ones + (1 - a*|u|^2/|x - mean(x)*ones|^2)*(x - mean(x)*ones))",
-        "p >= 4, a > 0, nu > 2",
+        "dominates(x - v + pos(s)*v, x - v + s*v)",
+        "let v = x - mean(x)*ones, let s = 1 - a*|u|^2/|v|^2, p >= 4, a > 0, nu > 2",
         "t(nu)",
     ),
 ]

@@ -16,6 +16,7 @@ from symstein.errors import Stuck
 from symstein.kernel.cited import conditioning, directions, divergence, moments, spherical, unimodal
 from symstein.kernel.cited.conditioning import OnRadius, OnVariance
 from symstein.kernel.cited.divergence import Flow
+from symstein.kernel.cited.laplace import laplace_slope
 from symstein.kernel.context import context
 from symstein.language import Reader, read_expression
 from symstein.models.laws import Ball, Normal, Sphere, StudentT
@@ -76,9 +77,15 @@ def test_the_conclusion_holds_by_quadrature(name):
     assert examine(statement, SOMEWHERE, 4, 2e6).grade >= Grade.AGREES
 
 
+def test_a_mixture_of_steps_is_not_differentiated():
+    slope = node("diff(E[ind(V > s)], s)", "mixture")
+    with pytest.raises(Stuck):
+        conclusion(laplace_slope, "s > 0", slope, r, slope.at(r))
+
+
 def test_a_mixture_of_exponentials_is_differentiated_term_by_term():
     slope = node("diff(E[V*exp(-s/V)], s)", "mixture")
-    statement = conclusion(conditioning.laplace_slope, "s > 0, regular", slope)
+    statement = conclusion(laplace_slope, "s > 0, regular", slope, r, slope.at(r))
     point = replace(SOMEWHERE.with_scalar("s", 2), laws={"V": law("contaminated(1/4, 3)")})
     assert examine(statement, point, 6).grade >= Grade.AGREES
 
@@ -99,7 +106,9 @@ UNSOUND = {
     "a pole outside": (unimodal.near_the_pole, "", ball, origin, 1 / t - 1),
     "a step": (unimodal.by_continuity, "", S.One, Ind(xx - 1) + Ind(1 - xx)),
     "not homogeneous": (directions.homogeneous_mean, "", ball, xx, S.One),
-    "heavy tails": (directions.homogeneous_mean, "", law("density((1 + t)^(-p/2 - 1))"), radius, S.One),
+    "heavy tails": (
+        directions.homogeneous_mean, "", law("density((1 + t)^(-p/2 - 1))"), radius, S.One,
+    ),
     "a bound that varies": (conditioning.on_each_sphere, "", on_radius, r, "<=", r),
     "out of step": (conditioning.in_step, "", on_variance, (1 / r, r, S.One), 1, "<=", radius),
     "a net loss": (conditioning.in_step, "", on_variance, (S.One, r - 9, S.One), 1, "<=", radius),
@@ -107,7 +116,7 @@ UNSOUND = {
     "outside the cone": (
         moments.mean_converges, "k = 1", node("E[ind(|x|^2 > |u|^2)*|x|^2/|u|^2]"), origin,
     ),
-    "an atom on the pole": (moments.mean_converges, "p = 1", node("E[log(|x|^2)]", "sphere(1)"), origin),
+    "an atom at 0": (moments.mean_converges, "p = 1", node("E[log(|x|^2)]", "sphere(1)"), origin),
 }  # fmt: skip
 
 

@@ -3,7 +3,7 @@
 from functools import partial
 from itertools import product
 
-from sympy import Expr, S
+from sympy import Dummy, Expr, S
 
 from symstein.algebra import statements as st
 from symstein.algebra.integrals import Diff, Integral, UnknownLaw
@@ -13,9 +13,10 @@ from symstein.derive.laws.tails import is_tail
 from symstein.derive.search.notebook import first
 from symstein.derive.search.prover import analytic_nodes, prove
 from symstein.derive.signs.integrands import sign_facts
+from symstein.derive.values.engine import worked_out
 from symstein.derive.values.general import scaled
-from symstein.kernel.cited.conditioning import laplace_slope
 from symstein.kernel.cited.integration import covariance, fubini
+from symstein.kernel.cited.laplace import laplace_slope
 from symstein.kernel.cited.spaces import space_of
 from symstein.kernel.context import Context
 from symstein.kernel.theorem import Theorem, decide
@@ -32,7 +33,11 @@ def tail(within: Context, node: Integral) -> Theorem | None:
 
 
 def slope(within: Context, node: Diff) -> Theorem | None:
-    return laplace_slope(within, prove, node) if _is_mixed(node.args[0]) else None
+    if not node.has(UnknownLaw):
+        return None
+    t = Dummy("t", positive=True)
+    formula, _ = worked_out(within, node.at(t))
+    return laplace_slope(within, prove, node, t, formula)
 
 
 def q_rises(within: Context, goal: Statement) -> Theorem | None:

@@ -21,7 +21,7 @@ from symstein.kernel.cited.spaces import Space
 from symstein.kernel.cited.unimodal import near_the_pole, reflection
 from symstein.kernel.context import Context
 from symstein.kernel.theorem import Theorem, decide
-from symstein.models.laws import Normal
+from symstein.models.laws import Law, Normal
 
 
 def leaning(within: Context, node: Expectation, operator: str) -> Theorem | None:
@@ -42,7 +42,7 @@ def leaning(within: Context, node: Expectation, operator: str) -> Theorem | None
     rest = learn(linearity(within, prove, space, even, [(S.One, node.body), (-S.One, odd)]))
     if operator == "<":
         sign = first(
-            *(partial(_on, within, space, even, quadric, s) for s in _regions(quadric, even))
+            *(partial(_on, within, law, even, quadric, s) for s in _regions(quadric, even))
         )
     else:
         sign = positivity(within, prove, space, even)
@@ -57,9 +57,10 @@ def _regions(quadric: Quadric, body: Expr) -> Iterator[Expr]:
         yield from (-edge, edge)
 
 
-def _on(within: Context, space: Space, body: Expr, quadric: Quadric, region: Expr) -> Theorem:
+def _on(within: Context, law: Law, body: Expr, quadric: Quadric, region: Expr) -> Theorem:
+    space = Space(law)
     if region == 1:
         return strict_positivity(within, prove, space, body)
-    likely = near_the_pole(within, prove, space.measure, quadric, region)
+    likely = near_the_pole(within, prove, law, quadric, region)
     likely = decide(within, compare(likely.conclusion.rhs, ">", S.Zero), likely)
     return strict_positivity(within, aided(likely), space, body, 1, (quadric.at_x(region),))

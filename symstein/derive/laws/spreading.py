@@ -92,7 +92,8 @@ def with_the_size(within: Context, goal: Statement) -> Theorem | None:
             return None
 
         def compare(pair: Context, s: Expr, t: Expr) -> Sequence[Theorem]:
-            return way(pair, *(substitute(law, {point: end}) for end in (s, t)), node.body)
+            narrow, wide = (substitute(law, {point: end}) for end in (s, t))
+            return way(pair, narrow, wide, node.body)
 
         return by_pairs(within, goal, compare, reason)
 

@@ -37,7 +37,7 @@ def is_tail(node: Expr) -> bool:
 
 def across_the_edges(within: Context, node: Integral) -> Theorem | None:
     """The tail of a generator with kinks, from a point that may lie on any side of them."""
-    body, variable, start = *node.args[:2], node.measure.args[0]
+    body, variable, start = node.args[0], node.args[1], node.measure.args[0]
     if not (is_tail(node) and start.is_Dummy and start.is_positive and body.has(*fn.KINKS)):
         return None
     if any(start in free(term) for term in (body, *within.hypotheses)):

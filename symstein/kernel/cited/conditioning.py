@@ -3,17 +3,15 @@
 from dataclasses import dataclass
 from functools import partial
 
-from sympy import Dummy, Expr, Mul, S, exp, sqrt
+from sympy import Dummy, Expr, S, sqrt
 
 from symstein.algebra import statements as st
 from symstein.algebra.binding import substitute
-from symstein.algebra.calculus import derivative
-from symstein.algebra.functions import KINKS
-from symstein.algebra.integrals import Diff, Expectation, Integral, UnknownLaw
+from symstein.algebra.integrals import Expectation
 from symstein.algebra.statements import Defined, Statement
 from symstein.algebra.symbols import free, is_pointwise
 from symstein.errors import Stuck
-from symstein.kernel.cited.spaces import Space, space_of
+from symstein.kernel.cited.spaces import Space
 from symstein.kernel.theorem import Given, cited
 from symstein.models.laws import Ball, Law, ScaleMixture, Sphere
 
@@ -131,21 +129,3 @@ def in_step(
     return st.Relation(
         operator, 0, _require_above(given, on, size * margin * weight, operator, body)
     )
-
-
-@cited("Fubini's theorem")
-def laplace_slope(given: Given, node: Diff) -> Statement:
-    """A mixture of exponentials in t that converges for t > 0 is differentiated term by term."""
-    t, at = Dummy("t", positive=True), node.args[2]
-    mixed = node.at(t)
-    if not (isinstance(mixed, Integral) and isinstance(mixed.measure, UnknownLaw)):
-        raise Stuck("not a mean under an unknown law")
-    space = space_of(mixed)
-    body = space.body(mixed)
-    growing = [factor for factor in Mul.make_args(body) if t in free(factor)]
-    if not all(isinstance(f, exp) and t not in free(derivative(f.args[0], t)) for f in growing):
-        raise Stuck("not a mixture of exponentials")
-    if any(factor.has(*KINKS) for factor in growing):
-        raise Stuck("an exponent may jump")
-    given.require(st.gt(at, 0), st.ForAll(Defined(mixed), t))
-    return st.eq(node, substitute(space.integral(derivative(body, t)), {t: at}))
