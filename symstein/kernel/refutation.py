@@ -86,6 +86,8 @@ def admit(
     numbers = [*example.scalars.values(), *(c for v in example.vectors.values() for c in v)]
     if free_in(numbers) or p not in example.scalars:
         raise Stuck("an example needs numbers, and a dimension")
+    if vectors_in(st.All(*example.scalars)):
+        raise ValueError("an inner product takes its value from the vectors")
     # Shown from nothing, since the example's own context is consistent only if they hold.
     kinds = (of_its_kind(symbol, value) for symbol, value in example.scalars.items())
     Given(context(), prove).require(*kinds, *example.conditions())

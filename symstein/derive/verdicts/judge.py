@@ -160,7 +160,8 @@ class _Trial:
         from symstein.derive.verdicts import evidence, repair
 
         reading, search = self.claim.reading, self.search
-        doubt = evidence.doubt(search) if search.sightings else doubt_of_vacuity(self.claim)
+        is_empty = search.is_exhausted and not search.sightings
+        doubt = doubt_of_vacuity(self.claim) if is_empty else evidence.doubt(search)
         yield Result(Verdict.UNKNOWN, reading, note=doubt or self._where_stuck())
         if doubt:
             return

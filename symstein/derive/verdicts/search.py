@@ -72,7 +72,7 @@ class Search:
         self.sightings: list[Sighting] = []
         self.is_exhausted = self.has_descended = False
         self._forms: dict[Statement, Statement] = {}
-        self._points = self.grid.points()
+        self._points = self._every_point()
         self._replayed: set[Sighting] = set()
         self._dismissed: set[Sighting] = set()
         self._unfinished: list[Sighting] = []
@@ -141,12 +141,16 @@ class Search:
         ranked = sorted(islice(unclear, 4 * MAX_HUNCHES), key=lambda s: s.finding.grade)
         return next(filter(None, map(self._try, ranked[:MAX_HUNCHES])), None)
 
+    def _every_point(self) -> Iterator[Point | None]:
+        yield from self.grid.points()
+        # Not reached if a fault cuts the grid short.
+        self.is_exhausted = True
+
     def _sighted(self, points: float, deadline: float = inf) -> Iterator[Sighting]:
         while points > 0 and thread_time() < deadline:
             check_time()
             point = next(self._points, False)
             if point is False:
-                self.is_exhausted = True
                 return
             if isinstance(point, Point):
                 points -= 1
