@@ -121,6 +121,18 @@ def test_a_value_that_is_never_drawn_refutes_nothing(claim, model):
     assert judge(claim, model=model, seconds=IN_VAIN).verdict != "refuted"
 
 
+@pytest.mark.parametrize(
+    ("claim", "assume"),
+    [
+        ("|grad(sqrt(b + a*|x|^2))|^2 <= a", "a >= 0, b >= 0"),
+        ("dot(x, grad(sqrt(pos(1 - |x|^2)))) <= 0", ""),
+        ("diff(sqrt(pos(1 - |x|^2)), |x|^2) <= 0", ""),
+    ],
+)
+def test_a_pole_that_the_chain_rule_brings_in_refutes_nothing(claim, assume):
+    assert judge(claim, assume, seconds=IN_VAIN).verdict != "refuted"
+
+
 def test_a_value_that_is_drawn_must_be_in_the_domain():
     claim = "E[(V - 4)/(V - 4)] = 1"
     assert judge(claim, model="contaminated(1/10, 4)", seconds=SECONDS).verdict == "refuted"

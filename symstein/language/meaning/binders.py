@@ -24,6 +24,7 @@ from symstein.language.meaning.arithmetic import check_size, is_unreal
 from symstein.language.meaning.conditions import (
     almost_everywhere,
     as_proviso,
+    chain_rule_provisos,
     erased,
     everywhere,
     evident,
@@ -129,6 +130,8 @@ def _slope(body: Expr, variable: Symbol, order: int, position: int) -> tuple[Exp
             slope = Diff(body, variable, variable)
         elif not is_data(variable):
             provisos.append(Proviso(smooth_at(body, variable)))
+        else:
+            provisos += chain_rule_provisos(body, slope)
         check_size(slope, position)
         body = slope
     return body, provisos

@@ -3,9 +3,9 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 
-from sympy import Add, Basic, Expr, Mul, Pow, Symbol, exp
+from sympy import Add, Basic, Expr, Mul, Pow, Symbol, exp, preorder_traversal
 
-from symstein.algebra.binding import substitute
+from symstein.algebra.binding import outer_nodes, substitute
 from symstein.algebra.domains import domain, partial_nodes
 from symstein.algebra.functions import Gamma
 from symstein.algebra.statements import (
@@ -21,10 +21,12 @@ from symstein.algebra.statements import (
     all_of,
     any_of,
     conjuncts,
+    ge,
     implies,
+    lt,
     ne,
 )
-from symstein.algebra.symbols import Generic, free
+from symstein.algebra.symbols import Generic, free, has_data
 
 MAX_DEGREE = 20
 _HOLDS = {"=": "is_zero", "!=": "is_nonzero", "<": "is_positive", "<=": "is_nonnegative"}
@@ -103,6 +105,17 @@ def everywhere(condition: Statement, variable: Symbol, extent: Statement = TRUE)
     if variable not in free(condition):
         return condition
     return within(condition, lambda c: ForAll(implies(extent, c), variable))
+
+
+def chain_rule_provisos(operand: Expr, slope: Expr) -> list[Statement]:
+    """A root of what is 0 on a whole region has a derivative there, but the formula has a pole."""
+    poles = {n.base for n in preorder_traversal(slope) if n.is_Pow and not n.exp.is_nonnegative}
+    roots = (n for n in outer_nodes(operand) if n.is_Pow and not n.exp.is_integer)
+    return [
+        Proviso(any_of(ne(base, 0), lt(e, 0), FALSE if has_data(e) else ge(e, 2)))
+        for base, e in (root.args for root in roots)
+        if (base in poles and has_data(base)) or has_data(e)
+    ]
 
 
 def erased(conditions: Iterable[Statement], value: Expr) -> list[Statement]:

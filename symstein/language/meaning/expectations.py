@@ -35,6 +35,7 @@ from symstein.language.meaning.arithmetic import UNDEFINED, absolute, is_unreal
 from symstein.language.meaning.conditions import (
     almost_everywhere,
     as_proviso,
+    chain_rule_provisos,
     everywhere,
     evident,
     within,
@@ -192,7 +193,8 @@ def _sure(reader: Elaborator, tree: Tree) -> Value:
         raise Stuck("sure cannot be taken of an estimator that depends on a bound variable")
     reader.sure_of.append(estimator)
     variance, shift = reader.law.scale**2, estimator - x
-    return p * variance + 2 * variance * div(shift) + norm2(shift)
+    reader.conditions.add(*chain_rule_provisos(shift.coordinate, spread := div(shift)))
+    return p * variance + 2 * variance * spread + norm2(shift)
 
 
 def _bayes(reader: Elaborator, tree: Tree) -> Value:

@@ -13,6 +13,7 @@ from symstein.algebra.domains import domain
 from symstein.algebra.symbols import has_data
 from symstein.algebra.vectors import Vector
 from symstein.language.meaning import arithmetic
+from symstein.language.meaning.conditions import chain_rule_provisos
 from symstein.language.meaning.elaborator import Builtin, Elaborator
 from symstein.language.meaning.operations import norm
 from symstein.language.meaning.values import (
@@ -108,6 +109,13 @@ def _differential(reader: Elaborator, tree: Tree) -> Value:
             message = "Δ before a formula is the Laplacian in x: write * for a product"
             raise Refusal(message, tree.position)
         reader.understood[tree] = call("laplacian", operand)
+    slope = _derivative_in_x(tree, value)
+    reader.conditions.add(*chain_rule_provisos(formula_of(value), formula_of(slope)))
+    return slope
+
+
+def _derivative_in_x(tree: Tree, value: Value) -> Value:
+    (operand,) = tree.args
     if tree.text == "div":
         return calculus.div(in_sample_space(value, operand))
     if tree.text == "grad":
