@@ -23,15 +23,16 @@ SHRINKAGE = """
     tilted(w) = integral(v*T(v, w)*K(v), v, 0, oo)/integral(T(v, w)*K(v), v, 0, oo)
 """
 LEMMA_6_3 = "0 < b <= p - 2, k/2 + a + 1 > 0, w > 0"
-# The language integrates over x, so here x is the parameter and theta the observation. A mean of
-# rho(x) times a function is its integral against a prior: any prior, as rho is free.
+# The language integrates over x, so here x is the parameter and theta the observation. A mean of rho
+# times a function is its integral against the prior rho exp(-|x - theta|^2/2).
 ANY_DENSITY = """
     vector v
     n = (p + k)/2, J(D) = integral(eta^(n + B + 1)*f(eta*D), eta, 0, oo)
     C = integral(w^(n + B + 1)*f(w), w, 0, oo), q = |x - theta|^2 + S
-    posterior = E[dot(v, x)*h(x)*J(q)]/E[h(x)*J(q)]
-    top = E[dot(v, x)*h(x)*q^(-(n + B + 2))], bottom = E[h(x)*q^(-(n + B + 2))]
+    posterior = E[dot(v, x)*rho*J(q)]/E[rho*J(q)]
+    top = E[dot(v, x)*rho*q^(-(n + B + 2))], bottom = E[rho*q^(-(n + B + 2))]
 """
+POWER_PRIOR = f"rho = |x|^(-b)*exp(|x - theta|^2/2){ANY_DENSITY}"
 INTEGRALS_EXIST = "S > 0, 0 < C < oo, defined(top), 0 < bottom < oo"
 # Given eta, the likelihood makes eta |theta|^2 a chi2(p, eta t) variable, with t = |x|^2. As in
 # `bayes`, a factor theta under its mean turns into x, for two more degrees of freedom.
@@ -61,7 +62,7 @@ CONVERGENT = "k/2 + a + b/2 + 1 > 0"
     ),
     witness="p = 1, k = 5, B = 0, D = 2, f(s) = exp(-s/2)",
     effect="The exponent lacks its brackets. With them the Bayes rule is free of f, as claimed.",
-    let=ANY_DENSITY,
+    let=f"rho = h(x){ANY_DENSITY}",
 )
 def bayes_rule_is_free_of_the_density(proof: Proof) -> list[Theorem]:
     """Under a prior rho(theta) eta^B, the density f enters the posterior only as a constant."""
@@ -131,10 +132,10 @@ def bayes_rule_as_a_gradient(proof: Proof) -> list[Theorem]:
     BS2012.at("Lemma 6.2(2)"),
     (
         Case("prior = 2^(b/2)*gamma(b/2)*eta^a*z^(-b/2)", "eta > 0, z > 0"),
-        Case("J(D) = D^(-(n + a + 2))*C", "B = a, D > 0, 0 < C < oo"),
+        Case("posterior = top/bottom", f"B = a, {INTEGRALS_EXIST}"),
     ),
     assume="0 < b < p",
-    let=ANY_DENSITY
+    let=POWER_PRIOR
     + """
     given(lam) = (eta*lam/(1 - lam))^(p/2)*exp(-eta*lam*z/(2*(1 - lam)))
     mixing(lam) = eta^(b/2 - p/2 + a)*lam^(b/2 - p/2 - 1)*(1 - lam)^(p/2 - b/2 - 1)
@@ -153,8 +154,12 @@ def prior_is_a_power(proof: Proof) -> list[Theorem]:
         .eq("2^(b/2)*gamma(b/2)*eta^a*z^(-b/2)", by=gamma_integral)
         .qed()
     )
-    free_of_f = proof.assuming("B = a, D > 0, 0 < C < oo").have(
-        "J(D) = D^(-(n + a + 2))*C", by=bayes_rule_is_free_of_the_density
+    scaled = proof.assuming("D > 0, 0 < C < oo").have(
+        "J(D) = D^(-(n + B + 2))*C", by=bayes_rule_is_free_of_the_density
+    )
+    free_of_f = proof.assuming(f"B = a, {INTEGRALS_EXIST}").have(
+        "posterior = top/bottom",
+        by=inside_the_mean(scaled, "D", "q", into="top/bottom", factor="C"),
     )
     return [power, free_of_f]
 
@@ -250,7 +255,7 @@ def shrinkage_is_bounded(proof: Proof) -> list[Theorem]:
         Case("J(D) = D^(-(n + a + 2))*C", "B = a, D > 0, 0 < C < oo"),
     ),
     assume="0 < b <= p - 2, k + 2*a + 2 > 0, b/(k + 2*a + 2) <= 2*(p - 2)/(k + 2)",
-    let=f"{HIERARCHY}{ANY_DENSITY}    W = |x|^2/|u|^2",
+    let=f"{HIERARCHY}{POWER_PRIOR}    W = |x|^2/|u|^2",
     model="spherical",
 )
 def bayes_and_minimax(proof: Proof) -> list[Theorem]:
@@ -274,7 +279,8 @@ def bayes_and_minimax(proof: Proof) -> list[Theorem]:
     bayes = proof.assuming("t > 0, S > 0").have(
         "bayes_factor = 1 - r(t/S)*S/t", by=hierarchical_bayes_rule
     )
+    # So f scales the posterior by a constant, and the normal model's Bayes rule is every model's.
     free_of_f = proof.assuming("B = a, D > 0, 0 < C < oo").have(
-        "J(D) = D^(-(n + a + 2))*C", by=prior_is_a_power
+        "J(D) = D^(-(n + a + 2))*C", by=bayes_rule_is_free_of_the_density
     )
     return [minimax, bayes, free_of_f]
