@@ -24,11 +24,21 @@ from symstein.kernel.deciders import ratios
 
 TARGET = 10
 ROUNDS = 3
-p = sympy.Symbol("p", integer=True, positive=True)
+p, k = sympy.symbols("p k", integer=True, positive=True)
 j = sympy.Symbol("j", integer=True, nonnegative=True)
 s, t, a, b, nu, lam = sympy.symbols("s t a b nu lam", positive=True)
 r = sympy.Function("r")
-POINT = {"p": 7, "t": Rational(3, 2), "|x|^2": Rational(3, 2), "a": 3, "b": 2, "nu": 5, "lam": 2}
+POINT = {
+    "p": 7,
+    "t": Rational(3, 2),
+    "|x|^2": Rational(3, 2),
+    "a": 3,
+    "b": 2,
+    "nu": 5,
+    "lam": 2,
+    "k": 4,
+    "x_i": 1,
+}
 
 
 def divergence(h: Expr) -> Expr:
@@ -54,8 +64,8 @@ def q_function(f: Expr) -> Expr:
     return simplify(integrate(f, (s, t, oo)) / (2 * f.subs(s, t)))
 
 
-def ratio_of_integrals(top: Expr, weight: Expr) -> Expr:
-    return simplify(integrate(top * weight, (s, 0, oo)) / integrate(weight, (s, 0, oo)))
+def ratio_of_integrals(top: Expr, weight: Expr, end: Expr = oo) -> Expr:
+    return simplify(integrate(top * weight, (s, 0, end)) / integrate(weight, (s, 0, end)))
 
 
 @dataclass(frozen=True)
@@ -70,6 +80,7 @@ _MEAN = "integrate({}*s^(p/2-1)*exp(-s/2),s,0,inf)/(2^(p/2)*gamma(p/2))"
 _SURE = "factor(p+2*(p*({0})+2*t*diff({0},t))+t*({0})^2)"
 _Q = "radcan(integrate({0},s,t,inf)/(2*subst(t,s,{0})))"
 _SERIES = "simplify_sum(sum(exp(-lam/2)*(lam/2)^j/j!/(p-2+2*j),j,0,inf))"
+_TAIL = "s^(b/2-1)*(1+s)^(-k/2-a-b/2-2)"
 _GAMMAS = "minfactorial(makefact({}))"
 TASKS = [
     Task(
@@ -146,6 +157,22 @@ TASKS = [
             "integrate(s^(-p/2-a)*exp(-b/s),s,0,inf)/integrate(s^(-p/2-a-1)*exp(-b/s),s,0,inf)"
         ),
     ),
+    Task(
+        "Lemma 6.3's Beta ratio",
+        (
+            "integral(v*K(v), v, 0, oo)/integral(K(v), v, 0, oo)",
+            "let K(v) = v^(b/2 - 1)*(1 + v)^(-k/2 - a - b/2 - 2), b > 0, k/2 + a + 1 > 0",
+            "normal",
+        ),
+        lambda: ratio_of_integrals(s, s ** (b / 2 - 1) * (1 + s) ** (-k / 2 - a - b / 2 - 2)),
+        f"integrate(s*{_TAIL},s,0,inf)/integrate({_TAIL},s,0,inf)",
+    ),
+    Task(
+        "the harmonic-prior rule",
+        ("bayes(|theta|^(2 - p))", "p >= 3", "normal"),
+        lambda: 1 - ratio_of_integrals(s, s ** (p / 2 - 2) * exp(-s * t / 2), 1),
+        "1-integrate(s^(p/2-1)*exp(-s*t/2),s,0,1)/integrate(s^(p/2-2)*exp(-s*t/2),s,0,1)",
+    ),
 ]
 
 
@@ -184,7 +211,7 @@ def maxima_seconds(task: Task, wanted: complex) -> float | None:
     point = ",".join(f"{name}={value}" for name, value in POINT.items() if name.isalpha())
     script = "\n".join(
         [
-            "display2d:false$ load(simplify_sum)$ assume(p>4,t>0,a>1,b>0,nu>2,lam>0,s>0)$",
+            "display2d:false$ load(simplify_sum)$ assume(p>4,k>0,t>0,a>1,b>0,nu>2,lam>0,s>0)$",
             # It asks whether an exponent is an integer; the answer is always "no".
             ":lisp (defun retrieve (question flag) '$no)",
             # Its clock ticks every 10 ms, so the work is repeated.
