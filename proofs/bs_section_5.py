@@ -115,7 +115,7 @@ def identity_on_a_face(proof: Proof) -> list[Theorem]:
         Case("risk(pos(x) - g) <= risk(pos(x))", WEIGHTS),
         Case("dominates(pos(x) - g, pos(x))", STRICTLY),
     ),
-    witness="p = 3, theta = 0, r(y) = 2",
+    witness="p = 3, theta = 0, r(y) = 0",
     effect="At either end of the range of r, and for p < 3, the risks tie. Inside it the rule "
     "dominates, as printed.",
     let=FACES,
