@@ -5,7 +5,7 @@ from sympy import Dummy, Expr, Mul, exp
 from symstein.algebra import statements as st
 from symstein.algebra.binding import outer_nodes, replace, substitute
 from symstein.algebra.calculus import derivative
-from symstein.algebra.domains import smooth_at
+from symstein.algebra.domains import explicit, smooth_at
 from symstein.algebra.functions import KINKS
 from symstein.algebra.integrals import Diff, Integral, UnknownLaw
 from symstein.algebra.statements import Defined, Statement
@@ -19,7 +19,7 @@ from symstein.kernel.theorem import Given, cited
 def laplace_slope(given: Given, node: Diff, t: Dummy, formula: Expr) -> Statement:
     """The derivative of what equals, for t > 0, a smooth formula in such mixtures."""
     at = node.args[2]
-    if not t.is_positive or t in free(node):
+    if t.assumptions0 != Dummy(positive=True).assumptions0 or t in free(node):
         raise ValueError("the variable is not new and positive")
     given.require(st.gt(at, 0), st.ForAll(st.eq(node.at(t), formula), t))
     mixtures = (n for n in outer_nodes(formula) if isinstance(n, Integral) and t in free(n))
@@ -29,7 +29,7 @@ def laplace_slope(given: Given, node: Diff, t: Dummy, formula: Expr) -> Statemen
     for mixture, name in names.items():
         slope += derivative(plain, name) * _term_by_term(given, mixture, t)
     smooth = st.all_of(*(smooth_at(plain, symbol) for symbol in (t, *meanings)))
-    given.require(substitute(substitute(smooth, meanings), {t: at}))
+    given.require(substitute(substitute(explicit(smooth), meanings), {t: at}))
     return st.eq(node, substitute(substitute(slope, meanings), {t: at}))
 
 

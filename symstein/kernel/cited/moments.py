@@ -221,7 +221,7 @@ class _Bounds:
         if isinstance(expr, exp) and isinstance(self.law, laws.Normal | laws.Contaminated):
             # Normal tails make exp(c |x|) as harmless as a polynomial.
             z = expr.args[0]
-            if not z.has(exp) and set(self.of(z)) <= {S.One, GROWTH, sqrt(DISTANCE)}:
+            if not z.has(exp, fn.Applied) and set(self.of(z)) <= {S.One, GROWTH, sqrt(DISTANCE)}:
                 return [GROWTH]
         if isinstance(expr, fn.Applied) and (bound := majorant(self.given, expr)) is not None:
             return self.of(bound)
