@@ -2,7 +2,15 @@
 
 from symstein.algebra import statements as st
 from symstein.algebra.extended import Extended
-from symstein.algebra.integrals import ChiSquared, Counting, Diff, Expectation, Limit, Poisson
+from symstein.algebra.integrals import (
+    ChiSquared,
+    Counting,
+    Diff,
+    Expectation,
+    Lebesgue,
+    Limit,
+    Poisson,
+)
 from symstein.derive.moments import (
     bounds,
     closed,
@@ -45,5 +53,6 @@ FIRST = Methods(
 LAST = Methods(
     identities=[closed.by_closed_forms],
     inequalities=[closed.against_a_formula],
+    moves={Lebesgue: [variables.without_squared_divisor]},
     tactics={Extended: [plain.through_the_plain_rule, plain.if_finite_or_not]},
 )
