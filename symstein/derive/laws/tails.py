@@ -9,7 +9,6 @@ from symstein.algebra import functions as fn
 from symstein.algebra import statements as st
 from symstein.algebra.binding import replace, substitute
 from symstein.algebra.calculus import derivative
-from symstein.algebra.extended import Same
 from symstein.algebra.integrals import Expectation, Integral, Lebesgue, Risk
 from symstein.algebra.statements import Statement
 from symstein.algebra.symbols import free, theta_theta, uu
@@ -63,7 +62,7 @@ def with_q(within: Context, goal: Statement) -> Theorem | None:
     weighted = [node for node in nodes if _holds_q(node)]
     if not 0 < len(weighted) < len(nodes) or not (law := nodes[0].law).has_density:
         return None
-    steps = {node: learn(step) for node in weighted if (step := _with_q_worked_out(within, node))}
+    steps = {n: learn(step) for n in weighted if (step := general.inner_integrals(within, n))}
     bodies = {node: S.Zero if node in weighted else node.body for node in nodes}
     plain = within.tidy(replace(goal.rhs - goal.lhs, bodies))
     field = stein.cross_field(plain) or Vector(S.Zero)
@@ -90,15 +89,6 @@ def _holds_q(node: Expectation) -> bool:
     if isinstance(node, Risk) or not node.body.has(theta_theta):
         return False
     return node.body.has(fn.Unknown, Integral) or not node.body.is_polynomial(*free(node.body))
-
-
-def _with_q_worked_out(within: Context, node: Expectation) -> Theorem | None:
-    step = general.inner_integrals(within, node)
-    if step is None:
-        return None
-    body = within.tidy(result(step).body)
-    tidied = general.scaled(within, result(step), S.One, body)
-    return decide(within, Same(node, Expectation(body, node.law)), step, tidied)
 
 
 def by_hazard(within: Context, goal: Statement) -> Theorem | None:
