@@ -67,6 +67,11 @@ TRUE = [
         "p >= 3, let z = |x|^2/2",
     ),
     ("minimax((1 - 3.19/|x|^3)*x)", "p = 5"),
+    ("minimax((1 - (b + a*ind(|x|^2 > 1))/|x|^2)*x)", "p >= 3, a >= 0, b >= 0, a + b <= 2*(p - 2)"),
+    (
+        "risk((1 - lowergamma(p/2, z)/(z*lowergamma(p/2 - 1, z)))*x) = 2",
+        "p >= 3, theta = 0, let z = |x|^2/2",
+    ),
 ]
 NEAR_MISSES = [
     ("E[1/chi2(p, lam)] > 1/(p - 2 + lam)", "p >= 3, lam >= 0"),

@@ -38,6 +38,7 @@ FIRST = Methods(
     routes={
         Expectation: [
             radial.given_the_length,
+            radial.across_jumps,
             radial.by_baranchik_conditions,
             radial.against_the_harmonic_rule,
             radial.in_both_variables,

@@ -5,6 +5,7 @@ It has the form a(t) + b(t) (theta - centre) . (x - centre), with t the squared 
 
 from dataclasses import dataclass
 from functools import partial
+from itertools import pairwise
 
 from sympy import Dummy, Expr, S, exp
 
@@ -12,7 +13,7 @@ from symstein.algebra import functions as fn
 from symstein.algebra import statements as st
 from symstein.algebra.binding import substitute
 from symstein.algebra.calculus import derivative
-from symstein.algebra.integrals import Expectation
+from symstein.algebra.integrals import Expectation, Integral
 from symstein.algebra.linear import split
 from symstein.algebra.quadrics import DISTANCE, Quadric, along, quadrics_in
 from symstein.algebra.statements import Statement
@@ -24,9 +25,12 @@ from symstein.derive.signs import integrands
 from symstein.derive.signs.routes import pointwise
 from symstein.derive.values import stein
 from symstein.derive.values.engine import result
+from symstein.derive.values.general import scaled
+from symstein.derive.values.pieces import breakpoints, on
 from symstein.kernel.cited.divergence import Flow
 from symstein.kernel.cited.integration import linearity, positivity, strict_positivity
-from symstein.kernel.cited.spaces import Space
+from symstein.kernel.cited.noncentral import chi_squared_by_parts
+from symstein.kernel.cited.spaces import Space, space_of
 from symstein.kernel.cited.spherical import normal_mean
 from symstein.kernel.context import Context
 from symstein.kernel.theorem import Theorem, decide, generalise, particularise
@@ -61,6 +65,16 @@ def _read(within: Context, node: Expectation) -> Radial | None:
     return Radial(quadric, a, b)
 
 
+def _by_lengths(within: Context, node: Expectation, form: Radial) -> tuple[Theorem, list[Theorem]]:
+    """The node as the sum of its parts in b and in a, and each of these as a chi-squared mean."""
+    quadric = form.quadric
+    means = [normal_mean(within, prove, node.law, quadric, form.b, [theta - quadric.centre])]
+    if form.a != 0:
+        means.append(normal_mean(within, prove, node.law, quadric, form.a))
+    parts = [(S.One, mean.conclusion.args[-2].body) for mean in means]
+    return linearity(within, prove, Space(node.law), node.body, parts), means
+
+
 def given_the_length(within: Context, node: Expectation, operator: str) -> Theorem | None:
     """Given t, the mean of the inner product is nonnegative: so it is enough that a and b are."""
     form = None if operator == "=" else _read(within, node)
@@ -68,18 +82,36 @@ def given_the_length(within: Context, node: Expectation, operator: str) -> Theor
         return None
     if node.body.has(fn.Unknown) and not within.holds(st.ge(form.b, 0)):
         return None
-    quadric, shift = form.quadric, theta - form.quadric.centre
-    means = [normal_mean(within, prove, node.law, quadric, form.b, [shift])]
-    if form.a != 0:
-        means.append(normal_mean(within, prove, node.law, quadric, form.a))
-    parts = [(S.One, mean.conclusion.args[-2].body) for mean in means]
-    step = linearity(within, prove, Space(node.law), node.body, parts)
+    step, means = _by_lengths(within, node, form)
     nodes = [n for mean in means for n in analytic_nodes(result(mean))]
     signs = [integrands.weakly(within, n) for n in nodes]
     if operator == "<":
         signs += [fact for n in nodes for fact in integrands.sign_facts(within, n)]
     goal, reason = st.Relation(operator, 0, node), "conditioning on the length of x"
     return decide(within, goal, step, *means, *signs, reason=reason)
+
+
+def across_jumps(within: Context, node: Expectation, operator: str) -> Theorem | None:
+    """Where shrinkage jumps up, the surface term that Stein's identity leaves out is a gain."""
+    form = _read(within, node) if operator != "=" and node.body.has(fn.Ind) else None
+    if form is None or form.a == 0 or uu in free(node.body) or not form.b.has(fn.Ind):
+        return None
+    step, means = _by_lengths(within, node, form)
+    (of_b,), of_a = analytic_nodes(result(means[0])), result(means[1])
+    if not isinstance(of_a, Integral):
+        return None
+    space, variance = space_of(of_a), node.law.scale**2
+    t, psi = space.point, variance * of_b.at(space.point)
+    cuts = breakpoints(within, psi, t, S.Zero, S.Infinity)
+    pieces = [on(within, t, *ends).tidy(psi) for ends in pairwise([S.Zero, *cuts, S.Infinity])]
+    steps = (within.tidy(after - before) for before, after in pairwise(pieces))
+    drops = list(zip(cuts, steps, strict=True))
+    parts = learn(chi_squared_by_parts(within, prove, space, pieces[0], drops))
+    (higher,) = analytic_nodes(result(parts))
+    same = scaled(within, higher, variance, of_b.at(t))
+    rest = prove(within, st.Relation(operator, 0, of_a + parts.conclusion.lhs))
+    goal, reason = st.Relation(operator, 0, node), "Stein's identity, with jumps"
+    return decide(within, goal, step, *means, parts, same, rest, reason=reason)
 
 
 def against_the_harmonic_rule(within: Context, node: Expectation, operator: str) -> Theorem | None:

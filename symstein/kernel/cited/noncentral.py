@@ -1,5 +1,7 @@
 """How Poisson and chi-squared laws depend on their parameters, and how they combine."""
 
+from collections.abc import Sequence
+
 from sympy import Dummy, Expr, S, Symbol, exp
 
 from symstein.algebra import functions as fn
@@ -133,19 +135,29 @@ def stochastic_order(
 
 
 @cited("integration by parts")
-def chi_squared_by_parts(given: Given, space: Space, psi: Expr) -> Statement:
+def chi_squared_by_parts(
+    given: Given, space: Space, psi: Expr, drops: Sequence[tuple[Expr, Expr]] = ()
+) -> Statement:
     """Stein's identity for a function psi of the space's point, a chi-squared variable t.
 
     No boundary term is left: t psi times the density has limits, and is integrable against dt/t.
+    Each drop (c, step) adds step to psi beyond c. Its surface term has the sign of step at c.
     """
-    t, mean = space.point, space.integral(psi)
+    t = space.point
+    given.require(absolutely_continuous(psi, t, S.Zero, oo))
+    for cut, step in drops:
+        if t in free(cut):
+            raise Stuck("the place of a jump varies")
+        given.require(st.gt(cut, 0), absolutely_continuous(step, t, S.Zero, oo))
+        given.require(st.le(substitute(step, {t: cut}), 0))
+        psi += step * fn.Ind(t - cut)
+    mean = space.integral(psi)
     _space(given, mean, ChiSquared)
     n, lam = mean.measure.args
     left = space.integral((t - n) * psi - 2 * t * derivative(psi, t))
     higher = Integral(psi, t, ChiSquared(n + 2, lam))
-    given.require(space.conditions(), absolutely_continuous(psi, t, S.Zero, oo))
-    given.require(*map(Defined, (mean, higher, left)))
-    return st.eq(left, lam * higher)
+    given.require(space.conditions(), *map(Defined, (mean, higher, left)))
+    return (st.le if drops else st.eq)(left, lam * higher)
 
 
 def _pair(given: Given, node: Integral) -> tuple[Space, Space, Expr]:
