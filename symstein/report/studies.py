@@ -119,17 +119,21 @@ def _curves(
     values: Mapping[str, Any],
     max_norm: float | None,
 ) -> tuple[Curves | None, tuple[str, ...]]:
-    if unused := values.keys() - {name for rule in rules.values() for name in rule.parameters}:
+    of_model = sorted({s.name for s in free(Reader(model=model).law)} - {"p", "k", "sigma"})
+    of_rules = (name for rule in rules.values() for name in rule.parameters)
+    if unused := values.keys() - {*of_rules, *of_model}:
         raise InputError(f"no estimator has a parameter {min(unused)}")
     if max_norm is not None and not (isinstance(max_norm, Real) and 0 < max_norm < 1e4 * sigma):
         raise InputError("the largest norm of theta must be positive, and below 10,000 sigma")
+    if lacking := [name for name in of_model if name not in values]:
+        return None, (f"there are no curves: the model needs a value of {' and '.join(lacking)}",)
     problems, notes = {}, []
     for name, rule in {USUAL: Estimator(USUAL), **rules}.items():
         lacking = [n for n in rule.parameters if n not in values]
         if lacking := [*lacking, *["k"] * (rule.uses_residual and k is None)]:
             notes.append(f"{name} has no curve: it needs a value of {' and '.join(lacking)}")
             continue
-        own = {n: values[n] for n in rule.parameters}
+        own = {n: values[n] for n in (*rule.parameters, *of_model)}
         try:
             problems[name] = rule.risk_problem(p, k, sigma, model, **own)
         except Stuck as stuck:

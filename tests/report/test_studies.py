@@ -66,6 +66,14 @@ def test_the_report_of_a_study(found, typeset):
     assert "<b>" not in found._repr_html_()
 
 
+def test_a_symbolic_model_has_formulas_and_with_a_value_also_curves():
+    general = study(["x"], model="t(nu)", assume="nu > 2", timeout=60)
+    assert (general.profiles[0].risk.text, general.curves) == ("nu*p/(nu - 2)", None)
+    assert "a value of nu" in general.notes[0]
+    curves = study(["x"], model="t(nu)", assume="nu > 2", values={"nu": 4}, timeout=60).curves
+    np.testing.assert_allclose(curves.risks["x"], 20)
+
+
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
