@@ -8,7 +8,7 @@ from symstein.algebra import statements as st
 from symstein.algebra.binding import substitute
 from symstein.algebra.integrals import Expectation
 from symstein.algebra.symbols import real
-from symstein.derive.laws import moments, shrinkage, spheres, spreading
+from symstein.derive.laws import shrinkage, spheres, spreading
 from symstein.derive.laws.steps import aided, balanced, for_each
 from symstein.derive.search.prover import analytic_nodes, prove
 from symstein.derive.values.expectations import radial
@@ -40,7 +40,6 @@ def _with_the_size(goal: Goal) -> Sequence[Theorem]:
 
 
 divergence_theorem = by_moves("the divergence theorem", _through_the_sphere, over=Law)
-uniform_direction = by_moves("the direction is uniform", moments.by_directions, over=Law)
 radius_and_angles = by_moves(
     "polar coordinates", lambda within, node: iterated_mean(within, prove, node), over=Law
 )
