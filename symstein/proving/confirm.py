@@ -16,7 +16,8 @@ EFFORTS = ((30, 3e5), (8, 2e5))
 
 def confirm(entry: Entry, case: Case) -> Confirmation:
     """Raises Stuck if the claim fails at some point, which would be a fault of the kernel."""
-    reached, efforts = [], EFFORTS
+    reached: list[int] = []
+    efforts: tuple[tuple[int, float], ...] = EFFORTS
     for claim, point in _points(entry, case):
         for index, (digits, work) in enumerate(efforts):
             finding = examine(claim, point, digits, work)
@@ -27,6 +28,9 @@ def confirm(entry: Entry, case: Case) -> Confirmation:
                 reached.append(digits)
                 efforts = efforts[index:]
                 break
+        if not reached:
+            # What is out of reach at the simplest point, such as a triple integral, stays so.
+            break
     return Confirmation(len(reached), min(reached, default=0))
 
 

@@ -108,7 +108,7 @@ def test_the_conclusion_holds_by_quadrature(name):
 
 
 UNSOUND = {
-    "a divergent term": (integration.linearity, "", chi2, S.Zero, [(S.One, 1 / t), (-S.One, 1 / t)]),
+    "divergent terms": (integration.linearity, "", chi2, S.Zero, [(S.One, 1 / t), (-S.One, 1 / t)]),
     "a varying factor": (integration.linearity, "", chi2, t * t, [(t, t)]),
     "a factor that may be 0": (integration.rescaling, "", chi2, a / t, a, 1 / t),
     "a reversed range": (integration.positivity, "", Space(Lebesgue(1, 0)), S.One),
@@ -131,7 +131,7 @@ UNSOUND = {
     "a doubled jump": (
         divergence.by_parts, "", normal, Flow(x * Ind(xx - 1) * Ind(2 * xx - 2)), bell, Quadric(),
     ),
-    "flux at a ball's edge": (divergence.by_parts, "", Ball(1, 0, 1), Flow(x), Ind(1 - RADIUS), None),
+    "flux at an edge": (divergence.by_parts, "", Ball(1, 0, 1), Flow(x), Ind(1 - RADIUS), None),
     "a flow across spheres": (divergence.by_parts, "", normal, Flow(x), None, None),
 }  # fmt: skip
 

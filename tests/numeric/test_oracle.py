@@ -2,6 +2,7 @@
 
 import json
 import random
+from contextlib import suppress
 from pathlib import Path
 
 import mpmath
@@ -214,3 +215,9 @@ def test_global_precision_is_left_alone():
     assert mpmath.mp.prec == before
     with mpmath.workdps(60):
         assert abs(3 * third - 1) < 1e-40
+
+
+def test_a_logarithm_beside_a_barely_integrable_pole_is_not_called_divergent():
+    mean = read_expression("E[log(chi2(1/100))]").value
+    with suppress(Stuck):
+        assert float(evaluate(mean, Point(), 6).value) == pytest.approx(-199.875874, rel=1e-5)

@@ -51,7 +51,8 @@ def converges(arithmetic: Arithmetic, samples: Sequence[Scaled], may_diverge: bo
     level = abs(late) <= min(1e-6, noise + abs(early) / 100)
     if not level and late < -10 * noise and late < 0.8 * early:
         return True
-    if may_diverge and (level or late > max(noise, early / 2)):
+    # A rise that slows may be a logarithm's, with a small power still to overtake it.
+    if may_diverge and (level or late > max(noise, 0.9 * early)):
         signs = {sign_of(sample[1:]) for sample in samples}
         if len(signs) == 1:
             raise Diverges(signs.pop())
