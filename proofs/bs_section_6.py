@@ -1,6 +1,7 @@
 """Section 6: a generalized Bayes rule that is minimax under every spherical density."""
 
 from symstein.proving import Case, Fault, Proof, Theorem, erratum, theorem
+from symstein.proving.reasons.base import because
 from symstein.proving.reasons.calculus import (
     beta_integral,
     covariance,
@@ -23,8 +24,8 @@ SHRINKAGE = """
     tilted(w) = integral(v*T(v, w)*K(v), v, 0, oo)/integral(T(v, w)*K(v), v, 0, oo)
 """
 LEMMA_6_3 = "0 < b <= p - 2, k/2 + a + 1 > 0, w > 0"
-# The language integrates over x, so here x is the parameter and theta the observation. A mean of rho
-# times a function is its integral against the prior rho exp(-|x - theta|^2/2).
+# The language integrates over x, so here x is the parameter and theta the observation. A mean of
+# rho times a function is its integral against the prior rho exp(-|x - theta|^2/2).
 ANY_DENSITY = """
     vector v
     n = (p + k)/2, J(D) = integral(eta^(n + B + 1)*f(eta*D), eta, 0, oo)
@@ -48,6 +49,7 @@ HIERARCHY = (
 """
 )
 LEMMA_6_2 = "0 < b < p, t > 0, S > 0"
+GIVEN_ETA = "normal(p, eta, lam) = (1 - lam)^(p/2)*exp(-eta*lam*t/2)"
 CONVERGENT = "k/2 + a + b/2 + 1 > 0"
 
 
@@ -84,6 +86,7 @@ def bayes_rule_is_free_of_the_density(proof: Proof) -> list[Theorem]:
     Fault.GAP,
     printed=Case("integral(eta^(m - 2)*exp(-eta*S/2), eta, 0, oo) < oo", "k/2 + a + b/2 + 2 > 0"),
     corrected=(
+        Case(GIVEN_ETA, "eta > 0, 0 < lam < 1"),
         Case("joint(p, 0) = 2^(m - 1)*gamma(m - 1)*marginal", CONVERGENT),
         Case("bayes_factor = 1 - r(t/S)*S/t", "k/2 + a + b/2 + 2 > 0"),
     ),
@@ -95,6 +98,9 @@ def bayes_rule_is_free_of_the_density(proof: Proof) -> list[Theorem]:
 )
 def hierarchical_bayes_rule(proof: Proof) -> list[Theorem]:
     """The marginal density under the hierarchical prior, and its Bayes rule (1 - r(w)/w) x."""
+    over_theta = proof.assuming("eta > 0, 0 < lam < 1").have(
+        GIVEN_ETA, by=because("the Poisson mixture and the Gamma integral")
+    )
     marginal = (
         proof.assuming(CONVERGENT)
         .calc("joint(p, 0)")
@@ -111,13 +117,16 @@ def hierarchical_bayes_rule(proof: Proof) -> list[Theorem]:
         .eq("1 - r(t/S)*S/t", by=integrating)
         .qed()
     )
-    return [marginal, rule]
+    return [over_theta, marginal, rule]
 
 
 @theorem(
     "bs.lemma-6.2.gradient",
     BS2012.at("Lemma 6.2, proof"),
-    "bayes_factor = 1 - diff(marginal, t)/diff(marginal, S) = 1 - r(t/S)*S/t",
+    (
+        "bayes_factor = 1 - diff(marginal, t)/diff(marginal, S)",
+        "diff(marginal, t)/diff(marginal, S) = r(t/S)*S/t",
+    ),
     assume=f"{LEMMA_6_2}, {CONVERGENT}",
     let=HIERARCHY,
 )

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from symstein.algebra.integrals import Integral, Risk
 from symstein.algebra.statements import Statement, all_of
 from symstein.errors import Stuck
 from symstein.language import Reader
@@ -28,8 +29,8 @@ def confirm(entry: Entry, case: Case) -> Confirmation:
                 reached.append(digits)
                 efforts = efforts[index:]
                 break
-        if not reached:
-            # What is out of reach at the simplest point, such as a triple integral, stays so.
+        if not reached and any(mean.args[0].has(Integral) for mean in claim.atoms(Integral, Risk)):
+            # Nested integrals that are out of reach at the simplest point stay so at the others.
             break
     return Confirmation(len(reached), min(reached, default=0))
 
