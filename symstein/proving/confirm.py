@@ -10,9 +10,9 @@ from symstein.numeric.oracle import Grade, Point, admissible_points, examine
 from symstein.proving.entries import Case, Entry
 from symstein.proving.outcomes import Confirmation
 
-POINTS = 3
+POINTS, SECONDS = 3, 1.5
 # Digits to try for, with the work allowed: a double integral cannot reach the first.
-EFFORTS = ((30, 3e5), (8, 2e5))
+EFFORTS = ((30, 1.5e5), (8, 1e5))
 
 
 def confirm(entry: Entry, case: Case) -> Confirmation:
@@ -43,5 +43,5 @@ def _points(entry: Entry, case: Case) -> Iterator[tuple[Statement, Point]]:
     for reader, count in readers:
         parsed = reader.statement(case.statement)
         claim = all_of(*parsed.conditions, parsed.value)
-        for point in admissible_points(reader.hypotheses, [claim], count=count):
+        for point in admissible_points(reader.hypotheses, [claim], count=count, seconds=SECONDS):
             yield claim, point

@@ -7,7 +7,9 @@ the edges that the hypotheses give it, and keeps it if no hypothesis fails.
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations
+from math import inf
 from random import Random
+from time import thread_time
 from typing import Any
 
 from sympy import Basic, Dummy, Expr, Rational, S, Symbol, ceiling, floor, sqrt
@@ -89,16 +91,22 @@ def assigned(point: Point, key: Key, value: Any) -> Point:
 
 
 def admissible_points(
-    hypotheses: Iterable[Statement], about: Iterable[Basic], seed: int = 0, count: int = 12
+    hypotheses: Iterable[Statement],
+    about: Iterable[Basic],
+    seed: int = 0,
+    count: int = 12,
+    seconds: float = inf,
 ) -> Iterator[Point]:
     """Up to `count` distinct points, each with a value for all that the terms `about` leave open.
 
     A hypothesis on every argument of a function, or on almost every x, is checked on a sample.
+    The search ends once this thread has used so many seconds, the caller's share included.
     """
     search = Sampler(conjuncts(All(*hypotheses)), tuple(about), Random(seed))
+    search.deadline = thread_time() + seconds
     seen: set[str] = set()
     failures = attempt = 0
-    while len(seen) < count and failures < PATIENCE:
+    while len(seen) < count and failures < PATIENCE and thread_time() < search.deadline:
         point = search.attempt(attempt)
         attempt, failures = attempt + 1, failures + 1
         if point is not None and str(point) not in seen:
@@ -116,6 +124,7 @@ class Sampler:
     random: Random
 
     def __post_init__(self) -> None:
+        self.deadline = inf
         self.everything = All(*self.hypotheses, *self.about)
         if REGULAR in self.hypotheses:
             self.hypotheses += tuple(
@@ -178,7 +187,9 @@ class Sampler:
         # That a value exists is seen at far fewer digits than how it compares.
         digits = (2 if isinstance(hypothesis, Defined) else DIGITS for hypothesis in hypotheses)
         checks = zip(hypotheses, digits, strict=True)
-        return all(examine(h, point, n, WORK).grade >= Grade.TIED for h, n in checks)
+        return thread_time() < self.deadline and all(
+            examine(h, point, n, WORK).grade >= Grade.TIED for h, n in checks
+        )
 
     def candidates(self, key: Key, point: Point, gaps: list[Expr]) -> Sequence[Any]:
         kind, name = key
