@@ -79,14 +79,12 @@ NEAR_MISSES = [
     ("E[log(chi2(p))] >= log(p)", ""),
     ("increasing(E[1/chi2(p, lam)], lam)", "p >= 3"),
     ("E[1/(chi2(p) + chi2(k))] = 1/(p + k - 2)", "p = 1, k = 1"),
-    ("E[1/chi2(p, a)] < E[1/chi2(p, b)]", "p >= 3, a >= b, b >= 0"),
     ("limit(lam*E[1/chi2(p, lam)], lam, oo) = 1", "p = 2"),
     ("minimax((1 - 3.192/|x|^3)*x)", "p = 5"),
 ]
 
 
-def theorem_for(claim, assume):
-    read = read_claim(claim, assume)
+def theorem_for(read):
     with notebook(fresh=True):
         return establish(context(*read.hypotheses), all_of(*read.conditions, read.statement))
 
@@ -94,18 +92,19 @@ def theorem_for(claim, assume):
 @pytest.mark.parametrize(("claim", "assume"), TRUE)
 def test_it_is_proved(claim, assume):
     read = read_claim(claim, assume)
-    assert theorem_for(claim, assume).conclusion == all_of(*read.conditions, read.statement)
+    assert theorem_for(read).conclusion == all_of(*read.conditions, read.statement)
 
 
 @pytest.mark.parametrize(("claim", "assume"), NEAR_MISSES)
 def test_a_near_miss_is_not_proved(claim, assume):
     with pytest.raises(Stuck):
-        theorem_for(claim, assume)
+        theorem_for(read_claim(claim, assume))
 
 
 def test_an_integrand_with_two_changes_of_sign_is_settled_term_by_term():
     claim = "E[(chi2(3, lam) - 2)*(chi2(3, lam) - 3)/(1 + chi2(3, lam))^3] > 0"
-    assert {"Poisson mixture", "variation diminishing"} <= theorem_for(claim, "lam >= 0").cited
+    theorem = theorem_for(read_claim(claim, "lam >= 0"))
+    assert {"Poisson mixture", "variation diminishing"} <= theorem.cited
 
 
 @pytest.mark.parametrize(

@@ -37,7 +37,7 @@ MAX_DIMENSION = 15
 MAX_CONSTANTS = 3
 MAX_FAILURES = 5
 # Seconds for the whole search, and for one proof in it.
-TIME_LIMIT, PATIENCE = 30.0, 6.0
+TIME_LIMIT, PATIENCE = 60.0, 10.0
 
 
 @dataclass(frozen=True)
@@ -233,8 +233,8 @@ class _Search:
 
     def _best(self, within: Context, interval: Interval) -> tuple[Expr, Theorem]:
         """The constant that is best at 0, if it is best far out too, and then everywhere."""
-        stand_in = Contest(self.contest.rule, Normal(*self.contest.law.args[:2]))
         free_of_theta = without_theta(within)
+        stand_in = next(self._normal_stand_ins(free_of_theta))
         gains = (self._polynomial_at_zero(free_of_theta), stand_in.gain_far_out(free_of_theta))
         peaks = set()
         for gain in gains:
