@@ -28,6 +28,11 @@ def test_no_verdict_contradicts_the_oracle():
     assert confirmed["refuted"] > 0
 
 
+def test_an_empty_range_needs_no_integrand():
+    empty = read_claim("integral(t^a, t, -1/3, -1/3) = 0", "a >= 0")
+    assert not against_points(empty, "proved").contradiction
+
+
 def test_a_wrong_proof_would_be_noticed():
     false = read_claim("E[1/chi2(p)] = 1/(p - 1)", "p >= 3")
     assert against_points(false, "proved").contradiction.startswith("false at")

@@ -105,7 +105,7 @@ class _Range:
         (lo, lo_error), (hi, hi_error) = self.limits()
         if isinstance(self.measure, Counting | Poisson):
             return self._sum((lo, lo_error), (hi, hi_error))
-        if lo == hi and not (lo_error or hi_error):
+        if self.ends[0] == self.ends[1] or (lo == hi and not (lo_error or hi_error)):
             return arithmetic.zero, arithmetic.zero, arithmetic.zero
         if abs(hi - lo) <= 32 * (lo_error + hi_error):
             return self._rim((lo + hi) / 2, 32 * (lo_error + hi_error))
