@@ -33,7 +33,7 @@ from symstein.derive.verdicts.replay import weak_form
 from symstein.derive.verdicts.search import Search
 from symstein.derive.verdicts.timing import attempt
 from symstein.derive.verdicts.witnesses import typed_sides
-from symstein.kernel.context import context
+from symstein.kernel.context import Context, context
 from symstein.kernel.refutation import Refutation
 from symstein.kernel.theorem import Theorem, decide, without_theta
 from symstein.language import Claim, to_text
@@ -120,7 +120,7 @@ def _usable(
     known = free(st.All(claim.statement, *claim.hypotheses))
     plain = (c.args[0] if isinstance(c, st.Proviso) else c for c in conditions)
     relations = (
-        solved(within, part)
+        solved(within, _without_known_factors(within, part))
         for part in chain.from_iterable(map(st.conjuncts, plain))
         if isinstance(part, st.Relation) and free(part) and free(part) <= known
         if not (is_pointwise(part) or part.has(Binder, Scope, fn.Unknown))
@@ -136,6 +136,13 @@ def _usable(
             is_edge = relation.operator == "<=" and narrower.holds(st.eq(*relation.args[1:]))
             if not (is_edge or is_contradictory(narrower)):
                 yield relation
+
+
+def _without_known_factors(within: Context, relation: st.Relation) -> st.Relation:
+    gap = S.One
+    for factor in Mul.make_args(within.tidy(relation.rhs - relation.lhs)):
+        gap *= next((sign for sign in (1, -1) if within.holds(st.gt(sign * factor, 0))), factor)
+    return relation if relation.operator == "=" else st.Relation(relation.operator, 0, gap)
 
 
 def _signs_of_factors(claim: Claim) -> list[Statement]:

@@ -10,7 +10,7 @@ from random import Random
 from time import thread_time
 from typing import Any
 
-from sympy import Basic, Expr, S
+from sympy import Basic, Expr, Rational, S
 
 from symstein.algebra import statements as st
 from symstein.algebra.extended import Dominates
@@ -201,10 +201,18 @@ class Search:
 
     def _try_tie(self, sighting: Sighting) -> Refutation | None:
         """Equal sides refute a strict claim; but they also look equal far out in a tail."""
-        if self._may_tie(sighting) and self._ties < MAX_TIES:
+        if self._may_tie(sighting) and self._ties < MAX_TIES and not self._wins_nearby(sighting):
             self._ties += 1
             return self._try(sighting)
         return None
+
+    def _wins_nearby(self, sighting: Sighting) -> bool:
+        """Two risks that meet at one theta need not be the same."""
+        if self.is_typed or not isinstance(sighting.part.statement, Dominates):
+            return False
+        other = sighting.point.with_vector("theta", (Rational(3, 2),))
+        is_admitted = self.grid.admits(other, "theta")
+        return is_admitted and self._look(other, sighting.part).finding.grade == Grade.TRUE
 
     def _try(self, sighting: Sighting, seconds: float = REPLAY_SECONDS) -> Refutation | None:
         if sighting in self._replayed:
