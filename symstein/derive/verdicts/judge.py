@@ -33,7 +33,7 @@ if TYPE_CHECKING:
 
 # Most proofs and most witnesses are found in the first few tenths of a second.
 GLANCE = 0.1
-REPAIR_SECONDS = WRITING_SECONDS = 1.0
+REPAIR_SECONDS, WRITING_SECONDS = 1.5, 1.0
 _SHOWN_CHARACTERS = 300
 
 

@@ -39,7 +39,7 @@ from symstein.kernel.theorem import Theorem, decide, without_theta
 from symstein.language import Claim, to_text
 
 MAX_CONDITIONS = 3
-FACTOR_SECONDS = 0.3
+FACTOR_SECONDS = 0.8
 SCREENED_POINTS = 4
 MAX_OPERATIONS, MAX_LENGTH = 20, 200
 
