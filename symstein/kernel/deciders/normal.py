@@ -161,8 +161,9 @@ class NormalForm(Ratios):
         form = self.of(e)
         whole, remainder = divmod(form.top, form.bottom)
         terms = self.terms(whole)
-        if not remainder.is_zero():
-            number, factors = self.factors(self.ratio(remainder, form.bottom))
+        for powers, coefficient in remainder.terms():
+            piece = remainder.context().term(coefficient, powers)
+            number, factors = self.factors(self.ratio(piece, form.bottom))
             terms.append((number, Mul(*(factor**n for factor, _, n in factors))))
         parts = [self._monomial_power(base, number, monomial) for number, monomial in terms]
         return reduce(self.multiply, parts, constant(S.One))
