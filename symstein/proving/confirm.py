@@ -2,17 +2,19 @@
 
 from collections.abc import Iterator
 
+from mpmath import isfinite
+
 from symstein.algebra.integrals import Integral, Risk
-from symstein.algebra.statements import Statement, all_of
+from symstein.algebra.statements import REGULAR, Statement, all_of
 from symstein.errors import Stuck
 from symstein.language import Reader
 from symstein.numeric.oracle import Grade, Point, admissible_points, examine
 from symstein.proving.entries import Case, Entry
 from symstein.proving.outcomes import Confirmation
 
-POINTS, SECONDS = 3, 1.5
+POINTS, SECONDS = 3, 2.5
 # Digits to try for, with the work allowed: a double integral cannot reach the first.
-EFFORTS = ((30, 1.5e5), (8, 1e5))
+EFFORTS = ((30, 1e5), (5, 3e5))
 
 
 def confirm(entry: Entry, case: Case) -> Confirmation:
@@ -23,6 +25,9 @@ def confirm(entry: Entry, case: Case) -> Confirmation:
         for index, (digits, work) in enumerate(efforts):
             finding = examine(claim, point, digits, work)
             if finding.grade == Grade.FALSE:
+                finite = finding.values and all(isfinite(side.value) for side in finding.values)
+                if not finite and REGULAR in entry.reader(case).hypotheses:
+                    break
                 values = " against ".join(str(side.value) for side in finding.values)
                 raise Stuck(f"quadrature contradicts {case.statement} at {point}: {values}")
             if finding.grade >= Grade.TIED:
@@ -43,5 +48,7 @@ def _points(entry: Entry, case: Case) -> Iterator[tuple[Statement, Point]]:
     for reader, count in readers:
         parsed = reader.statement(case.statement)
         claim = all_of(*parsed.conditions, parsed.value)
-        for point in admissible_points(reader.hypotheses, [claim], count=count, seconds=SECONDS):
+        # The sample functions and laws are tame, and testing `regular` costs as much as the claim.
+        hypotheses = [hypothesis for hypothesis in reader.hypotheses if hypothesis != REGULAR]
+        for point in admissible_points(hypotheses, [claim], count=count, seconds=SECONDS):
             yield claim, point

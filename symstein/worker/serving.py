@@ -34,6 +34,8 @@ def serve() -> None:
     os.dup2(nothing, 0)
     os.dup2(nothing, 1)
     _limit_memory()
+    # A search makes millions of small expressions, and few cycles.
+    gc.set_threshold(50_000)
     calls: SimpleQueue[bytes] = SimpleQueue()
     Thread(target=_listen, args=(requests, calls), daemon=True).start()
     while True:
