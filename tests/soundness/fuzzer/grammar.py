@@ -112,7 +112,7 @@ RULES = {
 # Each topic with its weight, which favours the claims that are quick to judge, and its claims.
 TOPICS = {
     "algebra": (
-        22,
+        30,
         [
             *["{scalar}*{scalar2} = ? ; {wild:a}, {wild2:b}"] * 2,
             "{unary:@scalar} = ? ; {wild:a}, {wild2:b}",
@@ -125,7 +125,7 @@ TOPICS = {
         ],
     ),
     "geometry": (
-        8,
+        9,
         [
             "dot({vector}, {vector2})^2 {op} |{vector}|^2*|{vector2}|^2 ; {dim}",
             "{form} + {form2} {op} {form3} ; {dim}",
@@ -135,7 +135,7 @@ TOPICS = {
         ],
     ),
     "calculus": (
-        16,
+        19,
         [
             "div({shape:@square}*{vector}) = ? ; {ab}",
             "laplacian({profile:@square}) = ? ; {ab}",
@@ -155,7 +155,7 @@ TOPICS = {
         ],
     ),
     "special": (
-        10,
+        8,
         [
             "{special:b}*{leaf} = ? ; {ab}",
             "{special:b} - {special2:b} = ? ; {ab}",
@@ -169,7 +169,7 @@ TOPICS = {
         ],
     ),
     "limits": (
-        8,
+        9,
         [
             "limit({shape:t}*{profile:t}, t, {end}) = ? ; {ab}",
             "limit({special:t}*t^{power}, t, {end}) = ? ; {ab}",
@@ -177,7 +177,7 @@ TOPICS = {
         ],
     ),
     "integrals": (
-        6,
+        4,
         [
             "integral({shape:t}, t, {interval}) = ? ; {ab}",
             "integral({profile:t}*t^{power}, t, {interval}) < oo ; {ab}",
@@ -187,7 +187,7 @@ TOPICS = {
         ],
     ),
     "moments": (
-        7,
+        6,
         [
             "E[{moment:chi2(p)}] = ? ; {dim}, {ab}",
             "E[{shape:chi2(b)}] < oo ; {ab}",
@@ -201,7 +201,7 @@ TOPICS = {
         ],
     ),
     "risk": (
-        4,
+        2,
         [
             "risk({rule}) = ? ; {dim}, theta = 0, {ab}",
             "risk({rule}) < oo ; {dim}, {ab}",
@@ -209,7 +209,7 @@ TOPICS = {
         ],
     ),
     "dominance": (
-        4,
+        2.5,
         [
             "minimax({rule}) ; {dim}, {ab}",
             "dominates({rule}, x) ; {dim}, {ab}",
@@ -217,7 +217,7 @@ TOPICS = {
         ],
     ),
     "spherical": (
-        4,
+        1.5,
         [
             "E[{moment:|x - theta|^2}] = ? ; {dim}, {ab} ; {law}",
             "E[(|x|^2)^{power}] < oo ; {dim}, {range:a} ; {law}",
@@ -227,14 +227,14 @@ TOPICS = {
         ],
     ),
     "residual": (
-        2,
+        1,
         [
             "E[(|u|^2)^{power}] = ? ; k >= {n}, {range:a}",
             "minimax((1 - {constant}*|u|^2/((k + {z})*|x|^2))*x) ; {dim}, k >= {n}",
         ],
     ),
     "coordinates": (
-        2,
+        1,
         [
             "risk({threshold}) = ? ; theta = 0, {ab}",
             "E[dot(x - theta, {threshold})] = E[div({threshold})] ; {dim}, {ab}",
