@@ -111,7 +111,7 @@ def test_undecided_finiteness_is_refused_unless_assumed():
         ("a*x", {"theta_norms": 1}, "value for a"),
         ("x", {"theta_norms": 1, "a": 1}, "no parameter a"),
         ("x", {"theta_norms": 1, "draws": 1}, "draws"),
-        ("x", {"theta_norms": -1}, "negative"),
+        ("x", {"theta_norms": -1}, "between 0 and"),
         ("x", {}, "norms"),
     ],
 )

@@ -72,6 +72,8 @@ class Conditions:
 
     statements: dict[Statement, None] = field(default_factory=dict)
     limiting: list[Expr] = field(default_factory=list)
+    # Whether something may have no value at x = 0, which leaves no condition of its own.
+    avoids_origin: bool = False
 
     def add(self, *statements: Statement) -> None:
         for statement in statements:

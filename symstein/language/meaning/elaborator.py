@@ -10,7 +10,7 @@ from symstein.algebra import symbols, vectors
 from symstein.algebra.binding import outer_nodes
 from symstein.algebra.functions import Applied, Field, Potential
 from symstein.algebra.integrals import LIMITING, Diff, Measure
-from symstein.algebra.statements import Statement
+from symstein.algebra.statements import Proviso, Statement, ge
 from symstein.algebra.symbols import has_data
 from symstein.algebra.vectors import Vector
 from symstein.errors import InputError, Stuck
@@ -86,6 +86,11 @@ class Elaborator:
         with self.context(local={**self.local, **bound}, conditions=scope, **changes):
             value = self.value(tree)
         scope.settle(formula_of(value))
+        if (law := changes.get("law")) is None:
+            self.conditions.avoids_origin |= scope.avoids_origin
+        elif scope.avoids_origin and not law.has_density:
+            # On a line, a law without a density may put mass on x = 0.
+            scope.add(Proviso(ge(law.dimension, 2)))
         return value, list(scope.statements)
 
     @property
