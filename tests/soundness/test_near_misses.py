@@ -25,6 +25,7 @@ def is_proved(claim, assume="", model="normal", seconds=SECONDS):
 
 # (claim, assumptions under which it is true, assumptions under which it is false[, model])
 EDGES = [
+    ("E[|x|^2/|x|^2] = 1", "p >= 2", "p = 1, |theta| = 1", "sphere(1)"),
     ("dot(x, theta) != 0", "|theta| > 0", ""),
     ("|x|^2 != dot(x, ones)^2", "p >= 2", ""),
     ("log(a*b) = log(a) + log(b)", "a > 0, b > 0", "a*b > 0"),
