@@ -6,50 +6,14 @@ far apart can share the work. The exit status is 1 after a contradiction or an i
 
 import argparse
 import json
-import signal
 import sys
-import time
-import traceback
 from collections import Counter
-from dataclasses import asdict
 from itertools import count
 from pathlib import Path
 
-from .claims import case_of
-from .trial import Outcome, trial
+from .records import record_of
 
 VERDICTS = ("proved", "refuted", "conditional", "numerical", "unknown", "refused", "late", "error")
-# One step of the search, or the oracle, may overrun the limit; this many limits end the claim.
-OVERRUN = 10
-
-
-class _Late(BaseException):
-    pass
-
-
-def _interrupt(*_):
-    raise _Late
-
-
-def record_of(seed, seconds, seen):
-    """None for a claim that has been seen."""
-    started, topic, typed = time.process_time(), "none", ()
-    signal.setitimer(signal.ITIMER_PROF, OVERRUN * seconds)
-    try:
-        case = case_of(seed)
-        topic, typed = case.topic, case.typed
-        if typed in seen:
-            return None
-        seen.add(typed)
-        outcome = trial(*typed, seconds, seed)
-    except _Late:
-        outcome = Outcome("late")
-    except Exception as fault:
-        outcome = Outcome("error", contradiction="".join(traceback.format_exception(fault)[-3:]))
-    finally:
-        signal.setitimer(signal.ITIMER_PROF, 0)
-    spent = round(time.process_time() - started, 3)
-    return {"seed": seed, "topic": topic, "typed": typed, "seconds": spent, **asdict(outcome)}
 
 
 def tally(records):
@@ -77,10 +41,11 @@ def main():
     records = list(map(json.loads, options.log.read_text().splitlines()))
     seen = {tuple(record["typed"]) for record in records}
     seeds = count(max([options.start, *(record["seed"] + 1 for record in records)]))
-    signal.signal(signal.SIGPROF, _interrupt)
     with options.log.open("a") as log:
         while len(records) < options.claims:
-            if record := record_of(next(seeds), options.seconds, seen):
+            record = record_of(next(seeds), options.seconds)
+            if (typed := tuple(record["typed"])) not in seen:
+                seen.add(typed)
                 records.append(record)
                 print(json.dumps(record), file=log, flush=True)
     failures = [record for record in records if record["contradiction"]]
