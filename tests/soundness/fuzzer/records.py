@@ -4,7 +4,8 @@ import time
 import traceback
 from dataclasses import asdict
 
-from symstein.worker import OverLimit, interim, run_limited
+from symstein.worker import OverLimit, run_limited
+from symstein.worker.serving import interim
 
 from .claims import case_of
 from .trial import Outcome, trial
