@@ -2,7 +2,6 @@
 
 import json
 import random
-from contextlib import suppress
 from pathlib import Path
 
 import mpmath
@@ -217,7 +216,13 @@ def test_global_precision_is_left_alone():
         assert abs(3 * third - 1) < 1e-40
 
 
-def test_a_logarithm_beside_a_barely_integrable_pole_is_not_called_divergent():
-    mean = read_expression("E[log(chi2(1/100))]").value
-    with suppress(Stuck):
-        assert float(evaluate(mean, Point(), 6).value) == pytest.approx(-199.875874, rel=1e-5)
+@pytest.mark.parametrize(
+    ("text", "value"),
+    [("E[log(chi2(1/100))]", -199.875874), ("1 + limit(log(t)/t^(1/100), t, oo)", 1)],
+)
+def test_a_logarithm_beside_a_small_power_is_not_called_divergent(text, value):
+    try:
+        found = float(evaluate(read_expression(text).value, Point(), 8).value)
+    except Stuck:
+        found = None
+    assert found is None or found == pytest.approx(value, rel=1e-5)

@@ -132,7 +132,9 @@ def limit(arithmetic: Arithmetic, function: Function, point: Real) -> Ball:
     if abs(late[0]) <= max(late[1], abs(early[0]) / 4):
         return samples[-1][0], 2 * late[1] + abs(late[0])
     keeps_pace = abs(late[0]) + late[1] >= abs(early[0]) - early[1]
-    if sign_of(early) == sign_of(late) and keeps_pace and late[1] < abs(late[0]) * 1e-10:
+    # Values that still move toward 0 may be past a peak, however fast they fall.
+    outward = sign_of(early) == sign_of(late) == sign_of(samples[-1])
+    if outward and keeps_pace and late[1] < abs(late[0]) * 1e-10:
         raise Diverges(sign_of(late))
     raise Imprecise("a limit is approached too slowly")
 
