@@ -7,19 +7,18 @@ from sympy import Dummy, Function, S, lambdify, log
 from symstein.algebra import functions as fn
 from symstein.algebra import statements as st
 from symstein.algebra.binding import rewrite, substitute
-from symstein.algebra.extended import Admissible, Same, compare
+from symstein.algebra.extended import Admissible
 from symstein.algebra.integrals import Expectation
 from symstein.algebra.symbols import p, theta_i, x_i
 from symstein.algebra.vectors import Total
 from symstein.derive.search.prover import prove
 from symstein.derive.values.stein import tail_weight
-from symstein.errors import Stuck
 from symstein.kernel.cited import coordinates, orthant
 from symstein.kernel.cited.admissibility import INDEX, LENGTH, blyth, energy
 from symstein.kernel.context import context
 from symstein.language import Reader
 from symstein.models.laws import Ball, Normal, Sphere
-from symstein.numeric.oracle import Grade, admissible_points, examine
+from symstein.numeric.oracle import admissible_points, examine
 
 NORMAL, BALL = Normal(), Ball(S.One, S.Zero, S.One)
 WEIGHT = tail_weight(context(), NORMAL)
@@ -74,26 +73,14 @@ UNSOUND = {
 }
 
 
-def _measurable(node):
-    return compare(node.args[0], "=", node.args[1]) if isinstance(node, Same) else None
-
-
 @pytest.mark.parametrize("name", SOUND)
-def test_the_conclusion_holds_by_quadrature(name):
-    schema, assume, *arguments = SOUND[name]
-    hypotheses = Reader(assume).hypotheses
-    conclusion = rewrite(schema(context(*hypotheses), prove, *arguments).conclusion, _measurable)
-    points = admissible_points(hypotheses, [conclusion], count=2)
-    grades = [examine(conclusion, point, 5, 1e6).grade for point in points]
-    assert Grade.FALSE not in grades
-    assert max(grades) >= Grade.TIED
+def test_the_conclusion_holds_by_quadrature(name, assert_holds):
+    assert_holds(*SOUND[name], digits=5)
 
 
 @pytest.mark.parametrize("name", UNSOUND)
-def test_it_refuses(name):
-    schema, assume, *arguments = UNSOUND[name]
-    with pytest.raises(Stuck):
-        schema(context(*Reader(assume).hypotheses), prove, *arguments)
+def test_it_refuses(name, assert_refuses):
+    assert_refuses(*UNSOUND[name])
 
 
 @pytest.mark.parametrize("factor", ["s^2/(1 + t)", "over_t*pos(s - 4)"])

@@ -4,15 +4,12 @@ import pytest
 from sympy import Dummy, Rational, S, exp, factorial
 
 from symstein.algebra import statements as st
-from symstein.algebra.binding import rewrite
-from symstein.algebra.extended import Same, compare
 from symstein.algebra.functions import Ind, Pos
 from symstein.algebra.integrals import ChiSquared, Lebesgue, Poisson
 from symstein.algebra.quadrics import DISTANCE, Quadric, x_ones
 from symstein.algebra.symbols import k, p, real, sigma, uu, xx
 from symstein.algebra.vectors import theta, x
 from symstein.derive.search.prover import prove
-from symstein.errors import Stuck
 from symstein.kernel.cited import (
     convergence,
     divergence,
@@ -25,9 +22,9 @@ from symstein.kernel.cited import (
 from symstein.kernel.cited.divergence import RADIUS, Flow
 from symstein.kernel.cited.spaces import Space
 from symstein.kernel.context import context
-from symstein.language import Reader, read_expression
+from symstein.language import read_expression
 from symstein.models.laws import Ball, Normal, StudentT
-from symstein.numeric.oracle import Grade, Point, admissible_points, evaluate, examine
+from symstein.numeric.oracle import Point, evaluate
 
 a, b, oo = real("a"), real("b"), S.Infinity
 r = Dummy("r", positive=True)
@@ -40,15 +37,6 @@ normal, bell = Normal(), exp(-RADIUS / 2)
 
 def node(text, model="normal"):
     return read_expression(text, model=model).value
-
-
-def _measurable(statement):
-    """Quadrature cannot confirm "both are undefined", nor tell a mean from 0 in relative terms."""
-    if isinstance(statement, Same):
-        return compare(statement.args[0], "=", statement.args[1])
-    if isinstance(statement, st.Relation) and statement.operator == "=" and statement.rhs == 0:
-        return st.eq(statement.lhs + 1, 1)
-    return None
 
 
 SOUND = {
@@ -96,15 +84,8 @@ SOUND = {
 
 
 @pytest.mark.parametrize("name", SOUND)
-def test_the_conclusion_holds_by_quadrature(name):
-    schema, assume, *arguments = SOUND[name]
-    hypotheses = Reader(assume).hypotheses
-    conclusion = schema(context(*hypotheses), prove, *arguments).conclusion
-    conclusion = rewrite(conclusion, _measurable)
-    points = admissible_points(hypotheses, [conclusion], count=2)
-    grades = [examine(conclusion, point, 6, 1e6).grade for point in points]
-    assert Grade.FALSE not in grades
-    assert max(grades) >= Grade.TIED
+def test_the_conclusion_holds_by_quadrature(name, assert_holds):
+    assert_holds(*SOUND[name])
 
 
 UNSOUND = {
@@ -137,10 +118,8 @@ UNSOUND = {
 
 
 @pytest.mark.parametrize("name", UNSOUND)
-def test_it_refuses(name):
-    schema, assume, *arguments = UNSOUND[name]
-    with pytest.raises(Stuck):
-        schema(context(*Reader(assume).hypotheses), prove, *arguments)
+def test_it_refuses(name, assert_refuses):
+    assert_refuses(*UNSOUND[name])
 
 
 def test_the_poisson_mixture_holds_by_quadrature():

@@ -4,8 +4,6 @@ import pytest
 from sympy import Dummy, Rational, S, exp, log
 
 from symstein.algebra import functions as fn
-from symstein.algebra.binding import rewrite
-from symstein.algebra.extended import Same, compare
 from symstein.algebra.symbols import real
 from symstein.algebra.unknowns import Function
 from symstein.derive.search.prover import prove
@@ -14,8 +12,7 @@ from symstein.kernel.cited import convergence, series, signs, tables
 from symstein.kernel.cited.signs import Span
 from symstein.kernel.context import context
 from symstein.kernel.theorem import decide, instantiate
-from symstein.language import Reader, read_claim, read_expression
-from symstein.numeric.oracle import Grade, admissible_points, examine
+from symstein.language import read_claim, read_expression
 
 a, b, oo = real("a"), real("b"), S.Infinity
 t, y, j = Dummy("t", positive=True), Dummy("y", real=True), Dummy("j", integer=True)
@@ -112,28 +109,14 @@ UNSOUND = {
 }
 
 
-def _measurable(statement):
-    return (
-        compare(statement.args[0], "=", statement.args[1]) if isinstance(statement, Same) else None
-    )
-
-
 @pytest.mark.parametrize("name", SOUND)
-def test_the_conclusion_holds_by_quadrature(name):
-    schema, assume, *arguments = SOUND[name]
-    hypotheses = Reader(assume).hypotheses
-    conclusion = rewrite(schema(context(*hypotheses), prove, *arguments).conclusion, _measurable)
-    points = admissible_points(hypotheses, [conclusion], count=2)
-    grades = [examine(conclusion, point, 6, 1e6).grade for point in points]
-    assert Grade.FALSE not in grades
-    assert max(grades) >= Grade.TIED
+def test_the_conclusion_holds_by_quadrature(name, assert_holds):
+    assert_holds(*SOUND[name])
 
 
 @pytest.mark.parametrize("name", UNSOUND)
-def test_it_refuses(name):
-    schema, assume, *arguments = UNSOUND[name]
-    with pytest.raises(Stuck):
-        schema(context(*Reader(assume).hypotheses), prove, *arguments)
+def test_it_refuses(name, assert_refuses):
+    assert_refuses(*UNSOUND[name])
 
 
 def _instance(claim, assume, body):
