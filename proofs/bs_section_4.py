@@ -1,6 +1,7 @@
 """Section 4.1: an unknown scale, estimated from the residual u, by way of Q."""
 
 from symstein.proving import Case, Fault, Proof, Theorem, erratum, theorem
+from symstein.proving.proof import By
 from symstein.proving.reasons.base import because
 from symstein.proving.reasons.stein import along_spheres, divergence_of, negative_where
 
@@ -9,6 +10,22 @@ from .sources import BS2012
 RESIDUAL = "S = |u|^2, R2 = |x - theta|^2 + S"
 # The identities with Q need a density without zeros. The results on dominance do not.
 POSITIVE = "density(t) > 0 for all t > 0, regular"
+# An instance in which Q is a polynomial, and so within the reach of quadrature.
+STUDENT, STUDENT_Q = "t(12)", "(12*sigma^2 + R2)/(p + k + 10)"
+
+
+def _also_under_t(statement: str) -> tuple[Case, Case]:
+    explicit = statement.replace("Q(R2)", STUDENT_Q)
+    return Case(statement, POSITIVE), Case(explicit, "regular", STUDENT)
+
+
+def _under_t(proof: Proof, statement: str, by: By) -> Theorem:
+    return proof.under(STUDENT, "regular").have(_also_under_t(statement)[1].statement, by)
+
+
+CROSS_TERM = "E[S*dot(x - theta, G)] = E[S*div(G)*Q(R2)]"
+SQUARED_TERM = "E[S^2*|G|^2] = E[((k + 2)*S*|G|^2 + 2*S^2*diff(|G|^2, |u|^2))*Q(R2)]"
+RISK = "risk(d) = risk(x) + E[S*D*Q(R2)]/(k + 2)"
 ONE_ARGUMENT = f"{RESIDUAL}, d = x + S*g(x)/(k + 2), D = |g(x)|^2 + 2*div(g(x))"
 TWO_ARGUMENTS = f"""
     {RESIDUAL}, G = g(x, S), d = x + S*G/(k + 2)
@@ -19,57 +36,54 @@ TWO_ARGUMENTS = f"""
 @theorem(
     "bs.lemma-4.1.1",
     BS2012.at("Lemma 4.1(1)"),
-    "E[S*dot(x - theta, G)] = E[S*div(G)*Q(R2)]",
-    assume=POSITIVE,
+    _also_under_t(CROSS_TERM),
     let=TWO_ARGUMENTS,
     model="spherical",
 )
-def cross_term(proof: Proof) -> Theorem:
+def cross_term(proof: Proof) -> list[Theorem]:
     """Lemma 3.4 in x, with u held fixed."""
-    return proof.have("E[S*dot(x - theta, G)] = E[S*div(G)*Q(R2)]", by=divergence_of(in_x="S*G"))
+    in_x = divergence_of(in_x="S*G")
+    return [proof.assuming(POSITIVE).have(CROSS_TERM, by=in_x), _under_t(proof, CROSS_TERM, in_x)]
 
 
 @theorem(
     "bs.lemma-4.1.2",
     BS2012.at("Lemma 4.1(2)"),
-    "E[S^2*|G|^2] = E[((k + 2)*S*|G|^2 + 2*S^2*diff(|G|^2, |u|^2))*Q(R2)]",
-    assume=POSITIVE,
+    _also_under_t(SQUARED_TERM),
     let=TWO_ARGUMENTS,
     model="spherical",
 )
-def squared_term(proof: Proof) -> Theorem:
+def squared_term(proof: Proof) -> list[Theorem]:
     """Lemma 3.4 in u, with x held fixed, for the field S |G|^2 u."""
-    return (
-        proof.calc("E[S^2*|G|^2]")
-        .eq("E[dot(u, S*|G|^2*u)]")
-        .eq(
-            "E[((k + 2)*S*|G|^2 + 2*S^2*diff(|G|^2, |u|^2))*Q(R2)]",
-            by=divergence_of(in_u="S*|G|^2"),
-        )
-        .qed()
-    )
+    in_u = divergence_of(in_u="S*|G|^2")
+    return [
+        proof.assuming(POSITIVE).have(SQUARED_TERM, by=in_u),
+        _under_t(proof, SQUARED_TERM, in_u),
+    ]
 
 
 @theorem(
     "bs.theorem-4.1.1",
     BS2012.at("Theorem 4.1(1)"),
-    "risk(d) = risk(x) + E[S*D*Q(R2)]/(k + 2)",
-    assume=POSITIVE,
+    _also_under_t(RISK),
     let=ONE_ARGUMENT,
     model="spherical",
 )
-def risk_with_residual(proof: Proof) -> Theorem:
+def risk_with_residual(proof: Proof) -> list[Theorem]:
     """With S/(k + 2) in the place of the variance, Q becomes a common factor."""
-    return (
-        proof.calc("risk(d)")
+    in_x, in_u = divergence_of(in_x="S*g(x)"), divergence_of(in_u="S*|g(x)|^2")
+    general = (
+        proof.assuming(POSITIVE)
+        .calc("risk(d)")
         .eq("risk(x) + E[S^2*|g(x)|^2]/(k + 2)^2 + 2*E[S*dot(x - theta, g(x))]/(k + 2)")
         .eq(
             "risk(x) + E[S^2*|g(x)|^2]/(k + 2)^2 + 2*E[S*div(g(x))*Q(R2)]/(k + 2)",
-            by=divergence_of(in_x="S*g(x)"),
+            by=in_x,
         )
-        .eq("risk(x) + E[S*D*Q(R2)]/(k + 2)", by=divergence_of(in_u="S*|g(x)|^2"))
+        .eq("risk(x) + E[S*D*Q(R2)]/(k + 2)", by=in_u)
         .qed()
     )
+    return [general, _under_t(proof, RISK, (in_x, in_u))]
 
 
 @erratum(
@@ -190,21 +204,22 @@ def james_stein_with_residual(proof: Proof) -> list[Theorem]:
         " + E[(S*|G|^2/(k + 2) + 2*div(G) + 2*S^2*diff(|G|^2, |u|^2)/(k + 2)^2)*Q(R2)]",
         model="normal",
     ),
-    corrected=Case("risk(d) = risk(x) + E[S*D*Q(R2)]/(k + 2)", POSITIVE),
+    corrected=_also_under_t(RISK),
     witness="p = 3, k = 2, sigma = 1, theta = 0, g(x, s) = -x",
     effect="The divergence lacks its factor S/(k + 2). Part 2 is stated from the right formula.",
     let=TWO_ARGUMENTS,
     model="spherical",
 )
-def risk_when_g_sees_the_residual(proof: Proof) -> Theorem:
+def risk_when_g_sees_the_residual(proof: Proof) -> list[Theorem]:
     """When g depends on S, the derivative of its squared length in S joins Stein's terms."""
-    return (
+    general = (
         proof.assuming(POSITIVE)
         .calc("risk(d)")
         .eq("risk(x) + E[S^2*|G|^2]/(k + 2)^2 + 2*E[S*dot(x - theta, G)]/(k + 2)")
         .eq("risk(x) + E[S*D*Q(R2)]/(k + 2)", by=(cross_term, squared_term))
         .qed()
     )
+    return [general, _under_t(proof, RISK, (cross_term, squared_term))]
 
 
 @theorem(
