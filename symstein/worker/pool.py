@@ -9,7 +9,7 @@ from numbers import Real
 from typing import Any, TypeVar, overload
 
 from symstein.errors import InputError
-from symstein.worker.messages import Kind, pack
+from symstein.worker.messages import Kind, OverLimit, pack
 from symstein.worker.process import Worker
 
 T = TypeVar("T")
@@ -58,6 +58,10 @@ def run_limited(function: Callable[..., Any] | str, *args: Any, timeout: float) 
     worker = _borrow()
     try:
         return worker.call(call, timeout, getattr(_lane, "cancelled", None))
+    except OverLimit:
+        if not worker.was_gone:
+            raise
+        return run_limited(function, *args, timeout=timeout)
     finally:
         if worker.is_ready and worker.seconds_worked < RETIRE_AFTER_SECONDS:
             _idle.append(worker)

@@ -38,6 +38,8 @@ class Worker:
         self._answers = cast(BufferedReader, self._process.stdout)
         self._is_idle = True
         self.seconds_worked = 0.0
+        # Whether it ended between two calls, too lately for `is_ready` to see.
+        self.was_gone = False
 
     @property
     def is_ready(self) -> bool:
@@ -49,10 +51,11 @@ class Worker:
         # Not every platform can wait on a pipe with a time limit; all can wait on a thread.
         Thread(target=self._converse, args=(call, inbox), daemon=True).start()
         start, allowed, partial = time.monotonic(), float(START_SECONDS), None
+        has_begun = False
         while message := _next(inbox, start + allowed, cancelled):
             kind, content = message
             if kind is Kind.STARTED:
-                start, allowed = time.monotonic(), timeout
+                start, allowed, has_begun = time.monotonic(), timeout, True
             elif kind is Kind.INTERIM:
                 partial = pickle.loads(content)
             elif kind in (Kind.RETURNED, Kind.RAISED):
@@ -60,6 +63,7 @@ class Worker:
                 self.seconds_worked += time.monotonic() - start
                 return _unpacked(kind, content)
             else:
+                self.was_gone = self.seconds_worked > 0 and not has_begun
                 break
         over = OverLimit(_why_cut_short(message, allowed))
         over.partial = partial

@@ -60,8 +60,8 @@ def test_a_worker_that_dies_is_replaced():
     with pytest.raises(OverLimit, match="without an answer"):
         run_limited(os._exit, 1, timeout=60)
     os.kill(idle := pid(), signal.SIGKILL)
-    assert ends(idle)
     assert pid() != idle
+    assert ends(idle)
 
 
 def test_threads_get_their_own_answers():
