@@ -208,8 +208,7 @@ def _definitions(elaborator: Elaborator) -> Iterator[str]:
 
 
 @dataclass(frozen=True)
-class Claim:
-    statement: Statement
+class _InContext:
     conditions: tuple[Statement, ...]
     hypotheses: tuple[Statement, ...]
     assumptions: tuple[Statement, ...]
@@ -219,25 +218,28 @@ class Claim:
 
 
 @dataclass(frozen=True)
-class Expression:
+class Claim(_InContext):
+    statement: Statement
+
+
+@dataclass(frozen=True)
+class Expression(_InContext):
     value: Any
-    conditions: tuple[Statement, ...]
-    hypotheses: tuple[Statement, ...]
-    assumptions: tuple[Statement, ...]
-    law: Law
-    sure_of: tuple[Vector, ...]
-    reading: Reading
 
 
 def _in_context(reader: Reader, parsed: Parsed) -> tuple[Any, ...]:
     context = reader.hypotheses, reader.assumptions, reader.law
-    return parsed.value, parsed.conditions, *context, parsed.sure_of, reader.reading(parsed)
+    return parsed.conditions, *context, parsed.sure_of, reader.reading(parsed), parsed.value
+
+
+def claim_of(reader: Reader, statement: Parsed) -> Claim:
+    return Claim(*_in_context(reader, statement))
 
 
 def read_claim(claim: str, assume: str = "", model: str = "normal", chain: str = "") -> Claim:
     """A step takes its defaults from the whole `chain` to which it belongs."""
     reader = Reader(assume, model, (claim, chain))
-    return Claim(*_in_context(reader, reader.statement(claim)))
+    return claim_of(reader, reader.statement(claim))
 
 
 def read_expression(text: str, assume: str = "", model: str = "normal") -> Expression:

@@ -61,7 +61,7 @@ def _for_sure(read: Expression) -> Conditions:
                     added = fewer
             return added
     setting = read.hypotheses, read.assumptions, read.law, read.sure_of, read.reading
-    check_sure(Claim(st.TRUE, (), *setting))
+    check_sure(Claim((), *setting, st.TRUE))
     raise Stuck("the rule is not known to have an unbiased estimate of its risk")
 
 

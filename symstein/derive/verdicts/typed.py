@@ -18,7 +18,8 @@ from symstein.derive.verdicts.timing import work_limit
 from symstein.derive.verdicts.witnesses import describe
 from symstein.errors import InputError, Stuck
 from symstein.kernel.refutation import Refutation
-from symstein.language import Claim, Parsed, Reader
+from symstein.language import Parsed, Reader
+from symstein.language.reader import claim_of
 from symstein.language.syntax.scanner import scan
 from symstein.language.syntax.tokens import items
 from symstein.models.laws import AnyMixture
@@ -40,9 +41,7 @@ def refute_at(reader: Reader, statement: Parsed, witness: str) -> Witness:
 
 
 def refutation_at(reader: Reader, statement: Parsed, witness: str) -> Refutation:
-    premises = reader.hypotheses, reader.assumptions, reader.law
-    reading = reader.reading(statement)
-    claim = Claim(statement.value, statement.conditions, *premises, statement.sure_of, reading)
+    claim = claim_of(reader, statement)
     whole = st.All(claim.statement, *claim.hypotheses)
     unknowns = {node.name for node in whole.atoms(fn.Unknown)}
     wanted: list[st.Statement] = []

@@ -62,12 +62,6 @@ def bessel_i_integral(given: Given, a: Expr, rate: Expr, n: Expr, c: Expr) -> St
     return st.eq(integral(body, t), first * fn.Hyp1F1(order, n + 1, c**2 / (4 * rate)))
 
 
-@cited("definition")
-def normal_integral(given: Given, hi: Expr) -> Statement:
-    given.require(st.TRUE if hi == oo else Defined(hi))
-    return st.eq(integral(fn.phi(z), z, -oo, hi), S.One if hi == oo else fn.Phi(hi))
-
-
 @cited("Beta integral")
 def beta_integral(given: Given, a: Expr, b: Expr) -> Statement:
     given.require(st.gt(a, 0), st.gt(b, 0))

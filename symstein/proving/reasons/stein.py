@@ -17,7 +17,6 @@ from symstein.proving.reasons.base import Reason, by_moves
 
 stein_identity = by_moves("Stein's identity", stein.unbiased_form, over=Law)
 by_parts = by_moves("integration by parts, with the weight F", stein.in_x, over=Law)
-by_parts_with_residual = by_moves("integration by parts in x and in u", stein.in_x_and_u, over=Law)
 along_spheres = by_moves("integration by parts along each sphere", stein.along_spheres, over=Law)
 polar_coordinates = by_moves(
     "polar coordinates", expectations.to_chi_squared, expectations.radial, over=Law
