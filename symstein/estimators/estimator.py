@@ -17,7 +17,7 @@ from symstein.numeric.runtime.wide import Floats
 
 if TYPE_CHECKING:
     from symstein.derive.formulas.formula import Formula
-    from symstein.derive.moments.regions import Region
+    from symstein.derive.regions.search import Region
 
 
 class Estimator:
@@ -108,7 +108,7 @@ class Estimator:
         0 <= a <= 2*(p - 2) (exact)
         """
         # Imported late, so that a rule can be applied to data without loading the prover.
-        from symstein.derive.moments.regions import minimax_region
+        from symstein.derive.regions.search import minimax_region
 
         assumed = ", ".join(filter(None, (self.assume, assume)))
         with refusing("no minimax region can be given"):

@@ -14,7 +14,7 @@ from symstein.derive.formulas.deriving import beyond, derived
 from symstein.derive.formulas.expansions import _agrees, expansion
 from symstein.derive.formulas.formula import Kind
 from symstein.derive.formulas.priors import analysed
-from symstein.derive.moments.regions import minimax_region
+from symstein.derive.regions.search import minimax_region
 from symstein.errors import InputError, Stuck
 from symstein.estimators import Estimator, catalogue
 from symstein.kernel.context import context

@@ -2,7 +2,7 @@
 
 import pytest
 
-from symstein.derive.moments.regions import minimax_region
+from symstein.derive.regions.search import minimax_region
 from symstein.errors import InputError, Stuck
 from symstein.estimators import Estimator
 

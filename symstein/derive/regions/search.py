@@ -20,8 +20,8 @@ from symstein.algebra.statements import Statement
 from symstein.algebra.symbols import free, k, p, sigma, vectors_of
 from symstein.algebra.vectors import Vector, norm2, theta, x
 from symstein.derive.moments.closed import closed_form
-from symstein.derive.moments.extremes import Contest
-from symstein.derive.moments.intervals import Interval, coefficients, where_nonnegative
+from symstein.derive.regions.extremes import Contest
+from symstein.derive.regions.intervals import Interval, coefficients, where_nonnegative
 from symstein.derive.search.cases import establish, negation
 from symstein.derive.search.notebook import OutOfTime, check_time, notebook, time_limit
 from symstein.derive.search.prover import ANALYTIC, found, prove

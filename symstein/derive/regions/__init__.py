@@ -1,0 +1,1 @@
+"""The values of its constants for which a rule is minimax."""
