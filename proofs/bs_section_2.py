@@ -4,7 +4,7 @@ from symstein.proving import Case, Proof, Theorem, citation, theorem
 from symstein.proving.reasons.calculus import integrating
 from symstein.proving.reasons.stein import stein_identity
 
-from .js_dominance import risk_of_x
+from .js_3_dominance import risk_of_x
 from .sources import BS2012
 
 # Section 2 knows only the first two moments of x, and its steps use nothing else of the law.
@@ -17,6 +17,7 @@ MOMENTS = "E[dot(theta, x - theta)] = 0, risk(x) = p*v"
     "dominates((1 - a/(b + t))*x, x)",
     assume="p >= 3, 0 < a <= 2*(p - 2), b > 0",
     let="t = |x|^2",
+    cites="comparison test; integration by parts",
 )
 def steins_first_rule(proof: Proof) -> Theorem:
     """Stein's rule dominates x. In fact every b > 0 will do."""
@@ -35,6 +36,7 @@ def steins_first_rule(proof: Proof) -> Theorem:
     (Case("dominates(d(a), x)", "0 < a < 2*(p - 2)"), "risk(d(p - 2)) <= risk(d(a))"),
     assume="p >= 3",
     let="t = |x|^2, d(a) = (1 - a/t)*x",
+    cites="comparison test; integration by parts",
 )
 def james_stein_class(proof: Proof) -> list[Theorem]:
     """Every constant strictly between 0 and 2(p - 2) dominates x, and p - 2 is the best."""
@@ -74,6 +76,7 @@ x_is_minimax = citation(
     assume=f"v > 0, {MOMENTS}",
     let="R(a) = p*(1 - a)^2*v + a^2*|theta|^2, best = p*v/(p*v + |theta|^2)",
     model="isotropic",
+    cites="comparison test",
 )
 def best_linear_rule(proof: Proof) -> list[Theorem]:
     """With variance v in each coordinate, the best linear rule shrinks by pv/(pv + |theta|^2)."""
@@ -92,6 +95,7 @@ def best_linear_rule(proof: Proof) -> list[Theorem]:
     "dot(m, ones)*ones - m = n*z*ones/(n + 1)",
     assume="p = n + 1, m = mean(m)*ones, dot(m, ones) = z",
     let="vector m, integer n",
+    cites="",
 )
 def convolution_prior(proof: Proof) -> Theorem:
     """Given that n + 1 exchangeable errors add up to z, any n of them have mean nz/(n + 1).
@@ -114,6 +118,7 @@ def convolution_prior(proof: Proof) -> Theorem:
     assume=f"n >= 0, {MOMENTS}",
     let="integer n",
     model="isotropic",
+    cites="comparison test",
 )
 def marginal_second_moment(proof: Proof) -> list[Theorem]:
     """Each independent error adds pv to the mean squared length, so n + 1 of them add (n + 1)pv."""

@@ -1,24 +1,82 @@
-"""Section 4's opening remarks, and Section 4.2: an unbiased estimate of the risk difference."""
+"""Section 4.2: an unbiased estimate of the risk difference."""
 
 from symstein import Estimator
-from symstein.proving import Case, Evidence, Fault, Proof, Theorem, citation, erratum, note, theorem
-from symstein.proving.reasons.calculus import integrating
+from symstein.proving import Case, Evidence, Fault, Proof, Theorem, erratum, note, theorem
 from symstein.proving.reasons.stein import (
     along_spheres,
     divergence_of,
     negative_where,
-    stein_identity,
 )
 
-from .bs_section_4 import ONE_ARGUMENT
+from .bs_section_4_1 import ONE_ARGUMENT
 from .sources import BS2012
 
-only_the_normal = citation(
-    "bs.independence",
-    BS2012.at("Section 4"),
-    "The coordinates of a spherical law are independent only if it is normal.",
-    "Maxwell",
+
+@erratum(
+    "bs.lemma-4.2",
+    BS2012.at("Lemma 4.2"),
+    Fault.MISPRINT,
+    printed=Case("E[cross] = E[S*cross]/k", model="normal"),
+    corrected=(
+        Case("E[cross] = E[S*cross]/(k*sigma^2)", model="normal"),
+        Case("E[cross] = E[S^2*div(g(x))]/(k*(k + 2)*sigma^2)", model="normal"),
+        "E[S*cross] = E[S^2*div(g(x))]/(k + 2)",
+    ),
+    witness="p = 3, k = 2, sigma = 2, theta = 0, g(x) = x",
+    effect="The chain in the proof drops a factor sigma^2 from two members. The lemma stands.",
+    assume="regular",
+    let="S = |u|^2, cross = dot(x - theta, g(x))",
+    model="spherical",
+    cites="comparison test; integration by parts",
 )
+def stein_identity_with_residual(proof: Proof) -> list[Theorem]:
+    """One Stein identity for every spherical density. For a smooth g the lemma's h is div g."""
+    normal = proof.under("normal")
+    weighted = normal.have("E[S*cross] = E[S^2*div(g(x))]/(k + 2)", by=along_spheres)
+    return [
+        # The paper appeals to completeness. A field tangent to the spheres needs no density at all.
+        proof.have("E[S*cross] = E[S^2*div(g(x))]/(k + 2)", by=along_spheres),
+        normal.have("E[S*cross] = k*sigma^2*E[cross]", by=divergence_of(in_u="cross")),
+        weighted,
+    ]
+
+
+@theorem(
+    "bs.theorem-4.3.1",
+    BS2012.at("Theorem 4.3(1)"),
+    "risk(d) - risk(x) = E[S^2*D]/(k + 2)^2",
+    assume="regular",
+    let=ONE_ARGUMENT,
+    model="spherical",
+    cites="comparison test; integration by parts",
+)
+def unbiased_risk_difference(proof: Proof) -> Theorem:
+    """The risk difference has an unbiased estimate that is the same for every density."""
+    return (
+        proof.calc("risk(d) - risk(x)")
+        .eq("E[S^2*|g(x)|^2]/(k + 2)^2 + 2*E[S*dot(x - theta, g(x))]/(k + 2)")
+        .eq("E[S^2*D]/(k + 2)^2", by=stein_identity_with_residual)
+        .qed()
+    )
+
+
+@theorem(
+    "bs.theorem-4.3.2",
+    BS2012.at("Theorem 4.3(2)"),
+    "dominates(d, x)",
+    assume="D <= 0, E[ind(D < 0)] > 0, regular",
+    let=ONE_ARGUMENT,
+    model="spherical",
+    cites="comparison test; integration by parts",
+)
+def dominance_with_residual(proof: Proof) -> Theorem:
+    """Stein's inequality, strict with positive probability, gives dominance."""
+    return (
+        proof.calc("risk(d) - risk(x)")
+        .eq("E[S^2*D]/(k + 2)^2", by=unbiased_risk_difference)
+        .lt("0", by=negative_where("-D"))
+        .qed()
+    )
 
 
 def _dominance_at_one_scale() -> Evidence:
@@ -45,6 +103,7 @@ def _dominance_at_one_scale() -> Evidence:
     assume="D <= 0, regular",
     let=ONE_ARGUMENT,
     model="spherical",
+    cites="comparison test; integration by parts",
 )
 def what_carries_over(proof: Proof) -> Theorem:
     """What carries over to an unknown scale is the differential inequality."""
@@ -52,87 +111,5 @@ def what_carries_over(proof: Proof) -> Theorem:
         proof.calc("risk(d)")
         .eq("risk(x) + E[S^2*D]/(k + 2)^2", by=unbiased_risk_difference)
         .le("risk(x)")
-        .qed()
-    )
-
-
-@theorem(
-    "bs.scale",
-    BS2012.at("Section 4"),
-    ("loss(c) >= loss(1/(k + 2))", Case("risk(x) > M", "sigma^2 > M")),
-    let="loss(c) = E[(c*|u|^2/sigma^2 - 1)^2]",
-)
-def best_multiple_of_the_residual(proof: Proof) -> list[Theorem]:
-    """S/(k + 2) is the best multiple of S for sigma^2; and the risk of x has no bound in sigma."""
-    return [
-        proof.calc("loss(c)")
-        .eq("k*(k + 2)*c^2 - 2*k*c + 1", by=integrating)
-        .ge("2/(k + 2)")
-        .eq("loss(1/(k + 2))", by=integrating)
-        .qed(),
-        proof.calc("risk(x)").eq("p*sigma^2", by=stein_identity).qed(),
-    ]
-
-
-@erratum(
-    "bs.lemma-4.2",
-    BS2012.at("Lemma 4.2"),
-    Fault.MISPRINT,
-    printed=Case("E[cross] = E[S*cross]/k", model="normal"),
-    corrected=(
-        Case("E[cross] = E[S*cross]/(k*sigma^2)", model="normal"),
-        Case("E[cross] = E[S^2*div(g(x))]/(k*(k + 2)*sigma^2)", model="normal"),
-        "E[S*cross] = E[S^2*div(g(x))]/(k + 2)",
-    ),
-    witness="p = 3, k = 2, sigma = 2, theta = 0, g(x) = x",
-    effect="The chain in the proof drops a factor sigma^2 from two members. The lemma stands.",
-    assume="regular",
-    let="S = |u|^2, cross = dot(x - theta, g(x))",
-    model="spherical",
-)
-def stein_identity_with_residual(proof: Proof) -> list[Theorem]:
-    """One Stein identity for every spherical density. For a smooth g the lemma's h is div g."""
-    normal = proof.under("normal")
-    weighted = normal.have("E[S*cross] = E[S^2*div(g(x))]/(k + 2)", by=along_spheres)
-    return [
-        # The paper appeals to completeness. A field tangent to the spheres needs no density at all.
-        proof.have("E[S*cross] = E[S^2*div(g(x))]/(k + 2)", by=along_spheres),
-        normal.have("E[S*cross] = k*sigma^2*E[cross]", by=divergence_of(in_u="cross")),
-        weighted,
-    ]
-
-
-@theorem(
-    "bs.theorem-4.3.1",
-    BS2012.at("Theorem 4.3(1)"),
-    "risk(d) - risk(x) = E[S^2*D]/(k + 2)^2",
-    assume="regular",
-    let=ONE_ARGUMENT,
-    model="spherical",
-)
-def unbiased_risk_difference(proof: Proof) -> Theorem:
-    """The risk difference has an unbiased estimate that is the same for every density."""
-    return (
-        proof.calc("risk(d) - risk(x)")
-        .eq("E[S^2*|g(x)|^2]/(k + 2)^2 + 2*E[S*dot(x - theta, g(x))]/(k + 2)")
-        .eq("E[S^2*D]/(k + 2)^2", by=stein_identity_with_residual)
-        .qed()
-    )
-
-
-@theorem(
-    "bs.theorem-4.3.2",
-    BS2012.at("Theorem 4.3(2)"),
-    "dominates(d, x)",
-    assume="D <= 0, E[ind(D < 0)] > 0, regular",
-    let=ONE_ARGUMENT,
-    model="spherical",
-)
-def dominance_with_residual(proof: Proof) -> Theorem:
-    """Stein's inequality, strict with positive probability, gives dominance."""
-    return (
-        proof.calc("risk(d) - risk(x)")
-        .eq("E[S^2*D]/(k + 2)^2", by=unbiased_risk_difference)
-        .lt("0", by=negative_where("-D"))
         .qed()
     )

@@ -9,7 +9,7 @@ such cases.
 
 from mpmath import cos, exp, inf, pi, quad, sin
 
-from symstein.proving import Case, Evidence, Fault, Proof, Theorem, erratum, theorem
+from symstein.proving import Case, Evidence, Fault, Proof, Theorem, citation, erratum, theorem
 from symstein.proving.reasons.coordinates import along_each_sphere, expanding, on_a_corner
 from symstein.proving.reasons.stein import stein_identity
 
@@ -36,6 +36,7 @@ UNWEIGHTED = "pos(s - 2)*r(t)*over_t*pos(x)"
         "inside*pos(x) = inside*vec(nu_i*x_i, i)",
     ),
     let="vector nu, inside = ind(sum(abs(ind(x_i > 0) - nu_i), i, 1, p) <= 0)",
+    cites="",
 )
 def projection(proof: Proof) -> list[Theorem]:
     """pos(x) is the nearest point of the orthant, and on each orthant a linear projection of x."""
@@ -67,6 +68,7 @@ def _jump_across_a_wall() -> Evidence:
     "needs no more. The rest of the lemma is unharmed.",
     let=FACES,
     assume="regular",
+    cites="comparison test; integration by parts",
 )
 def no_flux_through_the_walls(proof: Proof) -> Theorem:
     """Stein's identity holds with the divergence taken inside each orthant."""
@@ -87,6 +89,7 @@ def no_flux_through_the_walls(proof: Proof) -> Theorem:
     effect="The face needs s >= 3, or r(0) = 0, that is r(t) = t f(t): at s = 2 the divergence has "
     "a point mass. Part 3 has r = 0 on the small faces, and survives.",
     let=FACES + ", v = h(dot(nu, sign(pos(x))))",
+    cites="comparison test; integration by parts",
 )
 def identity_on_a_face(proof: Proof) -> list[Theorem]:
     """On a face of dimension s the cross term is that of a problem in s dimensions."""
@@ -120,6 +123,7 @@ def identity_on_a_face(proof: Proof) -> list[Theorem]:
     "dominates, as printed.",
     let=FACES,
     assume=IN_RANGE,
+    cites="comparison test; integration by parts",
 )
 def beats_the_projection(proof: Proof) -> list[Theorem]:
     """Shrinking each face by at most 2(s - 2) never raises the risk of pos(x)."""
@@ -150,6 +154,7 @@ def beats_the_projection(proof: Proof) -> list[Theorem]:
     let=FACES + ", c = |u|^2/(k + 2)",
     assume=IN_RANGE,
     model="spherical",
+    cites="comparison test; integration by parts",
 )
 def with_a_residual(proof: Proof) -> list[Theorem]:
     """With |u|^2/(k + 2) for the variance, the same holds whatever the density."""
@@ -161,3 +166,11 @@ def with_a_residual(proof: Proof) -> list[Theorem]:
     )
     strict = proof.assuming(f"{STRICTLY}, theta = 0").have("E[c^2*gain] > 0", by=on_a_corner)
     return [difference, proof.have("E[c^2*gain] >= 0"), strict]
+
+
+general_cones = citation(
+    "bs.cones",
+    BS2012.at("Section 5"),
+    "Shrinkage on the orthant extends to every polyhedral cone.",
+    "Sengupta and Sen (1991)",
+)

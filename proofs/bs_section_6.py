@@ -1,19 +1,15 @@
-"""Section 6: a generalized Bayes rule that is minimax under every spherical density."""
+"""Section 6: a generalized Bayes rule that is the same under every spherical density."""
 
-from symstein.proving import Case, Fault, Proof, Theorem, erratum, theorem
+from symstein.proving import Case, Fault, Proof, Theorem, citation, erratum, theorem
 from symstein.proving.reasons.base import because
 from symstein.proving.reasons.calculus import (
-    beta_integral,
-    covariance,
     gamma_integral,
     inner_integral,
     integrating,
-    splitting,
     substitution,
 )
-from symstein.proving.reasons.special import inside_the_mean, meeting_its_hypotheses, slope_of
+from symstein.proving.reasons.special import inside_the_mean
 
-from .bs_section_4 import monotone_rules_with_residual
 from .sources import BS2012
 
 SHRINKAGE = """
@@ -23,7 +19,6 @@ SHRINKAGE = """
     K(v) = v^(b/2 - 1)*(1 + v)^(-m), T(v, w) = ind(v < w)*|1 - v/w|^c
     tilted(w) = integral(v*T(v, w)*K(v), v, 0, oo)/integral(T(v, w)*K(v), v, 0, oo)
 """
-LEMMA_6_3 = "0 < b <= p - 2, k/2 + a + 1 > 0, w > 0"
 # The language integrates over x, so here x is the parameter and theta the observation. A mean of
 # rho times a function is its integral against the prior rho exp(-|x - theta|^2/2).
 ANY_DENSITY = """
@@ -52,6 +47,13 @@ LEMMA_6_2 = "0 < b < p, t > 0, S > 0"
 GIVEN_ETA = "normal(p, eta, lam) = (1 - lam)^(p/2)*exp(-eta*lam*t/2)"
 CONVERGENT = "k/2 + a + b/2 + 1 > 0"
 
+admissible_priors = citation(
+    "bs.bayes-survey",
+    BS2012.at("Section 6"),
+    "Which hierarchical priors give admissible rules, and which give minimax ones.",
+    "Brown (1971), and the papers that Section 6 surveys",
+)
+
 
 @erratum(
     "bs.lemma-6.1",
@@ -65,6 +67,7 @@ CONVERGENT = "k/2 + a + b/2 + 1 > 0"
     witness="p = 1, k = 5, B = 0, D = 2, f(s) = exp(-s/2)",
     effect="The exponent lacks its brackets. With them the Bayes rule is free of f, as claimed.",
     let=f"rho = h(x){ANY_DENSITY}",
+    cites="change of variable",
 )
 def bayes_rule_is_free_of_the_density(proof: Proof) -> list[Theorem]:
     """Under a prior rho(theta) eta^B, the density f enters the posterior only as a constant."""
@@ -95,6 +98,7 @@ def bayes_rule_is_free_of_the_density(proof: Proof) -> list[Theorem]:
     "since the loss adds a factor eta; Lemma 6.3 and Theorem 6.1 are unaffected.",
     assume=LEMMA_6_2,
     let=HIERARCHY,
+    cites="Beta integral; Gamma integral; Poisson mixture; comparison test",
 )
 def hierarchical_bayes_rule(proof: Proof) -> list[Theorem]:
     """The marginal density under the hierarchical prior, and its Bayes rule (1 - r(w)/w) x."""
@@ -129,6 +133,7 @@ def hierarchical_bayes_rule(proof: Proof) -> list[Theorem]:
     ),
     assume=f"{LEMMA_6_2}, {CONVERGENT}",
     let=HIERARCHY,
+    cites="Beta integral; Gamma integral; Poisson mixture; comparison test",
 )
 def bayes_rule_as_a_gradient(proof: Proof) -> list[Theorem]:
     """The rule is x - grad m/(2 dm/dS), where grad m is 2 x dm/dt."""
@@ -150,6 +155,7 @@ def bayes_rule_as_a_gradient(proof: Proof) -> list[Theorem]:
     mixing(lam) = eta^(b/2 - p/2 + a)*lam^(b/2 - p/2 - 1)*(1 - lam)^(p/2 - b/2 - 1)
     prior = integral(given(lam)*mixing(lam), lam, 0, 1)
     """,
+    cites="Gamma integral; change of variable; comparison test",
 )
 def prior_is_a_power(proof: Proof) -> list[Theorem]:
     """With z = |theta|^2 the prior is eta^a |theta|^-b, so Lemma 6.1 frees its rule of f."""
@@ -171,125 +177,3 @@ def prior_is_a_power(proof: Proof) -> list[Theorem]:
         by=inside_the_mean(scaled, "D", "q", into="top/bottom", factor="C"),
     )
     return [power, free_of_f]
-
-
-@theorem(
-    "bs.lemma-6.3.substitution",
-    BS2012.at("Lemma 6.3, proof"),
-    "r(w) = tilted(w)",
-    assume=LEMMA_6_3,
-    let=SHRINKAGE,
-)
-def shrinkage_as_a_mean(proof: Proof) -> Theorem:
-    """r(w) is the mean of v under the weight K(v), tapered to [0, w]."""
-    return (
-        proof.calc("r(w)")
-        .eq(
-            "integral(v*T(v, w)*K(v), v, 0, w)/integral(T(v, w)*K(v), v, 0, w)",
-            by=substitution("v/w", "v", "0", "w"),
-        )
-        .eq("tilted(w)", by=splitting(at="w"))
-        .qed()
-    )
-
-
-@theorem(
-    "bs.lemma-6.3.1",
-    BS2012.at("Lemma 6.3(1)"),
-    Case("r(w) <= r(z)", "w < z"),
-    assume=LEMMA_6_3,
-    let=SHRINKAGE,
-)
-def shrinkage_rises(proof: Proof) -> Theorem:
-    """The Bayes shrinkage function is nondecreasing."""
-    strictly = proof.assuming("w < z")
-    # The ratio of the two tapers falls because b <= p - 2.
-    ratio = "ind(v < w)*(|1 - v/w|/|1 - v/z|)^c"
-    return (
-        strictly.calc("r(w)")
-        .eq("tilted(w)", by=shrinkage_as_a_mean)
-        .eq(
-            "integral(v*T(v, w)*K(v), v, 0, z)/integral(T(v, w)*K(v), v, 0, z)",
-            by=splitting(at="z"),
-        )
-        .le(
-            "integral(v*T(v, z)*K(v), v, 0, z)/integral(T(v, z)*K(v), v, 0, z)",
-            by=covariance("v", rising="v", falling=ratio, weight="T(v, z)*K(v)"),
-        )
-        .eq("tilted(z)", by=splitting(at="z"))
-        .eq("r(z)", by=shrinkage_as_a_mean.at("w = z"))
-        .qed()
-    )
-
-
-@theorem(
-    "bs.lemma-6.3.2",
-    BS2012.at("Lemma 6.3(2)"),
-    (
-        "0 < r(w) <= b/(k + 2*a + 2)",
-        "integral(v*K(v), v, 0, oo)/integral(K(v), v, 0, oo) = b/(k + 2*a + 2)",
-    ),
-    assume=LEMMA_6_3,
-    let=SHRINKAGE,
-)
-def shrinkage_is_bounded(proof: Proof) -> list[Theorem]:
-    """The Bayes shrinkage function never exceeds b/(k + 2a + 2)."""
-    untapered = (
-        proof.calc("integral(v*K(v), v, 0, oo)/integral(K(v), v, 0, oo)")
-        .eq("beta(b/2 + 1, k/2 + a + 1)/beta(b/2, k/2 + a + 2)", by=beta_integral)
-        .eq("b/(k + 2*a + 2)")
-        .qed()
-    )
-    bound = (
-        proof.calc("r(w)")
-        .eq("tilted(w)", by=shrinkage_as_a_mean)
-        # T falls because b <= p - 2, so dropping it raises the mean of v.
-        # The paper lets w grow instead; this route needs no limit.
-        .le(
-            "integral(v*K(v), v, 0, oo)/integral(K(v), v, 0, oo)",
-            by=covariance("v", rising="v", falling="T(v, w)", weight="K(v)"),
-        )
-        .eq("b/(k + 2*a + 2)", by=untapered)
-        .qed()
-    )
-    return [untapered, bound]
-
-
-@theorem(
-    "bs.theorem-6.1",
-    BS2012.at("Theorem 6.1"),
-    (
-        "minimax((1 - r(W)/W)*x)",
-        Case("bayes_factor = 1 - r(t/S)*S/t", "t > 0, S > 0"),
-        Case("J(D) = D^(-(n + a + 2))*C", "B = a, D > 0, 0 < C < oo"),
-    ),
-    assume="0 < b <= p - 2, k + 2*a + 2 > 0, b/(k + 2*a + 2) <= 2*(p - 2)/(k + 2)",
-    let=f"{HIERARCHY}{POWER_PRIOR}    W = |x|^2/|u|^2",
-    model="spherical",
-)
-def bayes_and_minimax(proof: Proof) -> list[Theorem]:
-    """One rule is generalized Bayes and minimax for every spherical density at once."""
-    # Euler's integral shows that r is smooth up to w = 0, as Corollary 4.1 wants.
-    proof.let("R(w) = b*w*hyp2f1(m, b/2 + 1, p/2 + 1, -w)/(p*hyp2f1(m, b/2, p/2, -w))")
-    each, pair = proof.assuming("w > 0"), proof.assuming("w > 0, w < z")
-    euler = each.have("r(w) = R(w)", by=beta_integral)
-    bounded = each.have("0 <= R(w) <= 2*(p - 2)/(k + 2)", by=(shrinkage_is_bounded, euler))
-    later = pair.have("r(z) = R(z)", by=beta_integral)
-    ordered = pair.have("R(w) <= R(z)", by=(shrinkage_rises, euler, later))
-    rising = each.have("R'(w) >= 0", by=slope_of("R(w)", ordered, "w", "z"))
-    corollary = monotone_rules_with_residual.at("r(s) = R(s)")
-    minimax = proof.have(
-        "minimax((1 - r(W)/W)*x)",
-        by=(
-            inside_the_mean(euler, "w", "W", into="risk((1 - R(W)/W)*x)"),
-            meeting_its_hypotheses(corollary, "w", bounded, rising),
-        ),
-    )
-    bayes = proof.assuming("t > 0, S > 0").have(
-        "bayes_factor = 1 - r(t/S)*S/t", by=hierarchical_bayes_rule
-    )
-    # So f scales the posterior by a constant, and the normal model's Bayes rule is every model's.
-    free_of_f = proof.assuming("B = a, D > 0, 0 < C < oo").have(
-        "J(D) = D^(-(n + a + 2))*C", by=bayes_rule_is_free_of_the_density
-    )
-    return [minimax, bayes, free_of_f]

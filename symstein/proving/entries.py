@@ -93,6 +93,8 @@ class Entry:
     reference: str = ""
     # Further assumptions, each of which picks out points for the check by quadrature.
     check_at: Sequence[str] = ()
+    # The cited theorems that its proof may rest on, separated by semicolons. None allows any.
+    cites: str | None = None
 
     @property
     def name(self) -> str:
@@ -210,6 +212,7 @@ class Setting(TypedDict, total=False):
     model: str
     let: str
     check_at: Sequence[str]
+    cites: str
 
 
 def theorem(

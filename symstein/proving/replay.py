@@ -16,11 +16,10 @@ def replay(entry: Entry, quadrature: bool = False) -> Outcome:
     try:
         outcome = replace(outcome, claims=tuple(map(entry.reading, entry.claims)))
         theorems, steps = entry.proved
-        cited = {name for theorem in theorems for name in theorem.cited}
         outcome = replace(
             outcome,
             steps=steps,
-            rests_on=(entry.reference,) if entry.reference else tuple(sorted(cited)),
+            rests_on=(entry.reference,) if entry.reference else _cited(entry),
             deciders=tuple(sorted({name for theorem in theorems for name in theorem.deciders})),
             flaw=_flaw(entry, entry.finding) if entry.finding else None,
         )
@@ -31,6 +30,13 @@ def replay(entry: Entry, quadrature: bool = False) -> Outcome:
     except (StepFailed, InputError, Stuck) as failure:
         outcome = replace(outcome, state=State.FAILED, failure=str(failure))
     return replace(outcome, seconds=time.perf_counter() - start)
+
+
+def _cited(entry: Entry) -> tuple[str, ...]:
+    cited = sorted({name for theorem in entry.proved[0] for name in theorem.cited})
+    if entry.cites is not None and {*cited} - {name.strip() for name in entry.cites.split(";")}:
+        raise Stuck(f'the proof rests on more than the entry cites: it needs "{"; ".join(cited)}"')
+    return tuple(cited)
 
 
 def _flaw(entry: Entry, finding: Finding) -> Flaw:

@@ -69,6 +69,18 @@ def test_an_entry_is_used_only_where_its_hypotheses_hold():
     assert outcome_of(claim, derivation, assume="p >= 2").state == State.FAILED
 
 
+def test_a_proof_cannot_rest_on_more_than_its_entry_cites():
+    claim = "E[dot(x - theta, x)] = p"
+
+    def failure(cites):
+        return outcome_of(
+            claim, lambda proof: proof.have(claim, stein_identity), cites=cites
+        ).failure
+
+    assert "integration by parts" in failure("comparison test")
+    assert failure("integration by parts; comparison test; Gamma integral") is None
+
+
 def test_a_citation_proves_nothing():
     outside = citation("outside", "there", "x is minimax.", "Hunt-Stein")
     assert outcome_of("a = a", lambda proof: proof.have("a = a", by=outside)).failure

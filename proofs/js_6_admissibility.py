@@ -1,0 +1,50 @@
+"""The textbook unit's Proposition 3: where x cannot be beaten."""
+
+from symstein.proving import Case, Fault, Proof, Theorem, erratum, theorem
+from symstein.proving.reasons.base import because
+from symstein.proving.reasons.calculus import integrating
+from symstein.proving.reasons.coordinates import blyth
+
+from .js_4_advanced import conjugate_posterior_mean
+from .sources import UNIT
+
+TAIL = "integral(s^(1 - p), s, 1, oo)"
+
+
+@theorem(
+    "js.prop-3.bayes",
+    UNIT.at("Proposition 3"),
+    (
+        "bayes(exp(-|theta|^2/(2*n*sigma^2))) = n*x/(n + 1)",
+        Case(f"{TAIL} = oo", "p <= 2"),
+        Case(f"{TAIL} = 1/(p - 2)", "p > 2"),
+    ),
+    assume="n > 0",
+    cites="Gamma integral; Poisson mixture; comparison test; fundamental theorem of calculus",
+)
+def diffuse_normal_priors(proof: Proof) -> list[Theorem]:
+    """The Bayes rule for N(0, n sigma^2 I), and the integral that tells p <= 2 from p >= 3."""
+    rule = "bayes(exp(-|theta|^2/(2*n*sigma^2))) = n*x/(n + 1)"
+    return [
+        proof.have(rule, by=conjugate_posterior_mean.at("tau = sqrt(n)*sigma")),
+        proof.assuming("p <= 2").have(f"{TAIL} = oo", by=because("the comparison test")),
+        proof.assuming("p > 2").have(f"{TAIL} = 1/(p - 2)", by=integrating),
+    ]
+
+
+@erratum(
+    "js.prop-3",
+    UNIT.at("Proposition 3"),
+    Fault.GAP,
+    printed="limit(gap/mass_of_unit_ball, n, oo) = 0",
+    corrected="admissible(x)",
+    witness="p = 2, sigma = 1",
+    effect="Normal priors do for p = 1 only: in the plane the ratio tends to 4. Priors that taper "
+    "as the logarithm of |theta| do for both, so the proposition stands.",
+    let="gap = p*sigma^2/(n + 1), mass_of_unit_ball = E[ind(n*sigma^2*chi2(p) < 1)]",
+    assume="p <= 2",
+    cites="Blyth's lemma; fundamental theorem of calculus",
+)
+def admissible_in_the_plane(proof: Proof) -> Theorem:
+    """On the line and in the plane no estimator dominates x."""
+    return proof.have("admissible(x)", by=blyth("1 - log(s)/log(1 + n)", reach="1 + n"))
