@@ -20,8 +20,8 @@ from symstein.derive.formulas.solving import Problem, solve
 from symstein.derive.search.cases import negation
 from symstein.derive.search.notebook import OutOfTime, notebook, time_limit
 from symstein.derive.search.prover import analytic_nodes
-from symstein.derive.verdicts.assumptions import check_sure, sure_flaws
 from symstein.derive.verdicts.steps import steps_of
+from symstein.derive.verdicts.sure import check_sure, sure_flaws
 from symstein.errors import InputError, Stuck
 from symstein.kernel.context import context
 from symstein.kernel.theorem import Unproved

@@ -14,12 +14,11 @@ from symstein.derive.search.cases import establish
 from symstein.derive.search.notebook import Notebook, notebook
 from symstein.derive.verdicts.assumptions import (
     check_consistent,
-    check_sure,
     doubt_of_vacuity,
-    has_doubtful_sure,
     remark_on_infinity,
 )
 from symstein.derive.verdicts.steps import rests_on, steps_of
+from symstein.derive.verdicts.sure import check_sure, has_doubtful_sure
 from symstein.derive.verdicts.timing import attempt
 from symstein.errors import Stuck
 from symstein.kernel.context import context
