@@ -1,7 +1,8 @@
 """Bound variables, and the substitution that respects them."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from functools import lru_cache
+from itertools import chain
 from typing import Any, Self
 
 from sympy import Basic, Dummy, Expr, Symbol
@@ -29,8 +30,7 @@ class Binder(Node):
         while f"_{depth}" in taken:
             depth += 1
         bound = Bound(f"_{depth}", **cls.kind(variable, *others))
-        node: Self = Basic.__new__(cls, substitute(body, {variable: bound}), bound, *others)
-        return node
+        return super().__new__(cls, substitute(body, {variable: bound}), bound, *others)
 
     @classmethod
     def kind(cls, variable: Symbol, *rest: Basic) -> Kind:
@@ -73,12 +73,14 @@ def substitute(term: Basic, values: Mapping[Symbol, Expr]) -> Any:
 def _substituted(term: Basic, pairs: frozenset[tuple[Symbol, Basic]]) -> Any:
     values = dict(pairs)
     first, rest = term.args[:1], term.args[1:]
-    inside = values
     if isinstance(term, Binder):
-        renamed = term.fresh()
-        inside = {**values, rest[0]: renamed}
-        rest = (renamed, *rest[1:])
-    elif isinstance(term, Scope):
+        variable, others = rest[0], rest[1:]
+        is_taken = variable in values or variable in free_in(values.values())
+        renamed = term.fresh() if is_taken else variable
+        body = substitute(first[0], {**values, variable: renamed})
+        return term.func(body, renamed, *(substitute(arg, values) for arg in others))
+    inside = values
+    if isinstance(term, Scope):
         inside = {s: v for s, v in values.items() if s in free(first[0]) and not term.binds(s)}
         if any(map(term.binds, free_in(inside.values()))):
             raise Stuck("a substitution would capture a bound variable")
@@ -96,12 +98,11 @@ def rewrite(term: Basic, rule: Callable[[Any], Basic | None]) -> Any:
     return term if replacement is None else replacement
 
 
-def outer_nodes(term: Basic) -> Iterator[Any]:
+@lru_cache(maxsize=1 << 15)
+def outer_nodes(term: Basic) -> tuple[Any, ...]:
     """Every node that is under no binder, arguments before the node that holds them."""
-    if not isinstance(term, Binder | Scope):
-        for arg in term.args:
-            yield from outer_nodes(arg)
-    yield term
+    inside = () if isinstance(term, Binder | Scope) else map(outer_nodes, term.args)
+    return (*chain.from_iterable(inside), term)
 
 
 def replace(term: Basic, nodes: Mapping[Basic, Basic]) -> Any:

@@ -29,6 +29,7 @@ from symstein.algebra.symbols import free
 from symstein.algebra.vectors import Total
 
 
+@lru_cache(maxsize=1 << 14)
 def domain(node: Expr) -> Statement:
     """When a node has a value, given that its arguments do.
 
@@ -41,7 +42,7 @@ def domain(node: Expr) -> Statement:
     if isinstance(node, log):
         return gt(node.args[0], 0)
     if isinstance(node, Total):
-        return TRUE if partial_nodes(node.body) == [] else Proviso(FALSE)
+        return Proviso(FALSE) if partial_nodes(node.body) else TRUE
     if isinstance(node, Binder | Scope):
         return Proviso(FALSE)
     standard = standard_range(node)
@@ -81,9 +82,10 @@ def standard_range(node: Expr) -> Statement:
     return TRUE
 
 
-def partial_nodes(expr: Expr) -> list[Expr]:
+@lru_cache(maxsize=1 << 14)
+def partial_nodes(expr: Expr) -> tuple[Expr, ...]:
     """The nodes of expr, under no binder, that may lack a value; inner ones first."""
-    return [node for node in dict.fromkeys(outer_nodes(expr)) if domain(node) != TRUE]
+    return tuple(node for node in dict.fromkeys(outer_nodes(expr)) if domain(node) != TRUE)
 
 
 def explicit(statement: Statement) -> Statement:

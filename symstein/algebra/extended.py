@@ -58,7 +58,7 @@ def infinite(expr: Expr, sign: int = 1) -> Statement:
 class Extended(Comparison):
     """A comparison of extended real numbers."""
 
-    def meaning(self) -> Statement:
+    def definition(self) -> Statement:
         lhs, rhs = self.lhs, self.rhs
         ranks = [(infinite(side, -1), Defined(side), infinite(side, 1)) for side in (lhs, rhs)]
         outcomes = {"=": (0,), "!=": (-1, 1), "<": (1,), "<=": (0, 1)}[self.operator]
@@ -84,7 +84,7 @@ def compare(lhs: Expr, operator: str, rhs: Expr) -> Comparison:
 class Same(Statement):
     """Same(a, b): they are equal, or infinite with one sign, or both without a value."""
 
-    def meaning(self) -> Statement:
+    def definition(self) -> Statement:
         a, b = self.args
         return all_of(
             Implies(any_of(Defined(a), Defined(b)), eq(a, b)),
@@ -102,7 +102,7 @@ class Dominates(Statement):
     `admissible` restates the assumptions on theta, for the sake of "strictly, for some theta".
     """
 
-    def meaning(self) -> Statement:
+    def definition(self) -> Statement:
         better, worse, admissible = self.args
         return all_of(
             compare(better, "<=", worse), Somewhere(all_of(admissible, compare(better, "<", worse)))

@@ -4,6 +4,7 @@ Sums, products, powers, `exp`, `log` and `Abs` are SymPy's own.
 """
 
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import Any, Self
 
 from sympy import Abs, Basic, Expr, S, Symbol, exp, pi, sqrt
@@ -13,16 +14,23 @@ from symstein.algebra.symbols import free, p, x_i, xx
 
 
 def as_term(value: Basic | int | str) -> Basic:
-    if isinstance(value, Basic):
-        return value
+    return value if isinstance(value, Basic) else _literal(value)
+
+
+@lru_cache(maxsize=1 << 10, typed=True)
+def _literal(value: int | str) -> Basic:
     return Str(value) if isinstance(value, str) else S.One * value
+
+
+# Equal nodes are mostly one object, which is hashed once and compared at a glance.
+_shared = lru_cache(maxsize=1 << 16)(Basic.__new__)
 
 
 class Node(Basic):
     """A node of our own: it is never evaluated on construction, and it may bind variables."""
 
     def __new__(cls, *args: Basic | int | str) -> Self:
-        node: Self = Basic.__new__(cls, *map(as_term, args))
+        node: Self = _shared(cls, *map(as_term, args))
         return node
 
     @property

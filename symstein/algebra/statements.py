@@ -5,6 +5,7 @@ with a free coordinate speaks of every coordinate. A relation is false where a s
 """
 
 from collections.abc import Iterable
+from functools import lru_cache
 
 from sympy import Basic, Expr, Symbol
 
@@ -16,7 +17,15 @@ from symstein.algebra.symbols import free_in, inner, p, vectors_of
 class Statement(Node):
     def meaning(self) -> "Statement":
         """An abbreviation gives its definition; any other statement gives itself."""
+        return _meaning(self)
+
+    def definition(self) -> "Statement":
         return self
+
+
+@lru_cache(maxsize=1 << 14)
+def _meaning(statement: Statement) -> Statement:
+    return statement.definition()
 
 
 class Comparison(Statement):
@@ -116,7 +125,7 @@ def any_of(*statements: Statement) -> Statement:
 class Implies(Statement):
     """Implies(condition, consequence)."""
 
-    def meaning(self) -> Statement:
+    def definition(self) -> Statement:
         return Either(Not(self.args[0]), self.args[1])
 
 
@@ -144,7 +153,7 @@ def between(lo: Expr, point: Expr, hi: Expr) -> Statement:
 class Increasing(Binder, Statement):
     """Increasing(body, variable, lo, hi): defined and nondecreasing on the open interval."""
 
-    def meaning(self) -> Statement:
+    def definition(self) -> Statement:
         lo, hi = self.args[2:]
         s, t = self.fresh(), self.fresh()
         ordered = all_of(between(lo, s, hi), between(lo, t, hi), le(s, t))

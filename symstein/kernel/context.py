@@ -1,7 +1,7 @@
 """A set of hypotheses, and what follows from it by real algebra alone."""
 
 from collections.abc import Iterable, Sequence
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 from sympy import Basic, Expr, S, exp, log, preorder_traversal
 
@@ -33,6 +33,7 @@ from symstein.algebra.symbols import (
 )
 from symstein.kernel.deciders.families import Reach
 from symstein.kernel.deciders.normal import NormalForm
+from symstein.kernel.deciders.probes import Probes
 from symstein.kernel.deciders.problem import QUICK, THOROUGH, Answer, Question, entails
 
 
@@ -55,17 +56,33 @@ class Context:
         """A quick test from the rational hypotheses. False means only "not shown"."""
         return self._quickly(statement).deciders is not None
 
+    @cached_property
+    def _probes(self) -> Probes:
+        return Probes(self.hypotheses, self.values)
+
     def _quickly(self, statement: Statement) -> Answer:
         if statement not in self._answers:
             self._answers[statement] = Answer(None, final=False)
-            # Asked where only the related hypotheses hold, so that many contexts share one answer.
-            related = self._rational if statement == FALSE else _related(self._rational, statement)
-            if related != self.hypotheses:
-                answer = _context(related, self.almost_everywhere)._quickly(statement)
-            else:
-                answer = self._ask(self._rational, statement, QUICK)
-            self._answers[statement] = answer
+            try:
+                self._answers[statement] = self._from_fewest(statement)
+            except BaseException:
+                del self._answers[statement]
+                raise
         return self._answers[statement]
+
+    def _from_fewest(self, statement: Statement) -> Answer:
+        """Asked under as few hypotheses as will do, so that many contexts share one answer."""
+        related = self._rational if statement == FALSE else _related(self._rational, statement)
+        if related != self.hypotheses:
+            return _context(related, self.almost_everywhere)._quickly(statement)
+        if self._probes.refute(statement):
+            return Answer(None)
+        nearest = tuple(h for h in related if _subjects(h) <= _subjects(statement))
+        if nearest != related:
+            fewer = _context(nearest, self.almost_everywhere)
+            if fewer._probes.support(statement) and fewer.holds(statement):
+                return fewer._quickly(statement)
+        return self._ask(self._rational, statement, QUICK)
 
     def entails(self, goal: Statement, facts: Sequence[Statement] = ()) -> frozenset[str] | None:
         """The deciders that derive the goal from the hypotheses and facts; None if they cannot."""

@@ -44,7 +44,7 @@ def test_domain(node, condition):
 
 
 def test_partial_nodes_come_inner_first():
-    assert partial_nodes(a + 1 / log(a)) == [log(a), 1 / log(a)]
+    assert list(partial_nodes(a + 1 / log(a))) == [log(a), 1 / log(a)]
 
 
 def test_smoothness_excludes_kinks_and_branch_points():

@@ -27,6 +27,10 @@ class _StartOver(Exception):
     """An atom in use will not do: a finer root is needed, or a relative of it has turned up."""
 
 
+def _is_final(expr: Expr) -> bool:
+    return bool(expr.is_Number or expr == S.ComplexInfinity)
+
+
 class NormalForm(Ratios):
     def __init__(
         self,
@@ -60,11 +64,11 @@ class NormalForm(Ratios):
         return self._forms[expr]
 
     def tidy(self, expr: Expr) -> Expr:
-        return expr if expr.is_Rational or expr.is_infinite else self.factored(self.of(expr))
+        return expr if _is_final(expr) else self.factored(self.of(expr))
 
     def flat(self, expr: Expr) -> Expr:
         """The normal form multiplied out, as the arguments of atoms are written."""
-        if expr.is_Rational or expr.is_infinite:
+        if _is_final(expr):
             return expr
         form = self.of(expr)
         return self.expanded(form.top) if form.bottom.is_one() else self.factored(form)

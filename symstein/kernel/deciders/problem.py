@@ -25,7 +25,7 @@ from symstein.errors import Stuck
 from symstein.kernel.deciders import facts, smt
 from symstein.kernel.deciders.families import Reach
 from symstein.kernel.deciders.normal import NormalForm
-from symstein.kernel.deciders.ratios import Polynomial, factorise, variables
+from symstein.kernel.deciders.ratios import Polynomial, Ratio, factorise, variables
 
 QUICK, THOROUGH = 30_000, 400_000
 MAX_GENERIC_TERMS = 24
@@ -248,12 +248,12 @@ class _Problem:
     def requirements(self, *sides: Expr) -> Iterator[str]:
         for side in sides:
             self.nodes.update(_interesting(side))
-            for node in _partial_nodes(side):
+            for node in partial_nodes(side):
                 formula = self.has_value(node)
                 yield smt.TRUE if formula in self.formulas else formula
 
     def has_value(self, node: Expr) -> str:
-        condition = _domain(node)
+        condition = domain(node)
         sufficient = condition.args[0] if isinstance(condition, st.Proviso) else condition
         if (
             sufficient != st.FALSE
@@ -284,7 +284,7 @@ class _Problem:
         """The sign of rhs - lhs, as a condition on the factors of its normal form."""
         normal = self.normal
         left, right = normal.of(relation.lhs), normal.of(relation.rhs)
-        difference = normal.add(right, normal.multiply(normal.of(S.NegativeOne), left))
+        difference = normal.add(right, Ratio(-left.top, left.bottom))
         content, factors = factorise(difference.top)
         if not difference.bottom.is_one() and relation.operator in ("<", "<="):
             scale, below = factorise(difference.bottom)
@@ -323,10 +323,6 @@ class _Problem:
 def _is_whole(atom: Expr) -> bool:
     is_count = isinstance(atom, Total) and isinstance(atom.body, fn.Ind)
     return is_count or bool(atom.is_Symbol and atom.is_integer)
-
-
-_domain = lru_cache(maxsize=1 << 14)(domain)
-_partial_nodes = lru_cache(maxsize=1 << 14)(partial_nodes)
 
 
 @lru_cache(maxsize=1 << 14)

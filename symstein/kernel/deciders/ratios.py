@@ -1,8 +1,9 @@
 """Exact rational functions, in atoms that stand for everything else."""
 
 import re
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Callable, Hashable
+from functools import lru_cache
+from typing import Any, NamedTuple, TypeVar, cast
 
 from flint import fmpq, fmpq_mpoly_ctx
 from sympy import Add, Expr, Mul, Rational, Symbol
@@ -13,6 +14,7 @@ MAX_ATOMS = 64
 MAX_TERMS = 20_000
 MAX_DEGREE = 400
 
+T = TypeVar("T")
 Polynomial = Any
 _RING = fmpq_mpoly_ctx.get(("v", MAX_ATOMS), "lex")
 _VARIABLES = _RING.gens()
@@ -20,8 +22,7 @@ _INDEX = re.compile(r"v(\d+)")
 ONE: Polynomial = _RING.constant(1)
 
 
-@dataclass(frozen=True)
-class Ratio:
+class Ratio(NamedTuple):
     top: Polynomial
     bottom: Polynomial
 
@@ -34,21 +35,37 @@ def constant(value: Rational) -> Ratio:
     return Ratio(_RING.constant(fmpq(value.p, value.q)), ONE)
 
 
-_FACTORS: dict[str, tuple[Any, list[tuple[Polynomial, int]]]] = {}
+_MEMORY: dict[Hashable, Any] = {}
+
+
+def recalled(key: Hashable, work_out: Callable[[], T]) -> T:
+    """The same few polynomials come up again and again. They have no hash, so their text serves."""
+    if (found := _MEMORY.get(key)) is None:
+        if len(_MEMORY) > 1 << 15:
+            _MEMORY.clear()
+        found = _MEMORY[key] = work_out()
+    return cast(T, found)
 
 
 def factorise(polynomial: Polynomial) -> tuple[Any, list[tuple[Polynomial, int]]]:
-    """Remembered by its text, since the same few polynomials are factored again and again."""
-    text = str(polynomial)
-    if len(_FACTORS) > MAX_TERMS:
-        _FACTORS.clear()
-    if (found := _FACTORS.get(text)) is None:
-        found = _FACTORS[text] = polynomial.factor()
-    return found
+    """The content, and each irreducible factor with its multiplicity."""
+
+    def factors() -> tuple[Any, list[tuple[Polynomial, int]]]:
+        # With the variables that do not occur it takes ten times as long.
+        ring = fmpq_mpoly_ctx.get(tuple(f"v{i}" for i in variables(polynomial) or (0,)), "lex")
+        content, parts = polynomial.project_to_context(ring).factor()
+        return content, [(part.project_to_context(_RING), n) for part, n in parts]
+
+    return recalled(str(polynomial), factors)
 
 
-def variables(polynomial: Polynomial) -> list[int]:
-    return sorted({int(index) for index in _INDEX.findall(str(polynomial))})
+def variables(polynomial: Polynomial) -> tuple[int, ...]:
+    return _indices(str(polynomial))
+
+
+@lru_cache(maxsize=1 << 12)
+def _indices(text: str) -> tuple[int, ...]:
+    return tuple(sorted(map(int, set(_INDEX.findall(text)))))
 
 
 class Ratios:
@@ -82,6 +99,8 @@ class Ratios:
             top, bottom = top % relation, bottom % relation
         if bottom.is_zero():
             return self.atom(Symbol("undefined value", real=True))
+        if bottom.is_one():
+            return Ratio(top, ONE)
         common = top.gcd(bottom)
         top, bottom = top / common, bottom / common
         lead = bottom.leading_coefficient()
@@ -116,7 +135,9 @@ class Ratios:
         ]
 
     def expanded(self, polynomial: Polynomial) -> Expr:
-        return Add(*(c * monomial for c, monomial in self.terms(polynomial)))
+        text = str(polynomial)
+        key = (text, *(self.atoms[index] for index in _indices(text)))
+        return recalled(key, lambda: Add(*(c * term for c, term in self.terms(polynomial))))
 
     def factors(self, ratio: Ratio) -> tuple[Rational, list[tuple[Expr, Polynomial, int]]]:
         """The number in front, and each irreducible factor with its multiplicity.

@@ -3,11 +3,12 @@
 import threading
 from collections.abc import Iterable, Sequence
 from enum import Enum
+from functools import lru_cache
 from math import floor
 
 import z3
 
-from symstein.kernel.deciders.ratios import Polynomial, variables
+from symstein.kernel.deciders.ratios import Polynomial, recalled, variables
 
 TRUE, FALSE = "true", "false"
 MAX_INTEGER_CUTS = 12
@@ -45,6 +46,10 @@ def negation(formula: str) -> str:
 
 
 def term(polynomial: Polynomial) -> str:
+    return recalled((term, str(polynomial)), lambda: _written(polynomial))
+
+
+def _written(polynomial: Polynomial) -> str:
     used = variables(polynomial)
     monomials = [
         f"(* (/ {f'(- {-c.p})' if c.p < 0 else c.p} {c.q})"
@@ -62,6 +67,11 @@ def solve(
     script = "".join(f"(declare-const v{index} Real)" for index in reals)
     script += "".join(f"(declare-const b{index} Bool)" for index in range(flags))
     script += "".join(f"(assert {formula})" for formula in formulas)
+    return _outcome(script, tuple(integers), effort)
+
+
+@lru_cache(maxsize=1 << 10)
+def _outcome(script: str, integers: tuple[int, ...], effort: int) -> Outcome:
     with _LOCK:
         solver = _NLSAT.solver()
         solver.set("rlimit", effort, "timeout", effort // 100)
