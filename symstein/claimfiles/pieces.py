@@ -8,12 +8,11 @@ from symstein.claimfiles.contents import Passage
 from symstein.errors import InputError
 from symstein.language.syntax.scanner import MAX_CHARACTERS, Token, is_latex, scan
 from symstein.language.syntax.tree import Refusal
-from symstein.language.syntax.vocabulary import DECLARATIONS
+from symstein.language.syntax.vocabulary import DECLARATIONS, DISPLAYS
 
 FORMAT = "1"
 HEADINGS = {"format", "section", "claim"}
 _KEYWORDS = "|".join(sorted({*HEADINGS, "assume", "model", *DECLARATIONS}))
-_DISPLAYS = {"align", "aligned", "equation", "eqnarray", "gather", "gathered", "multline", "split"}
 
 # A percent sign straight after a digit is left to be refused: 50% is not 50.
 _COMMENT = re.compile(r"#|(?<!\d)%")
@@ -124,8 +123,8 @@ class _Displays:
         self._is_in_row = False
         if mark[0].startswith("\\\\"):
             return
-        if mark["edge"] and mark["environment"] not in _DISPLAYS:
-            raise refusal(f"the environments understood are {', '.join(sorted(_DISPLAYS))}")
+        if mark["edge"] and mark["environment"] not in DISPLAYS:
+            raise refusal(f"the environments understood are {', '.join(DISPLAYS)}")
         name = mark["environment"] or mark[0].replace("]", "[")
         is_innermost = bool(self._open) and self._open[-1][0] == name
         if mark["edge"] == "begin" or mark[0] == "\\[" or (name == "$$" and not is_innermost):

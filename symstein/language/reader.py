@@ -11,30 +11,30 @@ from sympy import S
 from symstein.algebra.statements import Proviso, Statement
 from symstein.algebra.symbols import k, sigma
 from symstein.algebra.vectors import Vector
-from symstein.errors import InputError
+from symstein.errors import InputError, Stuck
 from symstein.language.meaning.binders import BINDERS
-from symstein.language.meaning.claims import consequences, read_statement
+from symstein.language.meaning.claims import consequences, ranging_name, read_statement
 from symstein.language.meaning.elaborator import Elaborator
 from symstein.language.meaning.expectations import EXPECTATIONS
 from symstein.language.meaning.functions import FUNCTIONS
 from symstein.language.meaning.models import read_law
 from symstein.language.meaning.operations import OPERATIONS
-from symstein.language.meaning.values import (
-    formula_of,
-)
+from symstein.language.meaning.values import formula_of
 from symstein.language.reading import describe
+from symstein.language.syntax.ambiguity import check_listed
 from symstein.language.syntax.declarations import mentioned, take_declarations
 from symstein.language.syntax.latex import write_latex
 from symstein.language.syntax.parser import parse
 from symstein.language.syntax.scanner import scan
 from symstein.language.syntax.text import write_text
-from symstein.language.syntax.tokens import items, trimmed
+from symstein.language.syntax.tokens import items, one_formula
 from symstein.language.syntax.tree import Refusal, Tree, call, chain, name
 from symstein.language.syntax.vocabulary import Names
 from symstein.models.laws import Law, Normal
 from symstein.reading import Reading
 
 _BUILTINS = {**FUNCTIONS, **BINDERS, **EXPECTATIONS}
+_OF_THE_MODEL = ("p", "k", "sigma", "theta")
 
 
 @dataclass(frozen=True)
@@ -74,13 +74,13 @@ class Reader:
     """
 
     def __init__(self, assume: str = "", model: str = "normal", texts: Iterable[str] = ()) -> None:
-        named: set[str] = set()
-        for text in (assume, model, *texts):
-            with _located(text):
-                named |= mentioned(scan(text))
         self._names = Names()
         with _located(assume):
             relations = take_declarations(items(scan(assume)), assume, self._names)
+        named: set[str] = set()
+        for text in (assume, model, *texts):
+            with _located(text):
+                named |= mentioned(scan(text), self._names)
         has_u = "u" in named and self._names.kind("u") == "vector"
         self.law: Law = Normal(
             sigma if has_u or "sigma" in named else S.One, k if has_u else S.Zero
@@ -106,8 +106,20 @@ class Reader:
 
     def statement(self, text: str) -> Parsed:
         with _located(text):
-            elaborator, tree = self._elaborator(), self._parse(text)
-            return _parsed(read_statement(elaborator, tree), elaborator, tree)
+            return self._statement(self._parse(text))
+
+    def claim(self, text: str) -> "Claim":
+        """`for all p > 2` cannot bind the model's own p, so there it is taken as an assumption."""
+        with _located(text):
+            check_listed(tree := self._parse(text))
+            try:
+                return claim_of(self, self._statement(tree))
+            except (Refusal, Stuck):
+                if tree.op != "forall" or ranging_name(tree.args[1]) not in _OF_THE_MODEL:
+                    raise
+            (body, extent), narrower = tree.args, copy(self)
+            narrower._assume([(extent, text)] if extent.op == "chain" else [])
+            return claim_of(narrower, narrower._statement(body))
 
     def assuming(self, text: str) -> "Reader":
         """A copy with more assumptions."""
@@ -142,7 +154,11 @@ class Reader:
         )
 
     def _parse(self, text: str, is_model: bool = False) -> Tree:
-        return parse(trimmed(scan(text)), self._names, is_model)
+        return parse(one_formula(scan(text)), self._names, is_model)
+
+    def _statement(self, tree: Tree) -> Parsed:
+        elaborator = self._elaborator()
+        return _parsed(read_statement(elaborator, tree), elaborator, tree)
 
     def _elaborator(self) -> Elaborator:
         return Elaborator(self._names, self.law, self.hypotheses, OPERATIONS, _BUILTINS)
@@ -190,7 +206,7 @@ def _parsed(value: Any, elaborator: Elaborator, tree: Tree) -> Parsed:
     shown = elaborator.shown(tree)
     return Parsed(
         value,
-        tuple(elaborator.conditions.statements),
+        tuple(elaborator.conditions.of_statement),
         tuple(dict.fromkeys(elaborator.sure_of)),
         write_text(shown),
         write_latex(shown),
@@ -238,8 +254,7 @@ def claim_of(reader: Reader, statement: Parsed) -> Claim:
 
 def read_claim(claim: str, assume: str = "", model: str = "normal", chain: str = "") -> Claim:
     """A step takes its defaults from the whole `chain` to which it belongs."""
-    reader = Reader(assume, model, (claim, chain))
-    return claim_of(reader, reader.statement(claim))
+    return Reader(assume, model, (claim, chain)).claim(claim)
 
 
 def read_expression(text: str, assume: str = "", model: str = "normal") -> Expression:

@@ -32,5 +32,7 @@ def describe(met: Mapping[str, str], names: Names) -> Iterator[tuple[str, str]]:
             yield head, f"stands for {write_text(definition.body)}"
         elif kind in ("constant", "vector") and word in _STANDARD:
             yield word, _STANDARD[word]
+        elif (word, kind) == ("e", "real"):
+            yield word, "real number (Euler's number is exp(1))"
         elif kind != "constant":
             yield word, _KINDS[kind]

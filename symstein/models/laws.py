@@ -22,6 +22,10 @@ class Profile(Binder):
     def kind(cls, variable: Expr, *rest: Basic) -> dict[str, bool]:
         return {"positive": True}
 
+    def conditions(self) -> tuple[Statement, ...]:
+        """The ranges of the parameters that it was made from."""
+        return ()
+
 
 class Law(Node):
     """A spherically symmetric law. The residual dimension is k, or 0 where there is no u."""
@@ -129,7 +133,7 @@ class Mixture(ScaleMixture):
     """Mixture(scale, residual, profile): V has a density proportional to the profile."""
 
     def conditions(self) -> tuple[Statement, ...]:
-        return _normalisable(self.parameters[0].at, S.Zero)
+        return _normalisable(self.parameters[0], S.Zero)
 
     def over_variance(self, function: OfOneVariable) -> Expr:
         v = Dummy("v", positive=True)
@@ -169,7 +173,7 @@ class Density(Law):
     """Density(scale, residual, profile)."""
 
     def conditions(self) -> tuple[Statement, ...]:
-        return _normalisable(self.shape, self.dimension / 2 - 1)
+        return _normalisable(self.parameters[0], self.dimension / 2 - 1)
 
     def shape(self, t: Expr) -> Expr:
         return self.parameters[0].at(t)
@@ -194,6 +198,7 @@ class Spherical(Isotropic):
         return Generator("density", t)
 
 
-def _normalisable(weight: OfOneVariable, power: Expr) -> tuple[Statement, ...]:
+def _normalisable(profile: Profile, power: Expr) -> tuple[Statement, ...]:
     t = Dummy("t", positive=True)
-    return ForAll(ge(weight(t), 0), t), gt(integral(t**power * weight(t), t), 0)
+    weight = profile.at(t)
+    return *profile.conditions(), ForAll(ge(weight, 0), t), gt(integral(t**power * weight, t), 0)

@@ -45,6 +45,7 @@ from symstein.models import laws
 a, b, c, t, lam, nu = map(real, ("a", "b", "c", "t", "lam", "nu"))
 v, w = Dummy("v", positive=True), Dummy("w", positive=True)
 s, j = Dummy("s", real=True), Dummy("j", integer=True, nonnegative=True)
+n = Dummy("n", integer=True)
 NORMAL = laws.Normal()
 
 
@@ -249,6 +250,8 @@ def test_scope_of_a_definition(lets, text, expected):
         ("bayes(1/|theta|^2)", ["E[1/w; w ~ chi2(p, |x|^2)] != 0"]),
         ("diff(|t|, t)", ["?defined(|t|) and t != 0"]),
         ("diff(E[1/chi2(p, lam)], lam)", ["lam >= 0"]),
+        ("at(t*E[1/|x|^2], t, 0)", ["defined(E[1/|x|^2])"]),
+        ("diff(E[1/|x|^2] + |u|^2, |u|^2)", ["defined(E[1/|x|^2])"]),
     ],
 )
 def test_conditions(text, expected):
@@ -270,6 +273,38 @@ def test_an_iterated_mean_of_a_signed_body_needs_the_joint_one():
 def test_conditions_in_x_hold_on_the_support_of_the_law():
     (condition,) = conditions("E[sqrt(1 - |x - theta|^2)]", model="ball(1)")
     assert condition == "if ind(|x - theta|^2 < 1) > 0 then 1 - |x - theta|^2 >= 0"
+
+
+@pytest.mark.parametrize(
+    ("body", "expected"),
+    [
+        ("|x|^2 + 1/(1 + |x|^2)", []),
+        ("|x|/|x|", ["?p >= 2"]),
+        ("|grad(|x|)|^2", ["?p >= 2"]),
+        ("0*gamma(|x|^2)", ["?p >= 2"]),
+        ("|x - theta|^2/|x - theta|^2", ["?p >= 2"]),
+        ("0/(|x - theta|^2 - 1)", ["?t - 1 != 0 for all t > 0", "?p >= 2"]),
+        ("0/mean(x)", ["?dot(x, ones) != 0 everywhere", "?p >= 2"]),
+    ],
+)
+def test_a_law_without_a_density_may_live_on_a_null_set(body, expected):
+    assert conditions(f"E[{body}]", model="sphere(1)") == expected
+
+
+def test_a_model_inside_another_keeps_the_claims_sigma():
+    assert value("E[E[|x|^2; normal(2)]; normal(3)]") == value("E[|x|^2; normal(2)]")
+
+
+def test_a_bound_dimension_is_a_positive_integer():
+    statement = read_claim("(p - 2)*(p - 3) >= 0 for all p").statement
+    assert statement == st.ForAll(st.Implies(st.gt(n, 0), st.ge((n - 2) * (n - 3), 0)), n)
+
+
+@pytest.mark.parametrize(
+    ("extent", "assume"), [("p >= 3", "p >= 3"), (r"\theta \in \mathbb{R}^p", "")]
+)
+def test_a_range_for_a_name_of_the_model_is_an_assumption(extent, assume):
+    assert read_claim(f"minimax(a*x) for all {extent}") == read_claim("minimax(a*x)", assume)
 
 
 def test_an_inert_derivative_is_one_node():

@@ -1,6 +1,7 @@
 """Formulas as people type and paste them."""
 
 import json
+import re
 from pathlib import Path
 
 import pytest
@@ -12,7 +13,7 @@ PASTED = json.loads((Path(__file__).parents[1] / "data" / "displayed.json").read
 
 def read(text, assume="", model="normal"):
     reader = Reader(assume, model, texts=["sigma", "u"])
-    is_statement = any(sign in text for sign in "=≤<≥")
+    is_statement = re.search(r"[=≤≥]|\\ge", re.sub(r"ind\(.*", "", text))
     return (reader.statement if is_statement else reader.expression)(text).value
 
 
@@ -68,11 +69,50 @@ def read(text, assume="", model="normal"):
         (r"\sum_i X_i^2", "|x|^2"),
         (r"\bar{X}\mathbf{1}", "mean(x)*ones"),
         (r"\sqrt[3]{a} + n!", "a^(1/3) + gamma(n + 1)"),
+        (r"\mathrm{e}^{-t} + e", "exp(-t) + exp(1)"),
+        ("ⅇ^(−𝑡) aᵗ bⁿ⁺¹ ½", "exp(-t)*a^t*b^(n + 1)/2"),
+        (r"\tanh t + \log^2(t) + \Gamma^2(a)", "tanh(t) + log(t)^2 + gamma(a)^2"),
+        (r"\norm{\vec{x}} + \|X\|^2_2 + 1/X'X", "|x| + |x|^2 + 1/|x|^2"),
+        (r"E\frac{1}{\|X\|^2} + E\chi^2(p + 2)", "E[1/|x|^2] + E[chi2(p + 2)]"),
+        ("E X", "E[x]"),
+        (r"\Delta (1+\|x\|^2)^{-a}", "laplacian((1 + |x|^2)^(-a))"),
+        (r"\lim_{t \to -a^+} t + limit(t, t, b^+)", "limit(t, t, -a) + limit(t, t, b)"),
+        (r"|a\|x\| - 1|", "abs(a*|x| - 1)"),
+        (r"\frac{d - 2}{d a}", "(d - 2)/(d*a)"),
+        (r"\frac{d^2}{dt^2} t^3", "6*t"),
+        (r"{\displaystyle {a + 1 \over b}}~c", "(a + 1)*c/b"),
+        (
+            r"\int^{2}_{1} \frac{dt}{t} + \int_1^2 \frac{s\,ds}{1 + s}",
+            "integral(1/t, t, 1, 2) + integral(s/(1 + s), s, 1, 2)",
+        ),
+        (
+            r"\mathbf{1}_{\{a < b\}} + 1\{a > 0\} + I_{t \in (0, 1]}",
+            "ind(a < b) + ind(a > 0) + ind(0 < t <= 1)",
+        ),
+        (r"\bar X \mathbf{1}_p", "mean(x)*ones"),
+        (r"a = b \qquad c = d", "a = b and c = d"),
+        (r"t^2 \ge t \quad \forall t \in [1, \infty)", "t^2 >= t for all t >= 1"),
+        ("∫_0^∞▒〖1 + 𝑡〗 ⅆ𝑡", "integral(1 + t, t, 0, oo)"),
         (r"2ab\sigma_0 + \hat\tau", "2*a*b*sigma_0 + tau_hat"),
     ],
 )
 def test_spelling(typed, plain):
     assert read(typed) == read(plain)
+
+
+@pytest.mark.parametrize(
+    ("typed", "plain"),
+    [
+        ("p > 2 & a > 0", "p > 2, a > 0"),
+        (r"p \ge 3 \quad a > 0 \\ b < 1", "p >= 3, a > 0, b < 1"),
+        ("regular, a, b > 0", "regular, a > 0, b > 0"),
+        (r"a, b \in (0, 1], c \in (-\infty, 2)", "0 < a <= 1, 0 < b <= 1, c < 2"),
+        ("let y = b(p - 2), let b(t) = t^2, y > 1", "(p - 2)^2 > 1"),
+        (r"let num = p, let \delta(X) = aX, R(\theta, \delta) < num", "risk(a*x) < p"),
+    ],
+)
+def test_spelling_of_assumptions(typed, plain):
+    assert Reader(typed).assumptions == Reader(plain).assumptions
 
 
 def test_sum_and_indicator():

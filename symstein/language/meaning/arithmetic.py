@@ -9,9 +9,9 @@ from sympy import Abs, Basic, Dummy, Expr, Function, Mul, Pow, Rational, S, exp,
 from symstein.algebra.domains import domain
 from symstein.algebra.functions import Pos
 from symstein.algebra.statements import FALSE
-from symstein.algebra.symbols import free, xx
+from symstein.algebra.symbols import xx
 from symstein.errors import Stuck
-from symstein.language.meaning.conditions import Conditions, evident
+from symstein.language.meaning.conditions import OFF_ORIGIN, Conditions, evident
 from symstein.language.syntax.tree import Refusal
 
 MAX_DIGITS = 1000
@@ -69,11 +69,10 @@ def is_unreal(value: Expr) -> bool:
 
 
 def _has_value(node: Expr, conditions: Conditions) -> bool:
-    condition = evident(domain(node))
-    conditions.add(condition)
-    if node.args and xx in free(node.args[0]) and not (node.is_Pow and node.exp.is_positive):
-        conditions.avoids_origin = True
-    return bool(condition != FALSE)
+    conditions.add(domain(node))
+    if node.is_Pow and node.base == xx and not node.exp.is_nonnegative:
+        conditions.add(OFF_ORIGIN)
+    return bool(evident(domain(node)) != FALSE)
 
 
 def power(base: Expr, exponent: Expr, conditions: Conditions, position: int) -> Expr:

@@ -28,6 +28,7 @@ from symstein.language.meaning.conditions import (
     erased,
     everywhere,
     evident,
+    limiting_nodes,
 )
 from symstein.language.meaning.elaborator import Builtin, Elaborator
 from symstein.language.meaning.values import (
@@ -78,7 +79,7 @@ def _by_coordinate(reader: Elaborator, body: Tree, index: str) -> Expr:
     if any(place in free(term) for term in (formula_of(value), *conditions)):
         raise Stuck("a formula that tells the coordinates apart has no dimension-free form")
     reader.conditions.add(*conditions)
-    return as_scalar(value, body)
+    return reader.watched(as_scalar(value, body))
 
 
 def _vec(reader: Elaborator, tree: Tree) -> Value:
@@ -145,6 +146,9 @@ def _at_point(reader: Elaborator, body: Tree, word: str, point: Expr, order: int
     value, conditions = reader.inside(body, {word: variable}, pinned=pinned)
     slope, provisos = _slope(formula_of(value), variable, order, body.position)
     reader.conditions.add(*(substitute(c, {variable: point}) for c in conditions + provisos))
+    for node in limiting_nodes(formula_of(value)):
+        if not order or variable not in free(node):
+            reader.watched(substitute(node, {variable: point}))
     slope = substitute(slope, {variable: point})
     if is_unreal(slope):
         raise Stuck("this formula has no real value at the point where it is taken")
@@ -166,6 +170,8 @@ def _diff(reader: Elaborator, tree: Tree) -> Value:
         raise Refusal("a derivative needs a real variable, and this is an integer", by.position)
     value, conditions = reader.inside(body, {})
     check_same_space([value, point], by.position)
+    if is_data(point):
+        reader.watched(formula_of(value))
     slope, provisos = _slope(formula_of(value), point, int(order), tree.position)
     reader.conditions.add(*conditions, *provisos)
     return like(value, reader.watched(slope))

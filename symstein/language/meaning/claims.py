@@ -25,7 +25,7 @@ from symstein.algebra.statements import (
 from symstein.algebra.symbols import free, has_coordinate, has_data, vectors_in
 from symstein.algebra.vectors import Vector, norm2, x
 from symstein.errors import Stuck
-from symstein.language.meaning.conditions import Conditions, everywhere
+from symstein.language.meaning.conditions import Conditions, everywhere, limiting_nodes
 from symstein.language.meaning.elaborator import Elaborator
 from symstein.language.meaning.expectations import estimator_risk
 from symstein.language.meaning.values import (
@@ -93,7 +93,7 @@ def _chain(reader: Elaborator, tree: Tree) -> Statement:
     ]
     if any(s in free(link) and has_data(link) for link in links):
         raise Refusal("next to x, a function needs its argument", tree.position)
-    reader.conditions.add(*(everywhere(c, s, ge(s, 0)) for c in scope.statements))
+    reader.conditions.add(*(everywhere(c, s, ge(s, 0)) for c in scope.of_statement))
     return all_of(*(everywhere(link, s, ge(s, 0)) for link in links))
 
 
@@ -110,6 +110,7 @@ def _link(reader: Elaborator, tree: Tree, left: Value, operator: str, right: Val
         raise Refusal("one side of this is a vector, and the other a scalar", tree.position)
     check_same_space([left, right], tree.position)
     if operator == "!=":
+        reader.conditions.add(*map(Defined, limiting_nodes(lhs) + limiting_nodes(rhs)))
         return gt(norm2(Vector(lhs - rhs)), 0)
     if operator == "=":
         reader.equal_vectors.setdefault(tree, []).append((Vector(lhs), Vector(rhs)))
@@ -120,7 +121,7 @@ def _scoped(reader: Elaborator, tree: Tree) -> tuple[Statement, list[Statement]]
     scope = Conditions()
     with reader.context(conditions=scope):
         statement = read_statement(reader, tree)
-    return statement, list(scope.statements)
+    return statement, scope.of_statement
 
 
 def _alternative(reader: Elaborator, tree: Tree) -> Statement:
@@ -133,16 +134,25 @@ def _alternative(reader: Elaborator, tree: Tree) -> Statement:
     return all_of(*exact, statement)
 
 
+def ranging_name(extent: Tree) -> str:
+    """The variable of `for all` is the middle of a chain a < t < b, and otherwise stands first."""
+    if len(extent.args) > 3:
+        raise Refusal("`for all` takes one variable and its range", extent.position)
+    return variable_name(extent.args[len(extent.args) == 3] if extent.op == "chain" else extent)
+
+
 def _for_all(reader: Elaborator, body: Tree, extent: Tree) -> Statement:
-    """The variable is the middle of a chain a < t < b, and otherwise stands first."""
     is_chain = extent.op == "chain"
-    word = variable_name(extent.args[len(extent.args) == 3] if is_chain else extent)
-    is_integer = reader.names.kind(word) == "integer"
+    word = ranging_name(extent)
+    # Bound or free, p and k are positive integers, and sigma is positive.
+    is_standard = word in ("p", "k", "sigma") and word not in reader.names
+    is_integer = reader.names.kind(word) == "integer" or (is_standard and word != "sigma")
     variable = Dummy(word, integer=True) if is_integer else Dummy(word, real=True)
     with reader.context(local={**reader.local, word: variable}):
         guard, needed = _scoped(reader, extent) if is_chain else (TRUE, [])
         statement, conditions = _scoped(reader, body)
-    guard = all_of(*(c for c in needed if not isinstance(c, Proviso)), guard)
+    exact = (c for c in needed if not isinstance(c, Proviso))
+    guard = all_of(gt(variable, 0) if is_standard else TRUE, *exact, guard)
     if (
         has_coordinate(guard)
         or has_data(all_of(guard, statement))

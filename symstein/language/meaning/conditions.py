@@ -2,12 +2,14 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
+from functools import lru_cache
 
-from sympy import Add, Basic, Expr, Mul, Pow, Symbol, exp, preorder_traversal
+from sympy import Add, Basic, Expr, Mul, Pow, S, Symbol, exp, preorder_traversal
 
 from symstein.algebra.binding import outer_nodes, substitute
 from symstein.algebra.domains import domain, partial_nodes
 from symstein.algebra.functions import Gamma
+from symstein.algebra.integrals import LIMITING, Diff
 from symstein.algebra.statements import (
     FALSE,
     TRUE,
@@ -26,13 +28,16 @@ from symstein.algebra.statements import (
     lt,
     ne,
 )
-from symstein.algebra.symbols import Generic, free, has_data
+from symstein.algebra.symbols import Generic, free, has_data, xx
 
 MAX_DEGREE = 20
+# SymPy takes |x|^2 for positive, so a condition that fails at x = 0 would vanish without this one.
+OFF_ORIGIN = ne(xx, 0)
 _HOLDS = {"=": "is_zero", "!=": "is_nonzero", "<": "is_positive", "<=": "is_nonnegative"}
 _FAILS = {"=": "is_nonzero", "!=": "is_zero", "<": "is_nonpositive", "<=": "is_negative"}
 
 
+@lru_cache(maxsize=1 << 12)
 def evident(statement: Statement) -> Statement:
     """The statement, with what the signs of its symbols already decide taken out."""
     if isinstance(statement, All):
@@ -72,17 +77,27 @@ class Conditions:
 
     statements: dict[Statement, None] = field(default_factory=dict)
     limiting: list[Expr] = field(default_factory=list)
-    # Whether something may have no value at x = 0, which leaves no condition of its own.
-    avoids_origin: bool = False
 
     def add(self, *statements: Statement) -> None:
         for statement in statements:
             self.statements.update(dict.fromkeys(conjuncts(evident(statement))))
+            if xx in free(statement) and evident(substitute(statement, {xx: S.Zero})) != TRUE:
+                self.statements[OFF_ORIGIN] = None
+
+    @property
+    def of_statement(self) -> list[Statement]:
+        """A statement is about almost every x, so it asks nothing of the origin."""
+        return [statement for statement in self.statements if statement != OFF_ORIGIN]
 
     def settle(self, value: Basic) -> None:
         """An integral that has left the value can no longer speak for itself."""
         self.add(*(Defined(node) for node in self.limiting if not value.has(node)))
         self.limiting.clear()
+
+
+def limiting_nodes(value: Expr) -> list[Expr]:
+    """The integrals, means, limits and inert derivatives that stand under no other."""
+    return [node for node in outer_nodes(value) if isinstance(node, (*LIMITING, Diff))]
 
 
 def within(condition: Statement, change: Callable[[Statement], Statement]) -> Statement:

@@ -7,15 +7,14 @@ from typing import Any
 from sympy import Dummy, Expr, S, pi
 
 from symstein.algebra import symbols, vectors
-from symstein.algebra.binding import outer_nodes
 from symstein.algebra.functions import Applied, Field, Potential
-from symstein.algebra.integrals import LIMITING, Diff, Measure
-from symstein.algebra.statements import Proviso, Statement, ge
+from symstein.algebra.integrals import Measure
+from symstein.algebra.statements import Statement
 from symstein.algebra.symbols import has_data
 from symstein.algebra.vectors import Vector
 from symstein.errors import InputError, Stuck
 from symstein.language.meaning import arithmetic
-from symstein.language.meaning.conditions import Conditions
+from symstein.language.meaning.conditions import Conditions, limiting_nodes
 from symstein.language.meaning.values import (
     Value,
     as_scalar,
@@ -48,6 +47,8 @@ class Elaborator:
         builtins: Mapping[str, Builtin],
     ) -> None:
         self.names, self.law, self.hypotheses = names, law, hypotheses
+        # Inside E[e; model] the law changes, but sigma and u stay those of the claim.
+        self.frame = law.scale, law.residual
         self.operations, self.builtins = operations, builtins
         self.conditions = Conditions()
         self.sure_of: list[Vector] = []
@@ -86,11 +87,6 @@ class Elaborator:
         with self.context(local={**self.local, **bound}, conditions=scope, **changes):
             value = self.value(tree)
         scope.settle(formula_of(value))
-        if (law := changes.get("law")) is None:
-            self.conditions.avoids_origin |= scope.avoids_origin
-        elif scope.avoids_origin and not law.has_density:
-            # On a line, a law without a density may put mass on x = 0.
-            scope.add(Proviso(ge(law.dimension, 2)))
         return value, list(scope.statements)
 
     @property
@@ -99,8 +95,7 @@ class Elaborator:
 
     def watched(self, value: Expr) -> Expr:
         """Keep track of the nodes that may have no value, in case SymPy cancels them."""
-        inert = (node for node in outer_nodes(value) if isinstance(node, (*LIMITING, Diff)))
-        self.conditions.limiting += inert
+        self.conditions.limiting += limiting_nodes(value)
         return value
 
     def shown(self, tree: Tree) -> Tree:
@@ -162,6 +157,8 @@ class Elaborator:
             return self._unknown(tree, [vectors.x])
         if kind in ("function", "let") or (word.rstrip("'") == "Q" and "Q" not in self.names):
             if self.argument is None:
+                if kind == "let" and self.names.definitions[word.rstrip("'")].parameters == ("x",):
+                    return self.value(call(word, name("x", tree.position), position=tree.position))
                 raise Refusal(f"{word} is a function: give it an argument", tree.position)
             with self.context(local={**self.local, "": self.argument}):
                 return self.value(call(word, name(""), position=tree.position))
@@ -185,15 +182,14 @@ class Elaborator:
         if word == "oo":
             message = "oo stands alone: as one side of a relation, or as a limit or an end"
             raise Refusal(message, tree.position)
-        if word == "sigma" and self.law.scale == 1:
+        if word == "sigma" and self.frame[0] == 1:
             raise Refusal("sigma is new here, and it was already taken to be 1", tree.position)
         if word in _CONSTANTS:
             self.met[word] = "constant"
             return _CONSTANTS[word]
         head, _, subscript = word.rpartition("_")
-        if self.names.kind(head) in ("vector", "field") or (
-            subscript == self.index and subscript in self.bound
-        ):
+        kinds = {self.names.kind(head), self.names.kind(head.partition("_")[0])}
+        if kinds & {"vector", "field"} or (subscript == self.index and subscript in self.bound):
             return self._coordinate(tree, head, subscript)
         return None
 

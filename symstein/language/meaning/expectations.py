@@ -132,7 +132,7 @@ def _expectation(reader: Elaborator, tree: Tree) -> Value:
         conditions = [_guarded(condition, variable, measure) for condition in conditions]
     for condition in conditions:
         for part in _where_drawn(condition, variance, law):
-            reader.conditions.add(*on_support(part, law))
+            reader.conditions.add(*on_support(part, law, formula_of(value)))
 
     def mean(body: Expr) -> tuple[Expr, int]:
         for variable, measure in drawn:
@@ -169,7 +169,7 @@ def estimator_risk(reader: Elaborator, estimator: Tree, law: Law) -> Expr:
     require_model(reader)
     value, conditions = reader.inside(estimator, {}, draws=None, law=law)
     for condition in conditions:
-        reader.conditions.add(*on_support(condition, law))
+        reader.conditions.add(*on_support(condition, law, formula_of(value)))
     return reader.watched(risk(in_sample_space(value, estimator), law))
 
 

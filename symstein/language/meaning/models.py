@@ -2,59 +2,52 @@
 
 from typing import Any
 
-from sympy import Dummy
+from sympy import Dummy, Expr
 
-from symstein.algebra.statements import (
-    Statement,
-    gt,
-    implies,
-)
-from symstein.algebra.symbols import has_data, vectors_in
+from symstein.algebra.binding import substitute
+from symstein.algebra.statements import Everywhere, Proviso, Statement, ge, gt, implies
+from symstein.algebra.symbols import has_data, vectors_in, xx
+from symstein.algebra.vectors import norm2, theta, x
 from symstein.language.meaning.arithmetic import UNDEFINED
-from symstein.language.meaning.conditions import almost_everywhere, as_proviso, within
-from symstein.language.meaning.elaborator import Elaborator
-from symstein.language.meaning.values import (
-    as_scalar,
+from symstein.language.meaning.conditions import (
+    OFF_ORIGIN,
+    almost_everywhere,
+    as_proviso,
+    erased,
+    everywhere,
+    evident,
+    within,
 )
-from symstein.language.syntax.tree import Refusal, Tree
+from symstein.language.meaning.elaborator import Elaborator
+from symstein.language.meaning.values import as_scalar
+from symstein.language.syntax.tree import Refusal, Tree, wrap
 from symstein.models import laws
 from symstein.models.laws import Law
-
-# Each model by its name and its number of parameters.
-LAWS: dict[tuple[str, int], type[Law]] = {
-    ("normal", 0): laws.Normal,
-    ("t", 1): laws.StudentT,
-    ("contaminated", 2): laws.Contaminated,
-    ("mixture", 0): laws.AnyMixture,
-    ("mixture", 1): laws.Mixture,
-    ("sphere", 1): laws.Sphere,
-    ("ball", 1): laws.Ball,
-    ("density", 1): laws.Density,
-    ("spherical", 0): laws.Spherical,
-    ("isotropic", 0): laws.Isotropic,
-}
-PROFILE_VARIABLES = {"density": "t", "mixture": "V"}
-_CHOICES = (
-    "normal, t(nu), contaminated(eps, c), mixture, mixture(e), sphere(R), ball(R), density(e),"
-    " spherical or isotropic"
-)
+from symstein.models.named import MODELS, Model
 
 
 def read_law(reader: Elaborator, tree: Tree) -> Law:
-    """A model, with the scale and the residual of the reader's own."""
-    law_class = LAWS.get((tree.text, len(tree.args))) if tree.op in ("name", "call") else None
-    if law_class is None:
-        raise Refusal(f"expected a model: {_CHOICES}", tree.position)
-    parameters = [_parameter(reader, tree.text, arg) for arg in tree.args]
+    """A model, with the scale and the residual of the claim."""
+    typed = (tree.text, len(tree.args)) if tree.op in ("name", "call") else None
+    model = next((model for model in MODELS if (model.word, model.arity) == typed), None)
+    if model is None:
+        *others, last = (model.signature for model in MODELS)
+        raise Refusal(f"expected a model: {', '.join(others)} or {last}", tree.position)
+    parameters = [_parameter(reader, model, arg) for arg in tree.args]
     if any(map(vectors_in, parameters)):
         raise Refusal("a model's parameters cannot depend on a vector", tree.args[0].position)
-    return law_class(reader.law.scale, reader.law.residual, *parameters)
+    _show_as_model(reader, tree)
+    return model.law(*reader.frame, *parameters)
 
 
-def _parameter(reader: Elaborator, model: str, tree: Tree) -> Any:
-    if model not in PROFILE_VARIABLES:
+def _show_as_model(reader: Elaborator, tree: Tree) -> None:
+    reader.understood[tree] = wrap("model", Tree(tree.op, tree.args, tree.text))
+
+
+def _parameter(reader: Elaborator, model: Model, tree: Tree) -> Any:
+    if not model.variable:
         return reader.scalar(tree)
-    variable = Dummy(PROFILE_VARIABLES[model], positive=True)
+    variable = Dummy(model.variable, positive=True)
     body, conditions = reader.inside(tree, {variable.name: variable})
     reader.conditions.add(*(almost_everywhere(c, variable, gt(variable, 0)) for c in conditions))
     return laws.Profile(as_scalar(body, tree), variable)
@@ -72,7 +65,8 @@ def chosen_law(reader: Elaborator, tree: Tree) -> Law:
         if has_data(variance):
             raise Refusal("a model's variance cannot depend on x or u", model.args[0].position)
         reader.conditions.add(gt(variance, 0))
-        normal = laws.Normal(reader.law.scale, reader.law.residual)
+        _show_as_model(reader, model)
+        normal = laws.Normal(*reader.frame)
         return normal.given_variance(UNDEFINED if variance.is_nonpositive else variance)
     law = read_law(reader, model)
     reader.conditions.add(*(c for c in law.conditions() if c not in reader.hypotheses))
@@ -83,11 +77,29 @@ def require_model(reader: Elaborator) -> None:
     reader.require_unbound("x", "theta", "p", "sigma", *(["k"] if reader.law.residual != 0 else []))
 
 
-def on_support(condition: Statement, law: Law) -> list[Statement]:
-    """Under a law that misses part of the space, a condition in x matters only where x can be."""
-    if isinstance(law, laws.ScaleMixture) or not has_data(condition):
+def on_support(condition: Statement, law: Law, body: Expr) -> list[Statement]:
+    """What the mean of a body needs of a condition, which speaks of almost every x."""
+    if not has_data(condition):
         return [condition]
     if not law.has_density:
-        return [as_proviso(condition)]
+        return _without_density(condition, law, body)
+    if condition == OFF_ORIGIN:
+        return []
+    if isinstance(law, laws.ScaleMixture):
+        return [condition]
     support = gt(law.generator(law.squared_radius), 0)
     return [] if condition == support else [within(condition, lambda c: implies(support, c))]
+
+
+def _without_density(condition: Statement, law: Law, body: Expr) -> list[Statement]:
+    """Such a law may have all its mass on a sphere; on a line, half of it may be at x = 0."""
+    off_the_line = Proviso(ge(law.dimension, 2))
+    if condition == OFF_ORIGIN:
+        return [off_the_line]
+    if not erased([condition], body):
+        return [as_proviso(condition)]
+    distance = Dummy("t", positive=True)
+    radial = evident(substitute(condition, {xx: distance + xx - norm2(x - theta)}))
+    if not has_data(radial):
+        return [as_proviso(everywhere(radial, distance))]
+    return [as_proviso(within(condition, Everywhere)), off_the_line]

@@ -8,11 +8,11 @@ from symstein.algebra.binding import Binder, substitute
 from symstein.algebra.integrals import Expectation, Integral
 from symstein.algebra.symbols import free, has_data, sigma
 from symstein.algebra.vectors import Total
-from symstein.language.meaning.models import LAWS, PROFILE_VARIABLES
 from symstein.language.notation.scalars import is_negative, role
 from symstein.language.notation.vectors import Vectors
 from symstein.language.syntax.tree import Tree, call, chain, name, wrap
 from symstein.models.laws import Law, Normal
+from symstein.models.named import model_of
 
 _FUNCTIONS = {
     exp: "exp",
@@ -28,7 +28,6 @@ _FUNCTIONS = {
     fn.BesselI: "besseli",
     fn.BesselK: "besselk",
 }
-_MODELS = {law: model for (model, _), law in LAWS.items()}
 
 
 class Notation(Vectors):
@@ -66,13 +65,15 @@ class Notation(Vectors):
         return call("E", body, *self._given(law))
 
     def model(self, law: Law) -> Tree:
-        word = _MODELS[type(law)]
+        model, parameters = model_of(law)
         if (variance := _variance(law)) != 1:
-            return call(word, self.scalar(variance))
-        if word in PROFILE_VARIABLES and law.parameters:
-            with self.opened(law.parameters[0], name(PROFILE_VARIABLES[word])) as (body, _, _):
-                return call(word, self.scalar(body))
-        return call(word, *map(self.scalar, law.parameters)) if law.parameters else name(word)
+            parameters = (variance,)
+        if model.variable:
+            with self.opened(parameters[0], name(model.variable)) as (body, _, _):
+                written = [self.scalar(body)]
+        else:
+            written = list(map(self.scalar, parameters))
+        return wrap("model", call(model.word, *written) if written else name(model.word))
 
     def _given(self, law: Law) -> list[Tree]:
         return [] if law == self.law else [wrap("given", self.model(law))]

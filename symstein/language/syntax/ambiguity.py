@@ -1,54 +1,98 @@
 """What is refused because a product without its sign might have been meant otherwise."""
 
-from difflib import get_close_matches
-from itertools import pairwise
-
 from symstein.language.syntax.text import write_text
 from symstein.language.syntax.tree import Refusal, Tree, call, product
-from symstein.language.syntax.vocabulary import ARITY, GREEK, Names
+from symstein.language.syntax.vocabulary import ALIASES, ARITY, GREEK, Names, is_function_word
 
 
 def ambiguous(one: Tree, other: Tree, position: int) -> Refusal:
-    readings = f"{write_text(one)} or {write_text(other)}"
+    readings = " or ".join(_abridged(write_text(tree)) for tree in (one, other))
     return Refusal(f"this could mean {readings}: write one of them", position)
 
 
-def adjacent_factors(tree: Tree) -> tuple[Tree, ...]:
-    return tree.args if tree.text == "adjacent" and tree.op == "mul" else (tree,)
+def _abridged(text: str) -> str:
+    return text if len(text) <= 120 else f"{text[:55]} ... {text[-55:]}"
 
 
 def check_reach(operator: Tree, following: Tree) -> None:
-    """An operator without brackets must not be followed by something it might also act on."""
-    if operator.op == "group" and operator.text == "operator" and following.text != "operator":
-        applied = operator.args[0]
+    """An operator must not be followed by something that it might also act on."""
+    if operator.op != "group" or operator.text not in ("operator", "derivative"):
+        return
+    applied = operator.args[0]
+    if operator.text == "derivative":
+        # Its operand is in brackets, which leaves a doubt only about more of the same variable.
+        is_doubtful = not _names_in(applied.args[1]).isdisjoint(_names_in(following))
+    else:
+        is_doubtful = following.text != "operator"
+    if is_doubtful:
         wider = (product(applied.args[0], following), *applied.args[1:])
         raise ambiguous(product(applied, following), call(applied.text, *wider), applied.position)
 
 
-def check_calls(tree: Tree, names: Names) -> None:
+def check_listed(claim: Tree) -> None:
+    """In `a = b, p > 2` the second part is usually a condition, which it would not be read as."""
+    if (claim.op, claim.text) != ("and", "listed"):
+        return
+    first, *rest = claim.args
+    for part in rest:
+        if _is_range(part) and not _is_range(first):
+            message = (
+                "if this is a condition, it goes among the assumptions; "
+                "if it is claimed too, write `and` before it"
+            )
+            raise Refusal(message, part.bare.args[0].position)
+
+
+def _is_range(statement: Tree) -> bool:
+    chain = statement.bare
+    is_inequality = chain.op == "chain" and "=" not in chain.text.split()
+    return is_inequality and any(side.op == "name" and side.text != "oo" for side in chain.args)
+
+
+def _names_in(tree: Tree) -> set[str]:
+    return {part.text for part in tree.walk() if part.op in ("name", "call")}
+
+
+def check_products(tree: Tree, names: Names) -> None:
+    named = _names_in(tree) | {"x", "p"}
+    for part in tree.walk():
+        if part.follows:
+            _check_neighbours(part.follows, part, names)
+        word = part.text
+        if part.op == "name" and len(set(word)) == len(word) > 1 and word not in GREEK:
+            if word not in names and all(ALIASES.get(letter, letter) in named for letter in word):
+                message = f"{word} could be one name: write {'*'.join(word)}, or rename it"
+                raise Refusal(message, part.position)
+
+
+def _check_neighbours(left: Tree, right: Tree, names: Names) -> None:
     """a(p - 2) is a product; m(t) and sqr(p - 2) are calls of something that is no function."""
-    for adjacent in tree.walk():
-        for left, right in pairwise(adjacent_factors(adjacent)):
-            is_number = right.op == "group" and not right.text and right.bare.op == "number"
-            if is_number and left.op != "name":
-                message = "this looks like an equation's number: remove it, or write *"
-                raise Refusal(message, right.position)
-            head, bracket = _undecorated(left), _undecorated(right)
-            is_call = head.op == "name" and bracket.op == "group" and not bracket.text
-            if is_call and not _is_product(head.text, head is left, bracket.bare, names):
-                if head is not left:
-                    message = f"for a function write {head.text}(...)^n, and for a product write *"
-                    raise Refusal(message, head.position)
-                raise unknown_function(head, names)
+    is_number = right.op == "group" and not right.text and right.bare.op == "number"
+    if is_number and left.op != "name":
+        message = "this looks like an equation's number: remove it, or write *"
+        raise Refusal(message, right.position)
+    head, bracket = _undecorated(left), _undecorated(right)
+    if head.op != "name":
+        return
+    if head.text not in names and is_function_word(head.text):
+        word = head.text.partition("_")[0]
+        message = f"for the function write {word}(...), with no index or power; for a product, *"
+        raise Refusal(message, head.position)
+    is_call = bracket.op == "group" and bracket.text in ("", "square")
+    if is_call and not _is_product(head.text, head is left, bracket, names):
+        if head is not left:
+            message = f"for a function write {head.text[:40]}(...)^n, and for a product write *"
+            raise Refusal(message, head.position)
+        raise unknown_function(head, names)
 
 
 def _undecorated(tree: Tree) -> Tree:
     """Without a power or a positive part written after it."""
-    is_postfix = (tree.op, tree.text) == ("call", "pos") and tree.position == tree.args[0].position
-    return _undecorated(tree.args[0]) if is_postfix or tree.op == "pow" else tree
+    return _undecorated(tree.args[0]) if tree.is_postfix_plus or tree.op == "pow" else tree
 
 
-def _is_product(word: str, is_bare: bool, inside: Tree, names: Names) -> bool:
+def _is_product(word: str, is_bare: bool, bracket: Tree, names: Names) -> bool:
+    inside = bracket.bare
     if word in names and word in ARITY:
         return False
     if names.takes_arguments(word) or (word in ("Gamma", "Phi", "phi", "Q") and word not in names):
@@ -56,12 +100,14 @@ def _is_product(word: str, is_bare: bool, inside: Tree, names: Names) -> bool:
     if word in names or names.kind(word) == "vector" or word in ("p", "k", "sigma", "pi"):
         return True
     head = word.partition("_")[0]
-    if (len(head) > 1 and head not in GREEK) or word.startswith("E_"):
-        return not is_bare and word not in ARITY and inside.op != "name"
-    return inside.op == "add" or not (is_bare or inside.op == "name")
+    if len(head) > 1 and head not in GREEK:
+        return not is_bare and inside.op != "name"
+    return inside.op == "add" or (inside.op != "name" and (bracket.text == "square" or not is_bare))
 
 
 def unknown_function(tree: Tree, names: Names) -> Refusal:
+    from difflib import get_close_matches
+
     word = tree.text[:40]
     known = [*ARITY, *filter(names.takes_arguments, [*names.kinds, *names.definitions])]
     close = get_close_matches(word, known, n=1) if len(word) > 1 and word not in GREEK else []

@@ -1,11 +1,15 @@
 """Declarations, and the names that a text mentions."""
 
+from dataclasses import replace
+
 from symstein.language.syntax.brackets import outermost
 from symstein.language.syntax.parser import parse
 from symstein.language.syntax.scanner import Token
 from symstein.language.syntax.tokens import whole_names
-from symstein.language.syntax.tree import Refusal
+from symstein.language.syntax.tree import Refusal, name
 from symstein.language.syntax.vocabulary import DECLARATIONS, RESERVED, Definition, Names
+
+_IN_NAME = ("NAME", "ACCENT", "UNDER", "NUMBER", "OPEN", "CLOSE")
 
 
 def take_declarations(
@@ -15,14 +19,15 @@ def take_declarations(
 
     With `only`, every item is a declaration, and `let` may be left out.
     """
-    others, keyword = [], ""
+    others, bodies, keyword = [], {}, ""
     for item in items:
         if len(item) > 1 and item[0].text in DECLARATIONS and item[1].kind != "RELATION":
             keyword, item = item[0].text, item[1:]
         elif keyword in ("", "let") or not _is_one_name(item):
             keyword = "let" if only else ""
         if keyword == "let":
-            _define(item, source, names)
+            word, parameters, body = _definition(item, names)
+            names.definitions[word], bodies[word] = Definition(parameters, name(word), source), body
         elif keyword:
             word = _new_name(_plain_names(item), names, keyword)
             # p and k are integers already, and positive.
@@ -30,7 +35,25 @@ def take_declarations(
                 names.kinds[word] = keyword
         else:
             others.append(item)
-    return others
+    # A body is parsed last, since how it reads depends on the names declared after it too.
+    for word, body in bodies.items():
+        names.definitions[word] = _with_body(names.definitions[word], body, names)
+    return _with_shared_bounds(others)
+
+
+def _with_shared_bounds(items: list[list[Token]]) -> list[list[Token]]:
+    """`a, b > 0` says a > 0 too."""
+    completed: list[list[Token]] = []
+    bound: list[Token] = []
+    for item in reversed(items):
+        relations = [i for i, token in outermost(item) if token.kind in ("RELATION", "IN")]
+        if _is_one_name(item):
+            item = item + bound
+        else:
+            is_bound = len(relations) == 1 and _is_one_name(item[: relations[0]])
+            bound = item[relations[0] :] if is_bound else []
+        completed.append(item)
+    return completed[::-1]
 
 
 def _plain_names(tokens: list[Token]) -> list[Token]:
@@ -39,7 +62,9 @@ def _plain_names(tokens: list[Token]) -> list[Token]:
 
 def _is_one_name(item: list[Token]) -> bool:
     """`vector a, b` declares b too."""
-    return item[0].text != "regular" and [token.kind for token in _plain_names(item)] == ["NAME"]
+    if any(token.kind not in _IN_NAME for token in item):
+        return False
+    return [(t.kind, t.text != "regular") for t in _plain_names(item)] == [("NAME", True)]
 
 
 def _new_name(tokens: list[Token], names: Names, kind: str) -> str:
@@ -54,7 +79,8 @@ def _new_name(tokens: list[Token], names: Names, kind: str) -> str:
     return word
 
 
-def _define(item: list[Token], source: str, names: Names) -> None:
+def _definition(item: list[Token], names: Names) -> tuple[str, tuple[str, ...], list[Token]]:
+    """The name, the parameters and the body."""
     equals = next((i for i, token in outermost(item) if token.text == "="), 0)
     if not 0 < equals < len(item) - 1:
         raise Refusal("expected a definition: name = formula", item[0].position)
@@ -66,18 +92,21 @@ def _define(item: list[Token], source: str, names: Names) -> None:
         raise Refusal("expected the names of parameters, as in d(a, b)", brackets[0].position)
     if len(set(parameters)) < len(parameters):
         raise Refusal("two parameters have the same name", brackets[0].position)
+    return word, parameters, item[equals + 1 :]
+
+
+def _with_body(definition: Definition, body: list[Token], names: Names) -> Definition:
     # Inside the body a parameter is a plain variable, whatever its name means outside.
-    scope = names.copy()
-    for parameter in parameters:
+    scope = names.copy() if definition.parameters else names
+    for parameter in definition.parameters:
         scope.definitions.pop(parameter, None)
         scope.kinds[parameter] = "vector" if names.kind(parameter) == "vector" else "real"
-    body = parse(item[equals + 1 :], scope)
-    names.definitions[word] = Definition(parameters, body, source)
+    return replace(definition, body=parse(body, scope))
 
 
-def mentioned(tokens: list[Token]) -> set[str]:
+def mentioned(tokens: list[Token], names: Names) -> set[str]:
     """The names in a text, less those that it defines or integrates over."""
-    words = [token.text for token in whole_names(tokens, Names())]
+    words = [token.text for token in whole_names(tokens, names)]
     triples = list(zip(["", *words], words, [*words[1:], ""], strict=False))
     is_integral = any(token.kind == "INTEGRAL" for token in tokens)
     own = {

@@ -4,7 +4,7 @@ import re
 
 from symstein.language.syntax.text import ATOM, LOOSEST, OR, POWER, PRODUCT, RELATION, SUM, binding
 from symstein.language.syntax.tree import Tree
-from symstein.language.syntax.vocabulary import ARITY, DEFAULT_KINDS, GREEK, MODELS
+from symstein.language.syntax.vocabulary import ARITY, DEFAULT_KINDS, GREEK, is_function_word
 
 _NAMES = {
     "lam": r"\lambda",
@@ -69,9 +69,9 @@ def _write(tree: Tree) -> str:
             digits, _, exponent = tree.text.lower().partition("e")
             return rf"({digits} \cdot 10^{{{int(exponent)}}})" if exponent else digits
         case "name":
-            return (
-                rf"\text{{{tree.text}}}" if tree.text in MODELS - {"t"} else latex_name(tree.text)
-            )
+            return latex_name(tree.text)
+        case "model":
+            return _model(args[0])
         case "call":
             return _call(tree.text, args)
         case "add":
@@ -89,7 +89,7 @@ def _write(tree: Tree) -> str:
             bar, inside = r"\|" if tree.op == "norm" else "|", write_latex(args[0])
             return (
                 rf"\left{bar} {inside} \right{bar}"
-                if "|" in inside
+                if "|" in inside or inside.startswith("-")
                 else _bracketed(inside, bar, bar)
             )
         case "chain":
@@ -105,6 +105,14 @@ def _write(tree: Tree) -> str:
             filled = [*(write_latex(arg, OR) for arg in args), ""]
             return "".join(a + b for a, b in zip(words, filled, strict=True))
     return write_latex(args[0])
+
+
+def _model(model: Tree) -> str:
+    word = model.text.replace("_", r"\_")
+    if not model.args:
+        return rf"\text{{{word}}}"
+    head = rf"\operatorname{{{word}}}" if len(word) > 1 else word
+    return head + _bracketed(", ".join(map(write_latex, model.args)))
 
 
 def _term(term: Tree) -> str:
@@ -167,7 +175,7 @@ def _needs_dot(left: Tree, right: Tree, piece: str) -> bool:
     opens = piece.startswith(("(", r"\left("))
     if left.op != "name":
         return opens and left.text == "chi2"
-    if left.text in _NOT_PLAIN:
+    if left.text in _NOT_PLAIN or is_function_word(left.text):
         return opens or left.text not in DEFAULT_KINDS
     while right.op == "pow" or (right.op, right.text) == ("call", "pos"):
         right = right.args[0].bare
@@ -213,13 +221,13 @@ def _call(function: str, args: tuple[Tree, ...]) -> str:
             return rf"\sum_{{{index}={lo}}}^{{{hi}}} {write_latex(first, PRODUCT)}"
         case "limit", [_, variable, point]:
             # A bare ^+ here would only say "from the right".
-            point = _bracketed(point) if args[2].bare.text == "pos" else point
+            point = _bracketed(point) if point.endswith("^{+}") else point
             return rf"\lim_{{{variable} \to {point}}} {write_latex(first, PRODUCT)}"
         case "diff", [_, variable]:
             return rf"\frac{{\partial}}{{\partial {variable}}} {_operand(first)}"
     if function in _NABLA:
         return f"{_NABLA[function]} {_operand(first)}"
-    is_word = len(function) > 1 and function not in GREEK and function in {*ARITY, *MODELS}
+    is_word = len(function) > 1 and function not in GREEK and function in ARITY
     head = rf"\operatorname{{{function}}}" if is_word else latex_name(function)
     return _FUNCTIONS.get(function, head) + _bracketed(listed)
 

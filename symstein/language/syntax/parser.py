@@ -9,9 +9,10 @@ from typing import Any
 import lark
 from lark.lexer import Lexer
 
-from symstein.language.syntax.ambiguity import adjacent_factors, ambiguous, check_calls, check_reach
+from symstein.language.syntax.ambiguity import ambiguous, check_products, check_reach
 from symstein.language.syntax.roles import classify
 from symstein.language.syntax.scanner import Token
+from symstein.language.syntax.text import write_text
 from symstein.language.syntax.tree import (
     MAX_DEPTH,
     Refusal,
@@ -26,11 +27,11 @@ from symstein.language.syntax.vocabulary import Names
 
 # Where a rule could end or go on, it goes on: a sum or a limit takes the whole term after it.
 GRAMMAR = r"""
-?start: formula | formula (_COMMA formula)+ -> conjunction
+?start: formula | formula (_COMMA formula)+ -> listed
 ?formula: disjunction | disjunction _FORALL relation -> forall
 ?disjunction: conjunction (_OR conjunction)*
 ?conjunction: relation (_AND relation)*
-?relation: sum ((RELATION | TILDE) sum)*
+?relation: sum ((RELATION | TILDE) sum)* | sum IN _OPEN sum _COMMA sum _CLOSE -> interval
 ?sum: signed ((PLUS | MINUS) signed)*
 ?signed: term | MINUS signed -> negative | PLUS signed -> positive
 ?term: adjacent ((STAR | SLASH | CDOT) operand)*
@@ -61,8 +62,9 @@ GRAMMAR = r"""
     | CHI _CARET script _UNDER script [group] -> chi_squared
     | CHI _UNDER script _CARET script [group] -> squared_chi
     | INTEGRAL _UNDER script _CARET script sum DIFFERENTIAL -> integral
-?script: NUMBER -> number | NAME -> name | group
-group: _OPEN formula _CLOSE
+    | INTEGRAL _CARET script _UNDER script sum DIFFERENTIAL -> integral_from_top
+?script: NUMBER -> number | NAME -> name | EULER -> euler | group
+!group: _OPEN formula _CLOSE
 arguments: _OPEN formula ((_COMMA | SEMI) formula)* _CLOSE
 """
 _SILENT = (
@@ -71,7 +73,7 @@ _SILENT = (
 )
 _KEPT = (
     "RELATION TILDE PLUS MINUS STAR SLASH CDOT EULER OPERATOR DERIVATIVE SUM LIMIT NAME PRIME"
-    " TRANSPOSE FUNCTION RISK FRAC ROOT CHI INTEGRAL DIFFERENTIAL NUMBER SEMI"
+    " TRANSPOSE FUNCTION RISK FRAC ROOT CHI INTEGRAL DIFFERENTIAL NUMBER SEMI IN"
 )
 
 
@@ -88,6 +90,10 @@ def _at(token: lark.Token) -> int:
     return token.start_pos or 0
 
 
+def _factors(tree: Tree) -> tuple[Tree, ...]:
+    return tree.args if (tree.op, tree.text) == ("mul", "adjacent") else (tree,)
+
+
 @lark.v_args(inline=True)
 class _Builder(lark.Transformer[lark.Token, Tree]):
     def number(self, token: lark.Token) -> Tree:
@@ -96,8 +102,8 @@ class _Builder(lark.Transformer[lark.Token, Tree]):
     def name(self, token: lark.Token) -> Tree:
         return name(str(token), _at(token))
 
-    def group(self, inside: Tree) -> Tree:
-        return wrap("group", inside)
+    def group(self, opener: lark.Token, inside: Tree, closer: lark.Token) -> Tree:
+        return Tree("group", (inside,), "" if opener in ("(", "{") else "square", inside.position)
 
     def norm(self, inside: Tree) -> Tree:
         # Double bars are one norm.
@@ -111,6 +117,18 @@ class _Builder(lark.Transformer[lark.Token, Tree]):
 
     def conjunction(self, *parts: Tree) -> Tree:
         return wrap("and", *parts)
+
+    def listed(self, *parts: Tree) -> Tree:
+        return Tree("and", parts, "listed", parts[0].position)
+
+    def interval(self, member: Tree, mark: lark.Token, lo: Tree, hi: Tree) -> Tree:
+        above, below = mark.split()
+        # The member of an unbounded interval stands first, as the variable of `for all` must.
+        if write_text(hi) == "oo":
+            return Tree("chain", (member, lo), above.replace("<", ">"), _at(mark))
+        if write_text(lo) == "-oo":
+            return Tree("chain", (member, hi), below, _at(mark))
+        return Tree("chain", (lo, member, hi), str(mark), _at(mark))
 
     def relation(self, *parts: Any) -> Tree:
         return Tree("chain", parts[::2], " ".join(parts[1::2]), _at(parts[1]))
@@ -129,10 +147,10 @@ class _Builder(lark.Transformer[lark.Token, Tree]):
         return operand
 
     def term(self, first: Tree, *rest: Any) -> Tree:
-        factors = list(adjacent_factors(first))
+        factors = list(_factors(first))
         for sign, operand in zip(rest[::2], rest[1::2], strict=True):
             if sign.type == "STAR":
-                factors += adjacent_factors(operand)
+                factors += _factors(operand)
             elif sign.type == "CDOT":
                 factors.append(Tree("cdot", (operand,), position=_at(sign)))
             else:
@@ -143,7 +161,10 @@ class _Builder(lark.Transformer[lark.Token, Tree]):
         unsigned = operand
         while unsigned.op == "neg":
             unsigned = unsigned.args[0]
-        first, *rest = adjacent_factors(unsigned)
+        first, *rest = _factors(unsigned)
+        if first.op == "transpose" and len(rest) == 1:
+            # In a/x'x only the whole inner product can divide.
+            first, rest = unsigned, []
         over = Tree("over", (first if unsigned is operand else operand,), position=position)
         # Nothing is divided by a vector, so a/b x has one reading.
         ends_in_vector = len(rest) == 1 and rest[0].text in ("x", "theta", "ones")
@@ -158,9 +179,11 @@ class _Builder(lark.Transformer[lark.Token, Tree]):
 
     def adjacent(self, *factors: Tree) -> Tree:
         for left, right in pairwise(factors):
-            if right.op == "number" and left.op != "group":
-                raise Refusal("an operator is missing before this number", right.position)
+            if right.op == "number" and left.text != "fraction":
+                message = "an operator is missing before this number: write ^, _ or *"
+                raise Refusal(message, right.position)
             check_reach(left, right)
+            right.follows = left
         return Tree("mul", factors, "adjacent", factors[0].position)
 
     def power(self, base: Tree, exponent: Tree) -> Tree:
@@ -168,6 +191,9 @@ class _Builder(lark.Transformer[lark.Token, Tree]):
 
     def exponential(self, token: lark.Token, exponent: Tree) -> Tree:
         return call("exp", exponent, position=_at(token))
+
+    def euler(self, token: lark.Token) -> Tree:
+        return self.exponential(token, number(1))
 
     def operator(self, token: lark.Token, operand: Tree) -> Tree:
         return Tree("group", (self.call(token, (operand,)),), "operator", _at(token))
@@ -193,12 +219,13 @@ class _Builder(lark.Transformer[lark.Token, Tree]):
         return call("sum", body, self.name(index), *ends, position=_at(token))
 
     def limit(self, token: lark.Token, variable: lark.Token, point: Tree, body: Tree) -> Tree:
-        # 0^+ says what every limit at a finite point means.
-        point = point.args[0] if (point.op, point.text) == ("call", "pos") else point
         return call("limit", body, self.name(variable), point, position=_at(token))
 
     def integral(self, token: lark.Token, lo: Tree, hi: Tree, body: Tree, last: lark.Token) -> Tree:
         return call("integral", body, self.name(last), lo, hi, position=_at(token))
+
+    def integral_from_top(self, token: lark.Token, hi: Tree, lo: Tree, *rest: Any) -> Tree:
+        return self.integral(token, lo, hi, *rest)
 
     def transpose(self, vector: Tree, mark: lark.Token) -> Tree:
         return Tree("transpose", (vector,), position=_at(mark))
@@ -207,6 +234,10 @@ class _Builder(lark.Transformer[lark.Token, Tree]):
         return call("pos", operand, position=operand.position)
 
     def factorial(self, operand: Tree) -> Tree:
+        if (operand.op, operand.text) == ("call", "factorial") and operand.position == operand.args[
+            0
+        ].position:
+            raise Refusal("a double factorial is not part of the language", operand.position)
         return call("factorial", operand, position=operand.position)
 
     def arguments(self, *parts: Any) -> tuple[Any, ...]:
@@ -267,5 +298,5 @@ def parse(tokens: list[Token], names: Names, is_model: bool = False) -> Tree:
         raise Refusal(f"{error.token[:40]} is not expected here", _at(error.token)) from None
     if tree.depth > MAX_DEPTH:
         raise Refusal(f"this is nested more than {MAX_DEPTH} deep", tree.position)
-    check_calls(tree, names)
+    check_products(tree, names)
     return tree

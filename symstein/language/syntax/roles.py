@@ -1,169 +1,133 @@
-"""What each token is in its context: a function, an operator, a differential."""
+"""What each name is in its context: a function, an operator without brackets, or a plain name."""
 
-import re
-from collections.abc import Iterator
-
-from symstein.language.syntax.brackets import STARTS_OPERAND, mates, outermost, pair_bars
-from symstein.language.syntax.scanner import Token
+from symstein.language.syntax.brackets import mates, outermost, pair_bars
+from symstein.language.syntax.notations import recognised
+from symstein.language.syntax.scanner import STARTS_OPERAND, Token
 from symstein.language.syntax.tokens import spells, token_at, whole_names
 from symstein.language.syntax.tree import Refusal
 from symstein.language.syntax.vocabulary import (
     ARITY,
     FUNCTION_ALIASES,
-    MODELS,
     OPERATORS,
+    PROSE,
     UNSUPPORTED,
     Names,
 )
 
 _EXPECTATIONS = ("𝔼", "𝔼_theta", "E_theta")
 _WITH_TWO_ARGUMENTS = {"gamma": "lowergamma", "Gamma": "uppergamma", "beta": "beta", "B": "beta"}
+# For these, as for an unknown function, f^2(t) is f(t)^2.
+_RAISABLE = ("Gamma", "Phi", "cosh", "erf", "erfc", "log", "sinh", "tanh")
 
 
 def classify(tokens: list[Token], names: Names, is_model: bool = False) -> list[Token]:
     """The tokens as the grammar takes them."""
-    tokens = pair_bars(list(_notations(_leibniz(whole_names(tokens, names), names), names)))
+    tokens = pair_bars(recognised(whole_names(tokens, names), names))
     closing = mates(tokens)
-    classified = []
+    has_euler = any(_is_raised_e(tokens, i) for i in range(len(tokens)))
+    classified: list[Token] = []
+    # The token before each bracket that is open.
+    heads = [Token("", "", 0)]
     for i, token in enumerate(tokens):
-        if token.kind == "NAME":
-            names_model = token.text in MODELS and (
-                token_at(tokens, i - 1).kind == "SEMI" or (is_model and i == 0)
-            )
-            if names_model and spells(tokens, i + 1, "("):
-                token = token._replace(kind="FUNCTION")
-            else:
-                token = _role(tokens, i, closing, names)
-        elif token.kind == "DIFFERENTIAL" and spells(tokens, i + 1, "("):
-            message = "an integral is over a plain variable: write * if this is a product"
-            raise Refusal(message, token.position)
-        elif token.kind in ("OPEN", "CLOSE") and token.text in "|⟨⟩":
-            token = token._replace(kind=f"{token.kind}_{'BAR' if token.text == '|' else 'ANGLE'}")
+        is_given = spells(tokens, i - 1, "SEMI") and heads[-1].text in ("E", "risk")
+        if token.kind == "NAME" and (is_given or (is_model and i == 0)):
+            token = token._replace(kind="FUNCTION") if spells(tokens, i + 1, "(") else token
+        elif _is_euler(token, names, has_euler):
+            token = token._replace(kind="EULER")
+        elif token.kind == "NAME":
+            token = _role(tokens, i, closing, names)
+        elif token.text == "1" and spells(tokens, i + 1, "\\{") and _holds(tokens, i, closing):
+            token = token._replace(kind="FUNCTION", text="ind")
+        elif token.kind in ("OPEN", "CLOSE"):
+            heads = [*heads, token_at(classified, i - 1)] if token.kind == "OPEN" else heads[:-1]
+            if token.text in "|⟨⟩":
+                shape = "BAR" if token.text == "|" else "ANGLE"
+                token = token._replace(kind=f"{token.kind}_{shape}")
         classified.append(token)
     return classified
 
 
-def _notations(tokens: list[Token], names: Names) -> Iterator[Token]:
-    """Recognise what is spelt with several tokens."""
-    i = open_integrals = 0
-    awaits_upper_end = False
-    while i < len(tokens):
-        token, length = tokens[i], 1
-        open_integrals += token.kind == "INTEGRAL"
-        is_upper_end = awaits_upper_end and token.kind in ("CARET", "TRANSPOSE")
-        awaits_upper_end = token.kind in ("INTEGRAL", "SUM") or (
-            awaits_upper_end and not is_upper_end
-        )
-        if _is_letter_t(token) and (is_upper_end or not _operand_at(tokens, i + 1)):
-            yield token._replace(kind="CARET")
-            token = token._replace(kind="NAME", text="T")
-        elif spells(tokens, i, "FRAC { PARTIAL } { PARTIAL NAME|BAR|OPEN"):
-            yield token._replace(kind="DERIVATIVE")
-            token, length = tokens[i + 4], 6
-        elif spells(tokens, i, "OPEN d|PARTIAL SLASH d|PARTIAL NAME|BAR|OPEN"):
-            yield token._replace(kind="DERIVATIVE")
-            length = 4
-        elif spells(tokens, i, "OPEN d SLASH NAME CLOSE") and _is_differential(tokens[i + 3]):
-            yield from (token._replace(kind="DERIVATIVE"), token)
-            token, length = tokens[i + 3]._replace(text=tokens[i + 3].text[1]), 4
-        elif open_integrals and spells(tokens, i, "d NAME") and not spells(tokens, i, "d d NAME"):
-            open_integrals -= 1
-            token, length = tokens[i + 1]._replace(kind="DIFFERENTIAL"), 2
-        elif open_integrals and _is_differential(token):
-            open_integrals -= 1
-            token = token._replace(kind="DIFFERENTIAL", text=token.text[1])
-        elif spells(tokens, i, "chi CARET|UNDER") and "chi" not in names:
-            token = token._replace(kind="CHI") if _is_chi_squared(tokens, i) else token
-        elif spells(tokens, i, "COMMA FORALL"):
-            token, length = tokens[i + 1], 2
-        elif token.text.endswith("_bar") and names.kind(token.text[:-4]) == "vector":
-            yield from (token._replace(text="mean"), Token("OPEN", "(", token.position))
-            yield token._replace(text=token.text[:-4])
-            token = Token("CLOSE", ")", token.position)
-        elif token.kind == "NAME" and _is_callable(token.text, names):
-            while spells(tokens, i + length, "PRIME"):
-                length += 1
-            token = token._replace(text=token.text + "'" * (length - 1))
-        yield token
-        i += length
+def _is_raised_e(tokens: list[Token], i: int) -> bool:
+    return tokens[i].text == "e" and tokens[i].style != "" and spells(tokens, i + 1, "CARET")
 
 
-def _operand_at(tokens: list[Token], i: int) -> bool:
-    return token_at(tokens, i).kind in STARTS_OPERAND and not spells(tokens, i, "d NAME")
+def _is_euler(token: Token, names: Names, has_euler: bool) -> bool:
+    """In one formula every e is Euler's, or none is."""
+    is_e = (token.kind, token.text) == ("NAME", "e") and token.style != "" and "e" not in names
+    return is_e and (has_euler or token.style == "euler")
 
 
-def _leibniz(tokens: list[Token], names: Names) -> list[Token]:
-    """Put the argument of (dh/dx)(x) after h, and see the d of a derivative as its partial sign."""
-    tokens, closing = list(tokens), mates(tokens)
-    for i in range(len(tokens)):
-        if spells(tokens, i, "FRAC { d") and spells(
-            tokens, closing[i + 1] + 1, "{ d NAME|BAR|OPEN"
-        ):
-            for j in (i + 2, closing[i + 1] + 2) if "d" not in names else ():
-                tokens[j] = tokens[j]._replace(kind="PARTIAL")
-    for i in range(len(tokens)):
-        is_applied = spells(tokens, i, "FRAC { PARTIAL NAME } { PARTIAL NAME } ( NAME )")
-        # Only at its own variable: (dr/dt)(s) is not the derivative of r(s) in t.
-        if is_applied and tokens[i + 7].text.partition("_")[0] == tokens[i + 10].text:
-            tokens[i + 4 : i + 12] = tokens[i + 9 : i + 12] + tokens[i + 4 : i + 9]
-    return tokens
+def _inside(tokens: list[Token], i: int, closing: dict[int, int]) -> set[str]:
+    """The kinds of token directly inside the bracket after i."""
+    return {token.kind for _, token in outermost(tokens[i + 2 : closing[i + 1]])}
 
 
-def _is_letter_t(token: Token) -> bool:
-    """^T is a transpose only where a vector may follow."""
-    return token.kind == "TRANSPOSE" and token.text.strip("^{} ") == "T"
+def _holds(tokens: list[Token], i: int, closing: dict[int, int]) -> bool:
+    """Whether the bracket after i holds a condition."""
+    return not {"RELATION", "IN"}.isdisjoint(_inside(tokens, i, closing))
 
 
-def _is_differential(token: Token) -> bool:
-    return token.kind == "NAME" and re.fullmatch("d[a-z]", token.text) is not None
-
-
-def _is_chi_squared(tokens: list[Token], i: int) -> bool:
-    return any(
-        spells(tokens, i + 1, form) for form in ("UNDER", "CARET 2 UNDER", "CARET { 2 } UNDER")
-    )
-
-
-def _is_callable(name: str, names: Names) -> bool:
-    """An unknown or defined function, or a coordinate of an unknown field."""
-    is_coordinate = name not in names and names.kind(name.rpartition("_")[0]) == "field"
-    return is_coordinate or names.takes_arguments(name) or (name == "Q" and name not in names)
+def _is_raised_before(tokens: list[Token], i: int, following: str) -> bool:
+    return any(spells(tokens, i + 1, f"CARET {n} {following}") for n in ("NUMBER", "{ NUMBER }"))
 
 
 def _role(tokens: list[Token], i: int, closing: dict[int, int], names: Names) -> Token:
-    """Whether a name is a function, an operator without brackets, or a plain name."""
     token, following = tokens[i], token_at(tokens, i + 1)
     word = token.text.rstrip("'")
     has_brackets = following.kind == "OPEN" and following.text not in "|⟨"
-    if _is_callable(word, names):
-        raised = any(spells(tokens, i + 1, f"CARET {n} (") for n in ("NUMBER", "{ NUMBER }"))
-        return token._replace(kind="FUNCTION") if has_brackets or raised else token
+    if names.is_callable(word):
+        is_called = has_brackets or _is_raised_before(tokens, i, "(")
+        return token._replace(kind="FUNCTION") if is_called else token
     if word in names:
         # A formula in x may be written with or without its argument.
         is_at_x = word in names.definitions and spells(tokens, i + 1, "( x )")
         return token._replace(kind="FUNCTION") if is_at_x else token
-    if word in UNSUPPORTED and following.kind in STARTS_OPERAND:
-        raise Refusal(f"{word} is not among the functions of the language", token.position)
-    if token.style == "letters" and word == "e" and following.kind == "CARET":
-        return token._replace(kind="EULER")
-    if word in _EXPECTATIONS or (word == "E" and following.kind == "OPEN"):
+    _check_supported(tokens, i, closing)
+    if word in _EXPECTATIONS or (word == "E" and _is_random(following, names)):
         return token._replace(kind=_expectation_role(tokens, i, closing), text="E")
-    function = (
-        "Δ" if (word, token.style) == ("Delta", "greek") else FUNCTION_ALIASES.get(word, word)
-    )
-    if not has_brackets:
-        is_operator = function in OPERATORS or function == "Δ"
-        if is_operator and following.kind in STARTS_OPERAND:
+    is_delta = (word, token.style) == ("Delta", "greek")
+    function = "Δ" if is_delta else FUNCTION_ALIASES.get(word, word)
+    if has_brackets:
+        is_raised = spells(tokens, closing[i + 1] + 1, "CARET|POSITIVE")
+        if is_raised and (is_delta or token.style == "symbol"):
+            # Δ(1 + t)^2 is the Laplacian of a square, where laplacian(1 + t)^2 is a square.
             return token._replace(kind="OPERATOR", text=function)
-        return token
-    if (
-        function == "sqrt"
-        and following.text == "["
-        and spells(tokens, closing[i + 1] + 1, "{|NAME|NUMBER")
-    ):
+        return _role_before_brackets(tokens, i, closing, function)
+    if function in _RAISABLE and _is_raised_before(tokens, i, "("):
+        return token._replace(kind="FUNCTION", text="gamma" if word == "Gamma" else function)
+    if (function in OPERATORS or is_delta) and following.kind in STARTS_OPERAND:
+        return token._replace(kind="OPERATOR", text=function)
+    if is_delta and _is_raised_before(tokens, i, "|".join(STARTS_OPERAND)):
+        message = "write laplacian(laplacian(...)) for the operator, or * for a product"
+        raise Refusal(message, token.position)
+    return token
+
+
+def _check_supported(tokens: list[Token], i: int, closing: dict[int, int]) -> None:
+    _, word, position, _ = tokens[i]
+    if word in PROSE:
+        message = (
+            f"`{word}` is no part of a formula: a condition goes among the assumptions, "
+            "and the range of a variable after `for all`"
+        )
+        raise Refusal(message, position)
+    if word in UNSUPPORTED and token_at(tokens, i + 1).kind in STARTS_OPERAND:
+        advice = f": {UNSUPPORTED[word]}" if UNSUPPORTED[word] else ""
+        raise Refusal(f"{word} is not among the functions of the language{advice}", position)
+    if word in ("P", "P_theta") and i + 1 in closing and _holds(tokens, i, closing):
+        raise Refusal(f"a probability is not in the language: {UNSUPPORTED['Pr']}", position)
+    if word.startswith("chi2_"):
+        raise Refusal("write a chi-squared variable as chi2(n)", position)
+
+
+def _role_before_brackets(
+    tokens: list[Token], i: int, closing: dict[int, int], function: str
+) -> Token:
+    token, inside = tokens[i], _inside(tokens, i, closing)
+    word = token.text
+    if spells(tokens, i, "sqrt [") and spells(tokens, closing[i + 1] + 1, "{|NAME|NUMBER"):
         return token._replace(kind="ROOT")
-    inside = {token.kind for _, token in outermost(tokens[i + 2 : closing[i + 1]])}
-    if word in ("I", "ones") and "RELATION" in inside:
+    if word in ("I", "ones") and _holds(tokens, i, closing):
         function = "ind"
     elif word == "R" and spells(tokens, i + 2, "theta COMMA"):
         return token._replace(kind="RISK")
@@ -178,6 +142,12 @@ def _role(tokens: list[Token], i: int, closing: dict[int, int], names: Names) ->
     return token
 
 
+def _is_random(token: Token, names: Names) -> bool:
+    """Whether this begins something of which a plain E before it must be the mean."""
+    is_data = token.text.partition("_")[0] in ("x", "u", "chi2") or names.is_callable(token.text)
+    return token.kind in ("OPEN", "FRAC", "CHI") or (token.kind == "NAME" and is_data)
+
+
 def _expectation_role(tokens: list[Token], i: int, closing: dict[int, int]) -> str:
     """E(x - 1)^2 is the mean of a square to a statistician, and a squared mean to a programmer."""
     if not spells(tokens, i + 1, "(|[|{|\\{"):
@@ -185,7 +155,7 @@ def _expectation_role(tokens: list[Token], i: int, closing: dict[int, int]) -> s
     end = closing[i + 1]
     if tokens[i + 1].text != "(" or not spells(tokens, end + 1, "CARET|PRIME|TRANSPOSE"):
         return "FUNCTION"
-    is_sum = any(token.kind in ("PLUS", "MINUS") for _, token in outermost(tokens[i + 2 : end]))
+    is_sum = not {"PLUS", "MINUS"}.isdisjoint(_inside(tokens, i, closing))
     if is_sum and tokens[i].text != "E" and tokens[end + 1].kind == "CARET":
         return "OPERATOR"
     message = "this could mean E[(...)^n] or E[...]^n: use square brackets"

@@ -3,114 +3,51 @@
 import re
 import unicodedata
 from collections.abc import Iterator
+from functools import lru_cache
+from itertools import groupby, pairwise
 from typing import NamedTuple
 
+from symstein.language.syntax.spellings import SPELLINGS
 from symstein.language.syntax.tree import Refusal
-from symstein.language.syntax.vocabulary import ALIASES, ARITY, GREEK, UNSUPPORTED
+from symstein.language.syntax.vocabulary import ALIASES, ARITY, GREEK, MISSING, UNSUPPORTED
 
 MAX_CHARACTERS = 20_000
+ENDS_OPERAND = {"NAME", "NUMBER", "CLOSE", "BAR", "PRIME", "POSITIVE", "BANG", "DIFFERENTIAL"}
+STARTS_OPERAND = {"NAME", "NUMBER", "OPEN", "BAR", "FRAC", "INTEGRAL", "SUM", "LIMIT", "ACCENT"}
 
 
 class Token(NamedTuple):
     kind: str
     text: str
     position: int
-    # How a name was spelt: as `letters` in LaTeX, where ab is a product, or as a `greek` letter.
+    # A name may be `letters` in LaTeX, where ab is a product, a `greek` letter, a `symbol` such
+    # as the nabla, or the upright e of `euler`. A bar may be `double`.
     style: str = ""
 
 
-def _either_braced(pattern: str) -> str:
-    return rf"(?:\s*(?:{pattern})|\s*\{{\s*(?:{pattern})\s*\}})"
-
-
-_END = r"(?![A-Za-z])"
-_FONT = (
-    rf"\\(?:math(?:bf|rm|it|sf|bb|cal)|operatorname\*?|text(?:rm|bf|it)?|mbox|boldsymbol|bm){_END}"
-)
-_SIZE = r"\\(?:left|right|[bB]igg?[lrm]?)"
-_BAR = rf"(?:\\?\\\||\||‖|∥|∣|\\[vV]ert{_END})"
-_DOT = rf"·|⋅|∙|\\cdot{_END}"
-_TRANSPOSE = r"ᵀ|\^" + _either_braced(r"\\top|\\intercal|⊤|\\math(?:sf|rm)\{T\}|T(?![A-Za-z]{2})")
-_PRIME = r"['′’]|\^" + _either_braced(r"(?:\\prime\s*)+")
-_NABLA = r"(?:∇|\\nabla)"
-_IN_X = "(?:_" + _either_braced("[xX]") + ")?"
-_TWO = r"(?:²|\^" + _either_braced("2") + ")"
-
-
-def _hypergeometric(upper: int) -> str:
-    under = "_" + _either_braced(str(upper))
-    return rf"(?:\{{\}}|\\,|(?<![\w}}]))(?:{under})\s*F_{_either_braced('1')}"
-
-
-# Each rule is a pattern, a kind and a text, which is the match itself where none is given.
-_RULES = [
-    (_hypergeometric(1) + "|₁F₁", "NAME", "hyp1f1"),
-    (_hypergeometric(2) + "|₂F₁", "NAME", "hyp2f1"),
-    (rf"(?:\\left|\\[bB]igg?l)\s*{_BAR}|(?:{_SIZE}\s*)?\\l[vV]ert", "OPEN", "|"),
-    (rf"(?:\\right|\\[bB]igg?r)\s*{_BAR}|(?:{_SIZE}\s*)?\\r[vV]ert", "CLOSE", "|"),
-    (_BAR, "BAR", "|"),
-    (r"\n", "NEWLINE", ""),
-    (r"[^\S\n]+|[$&\ufeff\u200b\u2061\u2062]|\\[,;:! \n\[\]()]|\\\\|\{\}", "SKIP", ""),
-    (r"\\[hv]skip\s*-?[\d.]+\s*[a-z]{2}|\\(?:[hv]space|label|tag|begin|end)\{[^{}]*\}", "SKIP", ""),
-    (rf"(?:\\left|\\right)\.|{_SIZE}{_END}", "SKIP", ""),
-    (rf"\\(?:q?quad|(?:display|text)style|(?:no)?limits|nonumber|notag|bf|rm){_END}", "SKIP", ""),
-    (rf"\\mathbb{_either_braced('E')}|𝔼", "NAME", "𝔼"),
-    (rf"(?:{_FONT}|\\mathds|\\mathbbm){_either_braced('1')}|𝟏|𝟙", "NAME", "ones"),
-    (rf"for\s+(?:all|every){_END}|\\forall|∀|{_FONT}\{{\s*for all\s*\}}", "FORALL", "for all"),
-    (rf"{_FONT}\{{\s*(?P<word>[A-Za-z][A-Za-z0-9_\\]*)\s*\}}", "WORD", ""),
-    (_FONT, "SKIP", ""),
-    (rf"{_NABLA}{_IN_X}\s*(?:{_DOT}|{_PRIME}|{_TRANSPOSE}){_IN_X}", "NAME", "div"),
-    (rf"{_NABLA}{_IN_X}{_TWO}|∆|\\triangle", "NAME", "laplacian"),
-    (_NABLA + _IN_X, "NAME", "grad"),
-    (_TRANSPOSE, "TRANSPOSE", ""),
-    (_PRIME + "|″", "PRIME", ""),
-    (r"[⁺₊]|[_^]" + _either_braced(r"\+"), "POSITIVE", ""),
-    (r"[⁰¹²³⁴-⁹⁻ⁿᵃᵇᵏᵖ]+", "RAISED", ""),
-    (r"[₀-₉ₐ-ₜᵢⱼ][₀-₉ₐ-ₜᵢⱼ₊₋]*", "LOWERED", ""),
-    (r"(?:[0-9]+\.[0-9]+|\.[0-9]+|[0-9]+)(?:[eE][-+]?[0-9]+)?", "NUMBER", ""),
-    (r"[xX]\u0304", "MEAN", ""),
-    (r"[A-Za-z][A-Za-z0-9]*", "LETTERS", ""),
-    (rf"<=|≤|⩽|≦|\\le(?:q|qslant)?{_END}", "RELATION", "<="),
-    (rf">=|≥|⩾|≧|\\ge(?:q|qslant)?{_END}", "RELATION", ">="),
-    (rf"!=|≠|\\neq?{_END}|\\not\s*=", "RELATION", "!="),
-    (rf"==?|:=|\\equiv{_END}", "RELATION", "="),
-    (rf"<|\\lt{_END}", "RELATION", "<"),
-    (rf">|\\gt{_END}", "RELATION", ">"),
-    (rf"~|\\sim{_END}", "TILDE", "~"),
-    (rf"->|→|\\(?:to|rightarrow|downarrow){_END}", "ARROW", ""),
-    (r"\^|\*\*", "CARET", ""),
-    (rf"[*×∗]|\\(?:times|ast){_END}", "STAR", ""),
-    (_DOT, "CDOT", ""),
-    (r"[/÷∕]", "SLASH", ""),
-    (r"[-−–]", "MINUS", ""),
-    (r"[(\[{]|\\\{", "OPEN", ""),
-    (r"[)\]}]|\\\}", "CLOSE", ""),
-    (r"⟨|\\langle", "OPEN", "⟨"),
-    (r"⟩|\\rangle", "CLOSE", "⟩"),
-    (r"\\[dtc]?frac\s*[0-9]\s*[0-9]", "DIGITS_FRACTION", ""),
-    (rf"\\[dtc]?frac{_END}", "FRAC", ""),
-    (rf"∫|\\int{_END}", "INTEGRAL", ""),
-    (rf"∑|\\sum{_END}", "SUM", ""),
-    (rf"\\lim{_END}", "LIMIT", ""),
-    (r"∂|\\partial", "PARTIAL", ""),
-    (rf"\\(?:bar|overline){_END}", "ACCENT", "bar"),
-    (r"\\(?:wide)?hat", "ACCENT", "hat"),
-    (r"\\(?:wide)?tilde", "ACCENT", "tilde"),
-    (r"∞", "NAME", "oo"),
-    (r"√", "NAME", "sqrt"),
-    (r"∧|\\(?:land|wedge)", "AND", "and"),
-    (r"∨|\\(?:lor|vee)", "OR", "or"),
-    (r"\\[A-Za-z]+", "COMMAND", ""),
-    (r"(?s:.)", "CHARACTER", ""),
-]
-_TOKEN = re.compile("|".join(f"(?P<r{i}>{rule[0]})" for i, rule in enumerate(_RULES)))
+_TOKEN = re.compile("|".join(f"(?P<r{i}>{rule[0]})" for i, rule in enumerate(SPELLINGS)))
 _PUNCTUATION = {"+": "PLUS", ",": "COMMA", ";": "SEMI", "_": "UNDER", "!": "BANG", ".": "STOP"}
+_STYLED = {
+    "DOUBLE_BAR": ("BAR", "double"),
+    "SYMBOL": ("NAME", "symbol"),
+    "EULER": ("NAME", "euler"),
+}
+_HAS_FACTORIAL = re.compile(r"!(?!=)(?<!\\!)|!=\s*\\?(?:[gG]amma|Γ)\s*\(")
 
 
 def scan(text: str) -> list[Token]:
     if len(text) > MAX_CHARACTERS:
         raise Refusal(f"this is longer than {MAX_CHARACTERS:,} characters", MAX_CHARACTERS)
-    return list(_scan(text, is_latex(text)))
+    return list(_scanned(text))
+
+
+@lru_cache(maxsize=256)
+def _scanned(text: str) -> tuple[Token, ...]:
+    if (glued := re.search(r"(?<=[\w)])!=", text)) and _HAS_FACTORIAL.search(text):
+        message = "this could be a factorial, or mean unequal: put a space after or before the !"
+        raise Refusal(message, glued.start())
+    rows = groupby(_scan(text, is_latex(text)), lambda token: token.kind == "NEWLINE")
+    return tuple(_with_intervals([token for _, row in rows for token in _without_gaps([*row])]))
 
 
 def is_latex(text: str) -> bool:
@@ -118,34 +55,46 @@ def is_latex(text: str) -> bool:
 
 
 def _scan(text: str, is_latex: bool) -> Iterator[Token]:
+    # In LaTeX ~ is a space, except in E[e; w ~ chi2(n)].
+    has_ties = is_latex and not re.search(r"(?<!\\);", text)
     for match in _TOKEN.finditer(text):
-        _, kind, spelling = _RULES[int(str(match.lastgroup)[1:])]
+        _, kind, spelling = SPELLINGS[int(str(match.lastgroup)[1:])]
         typed, at = match.group(), match.start()
+        if kind == "SKIP" or (has_ties and typed == "~"):
+            continue
         if kind in ("LETTERS", "WORD"):
             word = typed if kind == "LETTERS" else match["word"].replace("\\", "")
             if word in ("and", "or"):
                 yield Token(word.upper(), word, at)
             else:
                 yield _name(word, at, "letters" if is_latex and kind == "LETTERS" else "")
+        elif kind == "REFUSED":
+            raise Refusal(spelling, at)
         elif kind == "COMMAND":
             yield _command(typed[1:], at)
         elif kind == "PRIME":
             yield from [Token(kind, "'", at)] * (typed.count("prime") or 1 + (typed == "″"))
         elif kind == "CHARACTER":
             yield _character(typed, at)
-        elif kind in _RESPELT:
-            plain = _RESPELT[kind](unicodedata.normalize("NFKC", typed))
-            yield from (token._replace(position=at) for token in _scan(plain, is_latex=False))
-        elif kind != "SKIP":
+        elif kind in _STYLED:
+            yield Token(_STYLED[kind][0], spelling, at, _STYLED[kind][1])
+        elif respelt := _respelt(kind, spelling, match):
+            yield from (token._replace(position=at) for token in _scan(respelt, is_latex=False))
+        else:
             yield Token(kind, spelling or typed, at)
 
 
-_RESPELT = {
-    "RAISED": "^{{{}}}".format,
-    "LOWERED": "_{{{}}}".format,
-    "MEAN": "mean(x)".format,
-    "DIGITS_FRACTION": lambda typed: "({}/{})".format(*re.findall("[0-9]", typed)),
-}
+def _respelt(kind: str, spelling: str, match: re.Match[str]) -> str:
+    """The plainer text that a spelling stands for, if it is several tokens."""
+    if kind == "TWICE":
+        return rf"\frac{{\partial}}{{\partial {match['by']}}}" * 2
+    if kind not in ("RAISED", "LOWERED", "DIGITS_FRACTION"):
+        return spelling if kind == "AS" else ""
+    plain = unicodedata.normalize("NFKC", match.group())
+    if kind == "DIGITS_FRACTION":
+        return "({}/{})".format(*re.findall("[0-9]+" if "⁄" in plain else "[0-9]", plain))
+    # Raised letters are a product, and lowered ones a label.
+    return f"_{{{plain}}}" if kind == "LOWERED" else f"^{{{re.sub('(?=[a-z])', ' ', plain)}}}"
 
 
 def _name(word: str, position: int, style: str = "") -> Token:
@@ -156,14 +105,15 @@ def _command(word: str, position: int) -> Token:
     token = _name(word, position)
     if token.text in GREEK:
         return token._replace(style="greek")
-    if token.text in ARITY or token.text in UNSUPPORTED or token.text in ("oo", "ln"):
+    if token.text in ARITY or token.text in UNSUPPORTED or word in ("infty", "ln", "sgn"):
         return token
-    raise Refusal(f"the LaTeX command \\{word[:40]} is not part of the language", position)
+    raise _unknown(f"the LaTeX command \\{word[:40]}", f"\\{word}", position)
 
 
 def _character(typed: str, position: int) -> Token:
-    # Bold and italic mathematical letters are their plain selves.
-    plain = unicodedata.normalize("NFKC", typed)
+    # Bold and italic mathematical letters are their plain selves. Raised and lowered ones are not.
+    is_shifted = unicodedata.decomposition(typed).startswith(("<super>", "<sub>"))
+    plain = typed if is_shifted else unicodedata.normalize("NFKC", typed)
     if plain in _PUNCTUATION:
         return Token(_PUNCTUATION[plain], plain, position)
     if len(plain) == 1 and plain.isascii() and plain.isalpha():
@@ -172,4 +122,51 @@ def _character(typed: str, position: int) -> Token:
     if greek := re.fullmatch(r"GREEK (SMALL|CAPITAL) LETTER (\w+)", title):
         word = greek[2].lower() if greek[1] == "SMALL" else greek[2].title()
         return _name(word, position, "greek")
-    raise Refusal(f"the character {typed!r} is not part of the language", position)
+    raise _unknown(f"the character {typed!r}", typed, position)
+
+
+def _unknown(what: str, typed: str, position: int) -> Refusal:
+    advice = f": {MISSING[typed]}" if typed in MISSING else ""
+    return Refusal(f"{what} is not part of the language{advice}", position)
+
+
+def splits_statements(tokens: list[Token], kind: str) -> Iterator[int]:
+    """Where tokens of this kind stand between two operands, each with a relation on its side."""
+    relations = [i for i, token in enumerate(tokens) if token.kind in ("RELATION", "IN")]
+    others = [i for i, token in enumerate(tokens) if token.kind != kind]
+    for before, after in pairwise(others):
+        if after > before + 1 and relations and relations[0] < before < after < relations[-1]:
+            if tokens[before].kind in ENDS_OPERAND and tokens[after].kind in STARTS_OPERAND:
+                yield before + 1
+
+
+def _without_gaps(row: list[Token]) -> Iterator[Token]:
+    """A wide space or an ampersand is nothing, unless it parts two statements."""
+    parting = set(splits_statements(row, "GAP"))
+    for i, token in enumerate(row):
+        if i in parting:
+            yield token._replace(kind="AND" if "&" in token.text else "COMMA")
+        elif token.kind != "GAP":
+            yield token
+
+
+def _with_intervals(tokens: list[Token]) -> list[Token]:
+    """In `a in (0, 1]` the brackets are made to match, and `in` is given their two relations."""
+    opened: list[int] = []
+    for i, token in enumerate(tokens):
+        if token.kind == "OPEN":
+            opened.append(i)
+        elif token.kind == "CLOSE" and opened and (start := opened.pop()):
+            opener, mark = tokens[start], tokens[start - 1]
+            if mark.kind == "IN" and opener.text in "([" and token.text in ")]":
+                ends = ("<" + "=" * (bracket.text in "[]") for bracket in (opener, token))
+                tokens[start - 1] = mark._replace(text=" ".join(ends))
+                tokens[start], tokens[i] = opener._replace(text="("), token._replace(text=")")
+    for token in tokens:
+        if (token.kind, token.text) == ("IN", "in"):
+            message = (
+                "only an interval such as (0, 1] may follow this: a name is a real number, "
+                "unless it is declared with `vector` or `integer`"
+            )
+            raise Refusal(message, token.position)
+    return tokens

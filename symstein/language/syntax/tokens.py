@@ -1,9 +1,10 @@
 """Lists of tokens: their items, and their whole names."""
 
 from collections.abc import Iterator
+from functools import cache
 
 from symstein.language.syntax.brackets import mates, outermost
-from symstein.language.syntax.scanner import Token
+from symstein.language.syntax.scanner import Token, splits_statements
 from symstein.language.syntax.tree import Refusal
 from symstein.language.syntax.vocabulary import (
     ALIASES,
@@ -14,10 +15,11 @@ from symstein.language.syntax.vocabulary import (
     OPERATORS,
     UNSUPPORTED,
     Names,
+    is_function_word,
 )
 
 _NOTHING = Token("", "", 0)
-_WORDS = {*OPERATORS, *GREEK, *UNSUPPORTED, *DECLARATIONS, "ln", "oo"}
+_WORDS = {*OPERATORS, *GREEK, *UNSUPPORTED, *DECLARATIONS, "ln", "oo", "if", "iff", "for", "not"}
 
 
 def items(tokens: list[Token]) -> list[list[Token]]:
@@ -33,10 +35,18 @@ def items(tokens: list[Token]) -> list[list[Token]]:
         if token.kind in separators and token_at(tokens, i + 1).kind != "FORALL"
     ]
     parts = (tokens[a + 1 : b] for a, b in zip([-1, *cuts], [*cuts, len(tokens)], strict=True))
-    return [part for part in map(trimmed, parts) if part]
+    return [part for part in map(_trimmed, parts) if part]
 
 
-def trimmed(tokens: list[Token]) -> list[Token]:
+def one_formula(tokens: list[Token]) -> list[Token]:
+    """A formula may run over several lines, but two statements must not run into each other."""
+    for i in splits_statements(tokens, "NEWLINE"):
+        message = "this line end may part two statements: write `and` after it, or * for a product"
+        raise Refusal(message, tokens[i].position)
+    return _trimmed(tokens)
+
+
+def _trimmed(tokens: list[Token]) -> list[Token]:
     """Without line ends, and without the punctuation of the sentence around the formula."""
     kept = [token for token in tokens if token.kind != "NEWLINE"]
     return kept[:-1] if kept and kept[-1].kind in ("COMMA", "STOP", "SEMI") else kept
@@ -48,10 +58,17 @@ def token_at(tokens: list[Token], i: int) -> Token:
 
 def spells(tokens: list[Token], i: int, pattern: str) -> bool:
     """Whether the tokens from i on have these kinds or texts; a bar separates alternatives."""
-    return all(
-        not {token_at(tokens, j).kind, token_at(tokens, j).text}.isdisjoint(wanted.split("|"))
-        for j, wanted in enumerate(pattern.split(), i)
-    )
+    for j, wanted in enumerate(_alternatives(pattern), i):
+        token = token_at(tokens, j)
+        # Kinds are in capitals, and a name that spells one is not of that kind.
+        if token.kind not in wanted and (token.text not in wanted or token.text.isupper()):
+            return False
+    return True
+
+
+@cache
+def _alternatives(pattern: str) -> tuple[frozenset[str], ...]:
+    return tuple(frozenset(word.split("|")) for word in pattern.split())
 
 
 def whole_names(tokens: list[Token], names: Names) -> list[Token]:
@@ -64,14 +81,36 @@ def whole_names(tokens: list[Token], names: Names) -> list[Token]:
         i += 1
         if token.kind == "NAME" and last.kind == "ACCENT":
             joined[-1] = Token("NAME", f"{token.text}_{last.text}", last.position)
+        elif token.kind == "UNDER" and last.text in ("ones", "I", "1") and _is_event(tokens, i):
+            joined[-1] = Token("NAME", "ind", last.position)
         elif token.kind == "UNDER" and last.kind == "NAME" and last.text != "chi":
             subscript, i = _subscript(tokens, i)
             joined[-1] = Token("NAME", f"{last.text}_{subscript}", last.position)
-        elif token.kind == "UNDER" and last.text == "|" and token_at(tokens, i).text == "2":
+        elif token.kind == "UNDER" and _follows_bar(joined):
+            if token_at(tokens, i).text != "2":
+                message = "a norm is Euclidean; sum(abs(x_i), i, 1, p) is the 1-norm of x"
+                raise Refusal(message, token.position)
             i += 1
         else:
             joined.append(token)
     return joined
+
+
+def _is_event(tokens: list[Token], i: int) -> bool:
+    """Whether a subscript that begins at i holds a relation."""
+    depth = 0
+    for j in range(i, len(tokens)):
+        depth += (tokens[j].kind == "OPEN") - (tokens[j].kind == "CLOSE")
+        if depth <= 0 or tokens[j].kind in ("RELATION", "IN"):
+            return depth > 0
+    return False
+
+
+def _follows_bar(tokens: list[Token]) -> bool:
+    """Whether these end with a bar, or with a bar and its power."""
+    powers = ("", "CARET NUMBER", "CARET { NUMBER }")
+    starts = ((len(tokens) - len(power.split()), power) for power in powers)
+    return any(token_at(tokens, i - 1).text == "|" and spells(tokens, i, p) for i, p in starts)
 
 
 def _single_letters(tokens: list[Token], names: Names) -> Iterator[Token]:
@@ -100,7 +139,7 @@ def _without_idle_braces(tokens: list[Token]) -> list[Token]:
     closing = mates(tokens)
     needed = {i + 1 for i, token in enumerate(tokens) if token.kind in ("FRAC", "CARET")}
     needed |= {closing[i] + 1 for i in needed if i in closing and tokens[i - 1].kind == "FRAC"}
-    needed |= {i + 1 for i, token in enumerate(tokens) if token.text == "sqrt"}
+    needed |= {i + 1 for i, token in enumerate(tokens) if is_function_word(token.text)}
     idle = set()
     for i, j in closing.items():
         inside = [t for t in tokens[i + 1 : j] if t.text not in ("{", "}") and t.kind != "ACCENT"]

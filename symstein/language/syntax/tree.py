@@ -24,9 +24,10 @@ class Tree:
                       `over` a divisor, and `cdot` a factor that may be half of an inner product
     pow, transpose    base and exponent; a vector
     norm, bars        of a vector, or of either kind until it is read; of a scalar
-    group             brackets as typed
+    group             brackets as typed; `text` tells square ones, and those that a notation implies
     chain             sides, with the relations in `text`, separated by spaces
     and, or, forall   statements; `forall` holds a statement and the range of its variable
+    model             a name or a call that has been read as a model
     phrase            words in `text` around the `{}` of its arguments; it is only ever printed
     """
 
@@ -35,19 +36,27 @@ class Tree:
     text: str = ""
     position: int = 0
     depth: int = field(init=False)
+    # The factor before it, if it was typed with no sign between them.
+    follows: "Tree | None" = field(init=False, default=None)
 
     def __post_init__(self) -> None:
         self.depth = 1 + max((arg.depth for arg in self.args), default=0)
 
     def walk(self) -> Iterator["Tree"]:
-        yield self
-        for arg in self.args:
-            yield from arg.walk()
+        waiting = [self]
+        while waiting:
+            yield (tree := waiting.pop())
+            waiting += reversed(tree.args)
 
     @property
     def bare(self) -> "Tree":
         """Without the brackets around it."""
         return self.args[0].bare if self.op == "group" else self
+
+    @property
+    def is_postfix_plus(self) -> bool:
+        """Whether it is a positive part that was typed as a^+."""
+        return (self.op, self.text) == ("call", "pos") and self.position == self.args[0].position
 
 
 def wrap(op: str, *args: Tree) -> Tree:

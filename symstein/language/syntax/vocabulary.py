@@ -54,9 +54,31 @@ ARITY = {
     for word in words.split()
 }
 # These may stand before their argument without brackets.
-OPERATORS = _words("div exp grad laplacian log sqrt")
-UNSUPPORTED = _words("sin cos tan cot arcsin arccos arctan asin acos atan det tr Var Cov")
-MODELS = _words("normal t contaminated mixture sphere ball density spherical isotropic")
+OPERATORS = _words("cosh div exp grad laplacian log sinh sqrt tanh")
+# Functions, and then other spellings, that the language lacks, with what to write instead.
+UNSUPPORTED = {
+    **dict.fromkeys(_words("sin cos tan cot arcsin arccos arctan asin acos atan det tr"), ""),
+    "Var": "write E[e^2] - E[e]^2",
+    "Cov": "write E[a*b] - E[a]*E[b]",
+    "Pr": "write E[ind(a < b)]",
+}
+MISSING = {
+    spelling: advice
+    for spellings, advice in {
+        r"≈ ≃ ∝ \approx \simeq \propto": "state an equation, an inequality or a limit",
+        r"… ⋯ \dots \ldots \cdots": "write sum(e, j, lo, hi)",
+        r"⇒ ⟹ ⇔ ⟺ \Rightarrow \implies \iff": "a premise goes among the assumptions",
+        r"± \pm \mp": "state each sign by itself",
+        r"\sup \inf": "state the bound as an inequality",
+        r"\binom \choose ∏ \prod": "write it with gamma(a) or n!",
+        "% #": "a comment stands only in a claim file",
+    }.items()
+    for spelling in spellings.split()
+}
+PROSE = _words("if iff for not when where with then else given since unless provided implies")
+DISPLAYS = sorted(
+    _words("align aligned displaymath eqnarray equation gather gathered multline split")
+)
 DECLARATIONS = _words("let vector function field integer")
 DEFAULT_KINDS = {
     **dict.fromkeys(("x", "theta", "ones", "u"), "vector"),
@@ -65,6 +87,13 @@ DEFAULT_KINDS = {
 }
 # The dimension, the scale and the centre belong to the model, so a declaration cannot move them.
 RESERVED = _words("x theta ones p sigma oo")
+
+
+def is_function_word(word: str) -> bool:
+    """Whether a name, less its subscript, is that of a function and of nothing else."""
+    head = word.partition("_")[0]
+    function = FUNCTION_ALIASES.get(head, head)
+    return head not in GREEK and head != "Q" and (function in ARITY or head in (*UNSUPPORTED, "𝔼"))
 
 
 @dataclass(frozen=True)
@@ -94,6 +123,11 @@ class Names:
         if name in self.definitions:
             return bool(self.definitions[name].parameters)
         return self.kind(name) in ("function", "field")
+
+    def is_callable(self, name: str) -> bool:
+        """Whether it is an unknown or defined function, or a coordinate of an unknown field."""
+        is_coordinate = name not in self and self.kind(name.rpartition("_")[0]) == "field"
+        return is_coordinate or self.takes_arguments(name) or (name == "Q" and name not in self)
 
     def copy(self) -> "Names":
         return Names(dict(self.kinds), dict(self.definitions))

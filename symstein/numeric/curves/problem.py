@@ -185,9 +185,10 @@ def _row_sums(piece: Piece, shifts: Floats) -> Estimate:
 
 
 def _check_law(law: Law, dimension: int) -> None:
-    if not isinstance(law, Density | Mixture):
-        if not all(map(holds, law.conditions())):
-            raise InputError("a parameter of the model is outside its range")
+    is_formula = isinstance(law, Density | Mixture)
+    if not all(map(holds, (law.parameters[0] if is_formula else law).conditions())):
+        raise InputError("a parameter of the model is outside its range")
+    if not is_formula:
         return
     t, power = Dummy("t", positive=True), S(dimension) / 2 if isinstance(law, Density) else 1
     mass = law.parameters[0].at(t) * t**power

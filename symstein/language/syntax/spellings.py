@@ -1,0 +1,145 @@
+"""How plain text, Unicode and LaTeX spell each token. The first pattern that matches wins."""
+
+from symstein.language.syntax.vocabulary import DISPLAYS
+
+
+def _either_braced(pattern: str) -> str:
+    return rf"(?:\s*(?:{pattern})|\s*\{{\s*(?:{pattern})\s*\}})"
+
+
+_END = r"(?![A-Za-z])"
+_PROSE = r"\\(?:text(?:rm|bf|it|normal)?|mbox)"
+_FONT = (
+    r"(?:\\(?:math(?:bf|rm|it|sf|bb|cal|op|bfit)|operatorname\*?|boldsymbol|bm|pmb|vec)"
+    rf"|{_PROSE}){_END}"
+)
+_SIZE = r"\\(?:left|right|middle|[bB]igg?[lrm]?)"
+_LENGTH = r"\s*-?[\d.]+\s*[a-z]{2}"
+_DOUBLE_BAR = rf"\\?\\\||‖|∥|\\(?:Vert|parallel){_END}"
+_SINGLE_BAR = rf"\||∣|\\(?:vert|mid){_END}"
+_BAR = f"(?:{_DOUBLE_BAR}|{_SINGLE_BAR})"
+_DOT = rf"·|⋅|∙|•|\\(?:cdot|bullet){_END}"
+_TRANSPOSE = r"ᵀ|\^" + _either_braced(
+    r"\\top|\\intercal|⊤|\\(?:math(?:sf|rm)|text)\s*(?:T|\{\s*T\s*\})|\\(?:rm|sf)\s+T"
+    r"|T(?![A-Za-z]{2})"
+)
+_PRIME = r"['′’]|\^" + _either_braced(r"(?:\\prime\s*)+|′")
+_NABLA = r"(?:∇|𝛁|\\nabla)"
+_IN_X = "(?:_" + _either_braced("[xX]") + ")?"
+_TWO = r"(?:²|\^" + _either_braced("2") + ")"
+_ALL = rf"for\s+(?:all|every|each|any){_END}"
+_FOR_ALL = rf"(?:{_ALL}|\\forall|∀|{_FONT}\{{\s*{_ALL}\s*\}})"
+_IN = rf"(?:∈|\\in{_END}|(?<=\s)in(?=\s*[(\[]))"
+_SPACE_OF_THETA = r"(?:ℝ|R|\\mathbb" + _either_braced("R") + r")(?:ᵖ|\^" + _either_braced("p") + ")"
+_D = r"\s*(?:d|\\partial|\\mathrm\{d\})"
+_RAISED = "⁰¹²³⁴-⁹⁻⁽⁾ᵃᵇᶜᵈᵉᶠᵍʰⁱʲᵏˡᵐⁿᵒᵖʳˢᵗᵘᵛʷˣʸᶻᵅᵝᵞᵟᶿ"
+_LOWERED = "₀-₉ₐ-ₜᵢ-ᵪⱼ"
+
+
+def _hypergeometric(upper: int) -> str:
+    under = "_" + _either_braced(str(upper))
+    return rf"(?:\{{\}}|\\,|(?<![\w}}]))(?:{under})\s*F_{_either_braced('1')}"
+
+
+# A pattern, a kind and a text. The text is the match itself where none is given, and the reason
+# where the kind is REFUSED.
+SPELLINGS = [
+    (
+        r"[\a\b\f\v](?=[a-z])|\t(?:heta|au|imes|ext|ilde|frac)|\n(?:abla|eq)|\r(?:ho|ight|angle)",
+        "REFUSED",
+        'Python has taken this backslash for an escape: write the text as r"..."',
+    ),
+    (_hypergeometric(1) + "|₁F₁", "NAME", "hyp1f1"),
+    (_hypergeometric(2) + "|₂F₁", "NAME", "hyp2f1"),
+    (rf"(?:\\left|\\[bB]igg?l)\s*{_BAR}|(?:{_SIZE}\s*)?\\l[vV]ert", "OPEN", "|"),
+    (rf"(?:\\right|\\[bB]igg?r)\s*{_BAR}|(?:{_SIZE}\s*)?\\r[vV]ert", "CLOSE", "|"),
+    (_DOUBLE_BAR, "DOUBLE_BAR", "|"),
+    (_SINGLE_BAR, "BAR", "|"),
+    (rf"\n|\\\\(?:\[{_LENGTH}\s*\])?", "NEWLINE", ""),
+    (rf"&+|\\q?quad{_END}", "GAP", ""),
+    (r"[^\S\n]+|[$\ufeff\u200b-\u200d\u2060-\u2062▒]|\\[,;:!> \n\[\]()]|\{\s*\}", "SKIP", ""),
+    (rf"\\[hv]skip{_LENGTH}|\\(?:[hv]space|label|tag)\*?\{{[^{{}}]*\}}", "SKIP", ""),
+    (rf"\\(?:begin|end)\{{(?:{'|'.join(DISPLAYS)})\*?\}}", "SKIP", ""),
+    (
+        r"\\begin\{[dr]?cases",
+        "REFUSED",
+        "write cases with indicators: a*ind(t > 0) + b*ind(t <= 0)",
+    ),
+    (r"\\(?:begin|end)\{", "REFUSED", f"the environments understood are {', '.join(DISPLAYS)}"),
+    (rf"(?:\\left|\\right)\.|{_SIZE}{_END}", "SKIP", ""),
+    (rf"\\(?:(?:display|text|script)style|(?:no)?limits|nonumber|notag|bf|rm){_END}", "SKIP", ""),
+    (rf"\\mathbb{_either_braced('E')}|𝔼", "NAME", "𝔼"),
+    (rf"\\(?:mathrm|operatorname){_either_braced('e')}|[ℯⅇ]", "EULER", "e"),
+    (
+        rf"(?:(?:{_FONT}|\\mathds|\\mathbbm){_either_braced('1')}|𝟏|𝟙)(?:ₚ|_{_either_braced('p')})?",
+        "NAME",
+        "ones",
+    ),
+    (rf"{_FOR_ALL}(?:\s|\\[,; ])*(?:θ|\\?theta)\s*{_IN}\s*{_SPACE_OF_THETA}", "AS", "∀θ"),
+    (_FOR_ALL, "FORALL", "for all"),
+    (rf"{_FONT}\s*\{{\s*(?P<word>[A-Za-z][A-Za-z0-9_\\]*)\s*\}}", "WORD", ""),
+    (
+        rf"{_PROSE}\s*\{{[\s(]*[A-Za-z]+[ .,)]",
+        "REFUSED",
+        "words are no part of a formula: remove them, or state them among the assumptions",
+    ),
+    (_FONT, "SKIP", ""),
+    (rf"{_NABLA}{_IN_X}\s*(?:{_DOT}|{_PRIME}|{_TRANSPOSE}){_IN_X}", "SYMBOL", "div"),
+    (rf"{_NABLA}{_IN_X}{_TWO}|∆|\\triangle", "SYMBOL", "laplacian"),
+    (_NABLA + _IN_X, "SYMBOL", "grad"),
+    (_TRANSPOSE, "TRANSPOSE", ""),
+    (_PRIME + "|″", "PRIME", ""),
+    (r"[⁺₊]|[_^]" + _either_braced(r"\+"), "POSITIVE", ""),
+    (rf"[{_RAISED}]+(?:⁺[{_RAISED}]+)*", "RAISED", ""),
+    (rf"[{_LOWERED}][{_LOWERED}₊₋]*", "LOWERED", ""),
+    (r"(?:[0-9]+\.[0-9]+|\.[0-9]+|[0-9]+)(?:[eE][-+]?[0-9]+)?", "NUMBER", ""),
+    (r"(?<![0-9])[¼-¾⅐-⅞]", "DIGITS_FRACTION", ""),
+    (r"[xX𝑥𝑋] ?[\u0304\u0305]", "AS", "mean(x)"),
+    (_IN, "IN", "in"),
+    (rf"\\lim{_END}|lim(?=_[({{])", "LIMIT", ""),
+    (r"[A-Za-z][A-Za-z0-9]*", "LETTERS", ""),
+    (rf"<=|≤|⩽|≦|\\le(?:qq?|qslant)?{_END}", "RELATION", "<="),
+    (rf">=|≥|⩾|≧|\\ge(?:qq?|qslant)?{_END}", "RELATION", ">="),
+    (rf"!=|≠|=\u0338|\u0338=|\\neq?{_END}|\\not\s*=", "RELATION", "!="),
+    (rf"==?|:=|≔|≡|\\(?:equiv|coloneqq){_END}", "RELATION", "="),
+    (rf"<|\\lt{_END}", "RELATION", "<"),
+    (rf">|\\gt{_END}", "RELATION", ">"),
+    (rf"[~∼]|\\sim{_END}", "TILDE", "~"),
+    (rf"->|→|↓|\\(?:to|(?:long)?rightarrow|downarrow){_END}", "ARROW", ""),
+    (r"\^|\*\*", "CARET", ""),
+    (rf"[*×∗]|\\(?:times|ast){_END}", "STAR", ""),
+    (_DOT, "CDOT", ""),
+    (rf"[/÷∕⁄]|\\div{_END}(?!\s*\()", "SLASH", ""),
+    (r"[-−–‐‑]", "MINUS", ""),
+    (r"[(\[{]|\\\{", "OPEN", ""),
+    (r"[)\]}]|\\\}", "CLOSE", ""),
+    (r"〖|\\lbrace", "OPEN", "\\{"),
+    (r"〗|\\rbrace", "CLOSE", "\\}"),
+    (r"[⟨〈〈]|\\langle", "OPEN", "⟨"),
+    (r"[⟩〉〉]|\\rangle", "CLOSE", "⟩"),
+    (r"\\[dtc]?frac\s*[0-9]\s*[0-9]", "DIGITS_FRACTION", ""),
+    (
+        rf"\\[dt]?frac\s*\{{{_D}{_TWO}\s*\}}\s*\{{{_D}\s*(?P<by>\\?[A-Za-z]+){_TWO}\s*\}}",
+        "TWICE",
+        "",
+    ),
+    (rf"\\[dtc]?frac{_END}", "FRAC", ""),
+    (rf"\\over{_END}", "OVER", ""),
+    (
+        r"\\int\s*_\s*[^\s{]\s*\^\s*[0-9]{2}",
+        "REFUSED",
+        "TeX takes only one digit for this upper end: put the end in braces",
+    ),
+    (rf"∫|\\int{_END}", "INTEGRAL", ""),
+    (rf"∑|\\sum{_END}", "SUM", ""),
+    (r"[∂𝜕]|\\partial", "PARTIAL", ""),
+    (rf"\\(?:bar|overline){_END}", "ACCENT", "bar"),
+    (r"\\(?:wide)?hat", "ACCENT", "hat"),
+    (r"\\(?:wide)?tilde", "ACCENT", "tilde"),
+    (r"∞", "NAME", "oo"),
+    (r"√", "NAME", "sqrt"),
+    (r"∧|\\(?:land|wedge)", "AND", "and"),
+    (r"∨|\\(?:lor|vee)", "OR", "or"),
+    (r"\\[A-Za-z]+", "COMMAND", ""),
+    (r"(?s:.)", "CHARACTER", ""),
+]
