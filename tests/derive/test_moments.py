@@ -5,7 +5,7 @@ from sympy import Rational
 
 from symstein.algebra.integrals import Integral
 from symstein.algebra.statements import all_of
-from symstein.derive.moments import closed_form
+from symstein.derive.chisquared.closed import closed_form
 from symstein.derive.search.cases import establish
 from symstein.derive.search.notebook import notebook
 from symstein.errors import Stuck

@@ -22,14 +22,13 @@ from symstein.algebra.symbols import (
 from symstein.algebra.vectors import Total, coordinate_product
 from symstein.derive.coordinates.means import has_random_sum, is_separable
 from symstein.derive.coordinates.profile import from_its_ends
-from symstein.derive.coordinates.terms import MEAN, for_the_coordinate, for_the_threshold, summand
+from symstein.derive.coordinates.terms import MEAN, for_the_coordinate, for_the_threshold
 from symstein.derive.search.cases import negation
 from symstein.derive.search.methods import Tactic
 from symstein.derive.search.notebook import first
 from symstein.derive.search.prover import ANALYTIC, analytic_nodes, prove
+from symstein.derive.signs.comparisons import by_one_sum
 from symstein.derive.values.engine import worked_out
-from symstein.kernel.cited.integration import positivity, strict_positivity
-from symstein.kernel.cited.spaces import Space
 from symstein.kernel.context import Context
 from symstein.kernel.theorem import Theorem, decide, discharge
 
@@ -53,7 +52,7 @@ def about_fixed_vectors(within: Context, goal: Statement) -> Theorem | None:
         return decide(within, goal, *facts, prove(within, on_line))
     if has_coordinate(goal):
         return None if goal.has(Total) else for_the_coordinate(within, goal, _in_one_variable)
-    return _past_kinks(within, goal, _term_by_term)
+    return _past_kinks(within, goal, by_one_sum)
 
 
 def _products(term: Basic) -> list[Inner]:
@@ -111,15 +110,3 @@ def _in_one_variable(within: Context, goal: Statement) -> Theorem:
 def _by_calculus(within: Context, goal: Statement) -> Theorem:
     ends = partial(from_its_ends, within, goal, MEAN)
     return first(*([ends] if goal.has(fn.Phi) else []), partial(prove, within, goal))
-
-
-def _term_by_term(within: Context, goal: Statement) -> Theorem | None:
-    if goal.operator == "!=":
-        return None
-    term, terms = summand(goal.rhs - goal.lhs), Space(None)
-    if goal.operator == "<":
-        facts = [strict_positivity(within, prove, terms, term)]
-    else:
-        signs = (1, -1) if goal.operator == "=" else (1,)
-        facts = [positivity(within, prove, terms, term, sign) for sign in signs]
-    return decide(within, goal, *facts, reason="comparing the sums term by term")

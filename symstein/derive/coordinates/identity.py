@@ -11,7 +11,7 @@ from symstein.algebra.integrals import Expectation
 from symstein.algebra.statements import Defined, Statement
 from symstein.algebra.symbols import free, p, theta_i, vectors_in, x_i, xx
 from symstein.algebra.vectors import Vector, base_vector, dot, norm, norm2, theta, total, x
-from symstein.derive.coordinates.terms import offering
+from symstein.derive.search.inference import aided
 from symstein.derive.search.prover import learn, prove
 from symstein.derive.signs.routes import pointwise
 from symstein.derive.values import stein
@@ -36,7 +36,7 @@ def along_one_axis(within: Context, node: Expectation, operator: str) -> Theorem
     component = Expectation(dot(direction, Vector(node.body)), node.law)
     step = stein.moved(within, component, Flow(direction * -derivative(node.body, theta_i)))
     zero = decide(within, st.eq(component, 0), step, pointwise(within, result(step), "="))
-    return in_every_direction(within, offering(zero), node, S.Zero)
+    return in_every_direction(within, aided(zero), node, S.Zero)
 
 
 def from_the_partials(within: Context, law: Normal, field: Vector) -> Theorem:

@@ -24,9 +24,9 @@ from symstein.algebra.vectors import Total, Vector, base_vector, dot
 from symstein.derive.coordinates.terms import (
     for_the_coordinate,
     for_the_threshold,
-    offering,
     summand,
 )
+from symstein.derive.search.inference import aided
 from symstein.derive.search.prover import analytic_nodes, prove
 from symstein.derive.values.engine import result, value_of, worked_out
 from symstein.derive.values.general import scaled
@@ -65,7 +65,7 @@ def sum_of_means(within: Context, node: Expectation) -> Theorem | None:
     if not isinstance(node.law, ScaleMixture) or not is_coordinatewise(term):
         return None
     each = value_of(within, Expectation(term, node.law))
-    return coordinates.mean_of_sum(within, offering(each), node, term, result(each))
+    return coordinates.mean_of_sum(within, aided(each), node, term, result(each))
 
 
 def one_coordinate(within: Context, node: Expectation) -> Theorem | None:

@@ -7,52 +7,54 @@ from symstein.derive.coordinates import (
     admissibility,
     comparisons,
     identity,
+    kinks,
     means,
     orthant,
     profile,
     routes,
-    steps,
     sums,
 )
-from symstein.derive.search.methods import Methods
+from symstein.derive.search.methods import Methods, Turn
 
 _RELATIONS = [comparisons.by_closed_forms, comparisons.about_fixed_vectors, routes.face_by_face]
 
-FIRST = Methods(
-    identities=_RELATIONS,
-    inequalities=[
-        routes.corner_has_mass,
-        routes.loss_by_loss,
-        routes.mean_by_mean,
-        routes.past_the_projection,
-        sums.by_squares,
-        *_RELATIONS,
-    ],
-    tactics={
-        st.Defined: [orthant.converges, steps.on_part_of_the_line],
-        st.Increasing: [profile.rises_in_closed_form],
-        Admissible: [admissibility.by_blyth],
-        Dominates: [routes.strictly_at_the_vertex],
-    },
-    moves={
-        Expectation: [
-            means.sum_of_means,
-            means.one_coordinate,
-            orthant.on_one_corner,
-            orthant.over_faces,
+METHODS = {
+    Turn.EARLY: Methods(
+        identities=_RELATIONS,
+        inequalities=[
+            routes.corner_has_mass,
+            routes.loss_by_loss,
+            routes.mean_by_mean,
+            routes.past_the_projection,
+            sums.by_squares,
+            *_RELATIONS,
         ],
-        Lebesgue: [steps.in_steps],
-    },
-    routes={
-        Expectation: [
-            identity.along_one_axis,
-            means.zero_in_every_direction,
-            routes.term_by_term,
-            routes.on_the_faces,
-        ]
-    },
-)
-LAST = Methods(
-    inequalities=[sums.by_cauchy_schwarz],
-    moves={Expectation: [means.along_a_direction, means.in_one_dimension]},
-)
+        tactics={
+            st.Defined: [orthant.converges, kinks.on_part_of_the_line],
+            st.Increasing: [profile.rises_in_closed_form],
+            Admissible: [admissibility.by_blyth],
+            Dominates: [routes.strictly_at_the_vertex],
+        },
+        moves={
+            Expectation: [
+                means.sum_of_means,
+                means.one_coordinate,
+                orthant.on_one_corner,
+                orthant.over_faces,
+            ],
+            Lebesgue: [kinks.in_steps],
+        },
+        routes={
+            Expectation: [
+                identity.along_one_axis,
+                means.zero_in_every_direction,
+                routes.term_by_term,
+                routes.on_the_faces,
+            ]
+        },
+    ),
+    Turn.LATE: Methods(
+        inequalities=[sums.by_cauchy_schwarz],
+        moves={Expectation: [means.along_a_direction, means.in_one_dimension]},
+    ),
+}

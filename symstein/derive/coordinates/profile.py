@@ -13,13 +13,13 @@ from symstein.algebra.calculus import derivative
 from symstein.algebra.functions import KINKS, Unknown
 from symstein.algebra.integrals import Expectation, Integral, Lebesgue
 from symstein.derive.coordinates.means import has_random_sum, is_separable
+from symstein.derive.search.inference import aided_at, at_pair, by_pairs
 from symstein.derive.search.notebook import first, remembered
 from symstein.derive.search.prover import analytic_nodes, prove
-from symstein.derive.signs.monotone import at_pair
 from symstein.derive.values.general import value_at_each
 from symstein.kernel.cited.signs import Span, above_zero, rises_from_its_end
 from symstein.kernel.context import Context
-from symstein.kernel.theorem import Theorem, decide, discharge, generalise, particularise
+from symstein.kernel.theorem import Theorem, decide, discharge, particularise
 
 _SIZE = Span(Dummy("t", positive=True), S.Zero, S.Infinity)
 
@@ -46,38 +46,33 @@ def _on_a_half_line(within: Context, gap: Expr, strictly: bool) -> Theorem:
 
     def rising(side: int) -> Theorem:
         sign = decide(within, above_zero(side * slope, strictly))
-
-        def prover(inside: Context, goal: st.Statement) -> Theorem:
-            if isinstance(goal, st.ForAll):
-                return generalise(decide(inside, goal.at(t), sign), t)
-            return prove(inside, goal)
-
-        return rises_from_its_end(within, prover, gap, _SIZE, side, strictly)
+        return rises_from_its_end(within, aided_at(t, sign), gap, _SIZE, side, strictly)
 
     return first(partial(rising, 1), partial(rising, -1))
 
 
 def rises_in_closed_form(within: Context, goal: st.Statement) -> Theorem | None:
     """The risk of a coordinate-wise rule is monotone if its closed form is."""
-    (lo, hi), s, t = goal.args[2:], goal.fresh(), goal.fresh()
-    nodes = analytic_nodes(goal.at(s))
+    (lo, hi), z = goal.args[2:], goal.fresh()
+    nodes = analytic_nodes(goal.at(z))
     if lo != 0 or not nodes or not all(_has_closed_form(within, node) for node in nodes):
         return None
-    values = {n: value_at_each(within, n, s, st.between(lo, s, hi)) for n in nodes}
-    closed = replace(goal.at(s), {node: value for node, (value, _) in values.items()})
+    values = {n: value_at_each(within, n, z, st.between(lo, z, hi)) for n in nodes}
+    closed = replace(goal.at(z), {node: value for node, (value, _) in values.items()})
     if analytic_nodes(closed):
         return None
-    ordered, rise = goal.meaning().at(s).at(t).args
-    inside = within.assuming(ordered)
-    facts = [
-        decide(inside, substitute(st.eq(node, value), {s: at}), particularise(general, at))
-        for node, (value, general) in values.items()
-        for at in (s, t)
-    ]
-    rising = at_pair(prove(within, st.Increasing(closed, s, lo, hi)), s, t)
-    facts.append(decide(inside, st.le(closed, substitute(closed, {s: t})), rising))
-    pair = discharge(within, ordered, decide(inside, rise, *facts))
-    return decide(within, goal, generalise(generalise(pair, t), s))
+    rising = prove(within, st.Increasing(closed, z, lo, hi))
+
+    def compare(pair: Context, s: Expr, t: Expr) -> list[Theorem]:
+        facts = [
+            decide(pair, substitute(st.eq(node, value), {z: at}), particularise(general, at))
+            for node, (value, general) in values.items()
+            for at in (s, t)
+        ]
+        rise = st.le(*(substitute(closed, {z: at}) for at in (s, t)))
+        return [*facts, decide(pair, rise, at_pair(rising, s, t))]
+
+    return by_pairs(within, goal, compare, "algebra")
 
 
 def _has_closed_form(within: Context, node: Expr) -> bool:

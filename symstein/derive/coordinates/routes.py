@@ -13,14 +13,15 @@ from symstein.algebra.symbols import has_coordinate, theta_i, x_i
 from symstein.algebra.vectors import Total, x
 from symstein.derive.coordinates.means import has_random_sum, is_coordinatewise, is_separable
 from symstein.derive.coordinates.orthant import is_on_faces
-from symstein.derive.coordinates.steps import kinks_in
 from symstein.derive.coordinates.terms import summand
+from symstein.derive.dominance.strictness import strictly_somewhere
 from symstein.derive.search.notebook import first
 from symstein.derive.search.prover import analytic_nodes, learn, prove
-from symstein.derive.signs import dominance, integrands
+from symstein.derive.signs import integrands
 from symstein.derive.signs.comparisons import by_one_integral
 from symstein.derive.signs.routes import after
 from symstein.derive.values import stein
+from symstein.derive.values.pieces import kinks_in
 from symstein.kernel.cited import orthant
 from symstein.kernel.cited.integration import linearity, strict_positivity
 from symstein.kernel.cited.spaces import Space
@@ -138,4 +139,4 @@ def strictly_at_the_vertex(within: Context, goal: Statement) -> Theorem | None:
     better = goal.args[0]
     if isinstance(better.law, ScaleMixture) or not kinks_in(better.args[0], x_i):
         return None
-    return dominance.strictly_somewhere(within, goal)
+    return strictly_somewhere(within, goal)

@@ -23,7 +23,7 @@ from symstein.algebra.vectors import Total, coordinate_product
 from symstein.derive.search.prover import prove
 from symstein.errors import Stuck
 from symstein.kernel.context import Context
-from symstein.kernel.theorem import Prover, Theorem, decide, discharge, generalise, particularise
+from symstein.kernel.theorem import Theorem, decide, discharge, generalise, particularise
 
 MEAN = Dummy("m", real=True)
 _THRESHOLD = Dummy("c", positive=True)
@@ -45,11 +45,6 @@ def summand(expr: Expr) -> Expr:
             term = chosen.body if isinstance(chosen, Total) else coordinate_product(chosen)
             terms.append(c * part / chosen * term)
     return Add(*terms)
-
-
-def offering(fact: Theorem) -> Prover:
-    """The search, but with one premise already proved."""
-    return lambda within, goal: fact if goal == fact.conclusion else prove(within, goal)
 
 
 def for_the_coordinate(

@@ -13,25 +13,27 @@ from symstein.derive.laws import (
     spreading,
     tails,
 )
-from symstein.derive.search.methods import Methods
+from symstein.derive.search.methods import Methods, Turn
 
-FIRST = Methods(
-    identities=[tails.with_q, moments.in_the_generator],
-    tactics={
-        st.Defined: [assumed.by_assumption],
-        st.Increasing: [spreading.with_the_size, mixtures.q_rises],
-        Extended: [assumed.whatever_the_variance, assumed.heavy_tailed],
-        st.Infinite: [assumed.heavy_tailed],
-    },
-    moves={
-        Expectation: [moments.by_directions, moments.by_shells],
-        Lebesgue: [tails.across_the_edges, mixtures.tail],
-        Diff: [mixtures.slope],
-    },
-    routes={Expectation: [positive_part.leaning, shrinkage.pays]},
-)
-LAST = Methods(
-    inequalities=[tails.by_hazard, mixtures.by_tilting],
-    moves={Expectation: [moments.by_quadrature]},
-    routes={Expectation: [spheres.by_divergence]},
-)
+METHODS = {
+    Turn.EARLY: Methods(
+        identities=[tails.with_q, moments.in_the_generator],
+        tactics={
+            st.Defined: [assumed.by_assumption],
+            st.Increasing: [spreading.with_the_size, mixtures.q_rises],
+            Extended: [assumed.whatever_the_variance, assumed.heavy_tailed],
+            st.Infinite: [assumed.heavy_tailed],
+        },
+        moves={
+            Expectation: [moments.by_directions, moments.by_shells],
+            Lebesgue: [tails.across_the_edges, mixtures.tail],
+            Diff: [mixtures.slope],
+        },
+        routes={Expectation: [positive_part.leaning, shrinkage.pays]},
+    ),
+    Turn.LATE: Methods(
+        inequalities=[tails.by_hazard, mixtures.by_tilting],
+        moves={Expectation: [moments.by_quadrature]},
+        routes={Expectation: [spheres.by_divergence]},
+    ),
+}

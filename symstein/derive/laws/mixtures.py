@@ -8,8 +8,8 @@ from sympy import Dummy, Expr, S
 from symstein.algebra import statements as st
 from symstein.algebra.integrals import Diff, Integral, UnknownLaw
 from symstein.algebra.statements import Statement
-from symstein.derive.laws.steps import by_pairs
 from symstein.derive.laws.tails import is_tail
+from symstein.derive.search.inference import by_pairs
 from symstein.derive.search.notebook import first
 from symstein.derive.search.prover import analytic_nodes, prove
 from symstein.derive.signs.integrands import sign_facts

@@ -13,7 +13,7 @@ from symstein.algebra.integrals import Expectation
 from symstein.algebra.quadrics import Quadric, along, quadrics_in
 from symstein.algebra.symbols import free, x_theta
 from symstein.algebra.vectors import dot
-from symstein.derive.laws.steps import aided, concluded
+from symstein.derive.search.inference import aided, concluded
 from symstein.derive.search.notebook import first
 from symstein.derive.search.prover import learn, prove
 from symstein.kernel.cited.integration import linearity, positivity, strict_positivity

@@ -20,8 +20,9 @@ from symstein.algebra.quadrics import DISTANCE, quadrics_in
 from symstein.algebra.symbols import free, is_pointwise, uu, vectors_in
 from symstein.algebra.vectors import Vector, dot, theta, x
 from symstein.derive.laws.assumed import assumed_moments
+from symstein.derive.laws.conditioning import balanced, for_each, signed_sum
 from symstein.derive.laws.spheres import SQUARED_RADIUS, flux, sphere_below_ball
-from symstein.derive.laws.steps import aided, balanced, concluded, for_each, granted, signed_sum
+from symstein.derive.search.inference import aided, concluded, granted
 from symstein.derive.search.notebook import first
 from symstein.derive.search.prover import analytic_nodes, learn, prove
 from symstein.derive.signs.integrands import sign_facts

@@ -8,7 +8,8 @@ from symstein.algebra import statements as st
 from symstein.algebra.integrals import Expectation
 from symstein.algebra.symbols import free, uu, vectors_in
 from symstein.algebra.vectors import Vector, dot, theta, x
-from symstein.derive.laws.steps import aided, concluded, for_each
+from symstein.derive.laws.conditioning import for_each
+from symstein.derive.search.inference import aided, concluded
 from symstein.derive.search.notebook import first, remembered
 from symstein.derive.search.prover import learn, prove
 from symstein.derive.signs.routes import pointwise

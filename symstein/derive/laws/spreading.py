@@ -12,10 +12,9 @@ from symstein.algebra.quadrics import DISTANCE, Quadric, quadrics_in
 from symstein.algebra.statements import Defined, Statement
 from symstein.algebra.symbols import free, is_pointwise
 from symstein.derive.laws.spheres import falling_outward
-from symstein.derive.laws.steps import aided, by_pairs
+from symstein.derive.search.inference import aided, at_pair, by_pairs
 from symstein.derive.search.notebook import first
 from symstein.derive.search.prover import analytic_nodes, prove
-from symstein.derive.signs.monotone import at_pair
 from symstein.errors import Stuck
 from symstein.kernel.cited.integration import linearity, monotonicity, positivity
 from symstein.kernel.cited.spaces import Space

@@ -13,7 +13,7 @@ from symstein.algebra.quadrics import Quadric, quadrics_in
 from symstein.algebra.statements import Statement
 from symstein.algebra.symbols import theta_theta
 from symstein.algebra.vectors import Vector, x
-from symstein.derive.moments.closed import closed_form
+from symstein.derive.chisquared.closed import closed_form
 from symstein.derive.search.cases import establish
 from symstein.derive.search.notebook import first
 from symstein.derive.search.prover import ANALYTIC, learn, prove

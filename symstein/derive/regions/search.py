@@ -19,7 +19,7 @@ from symstein.algebra.integrals import Expectation, risk
 from symstein.algebra.statements import Statement
 from symstein.algebra.symbols import free, k, p, sigma, vectors_of
 from symstein.algebra.vectors import Vector, norm2, theta, x
-from symstein.derive.moments.closed import closed_form
+from symstein.derive.chisquared.closed import closed_form
 from symstein.derive.regions.extremes import Contest
 from symstein.derive.regions.intervals import Interval, coefficients, where_nonnegative
 from symstein.derive.search.cases import establish, negation

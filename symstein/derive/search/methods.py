@@ -8,6 +8,7 @@ Every method returns a theorem, returns None at once if it does not apply, or ra
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from enum import Enum
 from functools import cache
 from importlib import import_module
 
@@ -22,9 +23,16 @@ Tactic = Callable[[Context, Statement], Theorem | None]
 Move = Callable[[Context, Expr], Theorem | None]
 Route = Callable[[Context, Expr, str], Theorem | None]
 
-# Packages of symstein.derive whose `methods` module has tables FIRST and LAST, which are tried
-# before and after the general ones.
-AREAS = ("coordinates", "formulas", "laws", "moments", "special")
+# Packages of symstein.derive. Each has a module `methods`, whose METHODS maps a Turn to Methods.
+AREAS = ("values", "signs", "coordinates", "laws", "chisquared", "dominance", "special")
+
+
+class Turn(Enum):
+    """When methods are tried. Within a turn, the areas go in the order of AREAS."""
+
+    EARLY = "quick to decline, and much the better where they apply"
+    USUAL = "what settles most goals"
+    LATE = "rarely needed, or slow to fail"
 
 
 @dataclass(frozen=True)
@@ -41,9 +49,8 @@ class Methods:
 @cache
 def tables() -> list[Methods]:
     # Imported late, because every method calls back into the search.
-    areas = [import_module(f"symstein.derive.{area}.methods") for area in AREAS]
-    general = import_module("symstein.derive.search.general").GENERAL
-    return [*(area.FIRST for area in areas), general, *(area.LAST for area in areas)]
+    areas = [import_module(f"symstein.derive.{area}.methods").METHODS for area in AREAS]
+    return [area[turn] for turn in Turn for area in areas if turn in area]
 
 
 def tactics_for(goal: Statement) -> list[Tactic]:

@@ -7,10 +7,10 @@ from sympy import Basic, Dummy, Expr
 
 from symstein.algebra import statements as st
 from symstein.algebra.binding import Binder, outer_nodes, substitute
-from symstein.algebra.integrals import LIMITING, Diff, Integral
+from symstein.algebra.integrals import LIMITING, Diff
 from symstein.algebra.statements import Statement
-from symstein.algebra.symbols import Generic, free, has_coordinate, has_data, is_pointwise, uu, xx
-from symstein.algebra.vectors import norm2, theta, x
+from symstein.algebra.symbols import Generic, free, has_coordinate, has_data, is_pointwise
+from symstein.derive.search.lifting import lifted
 from symstein.derive.search.methods import tactics_for
 from symstein.derive.search.notebook import first, maybe, notebook, remembered
 from symstein.errors import Stuck
@@ -116,17 +116,13 @@ def _implication(within: Context, goal: Statement) -> Theorem | None:
 
 
 def _with_data_inside(within: Context, goal: Statement) -> Theorem | None:
-    """A pointwise goal whose integrals depend on x through one squared distance."""
-    nodes = [n for n in analytic_nodes(goal) if isinstance(n, Integral) and has_data(n)]
-    facts, s = [], Dummy("t", positive=True)
-    for node in nodes:
-        centred = norm2(x - theta)
-        for distance in (xx, centred, centred + uu):
-            general = substitute(node, {xx: s + xx - distance})
-            if not has_data(general):
-                wanted = st.gt(general, 0) if node in _denominators(goal) else st.Defined(general)
-                facts.append(particularise(prove(within, st.ForAll(wanted, s)), distance))
-                break
+    """A pointwise goal whose integrals depend on x through one quantity."""
+    facts = []
+    for node in analytic_nodes(goal):
+        if (lift := lifted(node)) is not None:
+            general, s, value = lift
+            wanted = st.gt(general, 0) if node in _denominators(goal) else st.Defined(general)
+            facts.append(particularise(prove(within, st.ForAll(wanted, s)), value))
     return decide(within, goal, *facts) if facts else None
 
 

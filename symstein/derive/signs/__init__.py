@@ -1,1 +1,1 @@
-"""Proving inequalities: signs of integrals, monotonicity, dominance."""
+"""Proving inequalities: signs of integrals, and monotonicity."""

@@ -17,8 +17,8 @@ from symstein.derive.search.methods import Route
 from symstein.derive.search.notebook import first, maybe
 from symstein.derive.search.prover import ANALYTIC, analytic_nodes, learn, prove
 from symstein.derive.signs.integrands import sign_facts
-from symstein.derive.signs.poisson import by_shifting
 from symstein.derive.signs.routes import sign_of_integral
+from symstein.derive.signs.series import by_shifting
 from symstein.derive.values.engine import result, worked_out
 from symstein.derive.values.finiteness import sizes
 from symstein.errors import Stuck
@@ -144,10 +144,12 @@ def _on_a_common_measure(
 
 def by_one_sum(within: Context, goal: Statement) -> Theorem | None:
     """A sum over the coordinates is nonnegative if each of its terms is."""
-    if has_coordinate(goal):
+    if goal.operator == "!=" or has_coordinate(goal):
         return None
-    body = summand(goal.rhs - goal.lhs)
+    term, terms = summand(goal.rhs - goal.lhs), Space(None)
     if goal.operator == "<":
-        return decide(within, goal, strict_positivity(within, prove, Space(None), body))
-    signs = (1, -1) if goal.operator == "=" else (1,)
-    return decide(within, goal, *(positivity(within, prove, Space(None), body, s) for s in signs))
+        facts = [strict_positivity(within, prove, terms, term)]
+    else:
+        signs = (1, -1) if goal.operator == "=" else (1,)
+        facts = [positivity(within, prove, terms, term, sign) for sign in signs]
+    return decide(within, goal, *facts, reason="comparing the sums term by term")

@@ -23,7 +23,7 @@ from symstein.algebra.symbols import (
 from symstein.algebra.vectors import Total
 from symstein.derive.search.notebook import first, maybe, remembered
 from symstein.derive.search.prover import prove
-from symstein.derive.special.samples import may_be_positive
+from symstein.derive.signs.samples import may_be_positive
 from symstein.derive.values.pieces import breakpoints
 from symstein.kernel.cited.far_out import positive_near
 from symstein.kernel.cited.integration import positivity, strict_positivity

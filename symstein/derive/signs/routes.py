@@ -10,7 +10,7 @@ from symstein.derive.search.notebook import first, maybe, remembered
 from symstein.derive.search.prover import learn, prove
 from symstein.derive.signs import integrands
 from symstein.derive.values import expectations, stein
-from symstein.derive.values.engine import result
+from symstein.derive.values.engine import made, result
 from symstein.kernel.cited.integration import linearity
 from symstein.kernel.cited.spaces import space_of
 from symstein.kernel.context import Context
@@ -24,16 +24,11 @@ def pointwise(within: Context, node: Expr, operator: str) -> Theorem:
     return (integrands.strictly if operator == "<" else integrands.weakly)(within, node)
 
 
-@remembered
-def _made(move: Move, within: Context, node: Expr) -> Theorem | None:
-    return move(within, node)
-
-
 def after(move: Move) -> Route:
     """The route that makes a move, and then asks the same question of the result."""
 
     def route(within: Context, node: Expr, operator: str) -> Theorem | None:
-        step = _made(move, within, node)
+        step = made(move, within, node)
         if step is None:
             return None
         simpler = prove(within, st.Relation(operator, 0, result(learn(step))))
@@ -44,7 +39,7 @@ def after(move: Move) -> Route:
 
 def where_stein_fails(within: Context, node: Expr) -> Theorem | None:
     """Go to chi-squared means with theta . x still in place only if it cannot be traded away."""
-    traded = maybe(_made, stein.unbiased_form, within, node)
+    traded = maybe(made, stein.unbiased_form, within, node)
     return expectations.to_chi_squared(within, node) if traded is None else None
 
 

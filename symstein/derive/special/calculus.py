@@ -12,9 +12,9 @@ from symstein.algebra.symbols import free, free_in, is_pointwise
 from symstein.algebra.vectors import Total
 from symstein.derive.search.notebook import first, fork
 from symstein.derive.search.prover import prove
+from symstein.derive.signs.samples import limits_of, may_be_positive
 from symstein.derive.special import forms
 from symstein.derive.special.ladder import Ladder
-from symstein.derive.special.samples import limits_of, may_be_positive
 from symstein.kernel.cited.signs import Span
 from symstein.kernel.context import Context
 from symstein.kernel.theorem import Theorem, decide, particularise

@@ -7,9 +7,9 @@ from symstein.algebra.statements import Statement
 from symstein.algebra.symbols import is_pointwise
 from symstein.derive.search.notebook import maybe
 from symstein.derive.search.prover import prove
+from symstein.derive.signs.samples import likely_signs
 from symstein.derive.special.calculus import by_calculus
 from symstein.derive.special.forms import transcendental
-from symstein.derive.special.samples import likely_signs
 from symstein.kernel.context import Context
 from symstein.kernel.theorem import Theorem, decide
 

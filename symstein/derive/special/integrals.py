@@ -50,7 +50,7 @@ def log_beta_type(within: Context, node: Integral) -> Theorem | None:
     if not all(n.is_Integer and n >= 0 for n in (shape.logs, power)):
         return None
     a, b = shape.power + 1, sum(shape.lines.values(), S.One)
-    entry = tables.log_beta_integral(within, prove, a, b, int(shape.logs), int(power))
+    entry = tables.beta_integral(within, prove, a, b, int(shape.logs), int(power))
     return from_table(within, node, entry)
 
 

@@ -15,12 +15,12 @@ from symstein.algebra import statements as st
 from symstein.algebra.asymptotics import Asymptotics, approach
 from symstein.algebra.binding import substitute
 from symstein.algebra.calculus import derivative
-from symstein.algebra.statements import Statement
 from symstein.algebra.symbols import free
+from symstein.derive.search.inference import aided_at
 from symstein.derive.search.notebook import first, maybe, remembered
 from symstein.derive.search.prover import found, prove
+from symstein.derive.signs.samples import likely_signs, may_be_positive
 from symstein.derive.special import forms
-from symstein.derive.special.samples import likely_signs, may_be_positive
 from symstein.derive.values.pieces import zeros
 from symstein.errors import Stuck
 from symstein.kernel.cited import signs
@@ -134,14 +134,8 @@ class Ladder:
         self, schema: Callable[..., Theorem], *args: object, facts: Sequence[Theorem]
     ) -> Theorem:
         """Apply a theorem, with the facts at hand for its premises about the whole span."""
-        t, known = self.span.point, [discharge(self.within, self.span.inside, f) for f in facts]
-
-        def prover(within: Context, goal: Statement) -> Theorem:
-            if not isinstance(goal, st.ForAll):
-                return prove(within, goal)
-            return generalise(decide(within, goal.at(t), *known), t)
-
-        return schema(self.within, prover, *args)
+        known = (discharge(self.within, self.span.inside, fact) for fact in facts)
+        return schema(self.within, aided_at(self.span.point, *known), *args)
 
     def _here(self, expr: Expr, theorem: Theorem) -> Theorem:
         """What a theorem about the whole span says of its point."""

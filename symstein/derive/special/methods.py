@@ -1,33 +1,30 @@
 """What this area adds to the search."""
 
-from symstein.algebra.extended import Extended
 from symstein.algebra.integrals import Counting, Lebesgue
-from symstein.derive.search.methods import Methods
+from symstein.derive.search.methods import Methods, Turn
 from symstein.derive.special import (
     calculus,
     concavity,
     identities,
     integrals,
-    nested,
     primitives,
     sums,
     tilting,
 )
 
-FIRST = Methods(
-    tactics={Extended: [nested.by_explicit_rules]}, moves={Lebesgue: [nested.inner_means]}
-)
-LAST = Methods(
-    identities=[identities.by_sign_of_argument, identities.by_derivative],
-    inequalities=[concavity.by_mean_value, tilting.by_covariance, calculus.by_calculus],
-    moves={
-        Lebesgue: [
-            integrals.bessel_type,
-            integrals.log_beta_type,
-            integrals.in_a_power,
-            primitives.by_guessing,
-            integrals.in_an_exponential,
-        ],
-        Counting: [sums.written_out, sums.hypergeometric, sums.telescoped],
-    },
-)
+METHODS = {
+    Turn.LATE: Methods(
+        identities=[identities.by_sign_of_argument, identities.by_derivative],
+        inequalities=[concavity.by_mean_value, tilting.by_covariance, calculus.by_calculus],
+        moves={
+            Lebesgue: [
+                integrals.bessel_type,
+                integrals.log_beta_type,
+                integrals.in_a_power,
+                primitives.by_guessing,
+                integrals.in_an_exponential,
+            ],
+            Counting: [sums.written_out, sums.hypergeometric, sums.telescoped],
+        },
+    )
+}

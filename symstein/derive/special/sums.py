@@ -1,6 +1,6 @@
 """Moves for a sum."""
 
-from sympy import Add, Dummy, Expr, Mul, S, Symbol
+from sympy import Add, Dummy, Mul, S
 
 from symstein.algebra import functions as fn
 from symstein.algebra import statements as st
@@ -10,29 +10,13 @@ from symstein.algebra.symbols import free
 from symstein.derive.search.prover import prove
 from symstein.derive.special.ansatz import combination
 from symstein.derive.special.primitives import is_explicit
-from symstein.derive.values.pieces import in_terms_of
+from symstein.derive.values.shapes import linear_factors
 from symstein.kernel.cited import series
 from symstein.kernel.context import Context
 from symstein.kernel.theorem import Theorem
 
 MAX_WRITTEN_OUT = 8
 MAX_DEGREE = 6
-
-
-def _linear_factors(expr: Expr, j: Symbol) -> tuple[Expr, dict[Expr, int]] | None:
-    """expr as a constant times powers of j + a: (constant, {a: power})."""
-    constant, powers = S.One, dict[Expr, int]()
-    for factor in Mul.make_args(expr):
-        if j not in free(factor):
-            constant *= factor
-            continue
-        base, e = factor.as_base_exp()
-        line = in_terms_of(base, j)
-        if not e.is_Integer or not line.keys() <= {S.One, j} or j not in line:
-            return None
-        constant *= line[j] ** e
-        powers[line.get(S.One, S.Zero) / line[j]] = int(e)
-    return constant, powers
 
 
 def written_out(within: Context, node: Integral) -> Theorem | None:
@@ -50,10 +34,9 @@ def hypergeometric(within: Context, node: Integral) -> Theorem | None:
         return None
     j = Dummy("j", integer=True, nonnegative=True)
     ratio = within.tidy((j + 1) * node.at(lo + j + 1) / node.at(lo + j))
-    if (factors := _linear_factors(ratio, j)) is None:
+    if (factors := linear_factors(ratio, j)) is None:
         return None
-    z, powers = factors
-    uppers, lowers = ([a for a, n in powers.items() for _ in range(s * n)] for s in (1, -1))
+    z, uppers, lowers = factors
     return series.hypergeometric_series(within, prove, node, uppers, lowers, z)
 
 
@@ -72,7 +55,7 @@ def telescoped(within: Context, node: Integral) -> Theorem | None:
             degree += int(e) * base.as_poly(j).degree()
             continue
         core *= factor
-        if e.is_Integer and e < 0 and (pole := _linear_factors(base, j)):
+        if e.is_Integer and e < 0 and (pole := linear_factors(base, j)):
             guesses += [fn.Polygamma(n, j + a) for a in pole[1] for n in range(-e)]
     if not core.is_rational_function(j) or not guesses:
         guesses = []

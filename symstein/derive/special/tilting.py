@@ -15,7 +15,7 @@ from symstein.algebra.statements import Statement
 from symstein.algebra.symbols import free, is_pointwise
 from symstein.derive.search.notebook import first, maybe
 from symstein.derive.search.prover import by_cases, learn, prove
-from symstein.derive.special.samples import may_be_positive
+from symstein.derive.signs.samples import may_be_positive
 from symstein.derive.values.engine import result
 from symstein.derive.values.general import on_support
 from symstein.derive.values.line import from_table

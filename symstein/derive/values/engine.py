@@ -1,6 +1,6 @@
 """Working out a node: make moves until only closed forms and irreducible integrals are left."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from sympy import Basic, Expr
 
@@ -13,6 +13,8 @@ from symstein.derive.search.prover import analytic_nodes, learn, prove
 from symstein.errors import Stuck
 from symstein.kernel.context import Context
 from symstein.kernel.theorem import Theorem, decide
+
+Evaluator = Callable[[Context, Expr], Theorem]
 
 
 def result(theorem: Theorem) -> Expr:
@@ -29,13 +31,13 @@ def already_known(within: Context, node: Expr) -> list[Theorem] | None:
 
 def moves(within: Context, node: Expr) -> Iterator[Theorem]:
     for move in moves_for(node):
-        if (theorem := _applied(move, within, node)) is not None:
+        if (theorem := maybe(made, move, within, node)) is not None:
             yield learn(theorem)
 
 
 @remembered
-def _applied(move: Move, within: Context, node: Expr) -> Theorem | None:
-    return maybe(move, within, node)
+def made(move: Move, within: Context, node: Expr) -> Theorem | None:
+    return move(within, node)
 
 
 @remembered
@@ -54,7 +56,9 @@ def value_of(within: Context, node: Expr) -> Theorem:
     return decide(within, st.eq(node, node), prove(within, st.Defined(node)))
 
 
-def worked_out(within: Context, term: Basic) -> tuple[Basic, list[Theorem]]:
+def worked_out(
+    within: Context, term: Basic, evaluate: Evaluator = value_of
+) -> tuple[Basic, list[Theorem]]:
     """The term with each of its nodes replaced by its value, and the theorems that say so."""
-    facts = {node: value_of(within, node) for node in analytic_nodes(term)}
+    facts = {node: evaluate(within, node) for node in analytic_nodes(term)}
     return replace(term, {node: result(fact) for node, fact in facts.items()}), list(facts.values())

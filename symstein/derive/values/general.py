@@ -1,6 +1,6 @@
 """Moves that apply under any measure."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 from sympy import Dummy, Expr, S, Symbol
 
@@ -9,18 +9,17 @@ from symstein.algebra.binding import replace, substitute
 from symstein.algebra.extended import Same
 from symstein.algebra.integrals import Integral
 from symstein.algebra.statements import Statement
-from symstein.algebra.symbols import has_data, is_pointwise
+from symstein.algebra.symbols import is_pointwise
+from symstein.derive.search.lifting import lifted
 from symstein.derive.search.notebook import maybe
 from symstein.derive.search.prover import analytic_nodes, learn, prove
-from symstein.derive.values.engine import result, value_of
+from symstein.derive.values.engine import Evaluator, result, value_of
 from symstein.derive.values.shapes import canonical_terms
 from symstein.errors import Stuck
 from symstein.kernel.cited.integration import linearity, rescaling
 from symstein.kernel.cited.spaces import Space, space_of
 from symstein.kernel.context import Context
 from symstein.kernel.theorem import Theorem, decide, discharge, generalise, particularise
-
-Evaluator = Callable[[Context, Expr], Theorem]
 
 
 def on_support(within: Context, space: Space) -> Context:
@@ -65,7 +64,7 @@ def inner_integrals(within: Context, node: Expr, evaluate: Evaluator = value_of)
                 within, inner, space.point, space.support, evaluate
             )
             lemmas.append(general)
-        elif (fact := maybe(_value_at_data, within, inner)) is not None:
+        elif (fact := maybe(value_at_data, within, inner)) is not None:
             lemmas.append(fact)
             values[inner] = result(fact)
     simpler = replace(body, values)
@@ -74,18 +73,13 @@ def inner_integrals(within: Context, node: Expr, evaluate: Evaluator = value_of)
     return _with_integrand(within, node, simpler, lemmas)
 
 
-def _value_at_data(within: Context, node: Expr) -> Theorem:
-    """The value of an integral that depends on x only through one of its ends."""
-    ends = [end for end in getattr(node, "measure", S.One).args if has_data(end)]
-    if not isinstance(node, Integral) or len(ends) != 1:
-        raise Stuck("the integral depends on x in its integrand")
-    end = Dummy("t", positive=True)
-    general = node.func(*node.args[:2], node.measure.xreplace({ends[0]: end}))
-    if has_data(general):
-        raise Stuck("the integral depends on x in its integrand")
-    value, theorem = value_at_each(within, general, end)
-    instance = particularise(theorem, ends[0])
-    return decide(within, st.eq(node, substitute(value, {end: ends[0]})), instance)
+def value_at_data(within: Context, node: Expr, evaluate: Evaluator = value_of) -> Theorem:
+    """The value of an integral that depends on x through one quantity."""
+    if (lift := lifted(node)) is None:
+        raise Stuck("the integral depends on x in more than one way")
+    value, theorem = value_at_each(within, lift.general, lift.variable, evaluate=evaluate)
+    here = substitute(value, {lift.variable: lift.value})
+    return decide(within, st.eq(node, here), particularise(theorem, lift.value))
 
 
 def _with_integrand(within: Context, node: Expr, body: Expr, lemmas: Sequence[Theorem]) -> Theorem:

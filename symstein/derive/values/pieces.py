@@ -10,7 +10,6 @@ from symstein.algebra.binding import outer_nodes
 from symstein.algebra.linear import split
 from symstein.algebra.symbols import free
 from symstein.derive.search.notebook import fork
-from symstein.errors import Stuck
 from symstein.kernel.context import Context
 
 
@@ -71,14 +70,14 @@ def inside(within: Context, points: list[Expr], lo: Expr, hi: Expr) -> list[Expr
     return [z for i, z in enumerate(ranked) if i == 0 or order(ranked[i - 1], z)]
 
 
+def kinks_in(expr: Expr, variable: Symbol) -> list[Expr]:
+    """Inner ones first."""
+    nodes = dict.fromkeys(outer_nodes(expr))
+    return [node for node in nodes if isinstance(node, fn.KINKS) and variable in free(node)]
+
+
 def breakpoints(within: Context, body: Expr, point: Symbol, lo: Expr, hi: Expr) -> list[Expr]:
-    kinks = (n for n in outer_nodes(body) if isinstance(n, fn.KINKS) and point in free(n))
-    arguments = {n.args[0] for n in kinks if not _has_kink(n.args[0], point)}
-    if not arguments and _has_kink(body, point):
-        raise Stuck("the kinks of the integrand cannot be located")
+    """The innermost kinks between the ends, in rising order."""
+    arguments = {n.args[0] for n in kinks_in(body, point) if not kinks_in(n.args[0], point)}
     roots = [z for argument in sorted(arguments, key=str) for z in zeros(within, argument, point)]
     return inside(within, roots, lo, hi)
-
-
-def _has_kink(expr: Expr, point: Symbol) -> bool:
-    return any(isinstance(n, fn.KINKS) and point in free(n) for n in outer_nodes(expr))

@@ -69,3 +69,20 @@ def canonical_terms(
         )
     sums = {part: inside.tidy(Add(*coefficients)) for part, coefficients in terms.items()}
     return {part: coefficient for part, coefficient in sums.items() if coefficient != 0}
+
+
+def linear_factors(ratio: Expr, j: Symbol) -> tuple[Expr, list[Expr], list[Expr]] | None:
+    """(c, the a, the b) for which ratio is c times the product of (j + a) over that of (j + b)."""
+    scale, above, below = S.One, list[Expr](), list[Expr]()
+    for factor in Mul.make_args(ratio):
+        base, power = factor.as_base_exp()
+        if j not in free(factor):
+            scale *= factor
+        elif power.is_Integer and (terms := in_terms_of(base, j)).keys() - {S.One} == {j}:
+            scale *= terms[j] ** power
+            (above if power > 0 else below).extend(
+                [terms.get(S.One, S.Zero) / terms[j]] * abs(power)
+            )
+        else:
+            return None
+    return scale, above, below

@@ -9,7 +9,8 @@ from symstein.algebra.binding import substitute
 from symstein.algebra.integrals import Expectation
 from symstein.algebra.symbols import real
 from symstein.derive.laws import shrinkage, spheres, spreading
-from symstein.derive.laws.steps import aided, balanced, for_each
+from symstein.derive.laws.conditioning import balanced, for_each
+from symstein.derive.search.inference import aided
 from symstein.derive.search.prover import analytic_nodes, prove
 from symstein.derive.values.expectations import radial
 from symstein.derive.values.stein import cross_field

@@ -12,9 +12,9 @@ from symstein.algebra.functions import Special
 from symstein.algebra.integrals import Expectation
 from symstein.algebra.statements import Statement
 from symstein.algebra.symbols import has_data, real
+from symstein.derive.search.inference import at_pair
 from symstein.derive.search.notebook import maybe
 from symstein.derive.search.prover import ANALYTIC, analytic_nodes, found, prove
-from symstein.derive.signs.monotone import at_pair
 from symstein.kernel.cited.integration import rescaling
 from symstein.kernel.cited.line import slope_of_rising
 from symstein.kernel.cited.spaces import Space

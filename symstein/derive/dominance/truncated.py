@@ -11,7 +11,7 @@ from symstein.algebra.extended import Extended
 from symstein.algebra.integrals import Risk
 from symstein.algebra.statements import Statement
 from symstein.algebra.symbols import free, has_coordinate, has_data, is_pointwise, uu
-from symstein.derive.moments.radial import given_the_length
+from symstein.derive.dominance.radial import given_the_length
 from symstein.derive.search.notebook import first, fork
 from symstein.derive.search.prover import ANALYTIC, prove
 from symstein.derive.signs.comparisons import by_one_integral

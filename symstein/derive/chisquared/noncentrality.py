@@ -2,16 +2,13 @@
 
 from sympy import Basic, Dummy, S
 
-from symstein.algebra import statements as st
-from symstein.algebra.binding import replace
 from symstein.algebra.integrals import Diff, Limit
 from symstein.algebra.statements import Statement
 from symstein.algebra.symbols import free
-from symstein.derive.moments.closed import closed_form, is_noncentral
-from symstein.derive.search.prover import ANALYTIC, analytic_nodes, prove
-from symstein.derive.values.general import value_at_each
+from symstein.derive.chisquared.closed import closed_form, is_noncentral
+from symstein.derive.search.prover import analytic_nodes, prove
+from symstein.derive.values.limits import of_worked_out
 from symstein.kernel.cited.far_out import far_limit
-from symstein.kernel.cited.line import limit_of_equal
 from symstein.kernel.cited.noncentral import rises_where_differentiable, slope_in_noncentrality
 from symstein.kernel.context import Context
 from symstein.kernel.theorem import Theorem
@@ -39,12 +36,4 @@ def limit_far_out(within: Context, node: Limit) -> Theorem | None:
 
 
 def limit_of_closed_form(within: Context, node: Limit) -> Theorem | None:
-    to, t = node.args[2], Dummy("t", positive=True)
-    if not _moves_a_mean(node) or not to.is_extended_nonnegative:
-        return None
-    far = S.One if to == S.Infinity else to + 1
-    guard = st.between(*((far, t, to) if to == S.Infinity else (to, t, far)))
-    nodes = analytic_nodes(node.at(t))
-    values = {n: value_at_each(within, n, t, guard, closed_form)[0] for n in nodes}
-    closed = replace(node.at(t), values)
-    return None if closed.has(*ANALYTIC) else limit_of_equal(within, prove, node, t, closed, far)
+    return of_worked_out(within, node, closed_form) if _moves_a_mean(node) else None

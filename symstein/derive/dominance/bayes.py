@@ -1,4 +1,4 @@
-"""Noncentral means inside an integral or a rule, brought to closed form where they stand."""
+"""Bayes rules, written out with their marginal densities in closed form."""
 
 from sympy import Add, Dummy, Expr, S, exp
 
@@ -10,19 +10,16 @@ from symstein.algebra.integrals import Integral, Risk
 from symstein.algebra.linear import split
 from symstein.algebra.statements import Statement
 from symstein.algebra.symbols import has_data
-from symstein.derive.moments.closed import closed_form, is_noncentral
+from symstein.derive.chisquared.closed import closed_form, is_noncentral
+from symstein.derive.search.inference import aided_at_the_data
 from symstein.derive.search.prover import ANALYTIC, analytic_nodes, prove
-from symstein.derive.values.general import inner_integrals, value_at_each
+from symstein.derive.values.engine import result
+from symstein.derive.values.general import value_at_data
 from symstein.errors import Stuck
 from symstein.kernel.cited.integration import rescaling
-from symstein.kernel.cited.spaces import Space, space_of
+from symstein.kernel.cited.spaces import Space
 from symstein.kernel.context import Context
-from symstein.kernel.theorem import Theorem, decide, particularise
-
-
-def inner_means(within: Context, node: Integral) -> Theorem | None:
-    inner = analytic_nodes(space_of(node).body(node))
-    return inner_integrals(within, node, closed_form) if any(map(is_noncentral, inner)) else None
+from symstein.kernel.theorem import Theorem, decide
 
 
 def _as_incomplete_gamma(within: Context, value: Expr) -> Expr:
@@ -44,16 +41,10 @@ def _as_incomplete_gamma(within: Context, value: Expr) -> Expr:
 
 def _at_the_data(within: Context, mean: Integral) -> Theorem:
     """A mean whose noncentrality is a function of x."""
-    n, noncentrality = mean.measure.args
-    lam = Dummy("lam", positive=True)
-    general = Integral(*mean.args[:2], mean.measure.func(n, lam))
-    if has_data(general):
-        raise Stuck("the mean depends on x in its integrand")
-    value, theorem = value_at_each(within, general, lam, st.TRUE, closed_form)
-    if value.has(*ANALYTIC):
+    closed = value_at_data(within, mean, closed_form)
+    if result(closed).has(*ANALYTIC):
         raise Stuck("the marginal density has no closed form")
-    value = substitute(_as_incomplete_gamma(within, value), {lam: noncentrality})
-    return decide(within, st.eq(mean, value), particularise(theorem, noncentrality))
+    return decide(within, st.eq(mean, _as_incomplete_gamma(within, result(closed))), closed)
 
 
 def _term_by_term(within: Context, rule: Expr) -> Expr:
@@ -68,10 +59,7 @@ def _explicit(within: Context, risk: Risk) -> Theorem:
     means = {node: _at_the_data(within, node) for node in analytic_nodes(risk.args[0])}
     rule = replace(risk.args[0], {node: fact.conclusion.rhs for node, fact in means.items()})
     closed = Risk(_term_by_term(within, rule), risk.law)
-
-    def prover(inside: Context, goal: Statement) -> Theorem:
-        return decide(inside, goal, *means.values()) if has_data(goal) else prove(inside, goal)
-
+    prover = aided_at_the_data(*means.values())
     step = rescaling(within, prover, Space(risk.law), risk.body, S.One, closed.body)
     return decide(within, Same(risk, closed), step, reason="the marginal density in closed form")
 

@@ -19,6 +19,7 @@ from symstein.algebra.quadrics import DISTANCE, Quadric, along, quadrics_in
 from symstein.algebra.statements import Statement
 from symstein.algebra.symbols import free, has_data, uu
 from symstein.algebra.vectors import Total, theta
+from symstein.derive.search.inference import aided_at_the_data
 from symstein.derive.search.notebook import first, remembered
 from symstein.derive.search.prover import ANALYTIC, analytic_nodes, learn, prove
 from symstein.derive.signs import integrands
@@ -147,12 +148,8 @@ def by_baranchik_conditions(within: Context, node: Expectation, operator: str) -
     gain = _sum_of_products(within, operator, [slope * 4 * variance, r, (top - r) / t], conditions)
     step = learn(first(partial(stein.unbiased_form, within, node)))
     fact = particularise(generalise(gain, t), form.quadric.value)
-
-    def from_gain(inside: Context, goal: Statement) -> Theorem:
-        return decide(inside, goal, fact) if has_data(goal) else prove(inside, goal)
-
     schema = strict_positivity if operator == "<" else positivity
-    signed = schema(within, from_gain, Space(node.law), result(step).body)
+    signed = schema(within, aided_at_the_data(fact), Space(node.law), result(step).body)
     return decide(within, st.Relation(operator, 0, node), step, signed)
 
 

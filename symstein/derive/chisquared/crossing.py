@@ -12,11 +12,12 @@ from symstein.algebra.calculus import derivative
 from symstein.algebra.integrals import ChiSquared, Integral
 from symstein.algebra.symbols import free
 from symstein.balls import enclose
+from symstein.derive.search.inference import aided_at
 from symstein.derive.search.notebook import first, maybe
 from symstein.derive.search.prover import ANALYTIC, learn, prove
 from symstein.derive.signs.comparisons import by_values
 from symstein.derive.signs.integrands import plausible
-from symstein.derive.special.samples import sign_at
+from symstein.derive.signs.samples import sign_at
 from symstein.derive.values.engine import result
 from symstein.derive.values.pieces import breakpoints, in_terms_of, inside, on, zeros
 from symstein.errors import Stuck
@@ -25,7 +26,7 @@ from symstein.kernel.cited.integration import monotonicity, strict_positivity
 from symstein.kernel.cited.noncentral import one_sign_change
 from symstein.kernel.cited.spaces import space_of
 from symstein.kernel.context import Context
-from symstein.kernel.theorem import Theorem, decide, discharge, evaluate, generalise
+from symstein.kernel.theorem import Theorem, decide, discharge, evaluate
 
 oo = S.Infinity
 MAX_TERMS = 48
@@ -130,12 +131,6 @@ def by_first_terms_and_tail(within: Context, node: Integral, operator: str) -> T
         at = within.assuming(st.eq(j, index))
         one = discharge(within, st.eq(j, index), decide(at, positive, evaluate(at, term, BITS)))
         known = decide(within, st.Implies(st.ge(j, index), positive), known, one)
-
-    def from_terms(inside: Context, goal: st.Statement) -> Theorem:
-        if isinstance(goal, st.ForAll):
-            return generalise(decide(inside, goal.at(j), known), j)
-        return prove(inside, goal)
-
-    total = strict_positivity(within, from_terms, series, term)
+    total = strict_positivity(within, aided_at(j, known), series, term)
     reason = "the terms of the Poisson series are positive"
     return decide(within, st.Relation(operator, 0, node), mixture, total, reason=reason)

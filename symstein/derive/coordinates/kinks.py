@@ -6,13 +6,12 @@ from sympy import Abs, Dummy, Expr, S, Symbol, exp
 
 from symstein.algebra import functions as fn
 from symstein.algebra import statements as st
-from symstein.algebra.binding import outer_nodes, substitute
+from symstein.algebra.binding import substitute
 from symstein.algebra.integrals import Integral, Lebesgue
-from symstein.algebra.symbols import free
 from symstein.derive.search.notebook import fork
 from symstein.derive.search.prover import prove
 from symstein.derive.values.finiteness import dominated
-from symstein.derive.values.pieces import on, zeros
+from symstein.derive.values.pieces import kinks_in, on, zeros
 from symstein.errors import Stuck
 from symstein.kernel.cited.integration import linearity
 from symstein.kernel.cited.line import additivity
@@ -22,12 +21,6 @@ from symstein.kernel.theorem import Theorem, cut, decide
 
 oo = S.Infinity
 _POINT = Dummy("z", real=True)
-
-
-def kinks_in(expr: Expr, variable: Symbol) -> list[Expr]:
-    """Inner ones first."""
-    nodes = dict.fromkeys(outer_nodes(expr))
-    return [node for node in nodes if isinstance(node, fn.KINKS) and variable in free(node)]
 
 
 def pieces_of(within: Context, expr: Expr, variable: Symbol) -> list[tuple[Expr, Expr]]:

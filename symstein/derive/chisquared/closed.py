@@ -1,6 +1,6 @@
 """Noncentral means in closed form: as values of 1F1, or else as Poisson series."""
 
-from sympy import Add, Basic, Expr, Mul, S, Symbol, exp
+from sympy import Add, Basic, Expr, S, exp
 
 from symstein.algebra import statements as st
 from symstein.algebra.binding import outer_nodes, replace, substitute
@@ -8,12 +8,12 @@ from symstein.algebra.functions import Gamma, Special, Unknown
 from symstein.algebra.integrals import ChiSquared, Integral, Poisson
 from symstein.algebra.linear import split
 from symstein.algebra.statements import Statement
-from symstein.algebra.symbols import free
 from symstein.derive.search.notebook import maybe, remembered
 from symstein.derive.search.prover import ANALYTIC, analytic_nodes, learn, prove
-from symstein.derive.values.engine import result, value_of
+from symstein.derive.values.engine import result, value_of, worked_out
 from symstein.derive.values.general import inner_integrals, scaled
 from symstein.derive.values.pieces import in_terms_of
+from symstein.derive.values.shapes import linear_factors
 from symstein.errors import Stuck
 from symstein.kernel.cited import tables
 from symstein.kernel.cited.integration import linearity
@@ -40,8 +40,7 @@ def closed_form(within: Context, node: Expr) -> Theorem:
 
 def in_closed_form(within: Context, term: Basic) -> tuple[Basic, list[Theorem]]:
     """The term with each of its nodes in closed form, and the theorems that say so."""
-    facts = {node: closed_form(within, node) for node in analytic_nodes(term)}
-    return replace(term, {node: result(fact) for node, fact in facts.items()}), list(facts.values())
+    return worked_out(within, term, closed_form)
 
 
 def by_closed_forms(within: Context, goal: Statement) -> Theorem | None:
@@ -95,7 +94,7 @@ def summed(within: Context, node: Integral) -> Theorem:
     space = space_of(node)
     j, term = space.point, within.tidy(space.body(node))
     ratio = within.tidy(substitute(term, {j: j + 1}) / term)
-    if (found := _linear_factors(ratio, j)) is not None:
+    if (found := linear_factors(ratio, j)) is not None:
         scale, above, below = found
         if len(above) == len(below) <= 1:
             return _kummer(within, node, scale, *above, *below)
@@ -108,23 +107,6 @@ def summed(within: Context, node: Integral) -> Theorem:
     step = linearity(within, prove, space, space.body(node), terms, constant)
     value, facts = in_closed_form(within, result(step))
     return decide(within, st.eq(node, value), step, *facts, reason="partial fractions")
-
-
-def _linear_factors(ratio: Expr, j: Symbol) -> tuple[Expr, list[Expr], list[Expr]] | None:
-    """(c, the a, the b) for which ratio is c times the product of (j + a) over that of (j + b)."""
-    scale, above, below = S.One, list[Expr](), list[Expr]()
-    for factor in Mul.make_args(ratio):
-        base, power = factor.as_base_exp()
-        if j not in free(factor):
-            scale *= factor
-        elif power.is_Integer and (terms := in_terms_of(base, j)).keys() - {S.One} == {j}:
-            scale *= terms[j] ** power
-            (above if power > 0 else below).extend(
-                [terms.get(S.One, S.Zero) / terms[j]] * abs(power)
-            )
-        else:
-            return None
-    return scale, above, below
 
 
 def _kummer(

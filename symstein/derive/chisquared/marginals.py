@@ -1,19 +1,18 @@
 """Moves for the marginal density under a normal prior, or a scale mixture of normal priors."""
 
-from sympy import Dummy, Expr, Mul, exp
+from sympy import Mul, exp
 
-from symstein.algebra import statements as st
-from symstein.algebra.binding import substitute
 from symstein.algebra.extended import Same
-from symstein.algebra.integrals import ChiSquared, Integral, Lebesgue
+from symstein.algebra.integrals import Integral, Lebesgue
 from symstein.algebra.symbols import free, has_data
-from symstein.derive.moments.closed import closed_form
-from symstein.derive.search.prover import prove
+from symstein.derive.chisquared.closed import closed_form, is_noncentral
+from symstein.derive.search.prover import analytic_nodes, prove
 from symstein.derive.values.engine import result
-from symstein.derive.values.general import inner_integrals, value_at_each
+from symstein.derive.values.general import inner_integrals, value_at_data
 from symstein.kernel.cited.integration import fubini
+from symstein.kernel.cited.spaces import space_of
 from symstein.kernel.context import Context
-from symstein.kernel.theorem import Theorem, decide, particularise
+from symstein.kernel.theorem import Theorem, decide
 
 
 def _is_mixed(node: Integral) -> bool:
@@ -29,16 +28,8 @@ def _is_gaussian(node: Integral) -> bool:
 
 def at_the_data(within: Context, node: Integral) -> Theorem | None:
     """Work the mean out at every noncentrality, and then put in the one that x gives."""
-    degrees, noncentrality = node.measure.args
-    if not has_data(noncentrality) or not _is_gaussian(node):
-        return None
-    anywhere = Dummy("lam", positive=True)
-    general = Integral(*node.args[:2], ChiSquared(degrees, anywhere))
-    if has_data(general):
-        return None
-    value, theorem = value_at_each(within, general, anywhere, evaluate=closed_form)
-    here: Expr = substitute(value, {anywhere: noncentrality})
-    return decide(within, st.eq(node, here), particularise(theorem, noncentrality))
+    applies = has_data(node.measure) and _is_gaussian(node)
+    return value_at_data(within, node, closed_form) if applies else None
 
 
 def given_the_scale(within: Context, node: Integral) -> Theorem | None:
@@ -48,3 +39,8 @@ def given_the_scale(within: Context, node: Integral) -> Theorem | None:
     exchanged = fubini(within, prove, node)
     inner = inner_integrals(within, result(exchanged), closed_form)
     return inner and decide(within, Same(node, result(inner)), exchanged, inner)
+
+
+def inner_means(within: Context, node: Integral) -> Theorem | None:
+    inner = analytic_nodes(space_of(node).body(node))
+    return inner_integrals(within, node, closed_form) if any(map(is_noncentral, inner)) else None

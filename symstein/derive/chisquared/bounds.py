@@ -13,7 +13,7 @@ from symstein.algebra.calculus import derivative
 from symstein.algebra.integrals import ChiSquared, Integral
 from symstein.algebra.linear import split
 from symstein.algebra.statements import Statement
-from symstein.derive.laws.steps import aided
+from symstein.derive.search.inference import aided
 from symstein.derive.search.notebook import first, maybe, remembered
 from symstein.derive.search.prover import ANALYTIC, analytic_nodes, found, learn, prove
 from symstein.derive.signs.integrands import plausible, sign_facts

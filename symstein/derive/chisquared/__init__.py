@@ -1,0 +1,1 @@
+"""Chi-squared means: their closed forms, bounds and signs."""

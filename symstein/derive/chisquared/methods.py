@@ -1,0 +1,38 @@
+"""What this area adds to the search."""
+
+from symstein.algebra import statements as st
+from symstein.algebra.integrals import ChiSquared, Counting, Diff, Lebesgue, Limit
+from symstein.derive.chisquared import bounds, closed, crossing, marginals, noncentrality, variables
+from symstein.derive.search.methods import Methods, Turn
+
+METHODS = {
+    Turn.EARLY: Methods(
+        identities=[closed.against_a_formula],
+        inequalities=[bounds.by_monotonicity],
+        tactics={st.Increasing: [noncentrality.rises]},
+        moves={
+            ChiSquared: [
+                marginals.at_the_data,
+                marginals.given_the_scale,
+                variables.entangled,
+                variables.without_slope,
+            ],
+            Counting: [variables.as_noncentral_mean],
+            Lebesgue: [marginals.inner_means],
+            Diff: [noncentrality.slope],
+            Limit: [noncentrality.limit_far_out, noncentrality.limit_of_closed_form],
+        },
+        routes={
+            ChiSquared: [
+                crossing.from_the_central_mean,
+                crossing.by_first_terms_and_tail,
+                bounds.above_a_tangent,
+            ],
+        },
+    ),
+    Turn.LATE: Methods(
+        identities=[closed.by_closed_forms],
+        inequalities=[closed.against_a_formula],
+        moves={Lebesgue: [variables.without_squared_divisor]},
+    ),
+}

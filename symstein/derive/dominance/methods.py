@@ -1,0 +1,28 @@
+"""What this area adds to the search."""
+
+from symstein.algebra import statements as st
+from symstein.algebra.extended import Dominates, Extended
+from symstein.algebra.integrals import Expectation
+from symstein.derive.dominance import bayes, radial, strictness, truncated
+from symstein.derive.search.methods import Methods, Turn
+
+METHODS = {
+    Turn.EARLY: Methods(
+        tactics={Extended: [truncated.before_all_else, bayes.by_explicit_rules]},
+        routes={
+            Expectation: [
+                radial.given_the_length,
+                radial.across_jumps,
+                radial.by_baranchik_conditions,
+                radial.against_the_harmonic_rule,
+                radial.in_both_variables,
+            ]
+        },
+    ),
+    Turn.USUAL: Methods(
+        tactics={Dominates: [strictness.dominates], st.Somewhere: [strictness.at_some_theta]}
+    ),
+    Turn.LATE: Methods(
+        tactics={Extended: [truncated.through_the_plain_rule, truncated.if_finite_or_not]}
+    ),
+}

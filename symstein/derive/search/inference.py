@@ -1,0 +1,82 @@
+"""Small inferences that the methods share, and provers that have some premises at hand."""
+
+from collections.abc import Callable, Sequence
+
+from sympy import Expr, Symbol
+
+from symstein.algebra import statements as st
+from symstein.algebra.statements import Statement
+from symstein.algebra.symbols import has_data
+from symstein.derive.search.prover import prove
+from symstein.kernel.context import Context
+from symstein.kernel.theorem import (
+    Prover,
+    Theorem,
+    cut,
+    decide,
+    discharge,
+    generalise,
+    particularise,
+)
+
+Argument = Callable[[Context], Theorem]
+
+
+def aided(*answers: Theorem) -> Prover:
+    """The search, with the answers to some of its questions at hand."""
+    known = {answer.conclusion: answer for answer in answers}
+    return lambda within, goal: known.get(goal) or prove(within, goal)
+
+
+def aided_at(point: Symbol, *facts: Theorem) -> Prover:
+    """The search, but what is asked of all values follows from facts about an arbitrary one."""
+
+    def prover(within: Context, goal: Statement) -> Theorem:
+        if isinstance(goal, st.ForAll):
+            return generalise(decide(within, goal.at(point), *facts), point)
+        return prove(within, goal)
+
+    return prover
+
+
+def aided_at_the_data(*facts: Theorem) -> Prover:
+    """The search, but what is asked of almost every x follows from the facts."""
+
+    def prover(within: Context, goal: Statement) -> Theorem:
+        return decide(within, goal, *facts) if has_data(goal) else prove(within, goal)
+
+    return prover
+
+
+def granted(within: Context, lemmas: Sequence[Theorem], argument: Argument) -> Theorem:
+    """Run an argument with some theorems as further hypotheses."""
+    if not lemmas:
+        return argument(within)
+    return cut(within, lemmas, argument(within.assuming(*(lemma.conclusion for lemma in lemmas))))
+
+
+def concluded(
+    within: Context, lhs: Expr, operator: str, rhs: Expr, facts: Sequence[Theorem], reason: str
+) -> Theorem:
+    return decide(within, st.Relation(operator, lhs, rhs), *facts, reason=reason)
+
+
+def by_pairs(
+    within: Context,
+    rising: Statement,
+    compare: Callable[[Context, Expr, Expr], Sequence[Theorem]],
+    reason: str,
+) -> Theorem:
+    """A function rises, from facts about its values at any two points in order."""
+    s, t = rising.fresh(), rising.fresh()
+    ordered, rise = rising.meaning().at(s).at(t).args
+    pair = within.assuming(ordered)
+    general = discharge(within, ordered, decide(pair, rise, *compare(pair, s, t)))
+    return decide(within, rising, generalise(generalise(general, t), s), reason=reason)
+
+
+def at_pair(rising: Theorem, s: Expr, t: Expr) -> Theorem:
+    """What a theorem of monotonicity says of two points."""
+    partly = particularise(rising, s)
+    rest = decide(rising.context, partly.conclusion.args[1], partly)
+    return particularise(rest, t)

@@ -1,0 +1,43 @@
+"""What this area adds to the search."""
+
+from symstein.algebra import statements as st
+from symstein.algebra.extended import Extended, Same
+from symstein.algebra.integrals import (
+    ChiSquared,
+    Expectation,
+    Poisson,
+)
+from symstein.derive.search.methods import Methods, Turn
+from symstein.derive.signs import comparisons, monotone
+from symstein.derive.signs.routes import after, where_stein_fails
+from symstein.derive.signs.series import power_by_power
+from symstein.derive.values import expectations, general, means, stein
+
+METHODS = {
+    Turn.USUAL: Methods(
+        identities=[comparisons.by_algebra, comparisons.by_values, comparisons.by_one_integral],
+        inequalities=[
+            comparisons.by_one_integral,
+            comparisons.by_values,
+            comparisons.by_strict_order,
+        ],
+        tactics={
+            st.Increasing: [monotone.by_slope, monotone.by_pieces],
+            Extended: [comparisons.as_finite, comparisons.with_infinities],
+            Same: [comparisons.as_finite],
+        },
+        routes={
+            Expectation: [
+                after(general.inner_integrals),
+                after(stein.unbiased_form),
+                after(stein.along_spheres),
+                after(where_stein_fails),
+                after(stein.in_x_and_u),
+                after(expectations.by_variance),
+                after(stein.in_x),
+            ],
+            ChiSquared: [after(general.inner_integrals), after(means.to_poisson)],
+            Poisson: [after(general.inner_integrals), power_by_power],
+        },
+    )
+}
