@@ -1,7 +1,5 @@
 """Whether a claim speaks of anything: that its assumptions can be met."""
 
-from dataclasses import replace
-
 from sympy import Expr, S
 
 from symstein.algebra import functions as fn
@@ -12,6 +10,7 @@ from symstein.algebra.statements import Statement
 from symstein.algebra.symbols import free, is_pointwise
 from symstein.algebra.vectors import x
 from symstein.derive.search.cases import establish, negation
+from symstein.derive.search.notebook import check_time
 from symstein.derive.search.prover import prove
 from symstein.derive.verdicts.solver import has_no_solution
 from symstein.derive.verdicts.timing import attempt
@@ -84,6 +83,10 @@ def _is_algebraic(statement: Statement) -> bool:
 
 
 def _has_example(claim: Claim) -> bool:
-    from symstein.derive.verdicts.search import Search
+    from symstein.derive.verdicts.grid import Grid
 
-    return Search(replace(claim, statement=st.TRUE, conditions=())).has_point()
+    for point in Grid(claim.hypotheses, ()).points():
+        if point is not None:
+            return True
+        check_time()
+    return False

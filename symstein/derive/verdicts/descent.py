@@ -6,7 +6,7 @@ from math import inf
 from sympy import Expr, Rational, S
 
 from symstein.derive.verdicts.grid import Grid
-from symstein.derive.verdicts.parts import Part, Sighting
+from symstein.derive.verdicts.parts import Sighting
 from symstein.numeric.oracle import Grade, Point
 
 # A walk has these relative step sizes in turn, and keeps to each while it gains.
@@ -30,24 +30,18 @@ def margin(sighting: Sighting) -> float:
     return gap(sighting) / size if 0 < gap(sighting) < inf and size < inf else gap(sighting)
 
 
-def descents(
-    seen: Sequence[Sighting], grid: Grid, look: Callable[[Point, Part], Sighting]
-) -> Iterator[Sighting]:
+def descents(seen: Sequence[Sighting], grid: Grid) -> Iterator[Sighting]:
     """Short walks from narrow margins, then long ones from the best that is then seen."""
     narrowest = sorted((s for s in seen if gap(s) < inf), key=margin, reverse=True)
     by_parameters = {(*s.point.scalars.values(), s.point.p): s for s in narrowest}
     for start in sorted(by_parameters.values(), key=margin)[:STARTS]:
-        yield from _walk(start, margin, STEPS[1:2], grid, look)
+        yield from _walk(start, margin, STEPS[1:2], grid)
     for height in (margin, gap) if narrowest else ():
-        yield from _walk(min(seen, key=height), height, STEPS, grid, look)
+        yield from _walk(min(seen, key=height), height, STEPS, grid)
 
 
 def _walk(
-    best: Sighting,
-    height: Height,
-    steps: Sequence[Rational],
-    grid: Grid,
-    look: Callable[[Point, Part], Sighting],
+    best: Sighting, height: Height, steps: Sequence[Rational], grid: Grid
 ) -> Iterator[Sighting]:
     for step in steps:
         for _ in range(MAX_MOVES):
@@ -55,7 +49,7 @@ def _walk(
             for name in (*best.point.vectors, *best.point.scalars):
                 for point in _neighbours(best.point, name, step):
                     if grid.admits(point, name):
-                        yield (sighting := look(point, best.part))
+                        yield (sighting := best.part.look(point))
                         if height(sighting) < height(best):
                             best = sighting
                             break

@@ -11,7 +11,8 @@ from symstein.algebra.symbols import free, free_in
 from symstein.algebra.vectors import Total
 from symstein.derive.search.notebook import check_time
 from symstein.derive.verdicts.descent import margin
-from symstein.derive.verdicts.search import DIGITS, Search
+from symstein.derive.verdicts.parts import DIGITS
+from symstein.derive.verdicts.search import Search
 from symstein.derive.verdicts.witnesses import values_of
 from symstein.kernel.context import context
 from symstein.language import Claim
@@ -42,11 +43,11 @@ def agreement(search: Search) -> str | None:
     parts = st.conjuncts(claim.statement)
     identities = [part for part in parts if getattr(part, "operator", "") == "="]
     is_identity = len(identities) == len(parts)
-    if search.digits < DIGITS:
+    if not all(part.is_seen_closely for part in search.parts):
         return None
     if claim.statement.has(Dominates) or (_has_unknowns(search.whole) and not is_identity):
         return None
-    points = list({id(sighting.point): sighting.point for sighting in sightings}.values())
+    points = list(dict.fromkeys(sighting.point for sighting in sightings))
     enough = IDENTITY_POINTS if is_identity else INEQUALITY_POINTS
     if not points or (len(points) < enough and not search.is_exhausted):
         return None

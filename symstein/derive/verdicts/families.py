@@ -10,7 +10,7 @@ from symstein.algebra.symbols import inner, x_i, xx
 from symstein.algebra.unknowns import Function
 from symstein.models import laws
 from symstein.numeric.oracle import Point, evaluate
-from symstein.numeric.oracle.sampling import numbers
+from symstein.numeric.oracle.families import numbers
 
 NORMS = numbers("0 2 10 1 4 100 1/2 30 3 6 1000 3/2 1/10 5/2 5 8 15")
 SQUARED_LENGTHS = numbers("1 100 1/100 4 1/4 10000 9 2 25 1/10000 1/2 6 16 50 1000000 1/10")

@@ -5,15 +5,14 @@ unknown is taken far into its list, tails included, before many are moved at onc
 """
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
 from heapq import heappop, heappush
 from itertools import count
 from typing import Any
 
-from sympy import Dummy, Expr, Rational, S, Symbol, sqrt
+from sympy import Basic, Expr, Rational, S, Symbol, sqrt
 
 from symstein.algebra import functions as fn
-from symstein.algebra.binding import outer_nodes, substitute
+from symstein.algebra.binding import outer_nodes
 from symstein.algebra.integrals import Expectation
 from symstein.algebra.statements import All, Comparison, Statement
 from symstein.algebra.symbols import (
@@ -21,7 +20,6 @@ from symstein.algebra.symbols import (
     coordinate,
     free,
     has_coordinate,
-    has_data,
     inner,
     vectors_in,
     vectors_of,
@@ -29,16 +27,17 @@ from symstein.algebra.symbols import (
 from symstein.algebra.vectors import Total
 from symstein.derive.verdicts import families
 from symstein.numeric.oracle import Point
-from symstein.numeric.oracle.sampling import (
+from symstein.numeric.oracle.unknowns import (
     DIMENSION,
     FUNCTION,
     LAW,
     SCALAR,
     VECTOR,
     Key,
-    Sampler,
+    Unknowns,
     assigned,
     edges_of,
+    norms_at_edges,
 )
 
 DATA = FUNCTION + 1
@@ -48,22 +47,25 @@ _FAR_RANKS = (0, 1, 2, 7, 3, -3, 4, 5, 6, -2)
 _STRIDES = {"sigma": 4, "k": 3, "p": 2}
 
 
-@dataclass
-class Grid(Sampler):
+class Grid(Unknowns):
     """`chosen` fixes some unknowns by name; `places` are comparisons that x and u must meet."""
 
-    chosen: Mapping[str, Any] = field(default_factory=dict)
-    places: Sequence[Statement] = ()
-
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        self.claimed = All(*self.about, *self.places)
+    def __init__(
+        self,
+        hypotheses: Sequence[Statement],
+        about: Sequence[Basic] = (),
+        chosen: Mapping[str, Any] | None = None,
+        places: Sequence[Statement] = (),
+    ) -> None:
+        super().__init__(hypotheses, about)
+        self.chosen, self.places = chosen or {}, places
+        self.claimed = All(*about, *places)
         data = sorted(vectors_in(self.claimed) & RANDOM_VECTORS)
         self.order += [(DATA, name) for name in data]
 
     def points(self) -> Iterator[Point | None]:
         """None stands for a step that ends in no point: it lets the caller watch the time."""
-        if not self.meets([h for h, needs in self.needs.items() if not needs], Point()):
+        if not self.can_be_met():
             return
         ticket = count(0, -1)
         # (cost of the next value, ticket, cost so far, depth, the values left)
@@ -94,7 +96,7 @@ class Grid(Sampler):
         if key == self.order[-1]:
             due += self.places
         name = key[1]
-        values = [self.chosen[name]] if name in self.chosen else self.candidates(key, point, gaps)
+        values = [self.chosen[name]] if name in self.chosen else self._candidates(key, point, gaps)
         size = point.k if name == "u" else point.p
         fitting = (v for v in values if key[0] not in (VECTOR, DATA) or len(v) <= size)
         options = (assigned(point, key, value) for value in fitting)
@@ -105,7 +107,7 @@ class Grid(Sampler):
         ranks = [i % len(rising) for i in _FAR_RANKS if -len(rising) <= i < len(rising)]
         return (rising[i] for i in dict.fromkeys([*ranks, *range(len(rising))]))
 
-    def candidates(self, key: Key, point: Point, gaps: list[Expr]) -> Sequence[Any]:
+    def _candidates(self, key: Key, point: Point, gaps: list[Expr]) -> Sequence[Any]:
         kind, name = key
         if kind == DATA:
             return self._observations(name, point)
@@ -122,7 +124,7 @@ class Grid(Sampler):
         return _numbers(symbol, edges_of(gaps, symbol, point), kind == DIMENSION)
 
     def _fixed_vectors(self, name: str, point: Point, gaps: list[Expr]) -> list[tuple[Expr, ...]]:
-        edges = _norms_at_edges(gaps, name, point)
+        edges = norms_at_edges(gaps, name, point)
         near = (edge * Rational(share) for edge in edges for share in ("11/10", "9/10", "1/2"))
         norms = list(dict.fromkeys([*edges, *families.NORMS[:3], *near, *families.NORMS[3:]]))
         levels = [(level,) * point.p for level in edges_of(gaps, coordinate(name), point) if level]
@@ -134,7 +136,7 @@ class Grid(Sampler):
         size = point.k if name == "u" else point.p
         kinks = [n.args[0] for n in outer_nodes(self.claimed) if isinstance(n, fn.KINKS)]
         places = [c.rhs - c.lhs for place in self.places for c in place.atoms(Comparison)]
-        asked, edges = (_norms_at_edges(gaps, name, point) for gaps in (places, kinks))
+        asked, edges = (norms_at_edges(gaps, name, point) for gaps in (places, kinks))
         squares = [*(n**2 for n in asked), *families.SQUARED_LENGTHS[:3]]
         squares += [n**2 * Rational(share) for share in ("9/10", "11/10") for n in edges]
         squares += families.SQUARED_LENGTHS[3:]
@@ -158,13 +160,6 @@ def _numbers(symbol: Symbol, edges: list[Expr], is_dimension: bool) -> Sequence[
 def _is_of_kind(symbol: Symbol, value: Any) -> bool:
     kinds = ("is_integer", "is_nonnegative", "is_positive")
     return all(getattr(value, kind) for kind in kinds if getattr(symbol, kind))
-
-
-def _norms_at_edges(gaps: Sequence[Expr], name: str, point: Point) -> list[Expr]:
-    length = Dummy("n", nonnegative=True)
-    by_norm = (substitute(gap, {inner(name, name): length**2}) for gap in gaps)
-    plain = [gap for gap in by_norm if name not in vectors_in(gap) and not has_data(gap)]
-    return [edge for edge in edges_of(plain, length, point) if edge.is_nonnegative]
 
 
 def _has_direction(term: Statement) -> bool:

@@ -8,32 +8,30 @@ from functools import cached_property
 from math import inf
 from typing import TYPE_CHECKING
 
-from symstein.algebra import statements as st
-from symstein.algebra.statements import Statement
-from symstein.derive.search.cases import establish
 from symstein.derive.search.notebook import Notebook, notebook
 from symstein.derive.verdicts.assumptions import (
     check_consistent,
     doubt_of_vacuity,
     remark_on_infinity,
 )
+from symstein.derive.verdicts.proof import Proof
 from symstein.derive.verdicts.steps import rests_on, steps_of
 from symstein.derive.verdicts.sure import check_sure, has_doubtful_sure
-from symstein.derive.verdicts.timing import attempt
+from symstein.derive.verdicts.timing import attempt, turns
 from symstein.errors import Stuck
-from symstein.kernel.context import context
 from symstein.kernel.refutation import Refutation
-from symstein.kernel.theorem import Theorem, Unproved
-from symstein.language import Claim, Reading, read_claim, to_text
+from symstein.kernel.theorem import Theorem
+from symstein.language import Claim, Reading, read_claim
 from symstein.results import Result, Verdict
 
 if TYPE_CHECKING:
     from symstein.derive.verdicts.search import Search
 
-# Most proofs and most witnesses are found in the first few tenths of a second.
-GLANCE = 0.1
+# Most witnesses are among the first points, which are looked at before z3 is asked for others.
+STUCK_SECONDS, STUCK_POINTS = 0.6, 30
 REPAIR_SECONDS, WRITING_SECONDS = 1.5, 1.0
-_SHOWN_CHARACTERS = 300
+# The first moments say little of how busy the machine is.
+_SETTLING = 0.1
 
 
 class InternalFault(RuntimeWarning):
@@ -66,13 +64,8 @@ def judge_claim(
 
 class _Trial:
     def __init__(self, claim: Claim, notes: Notebook) -> None:
-        self.claim, self.notes = claim, notes
-        self.within = context(*claim.hypotheses)
-        self.goal = st.all_of(claim.statement, *claim.conditions)
+        self.claim, self.notes, self.proof = claim, notes, Proof(claim)
         self.start = time.monotonic(), time.thread_time()
-        self.obstacle: Stuck | None = None
-        # The conditions that the proof lacked; replays would add their own to the notebook's.
-        self.missing: list[Statement] = []
 
     @cached_property
     def search(self) -> "Search":
@@ -88,19 +81,7 @@ class _Trial:
             note = "the rule may jump, and then it has no unbiased estimate of its risk"
             yield Result(Verdict.UNKNOWN, self.claim.reading, note=note)
             return
-        stages = (
-            lambda: self._prove(GLANCE),
-            lambda: self._refute(GLANCE, points=3),
-            lambda: self._prove(5 * GLANCE, unless_doubted=True),
-            lambda: self._refute(5 * GLANCE, points=30),
-            lambda: self._prove(self._share(0.35), unless_doubted=True),
-            lambda: attempt(self._share(0.3), self.search.follow_hunches, self.missing),
-            lambda: self._refute(self._share(0.2)),
-            lambda: attempt(self._share(0.25), self.search.descend),
-            lambda: self._refute(self._share(0.5 if self.obstacle else 0.15)),
-            lambda: self._prove(self._share(0.8)),
-        )
-        match next(filter(None, (attempt(inf, stage) for stage in stages)), None):
+        match next(filter(None, self._attempts()), None):
             case Theorem() as theorem:
                 yield from self._proved(theorem)
             case Refutation() as refutation:
@@ -108,29 +89,31 @@ class _Trial:
             case _:
                 yield from self._undecided()
 
+    def _attempts(self) -> Iterator[Theorem | Refutation | None]:
+        """The proof and the grid take turns. What is left goes to closer searches."""
+        proof = self.proof
+        is_doubted = False
+        for proving, searching in turns(self._share(0.45)):
+            yield None if is_doubted else proof.run(proving)
+            is_idle = is_doubted or proof.obstacle is not None
+            yield self._refute(STUCK_SECONDS, STUCK_POINTS) if is_idle else self._refute(searching)
+            is_doubted = self.search.suspect is not None
+            if is_idle:
+                break
+        yield attempt(self._share(0.3), self.search.follow_hunches, proof.missing)
+        yield self._refute(self._share(0.2))
+        yield attempt(self._share(0.25), self.search.descend)
+        yield self._refute(self._share(0.7 if proof.obstacle or is_doubted else 0.15))
+        yield proof.run(self._share(0.8))
+
     def _share(self, share: float) -> float:
         """So much of the CPU time that can be expected before the deadline."""
         now, (wall, cpu) = time.monotonic(), self.start
-        pace = (time.thread_time() - cpu + GLANCE) / (now - wall + GLANCE)
+        pace = (time.thread_time() - cpu + _SETTLING) / (now - wall + _SETTLING)
         return share * pace * (self.notes.deadline - now)
 
-    def _prove(self, seconds: float, unless_doubted: bool = False) -> Theorem | None:
-        def proof() -> Theorem:
-            try:
-                return establish(self.within, self.goal)
-            except Stuck as stuck:
-                self.obstacle = stuck
-                raise
-
-        if self.obstacle is not None or (unless_doubted and self.search.suspect):
-            return None
-        self.notes.missing.clear()
-        theorem = attempt(seconds, proof)
-        self.missing += self.notes.missing
-        return theorem
-
     def _refute(self, seconds: float, points: float = inf) -> Refutation | None:
-        return self.search.run(seconds, points)
+        return attempt(inf, lambda: self.search.run(seconds, points))
 
     def _proved(self, theorem: Theorem) -> Iterator[Result]:
         claim = self.claim
@@ -141,19 +124,20 @@ class _Trial:
             yield replace(result, steps=steps)
 
     def _refuted(self, refutation: Refutation) -> Iterator[Result]:
-        from symstein.derive.verdicts import repair, witnesses
+        from symstein.derive.verdicts import corrections, repair, witnesses
 
-        grounds = rests_on(*refutation.theorems)
-        witness = witnesses.outline(refutation)
-        yield (result := Result(Verdict.REFUTED, self.claim.reading, (), grounds, witness))
+        claim, search = self.claim, self.search
+        grounds, witness = rests_on(*refutation.theorems), witnesses.outline(refutation)
+        yield (result := Result(Verdict.REFUTED, claim.reading, (), grounds, witness))
         self._make_room()
         if fuller := attempt(WRITING_SECONDS, witnesses.describe, refutation):
             yield (result := replace(result, witness=fuller))
-        correction = attempt(REPAIR_SECONDS / 3, repair.correction, refutation)
-        if not correction and not self.missing:
-            self._prove(2 * GLANCE)
-        condition = attempt(REPAIR_SECONDS, repair.holds_if, refutation, self.missing, correction)
-        yield replace(result, correction=correction, holds_if=condition)
+        correction = None
+        # No formula is right for a left side that is infinite somewhere.
+        if search.witness and 0 not in search.witness.diverging:
+            correction = attempt(REPAIR_SECONDS / 3, corrections.correction, claim)
+        mended = attempt(REPAIR_SECONDS, repair.holds_if, search, self.proof, bool(correction))
+        yield replace(result, correction=correction, holds_if=mended.condition if mended else None)
 
     def _undecided(self) -> Iterator[Result]:
         from symstein.derive.verdicts import evidence, repair
@@ -161,11 +145,11 @@ class _Trial:
         reading, search = self.claim.reading, self.search
         is_empty = search.is_exhausted and not search.sightings
         doubt = doubt_of_vacuity(self.claim) if is_empty else evidence.doubt(search)
-        yield Result(Verdict.UNKNOWN, reading, note=doubt or self._where_stuck())
+        yield Result(Verdict.UNKNOWN, reading, note=doubt or self.proof.where_stuck())
         if doubt:
             return
-        if proviso := attempt(REPAIR_SECONDS, repair.side_conditions, self.claim, self.missing):
-            condition, theorem = proviso
+        if mended := attempt(REPAIR_SECONDS, repair.side_conditions, search, self.proof):
+            condition, theorem = mended
             steps, grounds = steps_of(theorem, self.claim.law, self.claim), rests_on(theorem)
             yield Result(Verdict.CONDITIONAL, reading, steps, grounds, holds_if=condition)
         elif agreement := attempt(inf, evidence.agreement, search):
@@ -174,13 +158,3 @@ class _Trial:
     def _make_room(self) -> None:
         """Writing up a verdict is short work, and is done even if the search's time has run out."""
         self.notes.deadline = max(self.notes.deadline, time.monotonic() + WRITING_SECONDS)
-
-    def _where_stuck(self) -> str:
-        if self.obstacle is None:
-            return "the time ran out before a proof or a counterexample was found"
-        reason = str(self.obstacle)
-        if isinstance(self.obstacle, Unproved):
-            lacking = to_text(self.obstacle.statement, self.claim.law)
-            is_telling = self.obstacle.statement != self.goal and len(lacking) < _SHOWN_CHARACTERS
-            reason = f"it could not be shown that {lacking}" if is_telling else "no method applies"
-        return f"no counterexample was found, and no proof: {reason}"

@@ -1,39 +1,102 @@
 """The conjuncts of a claim, in a form that quadrature can look at, and what it sees of them."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import count
 from math import inf
-from typing import Any
+from typing import Any, NamedTuple
 
 from sympy import Symbol
 
 from symstein.algebra import statements as st
 from symstein.algebra.binding import substitute
-from symstein.algebra.extended import Dominates
+from symstein.algebra.extended import Dominates, compare
 from symstein.algebra.statements import Statement
-from symstein.algebra.symbols import (
-    Generic,
-    free,
-)
+from symstein.algebra.symbols import Generic, free
+from symstein.derive.search.notebook import OutOfTime, check_time, remembered
 from symstein.derive.search.prover import prove
-from symstein.derive.verdicts.replay import weak_form
-from symstein.derive.verdicts.timing import attempt
-from symstein.kernel.context import context
+from symstein.derive.values.engine import worked_out
+from symstein.derive.verdicts.timing import attempt, seconds_left
+from symstein.kernel.context import Context, context
 from symstein.language import Claim
-from symstein.numeric.oracle import Finding, Grade, Point
+from symstein.numeric.oracle import Finding, Grade, Point, examine
 
-CONDITION_SECONDS = 0.1
+DIGITS, FEW_DIGITS = 8, 4
+CONDITION_SECONDS, REDUCTION_SECONDS = 0.1, 1.0
+# In the oracle's units, which do not depend on the machine.
+LEAST_WORK, FULL_WORK = 1000, 40_000
+# Four times what a second holds: a look that is cut off is lost, so it may overrun its turn.
+WORK_A_SECOND = 250_000
 
 
-@dataclass(frozen=True)
+class _Way(NamedTuple):
+    """A way of looking. A reduced form has the integrals that the claim's own come down to."""
+
+    is_reduced: bool
+    digits: int
+    work: int
+
+
+_WAYS = (
+    _Way(False, DIGITS, 3000),
+    _Way(True, DIGITS, 8000),
+    _Way(False, DIGITS, 8000),
+    _Way(False, FEW_DIGITS, FULL_WORK),
+    _Way(True, FEW_DIGITS, FULL_WORK),
+    _Way(False, FEW_DIGITS, 4 * FULL_WORK),
+)
+
+
 class Part:
     """A conjunct of a claim. In `opened`, its bound and generic variables are plain symbols."""
 
-    statement: Statement
-    opened: Statement
-    instances: tuple[Symbol, ...]
-    generics: Mapping[Generic, Symbol]
+    def __init__(self, within: Context, statement: Statement, taken: set[str]) -> None:
+        self.within, self.statement = within, statement
+        names = (name for i in count() if (name := f"_t{i}") not in taken)
+        self.instances: list[Symbol] = []
+        while isinstance(statement, st.ForAll | st.Increasing):
+            general: Any = statement.meaning()
+            kind = general.args[1].assumptions0
+            self.instances.append(Symbol(f"{next(names)}{'n' * kind.get('integer', 0)}", **kind))
+            statement = general.at(self.instances[-1])
+        generic = (s for s in free(statement) if isinstance(s, Generic))
+        self.generics = {s: Symbol(next(names), **s.assumptions0) for s in generic}
+        self.opened = weak_form(substitute(statement, self.generics))
+        self._ways = _WAYS
+
+    @property
+    def is_seen_closely(self) -> bool:
+        return self._ways[0].digits == DIGITS
+
+    def look(self, point: Point) -> "Sighting":
+        """In the first way that is quick enough. One that was too slow is not tried again."""
+        for i, way in enumerate(self._ways):
+            form = _reduced(self.within, self.opened) if way.is_reduced else self.opened
+            finding = _examined(form, point, way.digits, way.work)
+            if finding.is_cut_short and finding.values and way.work < FULL_WORK:
+                finding = _examined(form, point, way.digits, FULL_WORK)
+            if finding.values or not (finding.is_cut_short or way.is_reduced):
+                self._ways = self._ways[i:]
+                break
+        return Sighting(point, self, finding)
+
+
+@remembered
+def _reduced(within: Context, statement: Statement) -> Statement:
+    worked = attempt(REDUCTION_SECONDS, worked_out, within, statement)
+    check_time()
+    reduced: Statement = worked[0] if worked else statement
+    return reduced
+
+
+@remembered
+def _examined(statement: Statement, point: Point, digits: int, work: int) -> Finding:
+    """Quadrature does not watch the clock, so it is given only the work that there is time for."""
+    allowed = min(work, max(LEAST_WORK, seconds_left() * WORK_A_SECOND))
+    finding = examine(statement, point, digits, allowed)
+    if finding.is_cut_short and allowed < work:
+        raise OutOfTime
+    return finding
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,12 +117,23 @@ class Sighting:
         return [i for i, side in enumerate(self.finding.values) if abs(side.value) == inf]
 
     @property
+    def lacks_a_value(self) -> bool:
+        return bool(self.diverging) or not self.finding.values
+
+    @property
     def is_tie(self) -> bool:
         """Whether the sides of a strict claim look equal."""
         finding = self.finding
         is_strict = getattr(finding.comparison, "operator", "") in ("<", "!=")
         looks_equal = finding.grade in (Grade.TIED, Grade.UNKNOWN) and bool(finding.values)
         return looks_equal and (is_strict or isinstance(self.part.statement, Dominates))
+
+
+def weak_form(statement: Statement) -> Statement:
+    """What a statement says at one theta."""
+    if isinstance(statement, Dominates):
+        return compare(statement.args[0], "<=", statement.args[1])
+    return statement
 
 
 def parts_of(claim: Claim, whole: Statement) -> Iterator[Part]:
@@ -73,13 +147,4 @@ def parts_of(claim: Claim, whole: Statement) -> Iterator[Part]:
     )
     taken = {symbol.name for symbol in free(whole) if not symbol.is_Dummy}
     for statement in dict.fromkeys([*st.conjuncts(claim.statement), *conditions]):
-        names = (name for i in count() if (name := f"_t{i}") not in taken)
-        opened, instances = statement, []
-        while isinstance(opened, st.ForAll | st.Increasing):
-            general: Any = opened.meaning()
-            kind = general.args[1].assumptions0
-            instances.append(Symbol(f"{next(names)}{'n' * kind.get('integer', 0)}", **kind))
-            opened = general.at(instances[-1])
-        generic = (s for s in free(opened) if isinstance(s, Generic))
-        generics = {s: Symbol(next(names), **s.assumptions0) for s in generic}
-        yield Part(statement, weak_form(substitute(opened, generics)), tuple(instances), generics)
+        yield Part(within, statement, taken)

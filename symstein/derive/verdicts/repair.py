@@ -1,177 +1,158 @@
-"""Mending a claim: a further condition under which it is proved, or the true right-hand side."""
+"""Mending a claim: a further condition under which it is proved."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
-from itertools import chain
+from itertools import chain, islice
+from math import inf
+from typing import NamedTuple
 
-from sympy import Mul, S, Symbol, count_ops
+from sympy import S
 
 from symstein.algebra import functions as fn
 from symstein.algebra import statements as st
-from symstein.algebra.binding import Binder, Scope
-from symstein.algebra.integrals import Expectation
+from symstein.algebra.binding import replace as replace_nodes
+from symstein.algebra.extended import Dominates
 from symstein.algebra.statements import Statement
-from symstein.algebra.symbols import (
-    free,
-    has_coordinate,
-    is_pointwise,
-    k,
-    p,
-    sigma,
-    theta_theta,
-    vectors_of,
-)
-from symstein.algebra.vectors import Vector
-from symstein.derive.formulas.conditions import in_reading_order, solved, without_implied
-from symstein.derive.formulas.forms import forms
-from symstein.derive.search.cases import establish
-from symstein.derive.search.notebook import check_time, maybe, notebook
-from symstein.derive.search.prover import analytic_nodes
-from symstein.derive.values.engine import worked_out
-from symstein.derive.verdicts.assumptions import is_contradictory
-from symstein.derive.verdicts.replay import weak_form
+from symstein.algebra.symbols import theta_theta, vectors_in
+from symstein.derive.formulas.conditions import Conditions, in_reading_order, without_implied
+from symstein.derive.search.notebook import check_time
+from symstein.derive.verdicts import guesses
+from symstein.derive.verdicts.parts import Sighting
+from symstein.derive.verdicts.proof import Proof
 from symstein.derive.verdicts.search import Search
-from symstein.derive.verdicts.timing import attempt
-from symstein.derive.verdicts.witnesses import typed_sides
-from symstein.kernel.context import Context, context
-from symstein.kernel.refutation import Refutation
-from symstein.kernel.theorem import Theorem, decide, without_theta
+from symstein.derive.verdicts.timing import attempt, turns
+from symstein.kernel.context import context
+from symstein.kernel.theorem import Theorem
 from symstein.language import Claim, to_text
+from symstein.numeric.oracle import Grade, examine
 
-MAX_CONDITIONS = 3
-FACTOR_SECONDS = 0.8
-SCREENED_POINTS = 4
-MAX_OPERATIONS, MAX_LENGTH = 20, 200
+MAX_CONDITIONS, MAX_BRANCHES = 3, 2
+GUESSING_SECONDS = 0.3
+# A guess is looked at before its proof is begun, since most guesses are wrong.
+SCREENED_POINTS, SCREENING_SECONDS = 3, 0.1
+# A claim that fails at so many of the first points, and holds at none, is past mending.
+HOPELESS_POINTS = 8
 
 
-def correction(refutation: Refutation) -> str | None:
-    """The true right-hand side of a refuted identity, where its left side can be worked out."""
-    claim = refutation.claim
-    identity = claim.statement
-    if not isinstance(identity, st.Comparison) or identity.operator != "=":
+class Mended(NamedTuple):
+    condition: str
+    theorem: Theorem
+
+
+def holds_if(search: Search, proof: Proof, is_corrected: bool) -> Mended | None:
+    """For a refuted claim. An identity that has been corrected seldom holds anywhere."""
+    claim, witness = search.claim, search.witness
+    assert witness is not None
+
+    def lacking() -> list[Statement]:
+        proof.run(GUESSING_SECONDS)
+        return [*proof.missing, *claim.conditions]
+
+    def signs(find: Callable[[Claim], list[Statement]]) -> list[Statement]:
+        return attempt(GUESSING_SECONDS, find, claim) or []
+
+    def bounds() -> Iterator[Statement]:
+        if not guesses.has_parameters(claim):
+            yield from guesses.usual_values(claim)
+            return
+        if witness.lacks_a_value:
+            yield from lacking()
+        yield from guesses.inside_edges(claim, witness.point)
+        yield from signs(guesses.pointwise_signs)
+        yield from guesses.higher_dimensions(claim, witness.point, [1])
+        if not is_corrected:
+            yield from lacking()
+            yield from signs(guesses.central_signs)
+            yield from guesses.higher_dimensions(claim, witness.point, [2, 3, 4])
+            yield from guesses.usual_values(claim)
+
+    if _is_hopeless(search, SCREENED_POINTS if is_corrected else HOPELESS_POINTS):
         return None
-    within = context(*claim.hypotheses)
-    value, facts = worked_out(within, identity.lhs)
-    left_over = analytic_nodes(value)
-    is_unworked = any(n.has(fn.Unknown, Expectation) or identity.lhs.has(n) for n in left_over)
-    if is_unworked or within.tidy(value - identity.rhs) == 0:
-        return None
-    left = typed_sides(claim, identity)[0]
-    for form in forms(within, within.tidy(value)):
-        if maybe(decide, within, st.eq(identity.lhs, form), *facts):
-            right = to_text(Vector(form) if has_coordinate(identity) else form, claim.law)
-            return f"{left} = {right}" if right != left and len(right) <= MAX_LENGTH else None
-    return None
+    mender = _Mender(search, [witness])
+    shapes = () if is_corrected else filter(mender.leaves_out_failures, guesses.shapes(claim))
+    return mender.first((), shapes) or mender.first((), mender.usable((), bounds()))
 
 
-def holds_if(
-    refutation: Refutation, missing: Sequence[Statement], corrected: str | None
-) -> str | None:
-    """A further condition under which a refuted claim is proved."""
-    claim, at_witness = refutation.claim, refutation.example.context()
-    guesses = chain(missing, claim.conditions, () if corrected else _guesses(refutation))
-    for guess in _usable(claim, (), guesses):
-        if not at_witness.holds(refutation.example.particular(guess)):
-            if mended := _mended(claim, (guess,)):
-                return mended[0]
-    return None
+def _is_hopeless(search: Search, points: int) -> bool:
+    if search.witness is None or search.witness.lacks_a_value:
+        return False
+    seen = chain(list(search.sightings), search.sighted(SCREENING_SECONDS, points))
+    return all(s.is_false for s in seen) and len(search.sightings) > points
 
 
-def side_conditions(claim: Claim, missing: Sequence[Statement]) -> tuple[str, Theorem] | None:
-    """Conditions that the proof needs and could not discharge, with the theorem under them."""
-    unknowns = claim.statement.has(fn.Unknown) or claim.law.is_unknown
-    granted = [st.REGULAR] if unknowns and st.REGULAR not in claim.hypotheses else []
-    attempts = (_mended(claim, (guess,)) for guess in [*granted, *_usable(claim, (), missing)])
-    return next(filter(None, attempts), None)
+def side_conditions(search: Search, proof: Proof) -> Mended | None:
+    """For an undecided claim: conditions that the proof needs and could not discharge."""
+    claim, mender = search.claim, _Mender(search, [])
+    has_unknowns = claim.statement.has(fn.Unknown) or claim.law.is_unknown
+    granted = [st.REGULAR] if has_unknowns and st.REGULAR not in claim.hypotheses else []
+    return mender.first((), granted) or mender.first((), mender.usable((), proof.missing))
 
 
-def _mended(claim: Claim, added: tuple[Statement, ...]) -> tuple[str, Theorem] | None:
-    check_time()
-    narrower = replace(claim, hypotheses=(*claim.hypotheses, *added))
-    within, search = context(*narrower.hypotheses), Search(narrower)
-    looks_false = search.screen(SCREENED_POINTS)
-    if not search.sightings or (looks_false and not _may_grow(added, search)):
-        return None
-    with notebook() as notes:
-        notes.missing.clear()
-        if theorem := maybe(establish, within, st.all_of(claim.statement, *claim.conditions)):
-            essential = in_reading_order(without_implied(context(*claim.hypotheses), added))
-            return ", ".join(map(_written, essential)), theorem
-        further = list(_usable(claim, added, list(notes.missing)))
-    if len(added) == MAX_CONDITIONS:
-        return None
-    return next(filter(None, (_mended(claim, (*added, more)) for more in further[:2])), None)
+class _Mender:
+    """`failures` are the places where the claim was seen to fail, which a guess must leave out."""
+
+    def __init__(self, search: Search, failures: list[Sighting]) -> None:
+        self.search, self.claim, self.failures = search, search.claim, failures
+        self._tried: set[frozenset[Statement]] = set()
+
+    def leaves_out_failures(self, *conditions: Statement) -> bool:
+        whole = st.All(*conditions)
+        return all(examine(whole, s.point).grade < Grade.TIED for s in self.failures)
+
+    def usable(self, added: Conditions, found: Iterable[Statement]) -> Iterator[Statement]:
+        within = context(*self.claim.hypotheses, *added)
+        for relation in guesses.plain_relations(self.claim, found):
+            if self.leaves_out_failures(*added, relation):
+                yield from filter(None, [guesses.as_bound(within, relation)])
+
+    def first(self, added: Conditions, options: Iterable[Statement]) -> Mended | None:
+        return next(filter(None, (self._under((*added, option)) for option in options)), None)
+
+    def _under(self, added: Conditions) -> Mended | None:
+        check_time()
+        if frozenset(added) in self._tried:
+            return None
+        self._tried.add(frozenset(added))
+        screen, proof = self.search.narrowed(*added), Proof(_assuming(self.claim, added))
+        if self._fails(screen, added, SCREENING_SECONDS, SCREENED_POINTS):
+            return None
+        if screen.is_exhausted and not screen.sightings:
+            return None
+        for proving, searching in turns(inf):
+            if theorem := proof.run(proving):
+                essential = without_implied(context(*self.claim.hypotheses), added)
+                return Mended(", ".join(map(_written, in_reading_order(essential))), theorem)
+            if proof.obstacle:
+                break
+            if self._fails(screen, added, searching):
+                return None
+        further = self.usable(added, proof.missing if len(added) < MAX_CONDITIONS else ())
+        return self.first(added, islice(further, MAX_BRANCHES))
+
+    def _fails(
+        self, screen: Search, added: Conditions, seconds: float, points: float = inf
+    ) -> bool:
+        """One condition for a value to exist is seldom the last: p != 2 is followed by p > 2."""
+        for sighting in screen.sighted(seconds, points):
+            may_grow = getattr(added[-1], "operator", "") == "!=" or not sighting.finding.values
+            if sighting.is_false and not may_grow:
+                self.failures += [] if sighting.lacks_a_value else [sighting]
+                return True
+            if len(screen.sightings) <= SCREENED_POINTS and screen.is_true_tie(sighting):
+                return True
+        return False
+
+
+def _assuming(claim: Claim, added: Conditions) -> Claim:
+    """A rule that dominates must win at some theta that the new conditions allow."""
+    on_theta = [condition for condition in added if "theta" in vectors_in(condition)]
+    narrower = {
+        node: Dominates(*node.args[:2], st.all_of(node.args[2], *on_theta))
+        for node in claim.statement.atoms(Dominates)
+    }
+    statement = replace_nodes(claim.statement, narrower)
+    return replace(claim, statement=statement, hypotheses=(*claim.hypotheses, *added))
 
 
 def _written(condition: Statement) -> str:
     return "theta = 0" if condition == st.eq(theta_theta, S.Zero) else to_text(condition)
-
-
-def _may_grow(added: tuple[Statement, ...], search: Search) -> bool:
-    """One condition for a value to exist is seldom the last: p != 2 is followed by p > 2."""
-    return getattr(added[-1], "operator", "") == "!=" or not search.sightings[-1].finding.values
-
-
-def _usable(
-    claim: Claim, added: Sequence[Statement], conditions: Iterable[Statement]
-) -> Iterator[Statement]:
-    """Short conditions on the parameters that are new, can be met, and do not beg the question."""
-    within = context(*claim.hypotheses, *added)
-    known = free(st.All(claim.statement, *claim.hypotheses))
-    plain = (c.args[0] if isinstance(c, st.Proviso) else c for c in conditions)
-    relations = (
-        solved(within, _without_known_factors(within, part))
-        for part in chain.from_iterable(map(st.conjuncts, plain))
-        if isinstance(part, st.Relation) and free(part) and free(part) <= known
-        if not (is_pointwise(part) or part.has(Binder, Scope, fn.Unknown))
-        if part not in st.conjuncts(claim.statement)
-        if count_ops(part.rhs - part.lhs) <= MAX_OPERATIONS
-    )
-    seen: set[Statement] = set()
-    for relation in (r for r in relations if r not in seen and isinstance(r, st.Relation)):
-        seen.add(relation)
-        is_degenerate = relation.operator == "=" and relation.lhs not in (sigma, theta_theta)
-        if not (is_degenerate or within.holds(relation)):
-            narrower = within.assuming(relation)
-            is_edge = relation.operator == "<=" and narrower.holds(st.eq(*relation.args[1:]))
-            if not (is_edge or is_contradictory(narrower)):
-                yield relation
-
-
-def _without_known_factors(within: Context, relation: st.Relation) -> st.Relation:
-    gap = S.One
-    for factor in Mul.make_args(within.tidy(relation.rhs - relation.lhs)):
-        gap *= next((sign for sign in (1, -1) if within.holds(st.gt(sign * factor, 0))), factor)
-    return relation if relation.operator == "=" else st.Relation(relation.operator, 0, gap)
-
-
-def _signs_of_factors(claim: Claim) -> list[Statement]:
-    """An inequality at theta = 0 often comes down to the sign of one factor."""
-    inequality = weak_form(claim.statement)
-    if getattr(inequality, "operator", "=") in ("=", "!=") or inequality.has(
-        fn.Unknown, S.Infinity
-    ):
-        return []
-    centred = without_theta(context(*claim.hypotheses)).assuming(st.eq(theta_theta, S.Zero))
-    gap = centred.tidy(worked_out(centred, inequality.args[2] - inequality.args[1])[0])
-    factors = (factor.as_base_exp()[0] for factor in Mul.make_args(gap))
-    return [order(factor, 0) for factor in factors for order in (st.ge, st.le, st.gt, st.lt)]
-
-
-def _guesses(refutation: Refutation) -> Iterator[Statement]:
-    """Leave out the edge or the dimension at which the witness lies; or fix the scale or theta."""
-    claim, example = refutation.claim, refutation.example
-    at_witness, symbols = example.context(), free(claim.statement)
-    dimensions = [n for n in (p, k) if n in symbols]
-    for bound in context(*claim.hypotheses).hypotheses:
-        if isinstance(bound, st.Relation) and bound.operator == "<=" and not is_pointwise(bound):
-            if at_witness.holds(example.particular(st.eq(bound.lhs, bound.rhs))):
-                if not free(bound) <= {p, k}:
-                    yield st.lt(bound.lhs, bound.rhs)
-    yield from attempt(FACTOR_SECONDS, _signs_of_factors, claim) or ()
-    for step in range(4):
-        yield from (st.ge(n, example.scalars[n] + step + 1) for n in dimensions)
-    reals: list[Symbol] = [s for s in symbols if not (vectors_of(s) or s.is_integer)]
-    for symbol in sorted(reals, key=str):
-        yield from (st.ge(symbol, 0), st.gt(symbol, 0), st.ge(symbol, 1), st.le(symbol, 1))
-    yield from (st.eq(s, value) for s, value in ((sigma, 1), (theta_theta, 0)) if s in symbols)

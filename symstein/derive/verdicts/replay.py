@@ -21,6 +21,7 @@ from symstein.derive.search.prover import ANALYTIC, analytic_nodes, found, prove
 from symstein.derive.values.engine import result, value_of, worked_out
 from symstein.derive.values.expectations import to_chi_squared
 from symstein.derive.values.finiteness import sizes
+from symstein.derive.verdicts.parts import weak_form
 from symstein.derive.verdicts.timing import attempt
 from symstein.errors import Stuck
 from symstein.kernel.context import Context, context
@@ -169,12 +170,6 @@ def by_numbers(within: Context, goal: Statement) -> Theorem:
         return next(filter(None, attempts), None)
 
     return first(enclosed, partial(prove, within, goal))
-
-
-def weak_form(failing: Statement) -> Statement:
-    if isinstance(failing, Dominates):
-        return compare(failing.args[0], "<=", failing.args[1])
-    return failing
 
 
 def _comparisons(statement: Statement) -> list[st.Comparison]:

@@ -6,7 +6,6 @@ from functools import partial
 from itertools import islice, takewhile
 from math import inf
 from operator import ne
-from random import Random
 from time import thread_time
 from typing import Any
 
@@ -15,33 +14,20 @@ from sympy import Basic, Expr, Rational, S
 from symstein.algebra import statements as st
 from symstein.algebra.extended import Dominates
 from symstein.algebra.statements import Statement
-from symstein.algebra.symbols import (
-    free,
-    has_coordinate,
-    has_data,
-    k,
-    p,
-    vectors_in,
-    vectors_of,
-)
+from symstein.algebra.symbols import free, has_coordinate, has_data, k, p, vectors_in, vectors_of
 from symstein.derive.search.notebook import OutOfTime, check_time, first, maybe
-from symstein.derive.values.engine import worked_out
 from symstein.derive.verdicts.descent import descents
 from symstein.derive.verdicts.families import ROUND_NUMBERS
 from symstein.derive.verdicts.grid import Grid
 from symstein.derive.verdicts.parts import Part, Sighting, parts_of
 from symstein.derive.verdicts.replay import Inadmissible, replay
-from symstein.derive.verdicts.solver import violation
-from symstein.derive.verdicts.timing import attempt, work_limit
-from symstein.kernel.context import context
+from symstein.derive.verdicts.timing import work_limit
 from symstein.kernel.examples import Example
 from symstein.kernel.refutation import Refutation
 from symstein.language import Claim
-from symstein.numeric.oracle import Finding, Grade, Point, examine
+from symstein.numeric.oracle import Grade, Point
 
-DIGITS, FEW_DIGITS = 8, 4
-WORK, MAX_WORK = 40_000, 160_000
-REPLAY_SECONDS, SLOW_LOOK = 2.0, 0.15
+REPLAY_SECONDS = 2.0
 # How many points are replayed although quadrature sees no failure there.
 MAX_HUNCHES, MAX_TIES = 3, 4
 MAX_MODELS, MODEL_POINTS = 4, 6
@@ -51,7 +37,7 @@ class Search:
     """One search, which can be taken up again where its time ran out.
 
     `wanted` are relations that the witness is asked to meet, and `chosen` values for some names.
-    A witness that `is_typed` is kept as it is, and may have a singular field.
+    A witness that `is_typed` is kept as it is, may have a singular field, and has no time limit.
     """
 
     def __init__(
@@ -61,22 +47,29 @@ class Search:
         chosen: Mapping[str, Any] | None = None,
         also: Sequence[Basic] = (),
         is_typed: bool = False,
+        parts: Sequence[Part] = (),
     ) -> None:
         self.claim, self.is_typed = claim, is_typed
         self.whole = st.All(claim.statement, *claim.conditions, *claim.hypotheses, *wanted, *also)
-        self.parts = list(parts_of(claim, self.whole))
+        self.parts = parts or list(parts_of(claim, self.whole))
         hypotheses = (*claim.hypotheses, *(w for w in wanted if not has_data(w)))
         about = (*(part.opened for part in self.parts), *also)
         places = [w for w in wanted if has_data(w)]
-        self.grid = Grid(st.conjuncts(st.All(*hypotheses)), about, Random(0), chosen or {}, places)
+        self.grid = Grid(hypotheses, about, chosen or {}, places)
         self.sightings: list[Sighting] = []
+        # The sighting whose replay succeeded.
+        self.witness: Sighting | None = None
         self.is_exhausted = self.has_descended = False
-        self._forms: dict[Statement, Statement] = {}
         self._points = self._every_point()
+        self._waiting: list[tuple[Part, Point]] = []
         self._replayed: set[Sighting] = set()
         self._dismissed: set[Sighting] = set()
         self._unfinished: list[Sighting] = []
-        self.digits, self._ties, self._work = DIGITS, 0, WORK
+        self._ties = 0
+
+    def narrowed(self, *wanted: Statement, chosen: Mapping[str, Any] | None = None) -> "Search":
+        """A new search among some of the points, which knows how the parts are best looked at."""
+        return Search(self.claim, wanted, chosen, parts=self.parts)
 
     @property
     def suspect(self) -> Sighting | None:
@@ -85,17 +78,61 @@ class Search:
 
     def run(self, seconds: float, points: float = inf) -> Refutation | None:
         """Look at more points for so long. A replay that has begun may go on for longer."""
-        for sighting in self._unfinished[:1]:
+        for sighting in self._unfinished[:1] if seconds > REPLAY_SECONDS / 4 else ():
             self._unfinished.clear()
             if refutation := self._try(sighting, seconds):
                 return refutation
-        return self._follow(self._sighted(points, thread_time() + seconds))
+        return self._follow(self.sighted(seconds, points))
+
+    def sighted(self, seconds: float, points: float = inf) -> Iterator[Sighting]:
+        """What is seen at the next points. A look that there is no time for is left waiting."""
+        deadline = thread_time() + seconds
+        while self._waiting or (points > 0 and thread_time() < deadline and not self.is_exhausted):
+            check_time()
+            if not self._waiting:
+                point = next(self._points, False)
+                if point is False:
+                    return
+                if isinstance(point, Point):
+                    points -= 1
+                    self._waiting += ((part, point) for part in reversed(self.parts))
+                continue
+            part, point = self._waiting.pop()
+            try:
+                with work_limit(max(deadline - thread_time(), seconds / 2)):
+                    self.sightings.append(part.look(point))
+            except OutOfTime:
+                self._waiting.append((part, point))
+                return
+            yield self.sightings[-1]
 
     def descend(self) -> Refutation | None:
         """Look between the points of the grid, where an inequality is narrowest."""
-        refutation = self._follow(self._noted(descents(self.sightings, self.grid, self._look)))
+        refutation = self._follow(self._noted(descents(self.sightings, self.grid)))
         self.has_descended = True
         return refutation
+
+    def follow_hunches(self, missing: Sequence[Statement] = ()) -> Refutation | None:
+        """Try where z3 makes the claim, or a condition that its proof lacked, fail; and then
+        where the sides are too close for quadrature to tell them apart."""
+        from symstein.derive.verdicts.solver import violation
+
+        failing = dict.fromkeys([*(part.opened for part in self.parts), *missing])
+        models = (maybe(violation, self.claim.hypotheses, condition) for condition in failing)
+        for values in islice(filter(None, models), 0 if self.is_typed else MAX_MODELS):
+            guided = self.narrowed(chosen=values)
+            if refutation := guided.run(REPLAY_SECONDS, MODEL_POINTS):
+                self.witness = guided.witness
+                return refutation
+            self.sightings += filter(None, [guided.suspect])
+        unclear = (s for s in self.sightings if Grade.FALSE < s.finding.grade < Grade.TRUE)
+        ranked = sorted(islice(unclear, 4 * MAX_HUNCHES), key=lambda s: s.finding.grade)
+        return next(filter(None, map(self._try, ranked[:MAX_HUNCHES])), None)
+
+    def _every_point(self) -> Iterator[Point | None]:
+        yield from self.grid.points()
+        # Not reached if a fault cuts the grid short.
+        self.is_exhausted = True
 
     def _noted(self, sightings: Iterable[Sighting]) -> Iterator[Sighting]:
         for sighting in sightings:
@@ -115,71 +152,6 @@ class Search:
                 return refutation
         return None
 
-    def screen(self, points: int) -> bool:
-        """Whether the claim looks false at one of the first points."""
-        first = self._sighted(points)
-        return any(s.is_false or s.is_tie for s in first)
-
-    def has_point(self) -> bool:
-        for point in self._points:
-            if point is not None:
-                return True
-            check_time()
-        return False
-
-    def follow_hunches(self, missing: Sequence[Statement] = ()) -> Refutation | None:
-        """Try where z3 makes the claim, or a condition that its proof lacked, fail; and then
-        where the sides are too close for quadrature to tell them apart."""
-        failing = dict.fromkeys([*(part.opened for part in self.parts), *missing])
-        models = (maybe(violation, self.claim.hypotheses, condition) for condition in failing)
-        for values in islice(filter(None, models), 0 if self.is_typed else MAX_MODELS):
-            guided = Search(self.claim, chosen=values)
-            if refutation := guided.run(REPLAY_SECONDS, MODEL_POINTS):
-                return refutation
-            self.sightings += filter(None, [guided.suspect])
-        unclear = (s for s in self.sightings if Grade.FALSE < s.finding.grade < Grade.TRUE)
-        ranked = sorted(islice(unclear, 4 * MAX_HUNCHES), key=lambda s: s.finding.grade)
-        return next(filter(None, map(self._try, ranked[:MAX_HUNCHES])), None)
-
-    def _every_point(self) -> Iterator[Point | None]:
-        yield from self.grid.points()
-        # Not reached if a fault cuts the grid short.
-        self.is_exhausted = True
-
-    def _sighted(self, points: float, deadline: float = inf) -> Iterator[Sighting]:
-        while points > 0 and thread_time() < deadline:
-            check_time()
-            point = next(self._points, False)
-            if point is False:
-                return
-            if isinstance(point, Point):
-                points -= 1
-                yield from self._noted(self._look(point, part) for part in self.parts)
-
-    def _look(self, point: Point, part: Part) -> Sighting:
-        finding, spent = self._examine(self._forms.get(part.opened, part.opened), point)
-        if spent > SLOW_LOOK and part.opened not in self._forms:
-            finding = self._economise(part, point, finding, spent)
-        if finding.grade == Grade.UNKNOWN and not finding.values:
-            self._work = min(2 * self._work, MAX_WORK)
-        return Sighting(point, part, finding)
-
-    def _examine(self, statement: Statement, point: Point) -> tuple[Finding, float]:
-        start = thread_time()
-        return examine(statement, point, self.digits, self._work), thread_time() - start
-
-    def _economise(self, part: Part, point: Point, finding: Finding, spent: float) -> Finding:
-        """Go on with the integrals that the claim's own reduce to, or else with fewer digits."""
-        self._forms[part.opened] = part.opened
-        within = context(*self.claim.hypotheses)
-        if reduced := attempt(REPLAY_SECONDS / 2, worked_out, within, part.opened):
-            other, other_spent = self._examine(reduced[0], point)
-            if other.values and other_spent < spent:
-                self._forms[part.opened], finding, spent = reduced[0], other, other_spent
-        if spent > SLOW_LOOK:
-            self.digits = FEW_DIGITS
-        return finding if finding.values else self._examine(self._forms[part.opened], point)[0]
-
     def _simplified(self, sighting: Sighting) -> Sighting:
         """The same failure at rounder numbers, if there is one."""
         for name in sighting.point.scalars:
@@ -188,7 +160,7 @@ class Search:
             moved = (sighting.point.with_scalar(name, number) for number in rounder)
             admitted = (point for point in moved if self.grid.admits(point, name))
             for point in islice(admitted, 0 if value.is_Integer and abs(value) < 4 else 3):
-                other = self._look(point, sighting.part)
+                other = sighting.part.look(point)
                 if other.is_false and (other.finding.values or not sighting.finding.values):
                     sighting = other
                     break
@@ -199,31 +171,34 @@ class Search:
         typed = self.is_typed and isinstance(sighting.part.statement, Dominates)
         return sighting.is_tie or (typed and not sighting.is_false)
 
+    def is_true_tie(self, sighting: Sighting) -> bool:
+        """Two risks that meet at one theta need not be the same."""
+        if not self._may_tie(sighting):
+            return False
+        if self.is_typed or not isinstance(sighting.part.statement, Dominates):
+            return True
+        other = sighting.point.with_vector("theta", (Rational(3, 2),))
+        is_admitted = self.grid.admits(other, "theta")
+        return not is_admitted or sighting.part.look(other).finding.grade != Grade.TRUE
+
     def _try_tie(self, sighting: Sighting) -> Refutation | None:
         """Equal sides refute a strict claim; but they also look equal far out in a tail."""
-        if self._may_tie(sighting) and self._ties < MAX_TIES and not self._wins_nearby(sighting):
+        if self._ties < MAX_TIES and self.is_true_tie(sighting):
             self._ties += 1
             return self._try(sighting)
         return None
-
-    def _wins_nearby(self, sighting: Sighting) -> bool:
-        """Two risks that meet at one theta need not be the same."""
-        if self.is_typed or not isinstance(sighting.part.statement, Dominates):
-            return False
-        other = sighting.point.with_vector("theta", (Rational(3, 2),))
-        is_admitted = self.grid.admits(other, "theta")
-        return is_admitted and self._look(other, sighting.part).finding.grade == Grade.TRUE
 
     def _try(self, sighting: Sighting, seconds: float = REPLAY_SECONDS) -> Refutation | None:
         if sighting in self._replayed:
             return None
         try:
-            with work_limit(max(seconds, REPLAY_SECONDS)):
+            with work_limit(inf if self.is_typed else max(seconds, REPLAY_SECONDS)):
                 refutation = maybe(self._replay, sighting)
         except OutOfTime:
             self._unfinished += [sighting] if sighting.is_false else []
             return None
         self._replayed.add(sighting)
+        self.witness = sighting if refutation else None
         return refutation
 
     def _replay(self, sighting: Sighting) -> Refutation:

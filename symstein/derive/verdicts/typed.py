@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from contextlib import suppress
 from typing import Any
 
 from sympy import Basic, S
@@ -12,9 +11,7 @@ from symstein.algebra import statements as st
 from symstein.algebra.symbols import free, real
 from symstein.algebra.unknowns import Function
 from symstein.algebra.vectors import Vector
-from symstein.derive.search.notebook import OutOfTime
 from symstein.derive.verdicts.search import Search
-from symstein.derive.verdicts.timing import work_limit
 from symstein.derive.verdicts.witnesses import describe
 from symstein.errors import InputError, Stuck
 from symstein.kernel.refutation import Refutation
@@ -66,9 +63,8 @@ def refutation_at(reader: Reader, statement: Parsed, witness: str) -> Refutation
         else:
             wanted += st.conjuncts(reader.statement(item).value)
     search = Search(claim, wanted, chosen, also, is_typed=True)
-    with suppress(OutOfTime), work_limit(SECONDS):
-        if refutation := search.run(SECONDS) or search.follow_hunches():
-            return refutation
+    if refutation := search.run(SECONDS) or search.follow_hunches():
+        return refutation
     if not search.sightings:
         raise Stuck(f"no point with {witness} meets the hypotheses")
     raise Stuck(f"the statement is not shown to fail at {witness}")

@@ -1,6 +1,5 @@
 """A refutation, written so that a person can check it."""
 
-import re
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from functools import lru_cache
@@ -29,11 +28,16 @@ from symstein.derive.search.notebook import maybe
 from symstein.derive.search.prover import ANALYTIC, analytic_nodes
 from symstein.derive.values.finiteness import sizes
 from symstein.derive.verdicts.replay import with_values
+from symstein.derive.verdicts.wording import (
+    bound_names,
+    innermost,
+    is_typed_backward,
+    sides_of,
+    typed_sides,
+)
 from symstein.kernel.examples import Example
 from symstein.kernel.refutation import Refutation, instance_of
 from symstein.language import Claim, to_text
-from symstein.language.syntax.brackets import outermost
-from symstein.language.syntax.scanner import scan
 from symstein.results import Witness
 
 DIGITS = 6
@@ -53,7 +57,7 @@ def outline(refutation: Refutation) -> Witness:
     if _is_tie(refutation):
         values = [pair for pair in values if pair[0] != "theta"]
     for word, value in zip(
-        _bound_names(refutation.claim, failure.part), failure.instances, strict=True
+        bound_names(refutation.claim, failure.part), failure.instances, strict=True
     ):
         values.append((word, to_text(value)))
     return Witness(tuple(values), "the claim fails")
@@ -71,36 +75,15 @@ def describe(refutation: Refutation) -> Witness:
             else "no theta gives the first rule the smaller risk"
         )
     elif failure.part in claim.conditions:
-        needed = to_text(_innermost(failure.part), claim.law)
+        needed = to_text(innermost(failure.part), claim.law)
         finding = f"the formula has no value, as it needs {needed}"
     else:
-        finding, sides = _compared(refutation, _innermost(failing))
+        finding, sides = _compared(refutation, innermost(failing))
     if has_data(failing):
         finding += ", there and nearby"
     if refutation.singular:
         finding += f" ({' and '.join(refutation.singular)} is singular, not smooth)"
     return Witness(outline(refutation).values, finding, sides)
-
-
-def typed_sides(claim: Claim, part: Statement) -> list[str]:
-    """The two sides of a part of a claim; as they were typed, if the claim is one chain."""
-    text, parts = claim.reading.text, st.conjuncts(claim.statement)
-    tokens = [token for _, token in outermost(scan(text))]
-    links = [token for token in tokens if token.kind == "RELATION"]
-    is_chain = not any(token.kind in ("AND", "OR", "FORALL") for token in tokens)
-    if is_chain and len(links) == len(parts) and part in parts:
-        starts = [0, *(link.position + len(link.text) for link in links)]
-        ends = [*(link.position for link in links), len(text)]
-        i = parts.index(part)
-        typed = [text[starts[j] : ends[j]].strip() for j in (i, i + 1)]
-        return typed[::-1] if ">" in links[i].text else typed
-    for word in _bound_names(claim, part):
-        part = part.meaning().at(real(word))
-    return [to_text(side, claim.law) for side in _sides(_innermost(part))]
-
-
-def _sides(statement: st.Comparison | Dominates) -> tuple[Expr, ...]:
-    return tuple(statement.args[:2] if isinstance(statement, Dominates) else statement.args[1:])
 
 
 def _is_tie(refutation: Refutation) -> bool:
@@ -112,21 +95,6 @@ def _has_equal_risks(refutation: Refutation) -> bool:
     while not isinstance(theorem.conclusion, st.Comparison):
         theorem = theorem.premises[0]
     return theorem.conclusion.operator == "="
-
-
-def _bound_names(claim: Claim, part: Statement) -> list[str]:
-    """Names for the variables of the leading "for all": the typed ones, where they can be found."""
-    count = 0
-    while isinstance(part, st.ForAll | st.Increasing):
-        part, count = part.meaning().args[0], count + 1
-    typed = re.findall(r"for all [^,]*?([A-Za-z]\w*)", claim.reading.text)
-    return typed[::-1] if len(set(typed)) == count else [f"t_{i + 1}" for i in range(count)]
-
-
-def _innermost(statement: Statement) -> Statement:
-    while isinstance(statement, st.Implies):
-        statement = statement.args[1]
-    return statement
 
 
 def values_of(claim: Claim, example: Example, part: Statement) -> Iterator[tuple[str, str]]:
@@ -172,11 +140,13 @@ def _compared(
     claim, example = refutation.claim, refutation.example
     if not isinstance(failing, st.Comparison | Dominates):
         return f"it is not so that {to_text(failing, claim.law)}", ()
-    numbers = [_number(refutation, side) for side in _sides(failing)]
+    numbers = [_number(refutation, side) for side in sides_of(failing)]
     words = [number if isinstance(number, str) else _written(number) for number in numbers]
     named = zip(typed_sides(claim, refutation.failure.part), words, strict=True)
-    suffix = " in coordinate i" if has_coordinate(st.All(*_sides(failing))) else ""
+    suffix = " in coordinate i" if has_coordinate(st.All(*sides_of(failing))) else ""
     sides = [(n + suffix, w) for n, w in named if w and n not in w.split(" = ")]
+    if is_typed_backward(claim, refutation.failure.part):
+        sides.reverse()
     operator = getattr(failing, "operator", "<=")
     if "undefined" in words:
         return "a side has no value", tuple(sides)
@@ -186,9 +156,13 @@ def _compared(
         if gap == 0:
             return "the two sides are equal", tuple(sides)
         if _is_close(left, right):
-            sides.append(("their difference", _written(gap)))
-    if operator == "<=" and all(isinstance(side, Risk) for side in _sides(failing)):
-        return "the first risk is the larger", tuple(sides)
+            gap = -gap if is_typed_backward(claim, refutation.failure.part) else gap
+            if not (difference := _written(gap)):
+                return _FINDINGS[operator], tuple(sides)
+            sides.append(("their difference", difference))
+    if operator == "<=" and all(isinstance(side, Risk) for side in sides_of(failing)):
+        which = "second" if is_typed_backward(claim, refutation.failure.part) else "first"
+        return f"the {which} risk is the larger", tuple(sides)
     return _FINDINGS[operator], tuple(sides)
 
 

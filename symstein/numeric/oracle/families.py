@@ -10,8 +10,13 @@ from symstein.algebra.symbols import inner, x_i, xx
 from symstein.algebra.unknowns import Function
 from symstein.models import laws
 
+
+def numbers(text: str) -> list[Expr]:
+    return [Rational(word) for word in text.split()]
+
+
 # Typical sizes of a coordinate of x or u.
-DATA_SCALES = tuple(map(Rational, (1, "1/3", 3, "1/30", 10, "2/3", 2, 100)))
+DATA_SCALES = numbers("1 1/3 3 1/30 10 2/3 2 100")
 
 _t = Symbol("t", real=True)
 _v = Symbol("v", positive=True)

@@ -207,7 +207,14 @@ def _in_coordinates(problem: Problem) -> Problem:
     while problem.roughness() and problem.dimension > 1:
         rough = [f for f in problem.forms if any(f in free(arg) for arg in problem.rough())]
         problem = min(map(problem.set_aside, sorted(rough, key=str)), key=Problem.roughness)
-    return problem
+    return replace(problem, body=_gathered(problem.body)) if problem.sides else problem
+
+
+def _gathered(body: Expr) -> Expr:
+    """Terms in a side may cancel, and with them a pole that no quadrature could pass."""
+    terms = split(body, lambda e: xx in free(e))
+    plain = {part: expand(c) for part, c in terms.items() if c.is_polynomial(*c.free_symbols)}
+    return Add(*(part * c for part, c in (terms | plain).items()))
 
 
 def angular_moments(problem: Problem, vectors: list[Direction], d: Expr) -> Polynomial:

@@ -47,6 +47,8 @@ class Finding:
     comparison: st.Statement | None = None
     values: tuple[Estimate, ...] = ()
     reason: str = ""
+    # Whether more work might have given a better grade.
+    is_cut_short: bool = False
 
     @property
     def holds(self) -> bool | None:
@@ -66,7 +68,9 @@ def examine(statement: st.Statement, point: Point, digits: int = 10, work: float
         statement = point.concrete(statement)
     except Stuck as stuck:
         return Finding(Grade.UNKNOWN, reason=str(stuck))
-    return _Judge(digits, Budget(work)).almost_everywhere(statement, point)
+    budget = Budget(work)
+    finding = _Judge(digits, budget).almost_everywhere(statement, point)
+    return replace(finding, is_cut_short=finding.grade == Grade.UNKNOWN and budget.left < 0)
 
 
 def _weakest(findings: Iterable[Finding], ceiling: Grade = Grade.TRUE) -> Finding:

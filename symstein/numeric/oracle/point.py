@@ -49,6 +49,11 @@ class Point:
             if len(vector) > (self.k if name == "u" else self.p):
                 raise InputError(f"{name} has more coordinates than its dimension")
 
+    def __hash__(self) -> int:
+        vectors = frozenset((name, *vector) for name, vector in self.vectors.items())
+        named = (frozenset(values.items()) for values in (self.scalars, self.functions, self.laws))
+        return hash((self.p, self.k, self.index, vectors, *named))
+
     @classmethod
     def at_norm(cls, theta_norm: Number, p: int, k: int = 1, **scalars: Number) -> "Point":
         """The point with theta on the first axis."""
