@@ -5,12 +5,13 @@ from functools import lru_cache
 from itertools import chain
 from typing import Any, Self
 
-from sympy import Basic, Dummy, Expr, Symbol
+from sympy import Add, Basic, Dummy, Expr, Mul, S, Symbol, exp, log
 
 from symstein.algebra.functions import Node, as_term
 from symstein.algebra.symbols import free, free_in
 from symstein.errors import Stuck
 
+MAX_BITS = 10**6
 Kind = Mapping[str, bool]
 REAL: Kind = {"real": True}
 POSITIVE: Kind = {"positive": True}
@@ -84,9 +85,23 @@ def _substituted(term: Basic, pairs: frozenset[tuple[Symbol, Basic]]) -> Any:
         inside = {s: v for s, v in values.items() if s in free(first[0]) and not term.binds(s)}
         if any(map(term.binds, free_in(inside.values()))):
             raise Stuck("a substitution would capture a bound variable")
-    return term.func(
-        *(substitute(arg, inside) for arg in first), *(substitute(arg, values) for arg in rest)
-    )
+    args = *(substitute(arg, inside) for arg in first), *(substitute(arg, values) for arg in rest)
+    if term.is_Pow or isinstance(term, exp):
+        _check_power(*(args if term.is_Pow else (S.Exp1, *args)))
+    return term.func(*args)
+
+
+def _check_power(base: Expr, exponent: Expr) -> None:
+    """SymPy multiplies out 9^(9^9), and exp(9^9*log(9)), in a call that nothing can interrupt."""
+    if exponent.is_Rational and abs(exponent.p) > exponent.q:
+        numbers = [factor.as_base_exp()[0] for factor in Mul.make_args(base)]
+        bits = sum((abs(n.p) * n.q).bit_length() - 1 for n in numbers if n.is_Rational)
+        if bits * abs(exponent.p) > MAX_BITS * exponent.q:
+            raise Stuck("a number is too large to write out")
+    elif base == S.Exp1 and exponent.has(log):
+        for multiple, rest in (term.as_coeff_Mul() for term in Add.make_args(exponent)):
+            if isinstance(rest, log):
+                _check_power(rest.args[0], multiple)
 
 
 def rewrite(term: Basic, rule: Callable[[Any], Basic | None]) -> Any:

@@ -20,7 +20,7 @@ from symstein.algebra.statements import (
 from symstein.algebra.symbols import Coordinate, Inner, free, has_coordinate, is_data, p
 from symstein.algebra.vectors import Vector, total
 from symstein.errors import Stuck
-from symstein.language.meaning.arithmetic import check_size, is_unreal
+from symstein.language.meaning.arithmetic import is_unreal
 from symstein.language.meaning.conditions import (
     almost_everywhere,
     as_proviso,
@@ -31,6 +31,7 @@ from symstein.language.meaning.conditions import (
     limiting_nodes,
 )
 from symstein.language.meaning.elaborator import Builtin, Elaborator
+from symstein.language.meaning.limits import check_differentiable, check_signed, check_size
 from symstein.language.meaning.values import (
     Value,
     as_scalar,
@@ -47,7 +48,10 @@ MAX_ORDER = 10
 
 
 def _ends(reader: Elaborator, trees: tuple[Tree, ...]) -> list[Expr]:
-    return [whole_scalar(reader.extended(tree), tree) for tree in trees]
+    ends = [whole_scalar(reader.extended(tree), tree) for tree in trees]
+    for end, tree in zip(ends, trees, strict=True):
+        check_signed(end, tree.position)
+    return ends
 
 
 def _interval(lo: Expr, point: Expr, hi: Expr) -> Statement:
@@ -123,6 +127,7 @@ def _limit(reader: Elaborator, tree: Tree) -> Value:
 def _slope(body: Expr, variable: Symbol, order: int, position: int) -> tuple[Expr, list[Statement]]:
     provisos: list[Statement] = []
     for _ in range(order):
+        check_differentiable(body, position)
         if isinstance(variable, Coordinate):
             slope = partial(body, variable.vector)
         else:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from functools import lru_cache
 
-from sympy import Add, Basic, Expr, Mul, Pow, S, Symbol, exp, preorder_traversal
+from sympy import Add, Basic, Expr, Mul, S, Symbol, exp, preorder_traversal
 
 from symstein.algebra.binding import outer_nodes, substitute
 from symstein.algebra.domains import domain, partial_nodes
@@ -29,8 +29,9 @@ from symstein.algebra.statements import (
     ne,
 )
 from symstein.algebra.symbols import Generic, free, has_data, xx
+from symstein.language.meaning.limits import degrees
 
-MAX_DEGREE = 20
+_EVIDENT_DEGREE = 20
 # SymPy takes |x|^2 for positive, so a condition that fails at x = 0 would vanish without this one.
 OFF_ORIGIN = ne(xx, 0)
 _HOLDS = {"=": "is_zero", "!=": "is_nonzero", "<": "is_positive", "<=": "is_nonnegative"}
@@ -53,9 +54,7 @@ def evident(statement: Statement) -> Statement:
             if factors != [statement.lhs]:
                 return all_of(*(evident(ne(factor, 0)) for factor in factors))
         gap = statement.rhs - statement.lhs
-        if gap.has(Add) and any(
-            n.exp.is_Integer and abs(n.exp) > MAX_DEGREE for n in gap.atoms(Pow)
-        ):
+        if any(max(degrees(part)) > _EVIDENT_DEGREE for part in gap.atoms(Add)):
             # SymPy would isolate the roots of a large polynomial.
             return statement
         if getattr(gap, _HOLDS[statement.operator]):

@@ -13,8 +13,8 @@ from symstein.algebra.statements import Statement
 from symstein.algebra.symbols import has_data
 from symstein.algebra.vectors import Vector
 from symstein.errors import InputError, Stuck
-from symstein.language.meaning import arithmetic
 from symstein.language.meaning.conditions import Conditions, limiting_nodes
+from symstein.language.meaning.limits import check_size
 from symstein.language.meaning.values import (
     Value,
     as_scalar,
@@ -117,7 +117,7 @@ class Elaborator:
         self._level += 1
         value = self._value(tree)
         self._level -= 1
-        arithmetic.check_size(formula_of(value), tree.position)
+        check_size(formula_of(value), tree.position)
         return value
 
     def scalar(self, tree: Tree) -> Expr:

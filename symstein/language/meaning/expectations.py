@@ -41,6 +41,7 @@ from symstein.language.meaning.conditions import (
     within,
 )
 from symstein.language.meaning.elaborator import Builtin, Elaborator
+from symstein.language.meaning.limits import check_differentiable
 from symstein.language.meaning.models import chosen_law, on_support, require_model
 from symstein.language.meaning.values import (
     Value,
@@ -191,6 +192,7 @@ def _sure(reader: Elaborator, tree: Tree) -> Value:
         raise Refusal("sure needs an estimator that names neither u nor theta", tree.position)
     if any(symbol.is_Dummy and symbol != UNDEFINED for symbol in free(estimator.coordinate)):
         raise Stuck("sure cannot be taken of an estimator that depends on a bound variable")
+    check_differentiable(estimator.coordinate, tree.position)
     reader.sure_of.append(estimator)
     variance, shift = reader.law.scale**2, estimator - x
     reader.conditions.add(*chain_rule_provisos(shift.coordinate, spread := div(shift)))

@@ -15,6 +15,7 @@ from symstein.algebra.vectors import Vector
 from symstein.language.meaning import arithmetic
 from symstein.language.meaning.conditions import chain_rule_provisos
 from symstein.language.meaning.elaborator import Builtin, Elaborator
+from symstein.language.meaning.limits import check_differentiable, check_signed
 from symstein.language.meaning.operations import norm
 from symstein.language.meaning.values import (
     Value,
@@ -80,6 +81,7 @@ def _coordinatewise(reader: Elaborator, tree: Tree) -> Value:
             "or the positive part of each coordinate, which is written pos(...)"
         )
         raise Refusal(message, tree.position)
+    check_signed(formula_of(values[0]), tree.position)
     value = _COORDINATEWISE[tree.text](*map(formula_of, values))
     return Vector(value) if any(isinstance(v, Vector) for v in values) else value
 
@@ -94,7 +96,7 @@ def _sqrt(reader: Elaborator, tree: Tree) -> Value:
 
 
 def _log(reader: Elaborator, tree: Tree) -> Value:
-    return arithmetic.logarithm(reader.scalar(tree.args[0]), reader.conditions)
+    return arithmetic.logarithm(reader.scalar(tree.args[0]), reader.conditions, tree.position)
 
 
 def _dot(reader: Elaborator, tree: Tree) -> Value:
@@ -116,6 +118,7 @@ def _differential(reader: Elaborator, tree: Tree) -> Value:
             message = "Δ before a formula is the Laplacian in x: write * for a product"
             raise Refusal(message, tree.position)
         reader.understood[tree] = call("laplacian", operand)
+    check_differentiable(formula_of(value), tree.position)
     slope = _derivative_in_x(tree, value)
     reader.conditions.add(*chain_rule_provisos(formula_of(value), formula_of(slope)))
     return slope

@@ -8,6 +8,7 @@ from symstein.algebra.statements import Defined
 from symstein.algebra.vectors import Vector
 from symstein.language.meaning import arithmetic
 from symstein.language.meaning.elaborator import Builtin, Elaborator
+from symstein.language.meaning.limits import check_operands, check_signed
 from symstein.language.meaning.values import Value, as_scalar, check_same_space, formula_of
 from symstein.language.syntax.tree import Refusal, Tree, call, product
 
@@ -22,7 +23,7 @@ def _sum(reader: Elaborator, tree: Tree) -> Value:
             raise Refusal(message, part.position)
     check_same_space(terms, tree.position)
     formulas = list(map(formula_of, terms))
-    arithmetic.check_operands(formulas, tree.position)
+    check_operands(formulas, tree.position)
     # SymPy takes 2*E[a] - E[a] for E[a], which it is only where that is finite.
     signs: dict[Expr, bool] = {}
     for piece in (piece for formula in formulas for piece in Add.make_args(formula)):
@@ -58,7 +59,7 @@ def _product(reader: Elaborator, tree: Tree) -> Value:
             waiting.append((value, factor, len(shown)))
             shown.append(inside)
     reader.understood[tree] = product(*shown)
-    arithmetic.check_operands(scalars, tree.position)
+    check_operands(scalars, tree.position)
     if not waiting:
         return Mul(*scalars)
     vector, factor, _ = waiting[-1]
@@ -81,6 +82,7 @@ def norm(reader: Elaborator, tree: Tree) -> Value:
         reader.understood[tree] = Tree("norm", tree.args)
         return vectors.norm(value)
     reader.understood[tree] = Tree("bars", tree.args)
+    check_signed(value, tree.position)
     return arithmetic.absolute(value)
 
 

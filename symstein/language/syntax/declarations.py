@@ -9,6 +9,7 @@ from symstein.language.syntax.tokens import whole_names
 from symstein.language.syntax.tree import Refusal, name
 from symstein.language.syntax.vocabulary import DECLARATIONS, RESERVED, Definition, Names
 
+_LONGEST_SHARED = 30
 _IN_NAME = ("NAME", "ACCENT", "UNDER", "NUMBER", "OPEN", "CLOSE")
 
 
@@ -51,7 +52,7 @@ def _with_shared_bounds(items: list[list[Token]]) -> list[list[Token]]:
             item = item + bound
         else:
             is_bound = len(relations) == 1 and _is_one_name(item[: relations[0]])
-            bound = item[relations[0] :] if is_bound else []
+            bound = item[relations[0] :] if is_bound and len(item) <= _LONGEST_SHARED else []
         completed.append(item)
     return completed[::-1]
 

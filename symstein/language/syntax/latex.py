@@ -29,8 +29,12 @@ _NOT_PLAIN = {*ARITY, *DEFAULT_KINDS, "B", "I", "R", "d", "Gamma", "Delta"}
 
 
 def write_latex(tree: Tree, at_least: int = LOOSEST) -> str:
+    return _held(tree, _write(tree.bare), at_least)
+
+
+def _held(tree: Tree, written: str, at_least: int) -> str:
+    """In brackets, unless it binds tightly enough."""
     tree = tree.bare
-    written = _write(tree)
     return written if _binding(tree) >= at_least else _bracketed(written)
 
 
@@ -199,39 +203,39 @@ def _call(function: str, args: tuple[Tree, ...]) -> str:
             return rf"\sqrt{{{radicand}}}"
         case "pos", [inside]:
             return _bracketed(inside) + "^{+}"
-        case "factorial", _:
-            return write_latex(first, ATOM) + "!"
+        case "factorial", [n]:
+            return _held(first, n, ATOM) + "!"
         case "ind", [condition]:
             return r"\mathbf{1}" + _bracketed(condition, r"\{", r"\}")
         case "mean", [vector] if first.op == "name" and "_" not in first.text:
             return rf"\bar{{{vector}}}"
-        case "dot", _:
-            left = write_latex(first, ATOM)
+        case "dot", [left, right]:
+            left = _held(first, left, ATOM)
             # A prime or a transpose on a function's name would be its derivative.
             left = f"({left})" if first.text == "g" and first.op == "name" else left
-            return rf"{left}^{{\top}} {write_latex(args[1], POWER)}"
+            return rf"{left}^{{\top}} {_held(args[1], right, POWER)}"
         case "chi2", [n, *lam]:
             return rf"\chi^{{2}}_{{{n}}}" + "".join(map(_bracketed, lam))
         case "hyp1f1" | "hyp2f1", [*upper, lower, z]:
             return rf"{{}}_{len(upper)}F_1" + _bracketed(f"{', '.join(upper)}; {lower}; {z}")
-        case "integral", [_, variable, lo, hi]:
-            body = write_latex(first, ATOM if _is_open_ended(first) else PRODUCT)
+        case "integral", [body, variable, lo, hi]:
+            body = _held(first, body, ATOM if _is_open_ended(first) else PRODUCT)
             return rf"\int_{{{lo}}}^{{{hi}}} {body} \,d{variable}"
-        case "sum", [_, index, lo, hi]:
-            return rf"\sum_{{{index}={lo}}}^{{{hi}}} {write_latex(first, PRODUCT)}"
-        case "limit", [_, variable, point]:
+        case "sum", [body, index, lo, hi]:
+            return rf"\sum_{{{index}={lo}}}^{{{hi}}} {_held(first, body, PRODUCT)}"
+        case "limit", [body, variable, point]:
             # A bare ^+ here would only say "from the right".
             point = _bracketed(point) if point.endswith("^{+}") else point
-            return rf"\lim_{{{variable} \to {point}}} {write_latex(first, PRODUCT)}"
-        case "diff", [_, variable]:
-            return rf"\frac{{\partial}}{{\partial {variable}}} {_operand(first)}"
+            return rf"\lim_{{{variable} \to {point}}} {_held(first, body, PRODUCT)}"
+        case "diff", [body, variable]:
+            return rf"\frac{{\partial}}{{\partial {variable}}} {_operand(first, body)}"
     if function in _NABLA:
-        return f"{_NABLA[function]} {_operand(first)}"
+        return f"{_NABLA[function]} {_operand(first, listed)}"
     is_word = len(function) > 1 and function not in GREEK and function in ARITY
     head = rf"\operatorname{{{function}}}" if is_word else latex_name(function)
     return _FUNCTIONS.get(function, head) + _bracketed(listed)
 
 
-def _operand(tree: Tree) -> str:
+def _operand(tree: Tree, written: str) -> str:
     is_simple = tree.op in ("name", "call") and _binding(tree) == ATOM
-    return write_latex(tree) if is_simple else _bracketed(write_latex(tree))
+    return written if is_simple else _bracketed(written)
