@@ -130,6 +130,9 @@ def smooth_at(expr: Expr, variable: Symbol, kinks_allowed: bool = False) -> Stat
             conditions.append(TRUE if kinks_allowed else ne(node.args[0], 0))
         elif node.is_Pow and not node.exp.is_integer:
             conditions.append(gt(node.base, 0))
+        elif node.is_Pow and not (node.exp.is_Integer or kinks_allowed):
+            # The derivative of z^n is written n z^(n - 1), which has no value at n = z = 0.
+            conditions.append(any_of(ne(node.base, 0), ge(node.exp, 1)))
         elif isinstance(node, fn.LowerGamma | fn.UpperGamma | fn.BesselI):
             conditions.append(gt(node.args[1], 0))
         elif isinstance(node, fn.Hyp2F1):

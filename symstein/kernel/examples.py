@@ -18,6 +18,7 @@ from symstein.algebra.symbols import (
     coordinate,
     free,
     inner,
+    is_pointwise,
     k,
     p,
     vectors_in,
@@ -62,8 +63,8 @@ class Example:
         for name in fixed:
             facts.append(st.any_of(*(st.eq(coordinate(name), c) for c in self.vectors[name])))
         for node in sums:
-            if not vectors_in(node) <= {*fixed, "ones"}:
-                raise ValueError("the sum depends on the data")
+            if is_pointwise(node) or not vectors_in(node) <= {*fixed, "ones"}:
+                raise ValueError("the sum varies from point to point")
             facts.append(st.Implies(st.Defined(node), st.eq(node, self.at_point(node))))
         return context(*facts)
 

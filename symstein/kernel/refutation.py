@@ -12,10 +12,10 @@ from sympy import Basic, Dummy, Expr, S, Symbol
 from symstein.algebra import functions as fn
 from symstein.algebra import statements as st
 from symstein.algebra.binding import Binder, Bound, Scope, outer_nodes, substitute
-from symstein.algebra.domains import explicit, smooth_at
+from symstein.algebra.domains import explicit, smooth_at, with_explicit_guards
 from symstein.algebra.integrals import LIMITING, Counting, UnknownLaw
 from symstein.algebra.statements import Statement
-from symstein.algebra.symbols import Generic, free, free_in, is_pointwise, p, vectors_in, xx
+from symstein.algebra.symbols import Generic, free, free_in, is_pointwise, k, p, vectors_in, xx
 from symstein.algebra.vectors import Total
 from symstein.errors import Stuck
 from symstein.kernel.context import context
@@ -24,7 +24,15 @@ from symstein.kernel.examples import Example
 from symstein.kernel.theorem import Given, Prover, Theorem, decide
 from symstein.language import Claim
 from symstein.language.meaning.conditions import erased
-from symstein.models.laws import AnyMixture, Isotropic, Law, ScaleMixture, Spherical
+from symstein.models.laws import (
+    AnyMixture,
+    Contaminated,
+    Isotropic,
+    Law,
+    Normal,
+    Spherical,
+    StudentT,
+)
 
 _SEAL = object()
 _UNKNOWNS = (fn.Unknown, UnknownLaw, AnyMixture, Isotropic)
@@ -86,6 +94,8 @@ def admit(
     numbers = [*example.scalars.values(), *(c for v in example.vectors.values() for c in v)]
     if free_in(numbers) or p not in example.scalars:
         raise Stuck("an example needs numbers, and a dimension")
+    if free_in(example.laws.values()) - {p, k}:
+        raise Stuck("an example's law needs numbers")
     if vectors_in(st.All(*example.scalars)):
         raise ValueError("an inner product takes its value from the vectors")
     # Shown from nothing, since the example's own context is consistent only if they hold.
@@ -97,8 +107,7 @@ def admit(
         given.require(*_at(example, law.conditions()))
     _check_complete(example, whole)
     singular = tuple(n for n in example.functions if not _is_smooth(given, example, n, whole))
-    fields = {node.name for node in whole.atoms(fn.Field, fn.Potential)}
-    if singular and not (allow_singular and fields.issuperset(singular)):
+    if singular and not (allow_singular and _fields(whole).issuperset(singular)):
         raise Stuck(f"{singular[0]} is not shown to be smooth")
     for hypothesis in st.conjuncts(st.All(*claim.hypotheses)):
         needed = _granted(whole) if hypothesis == st.REGULAR else [hypothesis]
@@ -108,6 +117,7 @@ def admit(
 
 def instance_of(example: Example, part: Statement, instances: Sequence[Expr]) -> Statement:
     """What a part of a claim says of an example, with values for its leading "for all"."""
+    part = with_explicit_guards(part)
     for value in instances:
         part = part.meaning()
         if not isinstance(part, st.ForAll) or free(value):
@@ -133,7 +143,9 @@ def _at(example: Example, statements: Iterable[Statement]) -> list[Statement]:
 def _check_class(law: Law, name: str, whole: Statement) -> None:
     """That a law is a member of the class for which it stands in."""
     needs_density = bool(whole.atoms(Spherical))
-    belongs = isinstance(law, ScaleMixture) if name == "V" else law.has_density or not needs_density
+    # Not any mixture: in the gaps of a mixing density, a formula in V would still need a value.
+    is_mixture = isinstance(law, Normal | StudentT | Contaminated)
+    belongs = is_mixture if name == "V" else law.has_density or not needs_density
     residuals = {known.residual for known in whole.atoms(Law)} or {law.residual}
     if law.is_unknown or not belongs or law.scale != 1 or residuals != {law.residual}:
         raise Stuck("the example's law is not one of the model's")
@@ -148,10 +160,15 @@ def _granted(whole: Statement) -> list[Statement]:
     return [st.Defined(node) for node in outermost]
 
 
+def _fields(whole: Statement) -> set[str]:
+    return {node.name for node in whole.atoms(fn.Field, fn.Potential)}
+
+
 def _is_smooth(given: Given, example: Example, name: str, whole: Statement) -> bool:
     function, point = example.functions[name], Dummy("t", real=True)
-    is_field = any(node.name == name for node in whole.atoms(fn.Field, fn.Potential))
-    if not vectors_in(function.body) <= ({"x", "ones"} if is_field else set()):
+    is_field = name in _fields(whole)
+    has_generic = any(isinstance(symbol, Generic) for symbol in free(function(point)))
+    if has_generic or not vectors_in(function.body) <= ({"x", "ones"} if is_field else set()):
         raise Stuck(f"{name} depends on more than its arguments")
     # What is smooth up to 0 extends smoothly, and no other values matter.
     guard = st.ge(point, 0) if _only_from_zero_on(given, example, whole, name) else st.TRUE

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any, Self
 
-from sympy import Basic, Dummy, Expr, S, exp, sqrt
+from sympy import Add, Basic, Dummy, Expr, S, exp, sqrt
 
 from symstein.algebra.binding import Binder
 from symstein.algebra.functions import Generator, Ind, Node
@@ -126,7 +126,8 @@ class Contaminated(ScaleMixture):
 
     def over_variance(self, function: OfOneVariable) -> Expr:
         eps, c = self.parameters
-        return (1 - eps) * function(S.One) + eps * function(c)
+        weights = ((1 - eps, S.One), (eps, c))
+        return Add(*(weight * function(v) for weight, v in weights if weight != 0))
 
 
 class Mixture(ScaleMixture):

@@ -57,7 +57,7 @@ SOUND = {
     ),
     "K": (tables.bessel_k_integral, "b > 0", a, two, b),
     "I": (tables.bessel_i_integral, "a > 0, b >= 0", a, two, b, S(3)),
-    "log Beta": (tables.log_beta_integral, "a > 1, b > 1", a, b, 1, 2),
+    "log Beta": (tables.beta_integral, "a > 1, b > 1", a, b, 1, 2),
     "late limit": (convergence.limit_value, "", node("limit((t + a)^(1/3)/t^(1/3), t, oo)")),
 }
 UNSOUND = {
@@ -104,7 +104,7 @@ UNSOUND = {
     ),
     "no decay at 0": (tables.bessel_k_integral, "b >= 0", a, two, b),
     "a pole at 0": (tables.bessel_i_integral, "b >= 0", a, two, b, S(3)),
-    "a pole at 1": (tables.log_beta_integral, "a > 0", a, b, 0, 1),
+    "a pole at 1": (tables.beta_integral, "a > 0", a, b, 0, 1),
     "no value far out": (convergence.limit_value, "", node("limit(log(a - t)/t, t, oo)")),
 }
 

@@ -5,20 +5,29 @@ from sympy import Dummy, Rational, S, exp
 
 from symstein.algebra import functions as fn
 from symstein.algebra import statements as st
-from symstein.algebra.integrals import Counting, Diff, Integral, Lebesgue, Limit, integral
-from symstein.algebra.quadrics import Quadric
-from symstein.algebra.symbols import free, p, real, theta_theta, x_i, xx
+from symstein.algebra.integrals import (
+    Counting,
+    Diff,
+    Expectation,
+    Integral,
+    Lebesgue,
+    Limit,
+    integral,
+)
+from symstein.algebra.orthant import FACE_LENGTH
+from symstein.algebra.quadrics import DISTANCE, Quadric
+from symstein.algebra.symbols import free, k, p, real, theta_theta, uu, x_i, xx
 from symstein.algebra.unknowns import Function
 from symstein.algebra.vectors import Total, Vector, ones, theta, x
 from symstein.derive.search.cases import establish
 from symstein.derive.search.prover import prove
 from symstein.errors import Stuck
-from symstein.kernel.cited import divergence, integration, line, orthant, series, signs
+from symstein.kernel.cited import divergence, integration, line, moments, orthant, series, signs
 from symstein.kernel.cited.spaces import Space
 from symstein.kernel.context import context
 from symstein.kernel.theorem import decide, discharge, generalise, instantiate, particularise
 from symstein.language import read_claim
-from symstein.models.laws import Normal
+from symstein.models.laws import Normal, Spherical
 
 a, b = real("a"), real("b")
 t = Dummy("t", real=True)
@@ -47,6 +56,30 @@ def test_a_jump_inside_an_indicator_is_a_jump(direction):
         prove(NOTHING, divergence.locally_lipschitz(field, Quadric()))
 
 
+def test_a_flow_in_u_may_not_jump_on_a_pole_that_has_mass():
+    law, weight, jump = Normal(1, k), exp(-divergence.RADIUS / 2), fn.Ind(uu - 1)
+    on_the_corner = jump * (1 - fn.Ind(FACE_LENGTH))
+    with pytest.raises(Stuck):
+        orthant.across_walls(NOTHING, prove, law, S.Zero, on_the_corner, weight)
+    # On a line every x is a multiple of `ones`.
+    flow, everything = divergence.Flow(Vector(S.Zero), jump), Quadric(about_mean=True)
+    with pytest.raises(Stuck):
+        divergence.by_parts(context(st.eq(p, 1)), prove, law, flow, weight, everything)
+
+
+def test_regular_excuses_no_source_at_the_centre_of_a_weight():
+    law, r = Spherical(), divergence.RADIUS
+    flow, weight = divergence.Flow(x - theta), law.tail(r) * r ** (-p / 2)
+    with pytest.raises(Stuck, match="at the centre"):
+        divergence.by_parts(context(st.REGULAR, *law.conditions()), prove, law, flow, weight, None)
+
+
+def test_a_hypothesis_on_the_distance_bounds_no_integrand():
+    within, node = context(st.gt(DISTANCE, 2)), Expectation(1 / (xx - 1 + uu), Normal(1, k))
+    with pytest.raises(Stuck, match="not new"):
+        moments.mean_converges(within, prove, node, Quadric())
+
+
 def test_a_sign_is_never_zero():
     space = Space(Lebesgue(0, 1))
     with pytest.raises(ValueError, match="1 or -1"):
@@ -58,9 +91,9 @@ def test_a_sign_is_never_zero():
 @pytest.mark.parametrize("kind", ["integer", "negative"])
 def test_agreement_on_part_of_an_interval_settles_no_derivative_or_limit(kind):
     variable, half = Dummy("n", **{kind: True}), Rational(1, 2)
-    with pytest.raises(ValueError, match="interval"):
+    with pytest.raises(Stuck, match="wrong kind"):
         line.derivative_of_equal(NOTHING, prove, Diff(t, t, half), variable, S.Zero, S.Zero, S.One)
-    with pytest.raises(ValueError, match="interval"):
+    with pytest.raises(Stuck, match="wrong kind"):
         line.limit_of_equal(NOTHING, prove, Limit(t, t, 0), variable, S.One, S.One)
 
 

@@ -12,6 +12,7 @@ from symstein.language import read_claim
 
 # A search for a proof that does not exist is cut short.
 SECONDS, IN_VAIN = 20, 0.4
+ON_FACES = "pos(count(x > 0) - 2)*ind(|pos(x)|^2 > 0)/(|pos(x)|^2 + ind(|pos(x)|^2 <= 0))"
 BESSEL_TAIL = "E[exp(w/2 - sqrt(w))/(1 + w)^{}; w ~ chi2(1/2, 1)] < oo"
 
 
@@ -48,6 +49,9 @@ EDGES = [
     ("E[dot(x - theta, x/|x|)] = E[div(x/|x|)]", "p >= 2", "p = 1"),
     ("minimax((1 - a/|x|^2)*x)", "p = 3, 0 <= a <= 2", "p = 3, 0 <= a <= 2 + 10^(-9)"),
     ("dominates(x/2, x)", "|theta|^2 <= 3*p", "|theta|^2 = 3*p"),
+    ("E[ind(1 < |u|^2 < 2)/|x|^2] < oo", "p = 3", "p = 2"),
+    ("E[ind(|x|^2 > 1)*exp(-|x|^2)/|u|^2] < oo", "k = 3", "k = 2", "t(5)"),
+    (f"E[{ON_FACES}*|x|^4] < oo", "nu > 2", "nu > 1", "t(nu)"),
 ]
 
 # (a true claim, a false one that differs from it in one delicate respect)
@@ -77,6 +81,19 @@ def test_a_claim_is_proved_up_to_its_edge_and_no_further(row):
 def test_of_two_twins_only_the_true_one_is_proved(true, false):
     assert is_proved(true)
     assert not is_proved(false, seconds=IN_VAIN)
+
+
+@pytest.mark.parametrize(
+    ("granted", "concrete", "model"),
+    [
+        ("integral(density(t)/t, t, 0, 1)", "integral(density(t) + 1/t, t, 0, 1)", "spherical"),
+        ("sum(E[V^j]/j, j, 1, 3)", "sum(E[V]/j, j, 1, oo)", "mixture"),
+        ("E[abs(1 - E[V]/|x|)]", "E[abs(1 - E[V]/|x|^2)]", "mixture"),
+    ],
+)
+def test_regular_excuses_no_concrete_divergence_beside_an_unknown_law(granted, concrete, model):
+    assert is_proved(f"defined({granted})", "regular, p = 2", model)
+    assert not is_proved(f"defined({concrete})", "regular, p = 2", model, seconds=IN_VAIN)
 
 
 @pytest.mark.parametrize(

@@ -12,6 +12,7 @@ from symstein.algebra.statements import Defined, Statement
 from symstein.algebra.symbols import free, is_pointwise
 from symstein.errors import Stuck
 from symstein.kernel.cited.spaces import Space
+from symstein.kernel.cited.variables import check_new
 from symstein.kernel.theorem import Given, cited
 from symstein.models.laws import Ball, Law, ScaleMixture, Sphere
 
@@ -86,12 +87,12 @@ def _require_above(
     given: Given, on: Conditioning, bound: Expr, operator: str, body: Expr
 ) -> Expectation:
     """The mean of body is finite, and its conditional mean compares as stated with the bound."""
-    node, variable = on.whole(body), on.variable
+    node = on.whole(body)
+    check_new(on.variable, node)
     mixed = isinstance(on, OnVariance) and isinstance(on.law, ScaleMixture)
     if not (mixed or isinstance(on, OnRadius)) or operator not in ("=", "<=", "<"):
         raise Stuck("not a way to condition")
-    is_real = variable.assumptions0 == Dummy(positive=True).assumptions0
-    if not is_real or variable in free(node) or is_pointwise(bound):
+    if is_pointwise(bound):
         raise Stuck("the bound must depend on the conditioning variable alone")
     given.require(Space(on.law).conditions(), Defined(node))
     given.require(on.always(st.Relation(operator, bound, Expectation(body, on.given))))

@@ -1,11 +1,13 @@
 """The comparison test on a line: an integral converges or diverges as its ends dictate."""
 
-from sympy import Abs, Add, Dummy, Expr, S, Symbol, exp, sqrt
+from collections.abc import Callable
+
+from sympy import Abs, Add, Dummy, Expr, Mul, S, Symbol, exp, sqrt
 
 from symstein.algebra import functions as fn
 from symstein.algebra import statements as st
 from symstein.algebra.asymptotics import Asymptotics, Term, approach, h
-from symstein.algebra.binding import Binder, Scope, outer_nodes, substitute
+from symstein.algebra.binding import Binder, Scope, outer_nodes, replace, substitute
 from symstein.algebra.calculus import moves_only_its_ends
 from symstein.algebra.domains import domain, partial_nodes
 from symstein.algebra.integrals import (
@@ -17,6 +19,7 @@ from symstein.algebra.integrals import (
     Poisson,
     UnknownLaw,
 )
+from symstein.algebra.linear import split
 from symstein.algebra.statements import Defined, Statement
 from symstein.algebra.symbols import free
 from symstein.errors import Stuck
@@ -56,32 +59,51 @@ def majorant(given: Given, node: Expr) -> Expr | None:
     if limits and given.holds(st.ForAll(st.le(Abs(value), total), s)):
         if given.holds(_eventually(st.gt(z, 0))):
             return substitute(total, {s: z}) if s in free(total) else S.One
-    return S.One if st.REGULAR in given.context.hypotheses else None
+    return S.One if is_regular(given) else None
 
 
-def is_granted(given: Given, expr: Expr) -> bool:
-    """Whether `regular` speaks for expr, because it involves an unknown law."""
-    return st.REGULAR in given.context.hypotheses and bool(expr.has(fn.Generator, UnknownLaw))
+def is_regular(given: Given) -> bool:
+    return st.REGULAR in given.context.hypotheses
+
+
+def is_granted(given: Given, factor: Expr, varies: Callable[[Expr], bool]) -> bool:
+    """Whether `regular` speaks for a factor, because it varies through an unknown law alone."""
+    if not (is_regular(given) and varies(factor)):
+        return False
+    opaque = (n for n in outer_nodes(factor) if isinstance(n, Binder | Scope | fn.Generator))
+    unknown = {n: Dummy(real=True) for n in opaque if n.has(fn.Generator, UnknownLaw)}
+    return not varies(replace(factor, unknown))
+
+
+def _is_granted_integral(given: Given, space: Space, body: Expr) -> bool:
+    """A term without a granted factor is concrete, and `regular` does not excuse it."""
+    if not is_regular(given):
+        return False
+    return isinstance(space.measure, UnknownLaw) or all(
+        any(is_granted(given, factor, space.varies) for factor in Mul.make_args(term))
+        for term in split(body, space.varies)
+    )
 
 
 def locally_bounded(expr: Expr, point: Symbol, lo: Expr, hi: Expr) -> Statement:
     """A condition for expr to be bounded on every compact part of an interval."""
-    conditions = [Defined(expr)]
+    conditions = [on_interval(Defined(expr), point, lo, hi)]
     for node in outer_nodes(expr):
         if point not in free(node):
             continue
         if moves_only_its_ends(node, point):
-            conditions += [Defined(end) for end in node.measure.args if point in free(end)]
+            moving = (end for end in node.measure.args if point in free(end) and end != point)
+            conditions += [locally_bounded(end, point, lo, hi) for end in moving]
         elif isinstance(node, Binder | Scope | fn.Generator):
             raise Stuck("an integrand holds an integral that has not been worked out")
         elif node.is_Pow and point in free(node.exp):
-            conditions.append(st.gt(node.base, 0))
+            conditions.append(on_interval(st.gt(node.base, 0), point, lo, hi))
     for node in partial_nodes(expr):
         # Across a jump a denominator can come close to 0 without reaching it.
         jumps = any(point in free(step) for step in node.atoms(fn.Ind))
         if jumps and not (node.is_Pow and node.exp.is_positive):
             raise Stuck("a jump stands inside a denominator or a special function")
-    return on_interval(st.all_of(*conditions), point, lo, hi)
+    return st.all_of(*conditions)
 
 
 def _weighted(given: Given, space: Space, body: Expr, largest: bool) -> tuple[Expr, Expr, Expr]:
@@ -132,12 +154,12 @@ def converges(given: Given, node: Integral) -> Statement:
     space = space_of(node)
     measure, point, body = node.measure, space.point, space.body(node)
     given.require(space.conditions())
-    scale = asymptotics(given)
-    if is_granted(given, node) or isinstance(measure, Poisson | Counting):
+    scale, granted = asymptotics(given), _is_granted_integral(given, space, body)
+    if granted or isinstance(measure, Poisson | Counting):
         given.require(space.almost_surely(Defined(body)))
-    if is_granted(given, node):
-        pass
-    elif isinstance(measure, Poisson):
+    if granted:
+        return Defined(node)
+    if isinstance(measure, Poisson):
         # Poisson weights fall faster than any geometric sequence.
         for term in scale.expand(approach(body, point, oo)):
             if not all(scale.is_bounded(r * Term(S.One, S.One)) for r in scale.expand(term.rate)):
@@ -205,6 +227,7 @@ def _has_a_value_near(given: Given, expr: Expr) -> bool:
 def limit_value(given: Given, node: Limit) -> Statement:
     """A limit is read off the leading terms."""
     point, to = Dummy("t", real=True), node.args[2]
+    given.require(st.TRUE if to in (oo, -oo) else Defined(to))
     near = approach(node.at(point), point, to)
     # The expansion presumes a value near the point: for every h, or every h below some bound.
     small = (st.ForAll(st.implies(st.lt(h, r), Defined(near)), h) for r in (S.One, S.One / 1000))

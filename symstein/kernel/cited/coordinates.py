@@ -22,6 +22,7 @@ from symstein.algebra.symbols import (
 from symstein.algebra.vectors import Total, Vector, base_vector, coordinate_product, dot, total, u
 from symstein.errors import Stuck
 from symstein.kernel.cited.spaces import Space
+from symstein.kernel.cited.spherical import with_density
 from symstein.kernel.theorem import Given, cited
 from symstein.models.laws import Normal
 
@@ -95,5 +96,6 @@ def mean_on_a_line(given: Given, node: Expectation) -> Statement:
     _space(given, node)
     given.require(st.eq(p, 1))
     mass = integral(law.generator(z**2), z, -oo, oo)
-    weighted = _at_coordinate(given, node.body, z) * law.generator((z - theta_i) ** 2)
+    body, density = _at_coordinate(given, node.body, z), law.generator((z - theta_i) ** 2)
+    weighted = with_density(given, law, body, density, z)
     return st.all_of(st.gt(mass, 0), Same(node, integral(weighted, z, -oo, oo) / mass))

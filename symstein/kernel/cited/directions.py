@@ -14,7 +14,7 @@ from symstein.algebra.vectors import theta, x
 from symstein.errors import Stuck
 from symstein.kernel.cited.spaces import Space
 from symstein.kernel.theorem import Given, cited
-from symstein.models.laws import Ball, Law, Normal, Sphere
+from symstein.models.laws import Ball, Law, Normal, ScaleMixture, Sphere
 
 
 def dilated(body: Expr, factor: Expr) -> Expr:
@@ -52,7 +52,7 @@ def iterated_mean(given: Given, node: Expectation, about_origin: bool = False) -
     if not (law.has_density or isinstance(law, Sphere)) or (about_origin and not law.has_density):
         raise Stuck("the law of the radius is unknown")
     given.require(Space(law).conditions())
-    if Space(law).support != st.TRUE:
+    if law.has_density and not isinstance(law, ScaleMixture):
         # Off the support too, or the density might cancel where it is 0.
         given.require(Defined(node.body))
     centred = given.holds(st.eq(theta_theta, 0))

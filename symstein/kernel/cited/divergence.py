@@ -33,9 +33,10 @@ from symstein.algebra.symbols import (
 )
 from symstein.algebra.vectors import Total, Vector, dot, norm2, theta, x
 from symstein.errors import Stuck
-from symstein.kernel.cited.convergence import asymptotics, is_granted
+from symstein.kernel.cited.convergence import asymptotics
 from symstein.kernel.cited.line import absolutely_continuous, without_jumps
 from symstein.kernel.cited.spaces import Space
+from symstein.kernel.cited.variables import check_new
 from symstein.kernel.context import Context
 from symstein.kernel.theorem import Given, cited
 from symstein.models.laws import Ball, Law, Sphere
@@ -175,6 +176,7 @@ def divergence_theorem(
 
 def _steepness(given: Given, flow: Flow, pole: Quadric | None) -> Expr:
     """The length of the flow in x over the distance from its pole, once it is seen not to jump."""
+    given.require(st.ge(pole.dimension, 1) if pole else st.TRUE)
     given.require(locally_lipschitz(flow.along_x.coordinate, pole))
     require_smooth_in_u(given, flow.along_u, pole)
     distance = sqrt(pole.value if pole else 1 + xx)
@@ -203,11 +205,13 @@ def _require_bounded_on_one_side(given: Given, law: Law, body: Expr, envelope: E
 
 
 def _require_weight(given: Given, law: Law, weight: Expr) -> None:
-    """It is absolutely continuous, finite at the centre, and 0 wherever the density is."""
+    """It is absolutely continuous, has no flux at the centre, and is 0 wherever the density is."""
+    check_new(RADIUS, law, *given.context.hypotheses)
     if has_data(weight):
         raise Stuck("the weight must be a function of the radius alone")
     given.require(absolutely_continuous(weight, RADIUS, S.Zero, S.Infinity))
-    if not is_granted(given, weight):
+    # The law's own tail may be unbounded, but its gradient is integrable, as the density is.
+    if weight != law.tail(RADIUS):
         scale = asymptotics(given)
         if not all(map(scale.is_bounded, scale.expand(approach(weight, RADIUS, S.Zero)))):
             raise Stuck("the weight may be unbounded at the centre")

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from sympy import Add, Dummy, Expr, S
 
 from symstein.algebra import statements as st
-from symstein.algebra.binding import substitute
+from symstein.algebra.binding import POSITIVE, REAL, substitute
 from symstein.algebra.calculus import derivative
 from symstein.algebra.extended import Same, compare, infinite
 from symstein.algebra.functions import Ind
@@ -14,6 +14,7 @@ from symstein.algebra.statements import Defined, Implies, Statement
 from symstein.algebra.symbols import Generic, free
 from symstein.errors import Stuck
 from symstein.kernel.cited.spaces import Space, ordered, space_of
+from symstein.kernel.cited.variables import check_new
 from symstein.kernel.theorem import Given, cited
 
 
@@ -84,7 +85,7 @@ def strict_positivity(
     `region` is () for the whole space, (a, b) for an interval, (j,) for one term of a sum, and
     elsewhere (s,) for the set where s > 0.
     """
-    measure, nonzero = space.measure, st.gt(sign * body, 0)
+    measure, nonzero = space.measure, st.gt(signed(sign) * body, 0)
     given.require(space.conditions(), space.almost_surely(st.ge(sign * body, 0)))
     if isinstance(measure, Lebesgue | ChiSquared) and len(region) != 1:
         lo, hi = measure.args if isinstance(measure, Lebesgue) else (S.Zero, S.Infinity)
@@ -155,9 +156,7 @@ def fubini(given: Given, node: Integral) -> Statement:
 
 def on_interval(statement: Statement, point: Dummy, lo: Expr, hi: Expr) -> Statement:
     """That a statement in `point` holds at every point of an open interval, with no exception."""
-    kind = "positive" if point.is_positive else "real"
-    if point.assumptions0 != Dummy(**{kind: True}).assumptions0:
-        raise ValueError("the variable does not run through an interval")
-    every = Dummy("t", **{kind: True}) if isinstance(point, Generic) else point
+    check_new(point, lo, hi, kinds=(REAL, POSITIVE))
+    every = Dummy("t", **point.assumptions0) if isinstance(point, Generic) else point
     guarded = st.implies(st.between(lo, every, hi), substitute(statement, {point: every}))
     return st.ForAll(guarded, every)

@@ -12,6 +12,7 @@ from symstein.algebra.statements import Defined, Statement
 from symstein.algebra.symbols import free
 from symstein.errors import Stuck
 from symstein.kernel.cited.spaces import space_of
+from symstein.kernel.cited.variables import check_new
 from symstein.kernel.theorem import Given, cited
 
 
@@ -19,8 +20,7 @@ from symstein.kernel.theorem import Given, cited
 def laplace_slope(given: Given, node: Diff, t: Dummy, formula: Expr) -> Statement:
     """The derivative of what equals, for t > 0, a smooth formula in such mixtures."""
     at = node.args[2]
-    if t.assumptions0 != Dummy(positive=True).assumptions0 or t in free(node):
-        raise ValueError("the variable is not new and positive")
+    check_new(t, node)
     given.require(st.gt(at, 0), st.ForAll(st.eq(node.at(t), formula), t))
     mixtures = (n for n in outer_nodes(formula) if isinstance(n, Integral) and t in free(n))
     names = {mixture: Dummy("m", real=True) for mixture in mixtures}

@@ -7,7 +7,7 @@ from sympy import Basic, Dummy, Expr, S, Symbol
 from symstein.algebra import functions as fn
 from symstein.algebra import statements as st
 from symstein.algebra.asymptotics import Asymptotics, approach
-from symstein.algebra.binding import outer_nodes, replace, rewrite, substitute
+from symstein.algebra.binding import POSITIVE, REAL, outer_nodes, replace, rewrite, substitute
 from symstein.algebra.calculus import derivative, moves_only_its_ends
 from symstein.algebra.domains import explicit, smooth_at
 from symstein.algebra.extended import Same
@@ -18,6 +18,7 @@ from symstein.errors import Stuck
 from symstein.kernel.cited.convergence import asymptotics
 from symstein.kernel.cited.integration import on_interval
 from symstein.kernel.cited.spaces import Space, ordered, space_of
+from symstein.kernel.cited.variables import check_new, nothing_cancels
 from symstein.kernel.theorem import Given, cited
 
 
@@ -86,14 +87,14 @@ def antiderivative(given: Given, space: Space, primitive: Expr) -> Statement:
 def substitution(given: Given, node: Integral, space: Space, old: Expr) -> Statement:
     """Put `old`, a smooth monotone function of the new space's point, for the variable."""
     (lo, hi), t = _interval(given, space), space.point
-    if t in free(node):
-        raise ValueError("the new variable already stands in the integral")
+    check_new(t, node, kinds=(REAL, POSITIVE))
     ends = _interval(given, space_of(node))
     slope = derivative(old, t)
     sign = 1 if given.holds(on_interval(st.gt(slope, 0), t, lo, hi)) else -1
     given.require(on_interval(st.all_of(smooth_at(old, t), st.gt(sign * slope, 0)), t, lo, hi))
     images = [end_value(given, old, t, *end) for end in ((lo, 1), (hi, -1))][::sign]
     given.require(*(st.eq(a, b) for a, b in zip(images, ends, strict=True) if a != b))
+    given.require(space.almost_surely(nothing_cancels(node.args[0], {node.args[1]: old})))
     return Same(node, space.integral(sign * slope * node.at(old)))
 
 
@@ -140,8 +141,7 @@ def derivative_of_equal(
 ) -> Statement:
     """Functions that agree on an open interval have the same derivative there."""
     at = node.args[2]
-    if variable in free(node) | free(lo) | free(hi):
-        raise ValueError("the variable is not new")
+    check_new(variable, node, lo, hi, kinds=(REAL, POSITIVE))
     slope = derivative(other, variable)
     given.require(st.between(lo, at, hi), st.gt(at, 0) if variable.is_positive else st.TRUE)
     given.require(on_interval(st.eq(node.at(variable), other), variable, lo, hi))
@@ -155,8 +155,7 @@ def limit_of_equal(
 ) -> Statement:
     """Functions that agree between a point and `far` have the same limit at the point."""
     to = node.args[2]
-    if variable in free(node) | free(far):
-        raise ValueError("the variable is not new")
+    check_new(variable, node, far, kinds=(REAL, POSITIVE))
     lo, hi = (far, to) if to == S.Infinity else (to, far)
     given.require(ordered(lo, hi, strictly=True), st.ge(lo, 0) if variable.is_positive else st.TRUE)
     given.require(on_interval(st.eq(node.at(variable), other), variable, lo, hi))

@@ -1,70 +1,117 @@
 """The comparison test for an expectation over (x, u).
 
-The integrand is bounded by products A(t) B(|u|^2) (1 + |x|)^n, with t the squared distance from
-its pole. Powers then decide: near the pole against the dimension, far out against the moments.
+The integrand's majorants are bounded by powers, which decide: near the pole against the dimension,
+far out against the moments.
 """
 
 from collections.abc import Iterator
 from functools import partial
 from itertools import product
 
-from sympy import Abs, Add, Dummy, Expr, Mul, Rational, S, Symbol, ceiling, exp, sign, sqrt
+from sympy import Expr, Mul, S, Symbol, ceiling, sign
 
-from symstein.algebra import functions as fn
 from symstein.algebra import statements as st
-from symstein.algebra.asymptotics import Term, approach
-from symstein.algebra.binding import outer_nodes, replace, substitute
 from symstein.algebra.integrals import Expectation
-from symstein.algebra.linear import split
 from symstein.algebra.quadrics import DISTANCE, Quadric
 from symstein.algebra.statements import Defined, Statement
-from symstein.algebra.symbols import free, has_data, is_data, uu, xx
-from symstein.algebra.vectors import Total, norm2
+from symstein.algebra.symbols import free
+from symstein.algebra.vectors import norm2
 from symstein.errors import Stuck
-from symstein.kernel.cited.convergence import (
-    asymptotics,
-    is_granted,
-    locally_bounded,
-    majorant,
-    require_integrable_end,
-)
+from symstein.kernel.cited.convergence import is_regular, require_integrable_end
+from symstein.kernel.cited.majorants import GROWTH, RADIUS, RESIDUAL, SPIKE, Majorants, exponents
 from symstein.kernel.cited.spaces import Space
+from symstein.kernel.cited.variables import check_new
 from symstein.kernel.theorem import Given, cited
 from symstein.models import laws
-
-oo = S.Infinity
-GROWTH = Dummy("growth", positive=True)
-RESIDUAL = Dummy("s", positive=True)
-RADIUS = Dummy("r", positive=True)
-# A pole at the centre of the law, as the inverse of the squared radius.
-SPIKE = Dummy("spike", positive=True)
-# A power of a logarithm is covered by this much more of a power.
-LOG_ALLOWANCE = Rational(1, 16)
 
 
 @cited("comparison test")
 def mean_converges(given: Given, node: Expectation, pole: Quadric) -> Statement:
+    check_new(DISTANCE, node, pole.value, *given.context.hypotheses)
     space, body = Space(node.law), node.body
     given.require(space.conditions(), space.almost_surely(Defined(body)), st.ge(pole.dimension, 1))
-    bounds = _Bounds(given, node.law, pole)
-    for lean, piece in bounds.pieces(body):
-        bounds.lean = lean
-        for bound in dict.fromkeys(bounds.of_piece(piece)):
-            bounds.require_integrable(bound)
+    for lean, bound in Majorants(given, node.law, pole).by_cones(body):
+        _require_integrable(given, node.law, pole, bound, lean)
     return Defined(node)
 
 
-def _is_polynomial(expr: Expr) -> bool:
-    """Whether expr is a polynomial in the inner products of the data."""
-    return all(
-        part == 1 or all(_is_whole_power(factor) for factor in Mul.make_args(part))
-        for part in split(expr, lambda e: has_data(e) or any(s.is_Dummy for s in free(e)))
-    )
+def _require_integrable(given: Given, law: laws.Law, pole: Quadric, bound: Expr, lean: int) -> None:
+    factors = Mul.make_args(bound)
+    variables = DISTANCE, RESIDUAL, GROWTH, SPIKE
+    of_t, of_s, *others = (Mul(*(f for f in factors if v in free(f))) for v in variables)
+    degree, spike = (S.Zero if f == 1 else f.as_base_exp()[1] for f in others)
+    mixed = any(len(free(f) & {*variables}) > 1 for f in factors)
+    if mixed or others != [GROWTH**degree, SPIKE**spike]:
+        raise Stuck("the integrand's bound does not factor")
+    failure = Stuck("the integrand's bound is not integrable")
+    for powers in product(_covers(given, of_t, DISTANCE), _covers(given, of_s, RESIDUAL)):
+        try:
+            for a, b in product(*powers):
+                _require_monomial(given, law, pole, *_traded(a, b, lean), degree / 2, spike)
+        except Stuck as stuck:
+            failure = stuck
+        else:
+            return
+    raise failure
 
 
-def _is_whole_power(factor: Expr) -> bool:
-    base, power = factor.as_base_exp()
-    return bool(base.is_Symbol and power.is_Integer and power > 0)
+def _covers(given: Given, factor: Expr, variable: Symbol) -> Iterator[list[Expr]]:
+    """Sets of powers whose sum bounds the factor on all of (0, oo), the likeliest first."""
+    near, far = exponents(given, factor, variable)
+    for power in dict.fromkeys([*far, S.Zero, *near]):
+        fits = (*(st.le(power, e) for e in near), *(st.ge(power, e) for e in far))
+        if given.holds(st.all_of(*fits)):
+            yield [power]
+    # What vanishes at both ends is not 0 between them, so an empty sum is no bound.
+    if near or far:
+        yield list(dict.fromkeys([*near, *far]))
+
+
+def _traded(a: Expr, b: Expr, lean: int) -> tuple[Expr, Expr]:
+    """On a cone a positive power of the smaller variable pays for a pole in the larger."""
+    small, large = (a, b) if lean == 1 else (b, a)
+    if lean and small.is_Rational and large.is_Rational and small > 0 > large:
+        paid = lean * min(small, -large)
+        return a - paid, b + paid
+    return a, b
+
+
+def _require_monomial(
+    given: Given, law: laws.Law, pole: Quadric, a: Expr, b: Expr, n: Expr, spike: Expr
+) -> None:
+    """That t^a |u|^(2b) GROWTH^(2n) SPIKE^spike has a finite mean."""
+    d, k = pole.dimension, law.residual
+    given.require(st.gt(a, -d / 2), st.TRUE if b == 0 else st.gt(b, -k / 2))
+    if spike != 0 and not isinstance(law, laws.Density):
+        raise Stuck("the integrand has a second pole, at the centre")
+    if isinstance(law, laws.Normal | laws.Contaminated | laws.Ball):
+        return
+    if law.is_unknown and is_regular(given):
+        return
+    # On the sphere of squared radius r the mean is at most a constant times these powers of r.
+    centred = given.context.tidy(norm2(pole.shift)) == 0 and type(pole) is Quadric
+    orders = {a + b, a + b + n, *(() if centred or given.holds(st.le(a, 0)) else (b,))}
+    if isinstance(law, laws.Density) and _is_tame(given, law, orders, spike):
+        return
+    if spike != 0:
+        raise Stuck("the density does not make up for the pole at its centre")
+    if not (centred or isinstance(law, laws.ScaleMixture)):
+        thick = st.FALSE if k == 0 else st.ge(k / 2 + b, 1)
+        given.require(st.any_of(st.ge(a, 0), thick, st.gt(a, -(d - 1) / 2)))
+    given.require(*(_finite_moment(law, order) for order in orders - {S.Zero}))
+
+
+def _is_tame(given: Given, law: laws.Density, orders: set[Expr], spike: Expr) -> bool:
+    """Whether density * SPIKE^spike lies under a bounded, falling one with these moments."""
+    shape = law.shape(RADIUS)
+    try:
+        given.require(*(st.ge(e, spike) for e in exponents(given, shape, RADIUS)[0]))
+        for order in orders:
+            weighted = shape * RADIUS ** (order + law.dimension / 2 - 1)
+            require_integrable_end(given, weighted, RADIUS, S.Infinity, -1)
+    except Stuck:
+        return False
+    return True
 
 
 def _finite_moment(law: laws.Law, order: Expr) -> Statement:
@@ -86,247 +133,3 @@ def _finite_moment(law: laws.Law, order: Expr) -> Statement:
             options.append(Defined(law.over_variance(partial(pow, exp=power))))
         options.append(Defined(Expectation(law.squared_radius**power, law)))
     return st.any_of(*options)
-
-
-class _Bounds:
-    """Lists of products; the sum of their sizes is at least a constant times the expression's."""
-
-    def __init__(self, given: Given, law: laws.Law, pole: Quadric) -> None:
-        self.given, self.law, self.pole = given, law, pole
-        self.masks: dict[Symbol, list[Expr]] = {}
-        # 1 on a cone where t is at most a multiple of |u|^2, -1 on one where it is at least that.
-        self.lean = 0
-
-    def pieces(self, body: Expr) -> list[tuple[int, Expr]]:
-        """The integrand in t and |u|^2; cone by cone, if it compares the two."""
-        separated = self.pole.separate(self._masked(body))
-        self.masks |= {y: [sqrt(DISTANCE)] for y in self.pole.directions(separated)}
-        separated = substitute(separated, {uu: RESIDUAL})
-        for node in outer_nodes(separated):
-            if isinstance(node, fn.Ind | fn.Pos) and (lean := self._cone(z := node.args[0])):
-                inside = replace(separated, {fn.Ind(z): S.One, fn.Pos(z): z})
-                outside = replace(separated, {fn.Ind(z): S.Zero, fn.Pos(z): S.Zero})
-                return [(lean, inside), (-lean, outside)]
-        below = (n.base for n in outer_nodes(separated) if n.is_Pow and n.exp.is_negative)
-        if any({DISTANCE, RESIDUAL} <= free(base) for base in below):
-            return [(1, separated), (-1, separated)]
-        return [(0, separated)]
-
-    def _cone(self, z: Expr) -> int:
-        """The lean of the set z > 0, or 0 if that is no cone."""
-        if self._varying(z) != {DISTANCE, RESIDUAL}:
-            return 0
-        top, bottom = self.given.context.tidy(z).as_numer_denom()
-        slopes = split(top, lambda part: bool(self._varying(part)))
-        if slopes.keys() == {DISTANCE, RESIDUAL}:
-            for lean in (1, -1):
-                signs = (lean * slopes[RESIDUAL] / bottom, -lean * slopes[DISTANCE] / bottom)
-                if self.given.holds(st.all_of(*(st.gt(slope, 0) for slope in signs))):
-                    return lean
-        return 0
-
-    def of_piece(self, separated: Expr) -> list[Expr]:
-        others = {s for s in free(separated) if s in self.masks or is_data(s)}
-        bounds = []
-        # Multiplied out in the other variables first, so that poles which cancel are seen to.
-        for part, coefficient in split(separated, lambda e: not others.isdisjoint(free(e))).items():
-            if not coefficient.has(*fn.KINKS, exp, fn.Special):
-                coefficient = self.given.context.tidy(coefficient)
-            bounds += self.of(part * coefficient)
-        return bounds
-
-    def _masked(self, expr: Expr) -> Expr:
-        """Hide the factors that depend on the law's own radius, or that `regular` grants."""
-        if expr.is_Mul and not expr.is_polynomial():
-            # Taken together, since one may grow as fast as another decays.
-            radial = [f for f in expr.args if self._profile(f) is not None and not self._granted(f)]
-            if len(radial) > 1:
-                others = (self._masked(f) for f in expr.args if f not in radial)
-                return Mul(self._radial(Mul(*radial)), *others)
-        if expr.is_Add or expr.is_Mul or (expr.is_Pow and expr.exp.is_Integer and expr.exp > 0):
-            return expr.func(*map(self._masked, expr.args))
-        if self._granted(expr) or self._is_tame_unknown(expr):
-            return self._mask([S.One])
-        return expr if self._profile(expr) is None else self._radial(expr)
-
-    def _granted(self, expr: Expr) -> bool:
-        return has_data(expr) and is_granted(self.given, expr)
-
-    def _profile(self, expr: Expr) -> Expr | None:
-        """expr as a function of the squared radius, if it is one and the pole lies elsewhere."""
-        radius = self.law.squared_radius
-        if expr.is_Atom or not has_data(expr) or self.pole.value == radius:
-            return None
-        profile = substitute(expr, {xx: RADIUS + xx - radius})
-        return None if has_data(profile) else profile
-
-    def _radial(self, expr: Expr) -> Expr:
-        profile = self._profile(expr)
-        near, far = self._exponents(profile, RADIUS)
-        spikes = [SPIKE**-e for e in near if not self.given.holds(st.ge(e, 0))]
-        growths = [GROWTH ** (2 * e) for e in far if not self.given.holds(st.le(e, 0))]
-        if not all(spike.as_base_exp()[1].is_positive for spike in spikes):
-            raise Stuck("the order of a pole at the centre is unknown")
-        return self._mask([S.One, *spikes, *growths])
-
-    def _mask(self, bounds: list[Expr]) -> Symbol:
-        mask = Dummy("bounded", real=True)
-        self.masks[mask] = bounds
-        return mask
-
-    @property
-    def _is_regular(self) -> bool:
-        return st.REGULAR in self.given.context.hypotheses
-
-    def _is_tame_unknown(self, expr: Expr) -> bool:
-        """A smooth unknown function is bounded on a bounded set; elsewhere `regular` must speak."""
-        if not isinstance(expr, fn.Field | fn.Potential | fn.Applied):
-            return False
-        bounded = isinstance(self.law, laws.Ball | laws.Sphere)
-        if bounded and (isinstance(expr, fn.Potential) or _is_polynomial(expr.args[-1])):
-            return True
-        return self._is_regular and not isinstance(expr, fn.Applied)
-
-    def _varying(self, expr: Expr) -> set[Symbol]:
-        return {s for s in free(expr) if s in (DISTANCE, RESIDUAL) or s in self.masks or is_data(s)}
-
-    def of(self, expr: Expr) -> list[Expr]:
-        varying, holds = self._varying(expr), self.given.holds
-        if not varying:
-            return [] if expr == 0 else [S.One]
-        if expr.is_Mul:
-            return [Mul(*parts) for parts in product(*map(self.of, expr.args))]
-        if isinstance(expr, Total):
-            return self.of(expr.body)
-        if self._is_tame_unknown(expr):
-            return [S.One]
-        if varying in ({DISTANCE}, {RESIDUAL}) and not expr.has(Total, fn.Field, fn.Potential):
-            return [expr]
-        if expr.is_Symbol:
-            return self.masks.get(expr, [GROWTH])
-        if expr.is_Add:
-            return list(dict.fromkeys(bound for term in expr.args for bound in self.of(term)))
-        if expr.is_Pow and not self._varying(expr.exp):
-            if holds(st.gt(expr.exp, 0)):
-                return [Abs(b) ** expr.exp for b in self.of(expr.base)]
-            return self._of_reciprocal(expr)
-        if isinstance(expr, fn.Ind | fn.Phi):
-            return [S.One]
-        if isinstance(expr, fn.KINKS):
-            terms = Add.make_args(expr.args[0])
-            idle = [t for t in terms if isinstance(expr, fn.Pos) and holds(st.le(t, 0))]
-            return self.of(expr.args[0] - Add(*idle))
-        if isinstance(expr, exp) and holds(st.le(expr.args[0], 0)):
-            return [S.One]
-        if isinstance(expr, exp) and isinstance(self.law, laws.Normal | laws.Contaminated):
-            # Normal tails make exp(c |x|) as harmless as a polynomial.
-            z = expr.args[0]
-            if not z.has(exp, fn.Applied) and set(self.of(z)) <= {S.One, GROWTH, sqrt(DISTANCE)}:
-                return [GROWTH]
-        if isinstance(expr, fn.Applied) and (bound := majorant(self.given, expr)) is not None:
-            return self.of(bound)
-        raise Stuck("the integrand has no known bound")
-
-    def _of_reciprocal(self, power: Expr) -> list[Expr]:
-        """Terms of a denominator that are never negative can be left out."""
-        terms = Add.make_args(power.base)
-        self.given.require(st.le(power.exp, 0))
-        for variable in (RESIDUAL, DISTANCE) if self.lean == 1 else (DISTANCE, RESIDUAL):
-            kept = Add(*(term for term in terms if self._varying(term) <= {variable}))
-            if self.given.holds(st.all_of(st.gt(kept, 0), st.ge(power.base - kept, 0))):
-                return self.of(kept**power.exp)
-        raise Stuck("a denominator has no known lower bound")
-
-    def _exponents(self, factor: Expr, variable: Symbol) -> tuple[list[Expr], list[Expr]]:
-        """Powers of the variable that bound a factor near 0, and near infinity."""
-        if factor == 1 or (
-            factor.as_base_exp()[0] == variable and variable not in free(factor.as_base_exp()[1])
-        ):
-            return ([S.Zero if factor == 1 else factor.as_base_exp()[1]],) * 2
-        self.given.require(locally_bounded(factor, variable, S.Zero, oo))
-        scale = asymptotics(self.given)
-        ends = []
-        for end, direction in ((S.Zero, 1), (oo, -1)):
-            powers = []
-            for term in scale.expand(approach(factor, variable, end)):
-                trend = 0 if term.rate == 0 else scale.trend(Term(None, rate=term.rate))
-                if trend not in (0, -1):
-                    raise Stuck("the integrand may grow faster than any power")
-                if trend == 0:
-                    powers.append(
-                        direction * (term.power - (LOG_ALLOWANCE if term.logs != 0 else 0))
-                    )
-            ends.append(powers)
-        return ends[0], ends[1]
-
-    def _covers(self, factor: Expr, variable: Symbol) -> Iterator[list[Expr]]:
-        """Sets of powers whose sum bounds the factor on all of (0, oo), the likeliest first."""
-        near, far = self._exponents(factor, variable)
-        for power in dict.fromkeys([*far, S.Zero, *near]):
-            fits = (*(st.le(power, e) for e in near), *(st.ge(power, e) for e in far))
-            if self.given.holds(st.all_of(*fits)):
-                yield [power]
-        yield list(dict.fromkeys([*near, *far]))
-
-    def require_integrable(self, bound: Expr) -> None:
-        factors = Mul.make_args(bound)
-        variables = DISTANCE, RESIDUAL, GROWTH, SPIKE
-        of_t, of_s, *others = (Mul(*(f for f in factors if v in free(f))) for v in variables)
-        degree, spike = (S.Zero if f == 1 else f.as_base_exp()[1] for f in others)
-        mixed = any(len(free(f) & {*variables}) > 1 for f in factors)
-        if mixed or others != [GROWTH**degree, SPIKE**spike]:
-            raise Stuck("the integrand's bound does not factor")
-        failure = Stuck("the integrand's bound is not integrable")
-        for powers in product(self._covers(of_t, DISTANCE), self._covers(of_s, RESIDUAL)):
-            try:
-                for a, b in product(*powers):
-                    self._require_monomial(*self._traded(a, b), degree / 2, spike)
-            except Stuck as stuck:
-                failure = stuck
-            else:
-                return
-        raise failure
-
-    def _traded(self, a: Expr, b: Expr) -> tuple[Expr, Expr]:
-        """On a cone a positive power of the smaller variable pays for a pole in the larger."""
-        small, large = (a, b) if self.lean == 1 else (b, a)
-        if self.lean and small.is_Rational and large.is_Rational and small > 0 > large:
-            paid = self.lean * min(small, -large)
-            return a - paid, b + paid
-        return a, b
-
-    def _require_monomial(self, a: Expr, b: Expr, n: Expr, spike: Expr) -> None:
-        """That t^a |u|^(2b) (1 + |x|^2)^n SPIKE^spike has a finite mean."""
-        given, law, d, k = self.given, self.law, self.pole.dimension, self.law.residual
-        given.require(st.gt(a, -d / 2), st.TRUE if b == 0 else st.gt(b, -k / 2))
-        if spike != 0 and not isinstance(law, laws.Density):
-            raise Stuck("the integrand has a second pole, at the centre")
-        if isinstance(law, laws.Normal | laws.Contaminated | laws.Ball):
-            return
-        if law.is_unknown and self._is_regular:
-            return
-        # On the sphere of squared radius r the mean is at most a constant times these powers of r.
-        centred = given.context.tidy(norm2(self.pole.shift)) == 0 and type(self.pole) is Quadric
-        orders = {a + b, a + b + n, *(() if centred or given.holds(st.le(a, 0)) else (b,))}
-        if self._has_tame_density(orders, spike):
-            return
-        if spike != 0:
-            raise Stuck("the density does not make up for the pole at its centre")
-        if not (centred or isinstance(law, laws.ScaleMixture)):
-            thick = st.FALSE if k == 0 else st.ge(k / 2 + b, 1)
-            given.require(st.any_of(st.ge(a, 0), thick, st.gt(a, -(d - 1) / 2)))
-        given.require(*(_finite_moment(law, order) for order in orders - {S.Zero}))
-
-    def _has_tame_density(self, orders: set[Expr], spike: Expr) -> bool:
-        """Whether density * SPIKE^spike lies under a bounded, falling one with these moments."""
-        if not isinstance(self.law, laws.Density):
-            return False
-        shape = self.law.shape(RADIUS)
-        try:
-            self.given.require(*(st.ge(e, spike) for e in self._exponents(shape, RADIUS)[0]))
-            for order in orders:
-                weighted = shape * RADIUS ** (order + self.law.dimension / 2 - 1)
-                require_integrable_end(self.given, weighted, RADIUS, oo, -1)
-        except Stuck:
-            return False
-        return True

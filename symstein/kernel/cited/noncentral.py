@@ -18,6 +18,7 @@ from symstein.errors import Stuck
 from symstein.kernel.cited.integration import on_interval, signed
 from symstein.kernel.cited.line import absolutely_continuous
 from symstein.kernel.cited.spaces import Space, space_of
+from symstein.kernel.cited.variables import check_new
 from symstein.kernel.theorem import Given, cited
 
 oo = S.Infinity
@@ -186,7 +187,8 @@ def chi_squared_sum(given: Given, node: Integral, profile: Expr, s: Symbol) -> S
     The integrand is `profile` at s = their sum.
     """
     outer, inner, body = _pair(given, node)
-    if not s.is_positive or s in free(node) or {outer.point, inner.point} & (free(profile) - {s}):
+    check_new(s, node)
+    if {outer.point, inner.point} & (free(profile) - {s}):
         raise Stuck("not a function of the sum alone")
     given.require(st.eq(body, substitute(profile, {s: outer.point + inner.point})))
     parameters = (a + b for a, b in zip(*_parameters(node), strict=True))

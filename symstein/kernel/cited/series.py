@@ -11,10 +11,10 @@ from symstein.algebra.domains import explicit
 from symstein.algebra.extended import Same
 from symstein.algebra.integrals import Counting, Integral
 from symstein.algebra.statements import Defined, Statement
-from symstein.algebra.symbols import free
 from symstein.errors import Stuck
 from symstein.kernel.cited.line import end_value
 from symstein.kernel.cited.spaces import space_of
+from symstein.kernel.cited.variables import check_new, nothing_cancels
 from symstein.kernel.theorem import Given, cited
 
 
@@ -44,13 +44,14 @@ def first_term(given: Given, node: Integral) -> Statement:
 def telescoping(given: Given, node: Integral, j: Dummy, partial_sum: Expr) -> Statement:
     """Each term is the step from j to j + 1 of a formula for the partial sums."""
     lo, hi = _range(given, node)
-    if j.assumptions0 != Dummy(integer=True).assumptions0 or j in free(node):
-        raise ValueError("the index is not a new integer")
+    check_new(j, node, kinds=(node.measure.kind,))
     start = substitute(partial_sum, {j: lo})
+    given.require(nothing_cancels(partial_sum, {j: lo}))
     step = st.eq(node.at(j), substitute(partial_sum, {j: j + 1}) - partial_sum)
     given.require(Defined(start), st.ForAll(st.implies(st.between(lo - 1, j, hi + 1), step), j))
     if hi != S.Infinity:
-        return st.eq(node, substitute(partial_sum, {j: hi + 1}) - start)
+        given.require(Defined(end := substitute(partial_sum, {j: hi + 1})))
+        return st.eq(node, end - start)
     # The limit is taken through the reals, where the formula must have a value too.
     far = Dummy("t", real=True)
     smooth = substitute(partial_sum, {j: far})

@@ -10,10 +10,9 @@ from symstein.algebra.binding import substitute
 from symstein.algebra.calculus import derivative
 from symstein.algebra.domains import explicit, smooth_at
 from symstein.algebra.statements import Statement
-from symstein.algebra.symbols import free_in
 from symstein.errors import Stuck
 from symstein.kernel.cited.convergence import asymptotics
-from symstein.kernel.cited.integration import on_interval
+from symstein.kernel.cited.integration import on_interval, signed
 from symstein.kernel.cited.line import end_value
 from symstein.kernel.cited.spaces import ordered
 from symstein.kernel.theorem import Given, cited
@@ -36,14 +35,10 @@ class Span:
 
     def start(self, side: int) -> Expr:
         """The end from which the interval lies to the right (1) or to the left (-1)."""
-        return self.lo if side == 1 else self.hi
+        return self.lo if signed(side) == 1 else self.hi
 
     def conditions(self) -> Statement:
-        t = self.point
-        kinds = (Dummy(real=True).assumptions0, Dummy(positive=True).assumptions0)
-        if type(t) is not Dummy or t.assumptions0 not in kinds or t in free_in((self.lo, self.hi)):
-            raise ValueError("not a real variable between fixed ends")
-        covered = ordered(S.Zero, self.lo) if t.is_positive else st.TRUE
+        covered = ordered(S.Zero, self.lo) if self.point.is_positive else st.TRUE
         return st.all_of(ordered(self.lo, self.hi, strictly=True), covered)
 
 
@@ -51,9 +46,11 @@ def above_zero(expr: Expr, strictly: bool) -> st.Relation:
     return st.lt(S.Zero, expr) if strictly else st.le(S.Zero, expr)
 
 
+def _require_smooth(given: Given, expr: Expr, span: Span) -> None:
+    given.require(span.conditions(), span.throughout(smooth_at(expr, span.point)))
+
+
 def _require_start(given: Given, expr: Expr, span: Span, side: int) -> None:
-    if side not in (1, -1):
-        raise ValueError("a side is 1 or -1")
     value = end_value(given, expr, span.point, span.start(side), side)
     if value == -S.Infinity:
         raise Stuck("the function starts below 0")
@@ -66,7 +63,7 @@ def rises_from_its_end(
 ) -> Statement:
     """What starts at 0 or above, and rises, is positive: at the far end too, if smooth there."""
     t, far = span.point, span.start(-side)
-    given.require(span.conditions(), span.throughout(smooth_at(expr, t)))
+    _require_smooth(given, expr, span)
     _require_start(given, expr, span, side)
     given.require(span.throughout(above_zero(side * derivative(expr, t), strictly)))
     positive = above_zero(expr, strictly)
@@ -80,7 +77,7 @@ def rises_from_its_end(
 def is_pushed_up(given: Given, expr: Expr, span: Span, side: int, strictly: bool) -> Statement:
     """It is enough that the function would rise wherever it failed to be positive."""
     t, positive = span.point, above_zero(expr, strictly)
-    given.require(span.conditions(), span.throughout(smooth_at(expr, t)))
+    _require_smooth(given, expr, span)
     _require_start(given, expr, span, side)
     rising = above_zero(side * derivative(expr, t), strictly)
     given.require(span.throughout(st.Either(positive, rising)))
@@ -91,9 +88,7 @@ def is_pushed_up(given: Given, expr: Expr, span: Span, side: int, strictly: bool
 def has_no_first_zero(given: Given, expr: Expr, span: Span, side: int) -> Statement:
     """What is positive near an end, and would be rising at each of its zeros, has none."""
     t = span.point
-    if side not in (1, -1):
-        raise ValueError("a side is 1 or -1")
-    given.require(span.conditions(), span.throughout(smooth_at(expr, t)))
+    _require_smooth(given, expr, span)
     lead = Asymptotics(asymptotics(given).holds).leading(approach(expr, t, span.start(side), side))
     if lead is None:
         raise Stuck("the sign near the end is unknown")
@@ -106,7 +101,7 @@ def has_no_first_zero(given: Given, expr: Expr, span: Span, side: int) -> Statem
 def has_no_low_minimum(given: Given, expr: Expr, span: Span, strictly: bool) -> Statement:
     """What is not negative at either end, and bends down wherever it is level, is positive."""
     t, positive = span.point, above_zero(expr, strictly)
-    given.require(span.conditions(), span.throughout(smooth_at(expr, t)))
+    _require_smooth(given, expr, span)
     for side in (1, -1):
         _require_start(given, expr, span, side)
     slope = derivative(expr, t)

@@ -8,7 +8,8 @@ from sympy import Add, Basic, Dummy, Expr, Mul, S
 
 from symstein.algebra import functions as fn
 from symstein.algebra import statements as st
-from symstein.algebra.domains import partial_nodes
+from symstein.algebra.binding import substitute
+from symstein.algebra.domains import explicit, partial_nodes
 from symstein.algebra.integrals import (
     ChiSquared,
     Counting,
@@ -28,6 +29,7 @@ from symstein.algebra.symbols import (
     has_data,
     p,
     theta_theta,
+    xx,
 )
 from symstein.algebra.vectors import Total, Vector, theta, total
 from symstein.errors import Stuck
@@ -150,8 +152,11 @@ def _passes_to_limits(term: Basic) -> bool:
 
 
 def _at_origin(statement: Statement) -> Statement:
+    # SymPy takes |x|^2 to be positive, and would see no pole in its powers.
+    size = Dummy("size", nonnegative=True)
+    spelled = explicit(substitute(statement, {xx: size}))
     try:
-        there: Statement = at_vector(statement, Vector(S.Zero))
+        there: Statement = substitute(at_vector(spelled, Vector(S.Zero)), {size: S.Zero})
     except Stuck:
         return st.FALSE
     return st.FALSE if there.has(S.NaN, S.ComplexInfinity, S.Infinity, -S.Infinity) else there

@@ -11,12 +11,13 @@ from symstein.algebra.extended import Same
 from symstein.algebra.integrals import ChiSquared, Expectation, Integral, integral
 from symstein.algebra.quadrics import DISTANCE, Quadric, x_ones
 from symstein.algebra.statements import Defined, Statement
-from symstein.algebra.symbols import Generic, free, has_data, p, uu, xx
+from symstein.algebra.symbols import Generic, free, free_in, has_data, is_data, p, uu, xx
 from symstein.algebra.vectors import Vector, dot, norm2, ones, theta
 from symstein.errors import Stuck
 from symstein.kernel.cited.spaces import Space
+from symstein.kernel.cited.variables import check_new, nothing_cancels
 from symstein.kernel.theorem import Given, cited
-from symstein.models.laws import Law, Normal, ScaleMixture, Sphere
+from symstein.models.laws import Contaminated, Law, Mixture, Normal, ScaleMixture, Sphere
 
 oo = S.Infinity
 
@@ -34,24 +35,32 @@ def at_radius(expr: Expr, law: Law, radius: Expr) -> Expr:
     return substitute(expr, {xx: radius + xx - law.squared_radius})
 
 
+def with_density(given: Given, law: Law, body: Expr, density: Expr, point: Dummy) -> Expr:
+    """Their product, defined at almost every point and 0 wherever the density is."""
+    generic = {point: Generic(point.name, **point.assumptions0)}
+    if isinstance(law, ScaleMixture) or given.holds(substitute(Defined(body), generic)):
+        return body * density
+    # The density may cancel against the body, also in its gaps.
+    given.require(substitute(Defined(body * density), generic))
+    return body * density * fn.Ind(density)
+
+
 @cited("polar decomposition")
 def radial_mean(given: Given, law: Law, profile: Expr, r: Dummy) -> Statement:
     """The mean of a function of r, the squared distance from the centre."""
-    if has_data(profile) or not r.is_positive or r in free(law):
+    check_new(r, law)
+    if has_data(profile):
         raise Stuck("not a function of the distance from the centre")
     node = Expectation(substitute(profile, {r: law.squared_radius}), law)
-    given.require(st.gt(law.scale, 0), *law.conditions())
+    given.require(Space(law).conditions())
     if isinstance(law, Sphere):
-        return Same(node, substitute(profile, {r: (law.scale * law.parameters[0]) ** 2}))
+        given.require(nothing_cancels(profile, {r: law.size**2}))
+        return Same(node, substitute(profile, {r: law.size**2}))
     if not law.has_density:
         raise Stuck("the law of the radius is unknown")
-    weight = r ** (law.dimension / 2 - 1) * law.generator(r)
-    mass = integral(weight, r)
-    body, generic = profile * weight, {r: Generic("r", positive=True)}
-    if Space(law).support != st.TRUE and not given.holds(substitute(Defined(profile), generic)):
-        # The density may have cancelled against the profile, also where it is 0.
-        given.require(substitute(Defined(body), generic))
-        body *= fn.Ind(law.generator(r))
+    shell = r ** (law.dimension / 2 - 1)
+    mass = integral(shell * law.generator(r), r)
+    body = shell * with_density(given, law, profile, law.generator(r), r)
     return st.all_of(st.gt(mass, 0), Same(node, integral(body, r) / mass))
 
 
@@ -66,14 +75,18 @@ def given_variance(given: Given, node: Expectation, finite: bool = True) -> Stat
         raise Stuck("not a scale mixture")
     given.require(Space(law).conditions())
     parts = law.over_variance(lambda v: Expectation(node.body, law.given_variance(v)))
-    if finite:
-        # A component of weight 0 may still have an infinite mean.
-        given.require(Defined(node), st.TRUE if parts.has(Integral) else Defined(parts))
-        return st.eq(node, parts)
     v = Dummy("v", positive=True)
-    each = Defined(Expectation(node.body, law.given_variance(v)))
-    given.require(st.ge(node.body, 0), st.ForAll(each, v))
-    return Same(node, parts)
+    each = st.ForAll(Defined(Expectation(node.body, law.given_variance(v))), v)
+    if not finite:
+        given.require(st.ge(node.body, 0), each)
+        return Same(node, parts)
+    given.require(Defined(node))
+    # A variance of weight 0 may still give an infinite mean.
+    if isinstance(law, Contaminated):
+        given.require(Defined(parts))
+    elif isinstance(law, Mixture):
+        given.require(st.TRUE if given.holds(st.gt(law.parameters[0].at(v), 0)) else each)
+    return st.eq(node, parts)
 
 
 @cited("polar decomposition")
@@ -86,12 +99,9 @@ def normal_mean(
     mean, of x . ones. These are independent: two chi-squared variables and a normal one.
     """
     independent = {DISTANCE, uu, *([x_ones] if quadric.about_mean else [])}
-    rest = substitute(profile, {symbol: Dummy(positive=True) for symbol in independent})
-    if (
-        not isinstance(law, Normal)
-        or has_data(rest)
-        or any(has_data(v.coordinate) for v in vectors)
-    ):
+    check_new(DISTANCE, law, quadric.value)
+    others = free_in(v.coordinate for v in vectors) | (free(profile) - independent)
+    if not isinstance(law, Normal) or any(map(is_data, others)):
         raise Stuck("the integrand is not a function of independent normal parts")
     if uu in free(profile) and law.residual == 0:
         raise Stuck("the law has no residual")

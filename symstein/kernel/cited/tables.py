@@ -63,14 +63,8 @@ def bessel_i_integral(given: Given, a: Expr, rate: Expr, n: Expr, c: Expr) -> St
 
 
 @cited("Beta integral")
-def beta_integral(given: Given, a: Expr, b: Expr) -> Statement:
-    given.require(st.gt(a, 0), st.gt(b, 0))
-    return st.eq(integral(t ** (a - 1) * (1 - t) ** (b - 1), t, S.Zero, S.One), fn.beta(a, b))
-
-
-@cited("Beta integral")
-def log_beta_integral(given: Given, a: Expr, b: Expr, left: int, right: int) -> Statement:
-    """The same with powers of log(t) and log(1 - t): its derivatives in a and b."""
+def beta_integral(given: Given, a: Expr, b: Expr, left: int = 0, right: int = 0) -> Statement:
+    """Powers of log(t) and log(1 - t) give the derivatives of the Beta function in a and b."""
     given.require(st.gt(a, 0), st.gt(b, 0), st.ge(S(min(left, right)), 0))
     other = Dummy("b", real=True)
     value = fn.beta(z, other)
@@ -123,6 +117,9 @@ def poisson_mixture(given: Given, node: Integral) -> Statement:
 @cited("definition")
 def poisson_series(given: Given, node: Integral) -> Statement:
     (mean,) = _measure(given, node, Poisson)
+    if not given.holds(st.gt(mean, 0)):
+        # A term of weight 0 counts for nothing in the mean, but needs a value in the series.
+        given.require(st.ForAll(Defined(node.at(j)), j))
     index = Dummy("j", integer=True)
     term = node.at(index) * exp(-mean) * mean**index / fn.Gamma(index + 1)
     return Same(node, Integral(term, index, Counting(0, oo)))

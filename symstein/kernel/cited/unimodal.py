@@ -12,7 +12,6 @@ from symstein.algebra.statements import Defined, Implies, Statement
 from symstein.algebra.symbols import (
     Generic,
     free,
-    free_in,
     has_coordinate,
     has_data,
     is_pointwise,
@@ -26,6 +25,7 @@ from symstein.errors import Stuck
 from symstein.kernel.cited.divergence import locally_lipschitz
 from symstein.kernel.cited.line import end_value
 from symstein.kernel.cited.spaces import Space
+from symstein.kernel.cited.variables import check_new
 from symstein.kernel.theorem import Given, cited
 from symstein.models.laws import Ball, Law, Normal, ScaleMixture, Sphere
 
@@ -47,12 +47,13 @@ def unimodal(law: Law) -> Statement:
     return st.Increasing(-law.shape(t), t, S.Zero, oo) if law.has_density else st.FALSE
 
 
-def _require_superharmonic(
+def require_superharmonic(
     given: Given, body: Expr, pole: Quadric | None, ball: Ball | None = None
 ) -> None:
     """In a ball, or else in the whole space."""
     if uu in free(body) or has_coordinate(body):
         raise Stuck("not a function of x")
+    check_new(DISTANCE, body, *given.context.hypotheses)
     given.require(locally_lipschitz(body, pole))
     if not body.has(*fn.KINKS):
         # Away from the pole the Laplacian is continuous, so almost everywhere is enough.
@@ -90,7 +91,7 @@ def superharmonic_mean(
     to any.
     """
     _require_nested(given, narrow, wide, Sphere)
-    _require_superharmonic(given, body, pole, Ball(*wide.args))
+    require_superharmonic(given, body, pole, Ball(*wide.args))
     return st.le(Expectation(body, wide), Expectation(body, narrow))
 
 
@@ -100,7 +101,8 @@ def newton(given: Given, law: Law, weight: Expr, r: Dummy) -> Statement:
 
     The weight is a function of r, the squared radius.
     """
-    if law.residual != 0 or is_pointwise(weight) or not r.is_positive or r in free(law):
+    check_new(r, law)
+    if law.residual != 0 or is_pointwise(weight):
         raise Stuck("not a function of the distance from the centre")
     node, shells = (
         Expectation(substitute(weight * length ** (1 - p / 2), {r: law.squared_radius}), law)
@@ -112,7 +114,8 @@ def newton(given: Given, law: Law, weight: Expr, r: Dummy) -> Statement:
 
 def _nearer(given: Given, narrow: Law, wide: Law, quadric: Quadric, profile: Expr) -> Statement:
     """Seen at the scale of the wider law, theta is nearer to the centre of the quadric."""
-    if is_pointwise(profile) or DISTANCE in free_in((narrow, wide, *given.context.hypotheses)):
+    check_new(DISTANCE, narrow, wide, quadric.value, *given.context.hypotheses)
+    if is_pointwise(profile):
         raise Stuck("not a function of the distance alone")
     given.require(st.ge(quadric.dimension, 1), st.ForAll(st.ge(profile, 0), DISTANCE))
     shrunk = substitute(profile, {DISTANCE: DISTANCE * narrow.size**2 / wide.size**2})
@@ -134,7 +137,7 @@ def superharmonic_peak(
 ) -> Statement:
     """The same on a sphere: its mean of a superharmonic profile is radial and superharmonic."""
     _require_nested(given, narrow, wide, Sphere)
-    _require_superharmonic(given, quadric.at_x(profile), quadric)
+    require_superharmonic(given, quadric.at_x(profile), quadric)
     return _nearer(given, narrow, wide, quadric, profile)
 
 
@@ -150,7 +153,8 @@ def wider_kernel(given: Given, narrow: Law, wide: Law, body: Expr) -> Statement:
 def _of_distances(law: Law, profile: Expr) -> None:
     """A function of DISTANCE and |u|^2 alone."""
     rest = substitute(profile, {uu: Dummy(positive=True)}) if law.residual != 0 else profile
-    if is_pointwise(rest) or DISTANCE in free(law) or has_data(law):
+    check_new(DISTANCE, law)
+    if is_pointwise(rest) or has_data(law):
         raise Stuck("not a function of the two distances alone")
 
 

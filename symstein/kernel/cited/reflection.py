@@ -1,0 +1,27 @@
+"""Euler's reflection formula, where its sine can be written with square roots."""
+
+from sympy import Expr, S, pi, sqrt
+
+from symstein.algebra import statements as st
+from symstein.algebra.functions import Gamma
+from symstein.algebra.statements import Statement
+from symstein.errors import Stuck
+from symstein.kernel.theorem import Given, cited
+
+# sin(pi a), for each a.
+SINES = {
+    S(1) / 3: sqrt(3) / 2,
+    S(1) / 4: sqrt(2) / 2,
+    S(1) / 5: sqrt(10 - 2 * sqrt(5)) / 4,
+    S(2) / 5: sqrt(10 + 2 * sqrt(5)) / 4,
+    S(1) / 6: S.Half,
+    S(1) / 8: sqrt(2 - sqrt(2)) / 2,
+    S(3) / 8: sqrt(2 + sqrt(2)) / 2,
+}
+
+
+@cited("Beta integral")
+def gamma_reflection(given: Given, a: Expr) -> Statement:
+    if a not in SINES:
+        raise Stuck("the sine has no simple form")
+    return st.eq(Gamma(a) * Gamma(1 - a), pi / SINES[a])
