@@ -12,6 +12,7 @@ from symstein.algebra.statements import (
     FALSE,
     TRUE,
     Defined,
+    ForAll,
     Implies,
     Not,
     Proviso,
@@ -115,6 +116,20 @@ def with_explicit_guards(statement: Statement) -> Statement:
 
     spelled: Statement = rewrite(statement, guarded)
     return spelled
+
+
+def of_its_kind(symbol: Symbol, value: Expr) -> Statement:
+    """That a value meets what SymPy assumes of the symbol."""
+    if symbol.is_integer and not value.is_integer:
+        return FALSE
+    if symbol.is_nonnegative:
+        return gt(value, 0) if symbol.is_positive else ge(value, 0)
+    return Defined(value)
+
+
+def instance(statement: ForAll, value: Expr) -> Statement:
+    kind = of_its_kind(statement.args[1], value)
+    return Implies(kind, with_explicit_guards(statement).at(value))
 
 
 def smooth_at(expr: Expr, variable: Symbol, kinks_allowed: bool = False) -> Statement:

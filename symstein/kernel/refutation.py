@@ -12,14 +12,13 @@ from sympy import Basic, Dummy, Expr, S, Symbol
 from symstein.algebra import functions as fn
 from symstein.algebra import statements as st
 from symstein.algebra.binding import Binder, Bound, Scope, outer_nodes, substitute
-from symstein.algebra.domains import explicit, smooth_at, with_explicit_guards
+from symstein.algebra.domains import explicit, of_its_kind, smooth_at, with_explicit_guards
 from symstein.algebra.integrals import LIMITING, Counting, UnknownLaw
 from symstein.algebra.statements import Statement
 from symstein.algebra.symbols import Generic, free, free_in, is_pointwise, k, p, vectors_in, xx
 from symstein.algebra.vectors import Total
 from symstein.errors import Stuck
 from symstein.kernel.context import context
-from symstein.kernel.deciders.problem import of_its_kind
 from symstein.kernel.examples import Example
 from symstein.kernel.theorem import Given, Prover, Theorem, decide
 from symstein.language import Claim

@@ -12,7 +12,13 @@ from sympy import Basic, Dummy, Expr, Symbol
 from symstein.algebra import functions as fn
 from symstein.algebra import statements as st
 from symstein.algebra.binding import Binder, Scope, substitute
-from symstein.algebra.domains import explicit, smooth_at, with_explicit_guards
+from symstein.algebra.domains import (
+    explicit,
+    instance,
+    of_its_kind,
+    smooth_at,
+    with_explicit_guards,
+)
 from symstein.algebra.extended import Admissible, Dominates
 from symstein.algebra.statements import Statement
 from symstein.algebra.symbols import free, free_in, is_pointwise, k, p, theta_theta, vectors_in
@@ -20,7 +26,7 @@ from symstein.algebra.unknowns import Function, is_used_on_half_line, specialise
 from symstein.balls import enclose
 from symstein.errors import Stuck
 from symstein.kernel.context import Context, context
-from symstein.kernel.deciders.problem import ends_of, instance, of_its_kind
+from symstein.kernel.deciders.constants import ends_of
 from symstein.models.laws import Law
 
 P = ParamSpec("P")

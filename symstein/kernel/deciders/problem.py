@@ -1,34 +1,34 @@
-"""Whether some statements entail another, by normal forms and z3's real arithmetic.
-
-Integrals and other non-algebraic nodes are atoms, with a flag for "has a value". A relation is
-encoded as "both sides are defined, and they compare as stated".
-"""
+"""Whether some statements entail another, by normal forms and z3's real arithmetic."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
 
-from flint import arb
-from sympy import Abs, Basic, Expr, Rational, S, Symbol
+from sympy import Abs, Basic, Expr
 
 from symstein.algebra import functions as fn
 from symstein.algebra import statements as st
-from symstein.algebra.binding import outer_nodes
-from symstein.algebra.domains import domain, partial_nodes, with_explicit_guards
-from symstein.algebra.integrals import LIMITING, Integral, UnknownLaw
+from symstein.algebra.domains import (
+    instance,
+    of_its_kind,
+)
 from symstein.algebra.statements import Statement
-from symstein.algebra.symbols import free, is_pointwise
+from symstein.algebra.symbols import is_pointwise
 from symstein.algebra.vectors import Total
-from symstein.balls import enclose
 from symstein.errors import Stuck
 from symstein.kernel.deciders import facts, smt
+from symstein.kernel.deciders.constants import enclosure
+from symstein.kernel.deciders.encoding import Encoding
 from symstein.kernel.deciders.families import Reach
 from symstein.kernel.deciders.normal import NormalForm
-from symstein.kernel.deciders.ratios import Polynomial, Ratio, factorise, variables
+from symstein.kernel.deciders.ratios import variables
 
 QUICK, THOROUGH = 30_000, 400_000
+SHORT_PROBLEM = 4000
 MAX_GENERIC_TERMS = 24
+# Higher roots are left to their signs and bounds: z3 would not come back from them.
+MAX_ROOT = 24
 
 
 @dataclass(frozen=True)
@@ -65,53 +65,13 @@ def _answer(question: Question, reach: Reach) -> Answer:
     return Answer(None)
 
 
-def of_its_kind(symbol: Symbol, value: Expr) -> Statement:
-    """That a value meets what SymPy assumes of the symbol."""
-    if symbol.is_integer and not value.is_integer:
-        return st.FALSE
-    if symbol.is_nonnegative:
-        return st.gt(value, 0) if symbol.is_positive else st.ge(value, 0)
-    return st.Defined(value)
+class _Problem(Encoding):
+    """The statements of a question, with all that is known of their atoms."""
 
-
-def instance(statement: st.ForAll, value: Expr) -> Statement:
-    kind = of_its_kind(statement.args[1], value)
-    return st.Implies(kind, with_explicit_guards(statement).at(value))
-
-
-@lru_cache(maxsize=1 << 12)
-def enclosure(constant: Expr, bits: int) -> tuple[Rational, Rational] | None:
-    """Rational bounds on an expression without symbols."""
-    if free(constant) or constant.has(*LIMITING, fn.Unknown):
-        return None
-    try:
-        return ends_of(enclose(constant, bits=bits))
-    except Stuck:
-        return None
-
-
-def ends_of(ball: arb) -> tuple[Rational, Rational]:
-    parts = (part.man_exp() for part in (ball.mid(), ball.rad()))
-    middle, radius = (_dyadic(int(mantissa), int(exponent)) for mantissa, exponent in parts)
-    return middle - radius, middle + radius
-
-
-def _dyadic(mantissa: int, exponent: int) -> Rational:
-    if abs(exponent) > 100_000:
-        raise Stuck("a constant is too large or too small to write out")
-    return mantissa * S(2) ** exponent
-
-
-class _Problem:
     def __init__(self, question: Question, normal: NormalForm) -> None:
-        self.question, self.normal = question, normal
-        self.formulas: dict[str, None] = {}
-        self.comparisons: dict[st.Relation, str] = {}
-        self.flags: dict[Basic, str] = {}
-        self.nodes: dict[Expr, None] = {}
-        self.factors: dict[str, Polynomial] = {}
+        super().__init__(normal, question.given)
+        self.question = question
         self.described: set[object] = set()
-        self.used = {"normal form"}
 
     def settle(self) -> Answer:
         if self.encode(self.question.goal) == smt.TRUE:
@@ -139,16 +99,10 @@ class _Problem:
         atoms = self.normal.atoms
         integers = [index for index, atom in atoms.items() if _is_whole(atom)]
         effort = self.question.effort
+        # A short problem is cheap to pursue, and its cost varies with z3's order of the variables.
+        if effort == THOROUGH and sum(map(len, self.formulas)) < SHORT_PROBLEM:
+            effort *= 4
         return smt.solve(list(self.formulas), atoms, integers, len(self.flags), effort)
-
-    def assume(self, statement: Statement) -> None:
-        for part in st.conjuncts(statement.meaning()):
-            if isinstance(part, st.Relation):
-                # Kept apart, so that "has a value" can be recognised without the solver.
-                formulas = [*self.requirements(part.lhs, part.rhs), self.comparison(part)]
-            else:
-                formulas = [self.encode(part)]
-            self.formulas.update(dict.fromkeys(formulas))
 
     def describe_atoms(self) -> None:
         """Assume what is known of each atom, and of the atoms that this brings in."""
@@ -159,7 +113,7 @@ class _Problem:
             if len(self.described) == before:
                 break
         for index, atom in list(self.normal.atoms.items()):
-            if atom in self.normal.positive or (atom.is_Atom and atom.is_positive):
+            if self.is_positive(atom):
                 self.formulas[f"(> v{index} 0)"] = None
             elif atom.is_Symbol and atom.is_nonnegative:
                 self.formulas[f"(>= v{index} 0)"] = None
@@ -203,14 +157,14 @@ class _Problem:
         if isinstance(atom, fn.Ind):
             formula = f"(= {variable} (ite {self.comparison(st.gt(atom.args[0], 0))} 1 0))"
         elif isinstance(atom, Abs):
-            inside = smt.term(self.normal.of(atom.args[0]).top)
+            inside = self.term(self.normal.of(atom.args[0]).top)
             formula = (
                 f"(and (>= {variable} 0) (or (= {variable} {inside}) (= (- {variable}) {inside})))"
             )
-        elif atom.is_Pow and atom.exp.is_Rational and atom.exp.p == 1:
+        elif atom.is_Pow and atom.exp.is_Rational and atom.exp.p == 1 and atom.exp.q <= MAX_ROOT:
             base = self.normal.of(atom.base)
-            power = f"(* {smt.term(base.bottom)}{f' {variable}' * atom.exp.q})"
-            root = f"(and (>= {variable} 0) (= {power} {smt.term(base.top)}))"
+            power = f"(* {self.term(base.bottom)}{f' {variable}' * atom.exp.q})"
+            root = f"(and (>= {variable} 0) (= {power} {self.term(base.top)}))"
             is_real = smt.TRUE if atom in self.normal.positive else self.encode(st.ge(atom.base, 0))
             formula = smt.disjunction([smt.negation(is_real), root])
         elif ends := enclosure(atom, 64):
@@ -219,119 +173,10 @@ class _Problem:
             formula = f"(<= {lo} {variable} {hi})"
         self.formulas[formula] = None
 
-    def flag(self, key: Basic) -> str:
-        return self.flags.setdefault(key, f"b{len(self.flags)}")
-
-    def encode(self, statement: Statement) -> str:
-        formula = self._encode(statement.meaning())
-        return smt.TRUE if formula in self.formulas else formula
-
-    def _encode(self, statement: Statement) -> str:
-        args = statement.args
-        match statement:
-            case st.All():
-                return smt.conjunction(map(self.encode, args))
-            case st.Either():
-                return smt.disjunction(map(self.encode, args))
-            case st.Not():
-                return smt.negation(self.encode(args[0]))
-            case st.Relation():
-                return smt.conjunction([*self.requirements(*args[1:]), self.comparison(statement)])
-            case st.Defined():
-                return smt.conjunction(self.requirements(args[0]))
-            case st.Proviso():
-                return smt.disjunction([self.encode(args[0]), self.flag(statement)])
-            case st.Infinite():
-                return self.flag(st.Infinite(self.normal.canonical(args[0]), args[1]))
-        return self.flag(statement)
-
-    def requirements(self, *sides: Expr) -> Iterator[str]:
-        for side in sides:
-            self.nodes.update(_interesting(side))
-            for node in partial_nodes(side):
-                formula = self.has_value(node)
-                yield smt.TRUE if formula in self.formulas else formula
-
-    def has_value(self, node: Expr) -> str:
-        condition = domain(node)
-        sufficient = condition.args[0] if isinstance(condition, st.Proviso) else condition
-        if (
-            sufficient != st.FALSE
-            and not sufficient.has(*LIMITING)
-            and self.question.holds(sufficient)
-        ):
-            self.used.add("z3")
-            return smt.TRUE
-        if not isinstance(condition, st.Proviso):
-            return self.encode(condition)
-        if isinstance(node, Total) and self.question.holds(st.Defined(node.body)):
-            return smt.TRUE
-        if isinstance(node, fn.Special) and enclosure(node, 64):
-            return smt.TRUE
-        flag = self.flag(st.Defined(self.normal.canonical(node)))
-        if isinstance(node, Integral) and not isinstance(node.measure, UnknownLaw):
-            finite = (arg for arg in node.measure.args if arg not in (S.Infinity, -S.Infinity))
-            return smt.conjunction([flag, *self.requirements(*finite)])
-        return smt.disjunction([self.encode(condition.args[0]), flag])
-
-    def comparison(self, relation: st.Relation) -> str:
-        if relation not in self.comparisons:
-            self.comparisons[relation] = self._comparison(relation)
-        formula = self.comparisons[relation]
-        return smt.TRUE if formula in self.formulas else formula
-
-    def _comparison(self, relation: st.Relation) -> str:
-        """The sign of rhs - lhs, as a condition on the factors of its normal form."""
-        normal = self.normal
-        left, right = normal.of(relation.lhs), normal.of(relation.rhs)
-        difference = normal.add(right, Ratio(-left.top, left.bottom))
-        content, factors = factorise(difference.top)
-        if not difference.bottom.is_one() and relation.operator in ("<", "<="):
-            scale, below = factorise(difference.bottom)
-            content, factors = content * scale, factors + [(f, n) for f, n in below if n % 2]
-        sign, terms = (content > 0) - (content < 0), []
-        for factor, multiplicity in factors:
-            if known := self.evident_sign(factor):
-                sign *= known**multiplicity
-            else:
-                text = smt.term(factor)
-                self.factors[text] = factor
-                terms += [text] * (2 - multiplicity % 2)
-        if not terms:
-            holds = {"=": sign == 0, "!=": sign != 0, "<": sign > 0, "<=": sign >= 0}
-            return smt.TRUE if holds[relation.operator] else smt.FALSE
-        product = f"(* 1 {' '.join(sorted(terms))})"
-        if relation.operator in ("=", "!="):
-            return f"(= 0 {product})" if relation.operator == "=" else f"(not (= 0 {product}))"
-        ordered = f"0 {product}" if sign > 0 else f"{product} 0"
-        return f"({relation.operator} {ordered})"
-
-    def evident_sign(self, factor: Polynomial) -> int | None:
-        atoms = [self.normal.atoms[index] for index in variables(factor)]
-        if all(a in self.normal.positive or (a.is_Atom and a.is_positive) for a in atoms):
-            if all(coefficient > 0 for coefficient in factor.coeffs()):
-                return 1
-        if not any(map(free, atoms)):
-            for bits in (64, 1024):
-                lo, hi = enclosure(self.normal.expanded(factor), bits) or (0, 0)
-                if lo > 0 or hi < 0:
-                    self.used.add("Arb")
-                    return 1 if lo > 0 else -1
-        return None
-
 
 def _is_whole(atom: Expr) -> bool:
     is_count = isinstance(atom, Total) and isinstance(atom.body, fn.Ind)
     return is_count or bool(atom.is_Symbol and atom.is_integer)
-
-
-@lru_cache(maxsize=1 << 14)
-def _interesting(expr: Expr) -> dict[Expr, None]:
-    def plain(node: Basic) -> bool:
-        arithmetic = node.is_Add or node.is_Mul or (node.is_Pow and node.exp.is_Integer)
-        return bool(arithmetic or node.is_Number or not isinstance(node, Expr))
-
-    return dict.fromkeys(node for node in outer_nodes(expr) if not plain(node))
 
 
 @lru_cache(maxsize=1 << 10)

@@ -1,8 +1,9 @@
 """Exact rational functions, in atoms that stand for everything else."""
 
 import re
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Mapping
 from functools import lru_cache
+from math import prod
 from typing import Any, NamedTuple, TypeVar, cast
 
 from flint import fmpq, fmpq_mpoly_ctx
@@ -57,6 +58,16 @@ def factorise(polynomial: Polynomial) -> tuple[Any, list[tuple[Polynomial, int]]
         return content, [(part.project_to_context(_RING), n) for part, n in parts]
 
     return recalled(str(polynomial), factors)
+
+
+def shifted(polynomial: Polynomial, shifts: Mapping[int, Rational]) -> Polynomial | None:
+    """With v + shift in the place of each variable v; None if that may be too long."""
+    moved = list(_VARIABLES)
+    for index, shift in shifts.items():
+        moved[index] += constant(shift).top
+    if prod(polynomial.degrees()[i] + 1 for i in shifts if shifts[i]) * len(polynomial) > 10**6:
+        return None
+    return polynomial.compose(*moved)
 
 
 def variables(polynomial: Polynomial) -> tuple[int, ...]:

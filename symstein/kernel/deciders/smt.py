@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from enum import Enum
 from functools import lru_cache
 from math import floor
+from time import monotonic, thread_time
 
 import z3
 
@@ -12,6 +13,7 @@ from symstein.kernel.deciders.ratios import Polynomial, recalled, variables
 
 TRUE, FALSE = "true", "false"
 MAX_INTEGER_CUTS = 12
+MAX_SECONDS = 1.5
 _LOCK = threading.Lock()
 _CONTEXT = z3.Context()
 _NLSAT = z3.Tactic("qfnra-nlsat", _CONTEXT)
@@ -74,10 +76,9 @@ def solve(
 def _outcome(script: str, integers: tuple[int, ...], effort: int) -> Outcome:
     with _LOCK:
         solver = _NLSAT.solver()
-        solver.set("rlimit", effort, "timeout", effort // 100)
         solver.from_string(script)
         for _ in range(MAX_INTEGER_CUTS):
-            outcome = Outcome(str(solver.check()))
+            outcome = _checked(solver, effort)
             if outcome is not Outcome.POSSIBLE or not integers:
                 return outcome
             cuts = list(_cuts(solver.model(), integers))
@@ -85,6 +86,19 @@ def _outcome(script: str, integers: tuple[int, ...], effort: int) -> Outcome:
                 return outcome
             solver.add(*cuts)
     return Outcome.UNKNOWN
+
+
+def _checked(solver: z3.Solver, effort: int) -> Outcome:
+    """z3 counts its steps. Its clock is for slow steps, and must not run out on a busy machine."""
+    allowed = seconds = min(effort / 100_000, MAX_SECONDS)
+    while True:
+        solver.set("rlimit", effort, "timeout", int(1000 * seconds))
+        wall, work = monotonic(), thread_time()
+        outcome = Outcome(str(solver.check()))
+        was_starved = monotonic() - wall >= seconds and thread_time() - work < allowed / 2
+        if outcome is not Outcome.UNKNOWN or not was_starved:
+            return outcome
+        seconds *= 4
 
 
 def _cuts(model: z3.ModelRef, integers: Sequence[int]) -> Iterable[z3.BoolRef]:
