@@ -17,7 +17,7 @@ from symstein.numeric.runtime.wide import Floats
 
 if TYPE_CHECKING:
     from symstein.derive.formulas.formula import Formula
-    from symstein.derive.regions.search import Region
+    from symstein.derive.regions.region import Region
 
 
 class Estimator:
@@ -100,7 +100,11 @@ class Estimator:
         return "\n".join(filter(None, (self.assume, *own, assume)))
 
     def minimax_region(
-        self, parameters: str | Sequence[str], assume: str = "", model: str = "normal"
+        self,
+        parameters: str | Sequence[str],
+        assume: str = "",
+        model: str = "normal",
+        timeout: float = 60,
     ) -> "Region":
         """The values of the constants named for which the rule is minimax, exact or sufficient.
 
@@ -108,11 +112,11 @@ class Estimator:
         0 <= a <= 2*(p - 2) (exact)
         """
         # Imported late, so that a rule can be applied to data without loading the prover.
-        from symstein.derive.regions.search import minimax_region
+        from symstein.derive.regions.region import minimax_region
 
         assumed = ", ".join(filter(None, (self.assume, assume)))
         with refusing("no minimax region can be given"):
-            return minimax_region(str(self), parameters, assumed, model)
+            return minimax_region(str(self), parameters, assumed, model, timeout)
 
     def risk_curve(
         self,

@@ -21,7 +21,7 @@ from symstein.numeric.curves import RiskProblem
 from symstein.numeric.runtime.wide import Floats
 from symstein.report.curves import Curves, traced
 from symstein.results import Verdict
-from symstein.worker import checked_timeout, run_limited, spread
+from symstein.worker import checked_timeout, spread
 
 MAX_ESTIMATORS = 12
 USUAL = "x"
@@ -221,11 +221,7 @@ def _of_fixed_rule(rule: Estimator, p: int, model: str, timeout: float) -> Minim
 
 def _region(rule: Estimator, constants: list[str], model: str, timeout: float) -> Minimaxity | None:
     try:
-        return run_limited(_region_of, rule, constants, model, timeout=2 * timeout)
-    except (InputError, Stuck):
+        region = rule.minimax_region(constants, model=model, timeout=2 * timeout)
+    except InputError:
         return None
-
-
-def _region_of(rule: Estimator, constants: list[str], model: str) -> Minimaxity:
-    region = rule.minimax_region(constants, model=model)
     return Minimaxity(region.kind, region.text, region.latex)

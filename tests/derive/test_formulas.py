@@ -14,7 +14,7 @@ from symstein.derive.formulas.deriving import beyond, derived
 from symstein.derive.formulas.expansions import _agrees, expansion
 from symstein.derive.formulas.formula import Kind
 from symstein.derive.formulas.priors import analysed
-from symstein.derive.regions.search import minimax_region
+from symstein.derive.regions.region import minimax_region
 from symstein.errors import InputError, Stuck
 from symstein.estimators import Estimator, catalogue
 from symstein.kernel.context import context
@@ -77,6 +77,20 @@ TEXTBOOK = {
     ),
     ("sure((1 - a/(b + |x|^2))*x)",): (
         "p - a*b*(a + 4)/(b + |x|^2)^2 + a*(a - 2*(p - 2))/(b + |x|^2) for b > 0"
+    ),
+    ("sure((1 - a/|x|)*x)",): "p + a^2 - 2*a*(p - 1)/|x| for p >= 2",
+    ("sure((1 - a/|x|^4)*x)",): "p - 2*a*(p - 4)/|x|^4 + a^2/|x|^6 for p >= 5",
+    ("sure(pos(1 - c/|x|)*x)",): (
+        "(|x|^2 - p)*ind(|x| < c) + (p + c^2 - 2*c*(p - 1)/|x|)*ind(|x| > c) for p >= 2"
+    ),
+    ("sure(pos(x))",): "sum((x_i^2 - 1)*ind(x_i < 0) + ind(x_i > 0), i, 1, p)",
+    ("sure(vec(x_i^3/(x_i^2 + c), i))",): (
+        "sum((x_i^4 - c^2 + c*(c + 4)*x_i^2)/(c + x_i^2)^2, i, 1, p) for c > 0"
+    ),
+    ("grad(exp(-|x - theta|^2/2))",): "-exp(-|x - theta|^2/2)*(x - theta)",
+    ("E[1/|x - mean(x)*ones|^2]", "theta = 0"): "1/(p - 3) for p > 3",
+    ("E[ind(|x|^2 < c)]", "theta = 0, sigma > 0"): (
+        "lowergamma(p/2, c/(2*sigma^2))/gamma(p/2) for c > 0"
     ),
     ("risk(c*x)",): "c^2*p + lam*(c - 1)^2",
     ("E[exp(t*chi2(p))]",): "(1 - 2*t)^(-p/2) for t < 1/2",

@@ -2,7 +2,7 @@
 
 import pytest
 
-from symstein.derive.regions.search import minimax_region
+from symstein.derive.regions.region import minimax_region
 from symstein.errors import InputError, Stuck
 from symstein.estimators import Estimator
 
@@ -26,14 +26,36 @@ STEIN = "(1 - a/|x|^2)*x"
         ),
         ((STEIN, "a", "p >= 3, nu > 2", "t(nu)"), "0 <= a <= 2*(p - 2) (exact)"),
         (("c*x", "c"), "c = 1 (exact)"),
+        (("(1 - (p - 2)/(b + |x|^2))*x", "b", "p >= 3"), "b >= 0 (exact)"),
+        # At b = 0 the upper end would have no value.
+        (
+            ("(1 - a*b/|x|^2)*x", "a", "p >= 3"),
+            "0 <= a <= 2*(p - 2)/b, for b > 0 (exact); best a = (p - 2)/b",
+        ),
     ],
 )
 def test_regions(arguments, expected):
     assert str(minimax_region(*arguments)) == expected
 
 
-def test_a_bound_on_theta_leaves_the_region_only_sufficient():
-    assert minimax_region(STEIN, "a", "p >= 3, |theta| <= 1").kind == "sufficient"
+@pytest.mark.parametrize(
+    ("rule", "thetas", "kind"),
+    [
+        (STEIN, "|theta| <= 1", "exact"),
+        (STEIN, "|theta| >= 1", "sufficient"),
+        # Just above 2(p - 2) this rule loses only far out.
+        ("pos(1 - a/|x|^2)*x", "theta = 0", "sufficient"),
+    ],
+)
+def test_a_region_is_exact_only_if_the_rule_loses_at_a_theta_that_is_allowed(rule, thetas, kind):
+    assert minimax_region(rule, "a", f"p = 4, {thetas}").kind == kind
+
+
+def test_the_dimensions_that_a_region_leaves_out():
+    assert str(minimax_region(STEIN, "a").smaller) == "a = 0, for p <= 2 (exact)"
+    assert minimax_region(STEIN, "a", "p >= 3").smaller is None
+    # In the plane this rule is x, whatever a is.
+    assert minimax_region("(1 - a*(p - 2)/|x|^2)*x", "a").smaller is None
 
 
 def test_the_end_of_an_exact_region_is_where_the_computed_risk_crosses():

@@ -5,20 +5,24 @@ Nothing here is trusted. The kernel checks whichever form is chosen.
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator
-from functools import lru_cache, reduce
+from functools import lru_cache, partial, reduce
 from itertools import combinations
 from math import log2
 
 from sympy import Add, Basic, Dummy, Expr, Mul, Pow, Rational, S, exp
 
+from symstein.algebra import statements as st
 from symstein.algebra.binding import Bound
-from symstein.algebra.symbols import free, k, p, real, vectors_of
+from symstein.algebra.symbols import free, has_data, k, p, real, sigma, vectors_of
+from symstein.kernel.context import Context
 from symstein.kernel.deciders.ratios import Ratio, Ratios, constant
+from symstein.language.notation.scalars import is_negative
 
 lam = real("lam")
-# Collecting is tried by each of this many symbols, in polynomials of at most this many terms.
+# A polynomial is collected in up to three ways; a long one in one way, and a very long one in none.
 MAX_COLLECTORS = 3
-MAX_TERMS = 120
+MANY_TERMS, MAX_TERMS = 60, 1000
+MAX_TURNED = 3
 
 
 @lru_cache(maxsize=1 << 14)
@@ -56,6 +60,8 @@ class Arranger(Ratios):
             return reduce(self.add if expr.is_Add else self.multiply, map(self.of, expr.args))
         if expr.is_Pow and expr.exp.is_Integer:
             return self.power(self.of(expr.base), int(expr.exp))
+        if isinstance(expr, exp) and (n := expr.exp.as_coeff_Mul()[0]).is_Integer and n != 1:
+            return self.power(self.atom(exp(expr.exp / n)), int(n))
         return self.atom(expr)
 
     def shortest(self, expr: Expr) -> Expr:
@@ -78,15 +84,20 @@ class Arranger(Ratios):
             yield self._product(number, [(base, n) for base, _, n in factors])
         if not 1 < len(form.top) <= MAX_TERMS:
             return
+        unscaled = [base**n for base, _, n in factors if base != sigma]
+        if len(unscaled) < len(factors) and not any(factor.has(sigma) for factor in unscaled):
+            (scale,) = (base**n for base, _, n in factors if base == sigma)
+            yield self.shortest(Mul(number, *unscaled)) * scale
         terms, below = self.terms(form.top), self.expanded(form.bottom)
-        for atoms in _collectors(terms):
+        is_long = len(terms) > MANY_TERMS
+        for atoms in _collectors(terms)[: 1 if is_long else None]:
             groups = defaultdict(list)
             for c, monomial in terms:
                 key = Mul(*(base**n for base, n in _powers(monomial) if base in atoms))
                 groups[key].append(c * monomial)
             if len(groups) > 1:
                 yield Add(*(self.shortest(Add(*group) / below) for group in groups.values()))
-        for base, _, n in factors:
+        for base, _, n in () if is_long else factors:
             if n < 0 and base.is_Add and (fractions := self._in_powers_of(base, form)):
                 yield fractions
 
@@ -144,5 +155,30 @@ def _collectors(terms: list[tuple[Rational, Expr]]) -> list[set[Expr]]:
     if functions := {atom for atom in atoms if not atom.is_Symbol}:
         main = {f for f in functions if not (f.is_Pow or f.is_number or isinstance(f, exp))}
         return [functions, *([main] if main and main != functions else [])]
-    symbols = [atom for atom in atoms if _is_variable(atom)] or atoms
+    symbols = [atom for atom in atoms if _is_variable(atom)]
+    if not symbols and len(atoms) <= 2 * MAX_COLLECTORS:
+        symbols = list(atoms)
     return [{symbol} for symbol in sorted(symbols, key=str)[:MAX_COLLECTORS]]
+
+
+@lru_cache(maxsize=32)
+def _memory(within: Context) -> dict[Expr, Expr]:
+    """Neighbouring forms share most of their terms."""
+    return {}
+
+
+def arranged(within: Context, value: Expr) -> Expr:
+    best = Arranger(partial(_is_known_negative, within), _memory(within)).shortest(value)
+    number, factors = best.as_coeff_mul()
+    for factor in factors:
+        # Not -(a - b)/t, but (b - a)/t.
+        if number < 0 and factor.is_Add and any(map(is_negative, factor.args)):
+            if not within.holds(st.gt(factor, 0)):
+                return Mul(-number, -factor, *(other for other in factors if other != factor))
+    return best
+
+
+def _is_known_negative(within: Context, factor: Expr) -> bool:
+    """Asked of short differences only, such as eps - 1: a question costs more than all the rest."""
+    is_difference = len(factor.args) <= MAX_TURNED and any(map(is_negative, factor.args))
+    return is_difference and not has_data(factor) and within.holds(st.lt(factor, 0))

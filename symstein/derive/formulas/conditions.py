@@ -1,7 +1,7 @@
 """Finding the conditions on the parameters under which a derivation goes through."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from itertools import islice
 from typing import Generic, TypeVar
@@ -11,7 +11,7 @@ from sympy import Expr, Symbol
 from symstein.algebra import statements as st
 from symstein.algebra.calculus import derivative
 from symstein.algebra.statements import Statement
-from symstein.algebra.symbols import free, is_pointwise, k, p, real, vectors_of
+from symstein.algebra.symbols import free, is_pointwise, k, p, real, sigma, vectors_of
 from symstein.derive.search.cases import negation
 from symstein.derive.search.notebook import OutOfTime, maybe, notebook, time_limit
 from symstein.derive.search.prover import ANALYTIC, prove
@@ -23,6 +23,17 @@ T = TypeVar("T")
 Conditions = tuple[Statement, ...]
 MAX_CONDITIONS = 6
 MAX_BRANCHES = 3
+
+
+@contextmanager
+def searching(seconds: float) -> Iterator[None]:
+    """A search of its own, which is stuck when its time is up."""
+    try:
+        with notebook(fresh=True) as notes, time_limit(seconds):
+            notes.faults = []
+            yield
+    except OutOfTime:
+        raise Stuck("the time ran out") from None
 
 
 def is_provable(within: Context, statement: Statement) -> bool:
@@ -38,8 +49,8 @@ def for_meaning(within: Context, typed: Iterable[Statement]) -> Conditions:
             continue
         plain = [condition] if _is_plain(condition) else []
         others = [] if is_pointwise(condition) else [condition]
-        for option in (*plain, *_signs(condition), *others):
-            if _is_open(here, option) and is_provable(here.assuming(option), condition):
+        for option in (*plain, *_signs(condition), *others, st.ge(p, 2)):
+            if is_open(here, option) and is_provable(here.assuming(option), condition):
                 added += (solved(here, option),)
                 break
         else:
@@ -57,7 +68,7 @@ def clear_of_poles(within: Context, typed: Iterable[Statement]) -> Conditions:
             if not here.holds(positive):
                 signs = (st.gt(subject, 0) for subject in _subjects(need))
                 enough = (s for s in signs if here.assuming(s).holds(positive))
-                added += tuple(islice((s for s in enough if _is_open(here, s)), 1))
+                added += tuple(islice((s for s in enough if is_open(here, s)), 1))
     return added
 
 
@@ -112,7 +123,11 @@ class Search(Generic[T]):
         except Stuck as stuck:
             failure = stuck
         here = self.within.assuming(*added)
-        leads = self._leads(here)[:MAX_BRANCHES] if len(added) < MAX_CONDITIONS else []
+        leads = self._leads(here) if len(added) < MAX_CONDITIONS else []
+        if isinstance(failure, Unproved) and (lack := solved(here, failure.statement)) in leads:
+            # What is weaker than the condition that stopped the attempt would stop it again.
+            leads = [s for s in leads if s == lack or not here.assuming(lack).holds(s)]
+        leads = leads[:MAX_BRANCHES]
         for lead in leads:
             if (found := maybe(self._deeper, (*added, lead))) is not None:
                 return found
@@ -125,14 +140,14 @@ class Search(Generic[T]):
         """The last resort: a constant that is 0 is often a case of its own."""
         constants = (s for s in sorted(self.parameters, key=str) if s == real(s.name))
         options = (st.gt(s, 0) if here.holds(st.ge(s, 0)) else st.ne(s, 0) for s in constants)
-        return tuple(option for option in options if _is_open(here, option))
+        return tuple(option for option in options if is_open(here, option))
 
     def _leads(self, here: Context) -> list[Statement]:
         with notebook() as notes:
             asked = [*_scales(here), *notes.missing, *map(_usual_side, notes.forks)]
         usable = (s for s in asked if _is_plain(s) and free(s) <= self.parameters)
         leads = dict.fromkeys(solved(here, s) for s in usable if s.args[0].name != "=")
-        return [lead for lead in leads if _is_open(here, lead)]
+        return [lead for lead in leads if is_open(here, lead)]
 
 
 def without_implied(within: Context, conditions: Sequence[Statement]) -> Conditions:
@@ -160,9 +175,9 @@ def solved(within: Context, condition: Statement) -> Statement:
     gap = condition.rhs - condition.lhs
     for subject in _subjects(condition):
         slope = derivative(gap, subject)
-        if slope.is_Rational and slope != 0:
+        if free(slope) <= {sigma} - {subject} and (slope.is_positive or slope.is_negative):
             bound = within.tidy(subject - gap / slope, expand=True)
-            is_lower = slope > 0 and "<" in condition.operator
+            is_lower = bool(slope.is_positive) and "<" in condition.operator
             return st.Relation(condition.operator, *(subject, bound)[:: -1 if is_lower else 1])
     return condition
 
@@ -200,5 +215,5 @@ def _usual_side(case: Statement) -> Statement:
     return negation(case) if rest.is_Symbol and multiple > 0 else case
 
 
-def _is_open(within: Context, condition: Statement) -> bool:
+def is_open(within: Context, condition: Statement) -> bool:
     return not within.holds(condition) and within.assuming(condition).entails(st.FALSE) is None

@@ -1,24 +1,26 @@
 """What the worker does for `derive`."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from dataclasses import replace
+from itertools import takewhile
 
 from symstein.algebra import statements as st
+from symstein.algebra.statements import Statement
 from symstein.algebra.symbols import free_in, p, real
 from symstein.algebra.vectors import Vector
 from symstein.derive.formulas.conditions import (
     Conditions,
     clear_of_poles,
     in_reading_order,
+    is_open,
     is_provable,
+    searching,
     solved,
     without_implied,
 )
 from symstein.derive.formulas.formula import Formula, Kind
 from symstein.derive.formulas.solving import Problem, solve
 from symstein.derive.search.cases import negation
-from symstein.derive.search.notebook import OutOfTime, notebook, time_limit
 from symstein.derive.search.prover import analytic_nodes
 from symstein.derive.verdicts.steps import steps_of
 from symstein.derive.verdicts.sure import check_sure, sure_flaws
@@ -27,6 +29,9 @@ from symstein.kernel.context import context
 from symstein.kernel.theorem import Unproved
 from symstein.language import Claim, Expression, Reading, read_expression, to_text
 from symstein.results import Step
+
+# The largest p that is tried as a lower bound for a rule with a pole.
+MAX_DIMENSION = 41
 
 
 def derived(expression: str, assume: str, model: str, seconds: float) -> Formula:
@@ -44,29 +49,33 @@ def derived(expression: str, assume: str, model: str, seconds: float) -> Formula
 
 
 def _for_sure(read: Expression) -> Conditions:
-    """What rules out a jump or a point mass, as c >= 0 does for soft thresholding."""
+    """What rules out a jump or a point mass: c >= 0 for soft thresholding, p >= 3 for 1/|x|^2."""
+    given = context(*read.hypotheses)
 
-    def is_enough(added: Conditions) -> bool:
-        within = context(*read.hypotheses, *added)
+    def is_enough(*added: Statement) -> bool:
+        within = given.assuming(*added)
         absences = (absence for rule in read.sure_of for _, absence in sure_flaws(within, rule))
-        return all(is_provable(within, a) for a in absences) and within.entails(st.FALSE) is None
+        return all(is_provable(within, absence) for absence in absences)
 
+    if is_enough():
+        return ()
     constants = sorted(free_in(rule.coordinate for rule in read.sure_of), key=str)
-    signed = tuple(st.ge(s, 0) for s in constants if s == real(s.name))
-    roomy = (st.ge(p, 3),), (st.ge(p, 4),)
-    for added in ((), *roomy, signed, *((*least, *signed) for least in roomy)):
-        if is_enough(added):
-            for sign in signed if len(added) > 1 else ():
-                if is_enough(fewer := tuple(other for other in added if other != sign)):
-                    added = fewer
-            return added
+    signs = [st.ge(s, 0) for s in constants if s == real(s.name)]
+    signs = [sign for sign in signs if is_open(given, sign)]
+    sizes = [st.TRUE, *(st.ge(p, n) for n in range(2, MAX_DIMENSION + 1))]
+    for size in takewhile(lambda size: not given.assuming(size).holds(st.FALSE), sizes):
+        if is_enough(size, *signs):
+            for sign in tuple(signs):
+                if is_enough(size, *(fewer := [other for other in signs if other != sign])):
+                    signs = fewer
+            return st.conjuncts(st.all_of(size, *signs))
     setting = read.hypotheses, read.assumptions, read.law, read.sure_of, read.reading
     check_sure(Claim((), *setting, st.TRUE))
     raise Stuck("the rule is not known to have an unbiased estimate of its risk")
 
 
 def formula_of(reading: Reading, problem: Problem, is_vector: bool, seconds: float) -> Formula:
-    if context(*problem.hypotheses).entails(st.FALSE) is not None:
+    if problem.hypotheses and context(*problem.hypotheses).entails(st.FALSE) is not None:
         raise InputError("nothing meets all of these assumptions")
     with searching(seconds):
         try:
@@ -74,17 +83,6 @@ def formula_of(reading: Reading, problem: Problem, is_vector: bool, seconds: flo
         except Unproved as open_goal:
             needed = solved(context(), open_goal.statement)
             raise Stuck(f"could not show {to_text(needed, problem.law)}") from None
-
-
-@contextmanager
-def searching(seconds: float) -> Iterator[None]:
-    """A search of its own, which is stuck when its time is up."""
-    try:
-        with notebook(fresh=True) as notes, time_limit(seconds):
-            notes.faults = []
-            yield
-    except OutOfTime:
-        raise Stuck("the time ran out") from None
 
 
 def derivation(formula: Formula, seconds: float) -> tuple[Step, ...]:

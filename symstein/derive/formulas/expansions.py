@@ -16,7 +16,7 @@ from symstein.algebra.calculus import derivative
 from symstein.algebra.integrals import ChiSquared, Integral, Poisson
 from symstein.algebra.symbols import free, theta_theta, vectors_in
 from symstein.derive.formulas.arranging import lam
-from symstein.derive.formulas.deriving import searching
+from symstein.derive.formulas.conditions import searching
 from symstein.derive.formulas.forms import shortest
 from symstein.derive.formulas.formula import Formula
 from symstein.derive.search.notebook import maybe

@@ -1,50 +1,47 @@
 """Choosing among equal forms of a value the one that a textbook would print."""
 
 from collections.abc import Iterator
-from functools import lru_cache
+from itertools import chain
 
-from sympy import Abs, Add, Dummy, Expr, Mul, S
+from sympy import Abs, Add, Dummy, Expr, Mul, S, denom, sqrt
 
 from symstein.algebra import functions as fn
-from symstein.algebra import statements as st
 from symstein.algebra.binding import outer_nodes, replace, substitute
 from symstein.algebra.linear import split
-from symstein.algebra.symbols import Coordinate, free, has_coordinate, has_data, inner, p, x_i
+from symstein.algebra.symbols import (
+    Coordinate,
+    Inner,
+    free,
+    has_coordinate,
+    has_data,
+    inner,
+    p,
+    x_i,
+    xx,
+)
 from symstein.algebra.vectors import Total
 from symstein.derive.coordinates.terms import summand
-from symstein.derive.formulas.arranging import Arranger, size
+from symstein.derive.formulas.arranging import arranged, size
 from symstein.derive.formulas.rewrites import neighbours, with_incomplete_gammas
 from symstein.derive.search.notebook import maybe
 from symstein.kernel.context import Context
-from symstein.language.notation.scalars import is_negative
+from symstein.language.notation.scalars import place
 
 MAX_REWRITES = 6
 MAX_KINKS = 4
+LONG = 200
 
 
-def forms(within: Context, value: Expr) -> Iterator[Expr]:
-    """Ways of writing a value in normal form, the best first. Each has yet to be proved equal."""
-    for is_bold in (True, False):
-        if (form := maybe(_written, within, value, is_bold)) is not None:
-            yield form
-    yield value
+def forms(within: Context, value: Expr, original: Expr) -> Iterator[Expr]:
+    """Ways of writing a value in normal form, the best first. Each has yet to be proved equal.
 
-
-@lru_cache(maxsize=32)
-def _memory(within: Context) -> dict[Expr, Expr]:
-    """Neighbouring forms share most of their terms."""
-    return {}
-
-
-def arranged(within: Context, value: Expr) -> Expr:
-    best = Arranger(lambda factor: within.holds(st.lt(factor, 0)), _memory(within)).shortest(value)
-    number, factors = best.as_coeff_mul()
-    for factor in factors:
-        # Not -(a - b)/t, but (b - a)/t.
-        if number < 0 and factor.is_Add and any(map(is_negative, factor.args)):
-            if not within.holds(st.gt(factor, 0)):
-                return Mul(-number, -factor, *(other for other in factors if other != factor))
-    return best
+    A long sum can be shortest in its `original` form, before it was put over one denominator.
+    """
+    attempts = (maybe(_written, within, value, is_bold) for is_bold in (True, False))
+    for form in chain((form for form in attempts if form is not None), [value]):
+        if size(form) > max(LONG, 2 * size(original)):
+            yield original
+        yield form
 
 
 def _written(within: Context, value: Expr, is_bold: bool) -> Expr:
@@ -80,11 +77,15 @@ def shortest(within: Context, value: Expr) -> Expr:
     """The shortest form that is found of a scalar, in whichever functions and cases."""
     if any(isinstance(node, Total) for node in outer_nodes(value)):
         return arranged(within, value) if value.has(fn.Field) else _as_one_sum(within, value)
-    for vector in ("x", "theta"):
-        if (centred := _about_the_mean(within, value, vector)) is not None:
-            return centred
+    for square, cross, distance in _distances(value):
+        spread = Dummy("spread", **square.assumptions0)
+        centred = within.tidy(substitute(value, {square: spread + square - distance}))
+        if cross not in free(centred):
+            written: Expr = substitute(shortest(within, centred), {spread: distance})
+            return written
     if _kinks(value):
-        return min(_by_cases(within, value), arranged(within, value), key=size)
+        by_cases = _by_cases(within, value)
+        return by_cases if value.has(fn.Ind) else min(by_cases, arranged(within, value), key=size)
     best = arranged(within, value)
     for _ in range(MAX_REWRITES):
         options = [(arranged(within, other), other) for other in neighbours(within, value)]
@@ -95,17 +96,13 @@ def shortest(within: Context, value: Expr) -> Expr:
     return best
 
 
-def _about_the_mean(within: Context, value: Expr, vector: str) -> Expr | None:
-    """In terms of |v - mean(v)*ones|^2, if the sum of the coordinates is in nothing else."""
-    summed, square = inner(vector, "ones"), inner(vector, vector)
-    if summed not in free(value):
-        return None
-    spread = Dummy("spread", **square.assumptions0)
-    centred = within.tidy(substitute(value, {square: spread + summed**2 / p}))
-    if summed in free(centred):
-        return None
-    written: Expr = substitute(shortest(within, centred), {spread: square - summed**2 / p})
-    return written
+def _distances(value: Expr) -> Iterator[tuple[Expr, Expr, Expr]]:
+    """|v|^2, dot(v, w) and |v - w|^2, for each such product in a value; w may be the mean of v."""
+    for cross in sorted((s for s in free(value) if isinstance(s, Inner)), key=str):
+        v, w = sorted(cross.vectors, key=place)
+        if v != w and (square := inner(v, v)) in free(value):
+            rest = -(cross**2) / p if w == "ones" else inner(w, w) - 2 * cross
+            yield square, cross, square + rest
 
 
 def _as_one_sum(within: Context, value: Expr) -> Expr:
@@ -129,7 +126,11 @@ def _kinks(value: Expr) -> list[Expr]:
 
 
 def _level(within: Context, z: Expr) -> Expr:
-    """|x|^2 - (p - 2)*sigma^2, with the threshold in one piece."""
+    """|x|^2 - (p - 2)*sigma^2, with no positive factor and with the threshold in one piece."""
+    length = Dummy("length", positive=True)
+    factors = Mul.make_args(within.tidy(z.xreplace({xx: length**2}) if z.has(sqrt(xx)) else z))
+    z = Mul(*(f for f in factors if not (f.is_positive or (f.is_Pow and f.exp.is_even))))
+    z = within.tidy(z, expand=True).xreplace({length: sqrt(xx)})
     level = Add(*(term for term in Add.make_args(z) if not has_data(term)))
     return z - level + arranged(within, level)
 
@@ -148,10 +149,13 @@ def _by_cases(within: Context, value: Expr) -> Expr:
     above, below = _by_cases(within, up), _by_cases(within, down)
     if above == below:
         return above
-    z = _level(within, z)
+    z, plainest = _level(within, z), max(size(above), size(below))
     options = [_times(above, fn.Ind(z)) + _times(below, fn.Ind(-z))]
     for base, edge, step in ((below, z, up - down), (above, -z, down - up)):
         for kink, factor in ((fn.Ind(edge), step), (fn.Pos(edge), step / edge)):
-            if not _kinks(factor := within.tidy(factor)):
-                options.append(base + _times(arranged(within, factor), kink))
+            factor = within.tidy(factor)
+            if not _kinks(factor) and denom(factor) == denom(within.tidy(step)):
+                # A step that is longer than either case hides them both.
+                if size(factor := arranged(within, factor)) <= plainest:
+                    options.append(base + _times(factor, kink))
     return min(options, key=size)

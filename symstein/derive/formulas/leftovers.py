@@ -5,8 +5,8 @@ from sympy import Add, Expr, Mul, S
 from symstein.algebra.binding import replace
 from symstein.algebra.integrals import Integral
 from symstein.algebra.linear import split
-from symstein.derive.formulas.arranging import size
-from symstein.derive.formulas.forms import arranged, shortest
+from symstein.derive.formulas.arranging import arranged, size
+from symstein.derive.formulas.forms import shortest
 from symstein.derive.search.notebook import maybe
 from symstein.derive.search.prover import analytic_nodes, learn, prove
 from symstein.derive.values.engine import result

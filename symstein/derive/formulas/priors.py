@@ -12,10 +12,11 @@ from symstein.derive.formulas.conditions import (
     Conditions,
     in_reading_order,
     is_provable,
+    searching,
     solved,
     without_implied,
 )
-from symstein.derive.formulas.deriving import derived, formula_of, searching
+from symstein.derive.formulas.deriving import derived, formula_of
 from symstein.derive.formulas.formula import Formula
 from symstein.derive.formulas.solving import Problem
 from symstein.derive.search.notebook import maybe

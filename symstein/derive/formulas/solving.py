@@ -4,6 +4,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
+from operator import attrgetter
 
 from sympy import Expr, S, Symbol
 
@@ -13,6 +14,7 @@ from symstein.algebra.extended import compare
 from symstein.algebra.statements import Statement
 from symstein.algebra.symbols import free, free_in, p, theta_i, theta_theta, vectors_of
 from symstein.algebra.vectors import Total, total
+from symstein.derive.chisquared.closed import in_closed_form
 from symstein.derive.coordinates.terms import summand
 from symstein.derive.formulas.arranging import lam
 from symstein.derive.formulas.conditions import (
@@ -24,7 +26,6 @@ from symstein.derive.formulas.conditions import (
 )
 from symstein.derive.formulas.forms import forms
 from symstein.derive.formulas.leftovers import readable_integrals
-from symstein.derive.moments.closed import in_closed_form
 from symstein.derive.search.cases import establish
 from symstein.derive.search.notebook import OutOfTime, first, maybe
 from symstein.derive.search.prover import ANALYTIC, analytic_nodes, prove, prove_using
@@ -72,22 +73,40 @@ class Solution:
         return in_reading_order(without_implied(context(), (*self.meaning, *self.found)))
 
 
+@dataclass(frozen=True)
+class _Worked:
+    """A value, and the theorems from which it follows by algebra."""
+
+    within: Context
+    value: Expr
+    facts: list[Theorem]
+
+    @property
+    def integrals_left(self) -> int:
+        return len(self.within.tidy(self.value).atoms(*ANALYTIC))
+
+
 def solve(problem: Problem, seconds: float) -> Solution:
     """Raises Stuck if neither a value nor a divergence can be proved."""
     given = context(*problem.hypotheses)
-    if undefined := maybe(decide, given, st.Not(st.all_of(*_elementary(problem)))):
-        return Solution(S.NaN, undefined)
-    meaning = for_meaning(given, problem.typed)
+    try:
+        meaning = for_meaning(given, problem.typed)
+    except Unproved:
+        if undefined := maybe(decide, given, st.Not(st.all_of(*_elementary(problem)))):
+            return Solution(S.NaN, undefined)
+        raise
     within = given.assuming(*meaning)
     parameters = free_in((problem.term, *problem.hypotheses)) | {p}
 
-    def by(attempt: Callable[[Context], Solution]) -> Solution:
-        search = Search(within, attempt, _integrals_left, parameters, SHARE * seconds)
-        found, solution = search.run()
-        solution = replace(solution, meaning=meaning, found=found)
+    def by(work: Callable[[Problem, Context], _Worked]) -> Solution:
+        roughness = attrgetter("integrals_left")
+        search = Search(within, partial(work, problem), roughness, parameters, SHARE * seconds)
+        found, worked = search.run()
+        value, theorem = _written(problem, worked)
+        solution = Solution(value, theorem, meaning, found)
         return _with_edges(within, solution) or solution
 
-    return first(*(partial(by, partial(way, problem)) for way in (_finite, _divergent)))
+    return first(partial(by, _finite), partial(by, _divergent))
 
 
 def _with_edges(within: Context, solution: Solution) -> Solution | None:
@@ -101,41 +120,48 @@ def _with_edges(within: Context, solution: Solution) -> Solution | None:
     return None
 
 
-def _integrals_left(solution: Solution) -> int:
-    return len(solution.value.atoms(*ANALYTIC))
-
-
 def _elementary(problem: Problem) -> list[Statement]:
     """The conditions whose failure leaves no doubt: those on the parameters alone."""
     return [c for c in problem.typed if c == st.FALSE or isinstance(c, st.Relation)]
 
 
-def _finite(problem: Problem, within: Context) -> Solution:
+def _finite(problem: Problem, within: Context) -> _Worked:
+    if problem.term.is_infinite:
+        raise Stuck("the expression is infinite as it stands")
     value, facts = in_closed_form(within, problem.term)
     facts += [_shown(within, condition, facts) for condition in problem.typed]
-    value, tidier = readable_integrals(within, within.tidy(value))
-    facts += tidier
-    shown, back = _in_lam(problem, value)
+    return _Worked(within, value, facts)
 
-    def proved(form: Expr) -> Solution:
+
+def _written(problem: Problem, worked: _Worked) -> tuple[Expr, Theorem]:
+    """The best form of the value that is proved equal to it."""
+    if worked.value.is_infinite:
+        return worked.value, worked.facts[0]
+    within, value, tidier = worked.within, worked.value, list[Theorem]()
+    if value.has(*ANALYTIC):
+        value, tidier = readable_integrals(within, within.tidy(value))
+    facts = [*worked.facts, *tidier]
+    shown, back = _in_lam(problem, within.tidy(value))
+
+    def proved(form: Expr) -> Theorem:
         # A sum over the coordinates is read as the language reads it: term by term.
         meant = substitute(rewrite(form, _spread_out), back)
         goal = st.all_of(*problem.typed, st.eq(problem.term, meant))
-        theorem = first(
+        return first(
             lambda: decide(within, goal, *facts),
             lambda: decide(within, goal, *facts, *_term_by_term(within, meant - value)),
         )
-        return Solution(form, theorem)
 
     shown_in = within.assuming(st.ge(lam, 0)) if back else within
-    for form in forms(shown_in, shown_in.tidy(shown)):
-        if (solution := maybe(proved, form)) is not None:
-            return solution
+    as_it_stands = substitute(value, {theta_theta: lam * problem.law.scale**2}) if back else value
+    for form in forms(shown_in, shown_in.tidy(shown), as_it_stands):
+        if (theorem := maybe(proved, form)) is not None:
+            return form, theorem
     raise Unproved(st.Defined(value), within)
 
 
 def _spread_out(node: Expr) -> Expr | None:
-    return total(node.body) if isinstance(node, Total) and node.body.is_Add else None
+    return total(node.body) if isinstance(node, Total) else None
 
 
 def _in_lam(problem: Problem, value: Expr) -> tuple[Expr, dict[Symbol, Expr]]:
@@ -165,12 +191,12 @@ def _shown(within: Context, condition: Statement, facts: list[Theorem]) -> Theor
     )
 
 
-def _divergent(problem: Problem, within: Context) -> Solution:
+def _divergent(problem: Problem, within: Context) -> _Worked:
     term = problem.term
     if not (analytic_nodes(term) or term.is_infinite):
         raise Stuck("there is nothing to diverge")
     facts = [prove(within, c) for c in problem.typed if free(c) and not analytic_nodes(c)]
     for value in (S.Infinity, S.NegativeInfinity):
         if theorem := maybe(establish, within, compare(term, "=", value), facts):
-            return Solution(value, theorem)
+            return _Worked(within, value, [theorem])
     raise Stuck("it is not known to diverge")

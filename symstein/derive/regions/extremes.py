@@ -15,8 +15,8 @@ from symstein.algebra.symbols import theta_theta
 from symstein.algebra.vectors import Vector, x
 from symstein.derive.chisquared.closed import closed_form
 from symstein.derive.search.cases import establish
-from symstein.derive.search.notebook import first
-from symstein.derive.search.prover import ANALYTIC, learn, prove
+from symstein.derive.search.notebook import first, maybe
+from symstein.derive.search.prover import ANALYTIC, found, learn, prove
 from symstein.derive.values import expectations, stein
 from symstein.derive.values.engine import result
 from symstein.derive.values.general import inner_integrals
@@ -26,7 +26,7 @@ from symstein.kernel.cited.integration import linearity
 from symstein.kernel.cited.moments import mean_converges
 from symstein.kernel.cited.spaces import Space
 from symstein.kernel.context import Context
-from symstein.kernel.theorem import Theorem, decide, for_some_theta
+from symstein.kernel.theorem import Theorem, decide, for_some_theta, without_theta
 from symstein.models.laws import Law, Normal
 
 AT_ZERO = st.eq(theta_theta, S.Zero)
@@ -34,7 +34,7 @@ AT_ZERO = st.eq(theta_theta, S.Zero)
 
 @dataclass(frozen=True)
 class Contest:
-    """A rule against x, under a law. No context given to it may assume anything of theta."""
+    """A rule against x, under a law. Its gains are for contexts that leave theta free."""
 
     rule: Vector
     law: Law
@@ -72,10 +72,21 @@ class Contest:
         return within.tidy(lead.coefficient)
 
     def loses_somewhere(self, within: Context) -> Theorem:
-        return first(partial(self._loses_far_out, within), partial(self._loses_at_zero, within))
+        """For a theta that the context allows. If it limits theta, only 0 is tried."""
+        anywhere = without_theta(within)
+        if anywhere == within:
+            return first(partial(self._loses_far_out, within), partial(self._loses_at_zero, within))
+        decide(anywhere.assuming(AT_ZERO), st.all_of(*within.hypotheses))
+        return self._loses_at_zero(anywhere)
 
     def _loses_at_zero(self, within: Context) -> Theorem:
-        example = establish(within.assuming(AT_ZERO), self.loses)
+        there = within.assuming(AT_ZERO)
+        values = found(maybe(closed_form, there, node) for node in self.risks)
+        # Where both risks are rational, algebra has the last word.
+        if len(values) == 2 and all(result(value).is_rational_function() for value in values):
+            example = decide(there, self.loses, *values)
+        else:
+            example = establish(there, self.loses)
         return for_some_theta(within, prove, example, AT_ZERO)
 
     def _loses_far_out(self, within: Context) -> Theorem:

@@ -36,6 +36,12 @@ class Interval:
         return st.TRUE if self.lo.is_infinite or self.hi.is_infinite else st.lt(self.lo, self.hi)
 
     @property
+    def is_proper(self) -> Statement:
+        """That it is one point or is wide, and that its finite ends have a value."""
+        ends = (st.Defined(end) for end in (self.lo, self.hi) if not end.is_infinite)
+        return st.all_of(*ends, st.TRUE if self.lo == self.hi else self.is_wide)
+
+    @property
     def outside(self) -> list[Statement]:
         pairs = ((self.parameter, self.lo), (self.hi, self.parameter))
         return [st.lt(a, b) for a, b in pairs if not (a.is_infinite or b.is_infinite)]

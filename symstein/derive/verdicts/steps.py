@@ -11,7 +11,7 @@ from symstein.algebra.extended import Dominates, Same
 from symstein.algebra.integrals import Expectation, Integral, Risk
 from symstein.algebra.statements import Statement
 from symstein.algebra.symbols import has_coordinate, is_pointwise
-from symstein.derive.formulas.forms import arranged
+from symstein.derive.formulas.arranging import arranged
 from symstein.derive.search.notebook import maybe
 from symstein.derive.search.prover import ANALYTIC, analytic_nodes
 from symstein.kernel.context import Context
