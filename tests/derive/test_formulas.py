@@ -70,7 +70,7 @@ TEXTBOOK = {
     ),
     ("sure((1 - a/|x|^2)*x)",): "p + a*(a - 2*(p - 2))/|x|^2 for p >= 3",
     ("sure(soft(x, c))",): (
-        "sum((x_i^2 - 1)*ind(|x_i| < c) + (c^2 + 1)*ind(|x_i| > c), i, 1, p) for c >= 0"
+        "sum((x_i^2 - 1)*ind(|x_i| <= c) + (c^2 + 1)*ind(|x_i| > c), i, 1, p) for c >= 0"
     ),
     ("sure(x - (p - 3)*(x - mean(x)*ones)/|x - mean(x)*ones|^2)",): (
         "p - (p - 3)^2/|x - mean(x)*ones|^2 for p >= 4"
@@ -81,9 +81,9 @@ TEXTBOOK = {
     ("sure((1 - a/|x|)*x)",): "p + a^2 - 2*a*(p - 1)/|x| for p >= 2",
     ("sure((1 - a/|x|^4)*x)",): "p - 2*a*(p - 4)/|x|^4 + a^2/|x|^6 for p >= 5",
     ("sure(pos(1 - c/|x|)*x)",): (
-        "(|x|^2 - p)*ind(|x| < c) + (p + c^2 - 2*c*(p - 1)/|x|)*ind(|x| > c) for p >= 2"
+        "(|x|^2 - p)*ind(|x| <= c) + (p + c^2 - 2*c*(p - 1)/|x|)*ind(|x| > c) for p >= 2"
     ),
-    ("sure(pos(x))",): "sum((x_i^2 - 1)*ind(x_i < 0) + ind(x_i > 0), i, 1, p)",
+    ("sure(pos(x))",): "sum((x_i^2 - 1)*ind(x_i <= 0) + ind(x_i > 0), i, 1, p)",
     ("sure(vec(x_i^3/(x_i^2 + c), i))",): (
         "sum((x_i^4 - c^2 + c*(c + 4)*x_i^2)/(c + x_i^2)^2, i, 1, p) for c > 0"
     ),
@@ -184,6 +184,14 @@ def test_a_sum_over_coordinates_takes_an_array():
     theta = np.array([0.5, -2, 0])
     wanted = catalogue.soft_threshold(c=1.5).risk_curve(p=3, theta=theta)
     assert sympy.lambdify(arguments, expr)(theta, 1.5, 3) == pytest.approx(wanted)
+
+
+def test_sure_has_its_value_at_a_threshold_that_equals_an_observation():
+    expr = formula("sure(soft(x, c))").expr
+    arguments = [sympy.IndexedBase("x", real=True), *symbols_of(expr, "c", "p")]
+    x = np.array([0.5, -2, 3])
+    wanted = 3 - 2 * (abs(x) <= 2).sum() + (np.minimum(abs(x), 2) ** 2).sum()
+    assert sympy.lambdify(arguments, expr)(x, 2, 3) == pytest.approx(wanted)
 
 
 @pytest.mark.parametrize(

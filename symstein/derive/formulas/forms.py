@@ -25,7 +25,7 @@ from symstein.derive.formulas.arranging import arranged, size
 from symstein.derive.formulas.rewrites import neighbours, with_incomplete_gammas
 from symstein.derive.search.notebook import maybe
 from symstein.kernel.context import Context
-from symstein.language.notation.scalars import place
+from symstein.language.notation.scalars import is_negative, place
 
 MAX_REWRITES = 6
 MAX_KINKS = 4
@@ -150,7 +150,10 @@ def _by_cases(within: Context, value: Expr) -> Expr:
     if above == below:
         return above
     z, plainest = _level(within, z), max(size(above), size(below))
-    options = [_times(above, fn.Ind(z)) + _times(below, fn.Ind(-z))]
+    # The edge has probability 0, but SURE is often evaluated right on it.
+    is_turned = all(is_negative(term) for term in Add.make_args(z) if has_data(term))
+    beyond, outer, rest = (fn.Ind(-z), below, above) if is_turned else (fn.Ind(z), above, below)
+    options = [_times(outer, beyond) + _times(rest, 1 - beyond)]
     for base, edge, step in ((below, z, up - down), (above, -z, down - up)):
         for kink, factor in ((fn.Ind(edge), step), (fn.Pos(edge), step / edge)):
             factor = within.tidy(factor)

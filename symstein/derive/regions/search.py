@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import astuple
-from functools import partial
 
 from sympy import Expr, S, Symbol
 
@@ -108,7 +107,9 @@ class _Search:
         named = tuple(c for c in provided if any(s.name in names for s in free(c)))
         given = tuple(c for c in provided if c not in named)
         within, is_zero = self.assumed.assuming(*given), st.eq(self.a, S.Zero)
-        itself = attempt(PATIENCE, establish, within.assuming(is_zero), self.goal) if named else None
+        itself = (
+            attempt(PATIENCE, establish, within.assuming(is_zero), self.goal) if named else None
+        )
         trivial = st.FALSE if itself is None else is_zero
         needed = attempt(PATIENCE, self._necessity, within, interval, named, trivial)
         if needed is None and interval.lo == interval.hi:

@@ -31,6 +31,11 @@ _FUNCTIONS = {
 
 
 class Notation(Vectors):
+    def scalar(self, expr: Expr) -> Tree:
+        if expr.is_Add and expr.args[0] == 1 and isinstance(step := 1 - expr, fn.Ind):
+            return call("ind", self._is_positive(step.args[0], ("<=", ">=")))
+        return super().scalar(expr)
+
     def node(self, node: Expr) -> Tree:
         args = node.args
         if isinstance(node, fn.Polygamma) and args[0] == 0:
@@ -78,11 +83,12 @@ class Notation(Vectors):
     def _given(self, law: Law) -> list[Tree]:
         return [] if law == self.law else [wrap("given", self.model(law))]
 
-    def _is_positive(self, expr: Expr) -> Tree:
+    def _is_positive(self, expr: Expr, signs: tuple[str, str] = (">", "<")) -> Tree:
         """What varies most stands on the left, and the rest on the right."""
         terms = self.folded(list(Add.make_args(expr)))
         left = Add(*(term for term in terms if role(term) == max(map(role, terms))))
-        sign, operator = (-1, "<") if all(map(is_negative, Add.make_args(left))) else (1, ">")
+        is_turned = all(map(is_negative, Add.make_args(left)))
+        sign, operator = -1 if is_turned else 1, signs[is_turned]
         return chain(self.scalar(sign * left), operator, self.scalar(sign * (left - Add(*terms))))
 
     def _binder(self, node: Binder) -> Tree:

@@ -205,7 +205,7 @@ class Scalars(ABC):
         """Constants, then parameters, variables, functions and means; sigma after p - 2."""
         base = factor.base if factor.is_Pow else factor
         is_call = base in self._written and self._written[base].op == "call"
-        is_function = is_call or not (base.is_Atom or base.is_Add)
+        is_function = is_call or base.has(fn.Ind) or not (base.is_Atom or base.is_Add)
         rank = role(base)
         stage = MEAN + 1 if rank == MEAN else MEAN if is_function else rank - (rank == PARAMETER)
         return stage, base == sigma, base.is_Add, base.sort_key()
