@@ -13,6 +13,7 @@ from symstein.algebra.calculus import derivative
 from symstein.algebra.integrals import ChiSquared, Integral
 from symstein.algebra.linear import split
 from symstein.algebra.statements import Statement
+from symstein.algebra.symbols import free
 from symstein.derive.search.inference import aided
 from symstein.derive.search.notebook import first, maybe, remembered
 from symstein.derive.search.prover import ANALYTIC, analytic_nodes, found, learn, prove
@@ -37,8 +38,8 @@ def above_a_tangent(within: Context, node: Integral, operator: str) -> Theorem |
     if within.holds(st.gt(n, 2)):
         curves[n - 2] = (n - 2) * (1 - (n - 2) / t)
 
-    def touching(point: Expr, curve: Expr) -> Theorem | None:
-        slope = within.tidy(substitute(derivative(body, t), {t: point}))
+    def touching(point: Expr, curve: Expr, slope: Expr) -> Theorem | None:
+        slope = within.tidy(slope)
         gap = body - slope * curve
         if slope == 0 or within.tidy(gap) == 0 or not plausible(within, gap):
             return None
@@ -55,7 +56,14 @@ def above_a_tangent(within: Context, node: Integral, operator: str) -> Theorem |
         goal = st.Relation(operator, 0, node)
         return decide(within, goal, step, above, rest, reason="Jensen's inequality")
 
-    return first(*(partial(touching, *item) for item in curves.items()))
+    lines = [(at, curve, substitute(derivative(body, t), {t: at})) for at, curve in curves.items()]
+    # A bound that is a function of the mean has a tangent too; Markov's inequality is of this kind.
+    for symbol in sorted(free(n + lam) & free(body), key=lambda s: (s not in free(lam), s.name))[
+        :1
+    ]:
+        slope = -derivative(body, symbol) / derivative(n + lam, symbol)
+        lines += [] if space.varies(slope) else [(n + lam, t - n - lam, slope)]
+    return first(*(partial(touching, *line) for line in lines))
 
 
 def _by_convexity(

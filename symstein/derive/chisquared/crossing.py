@@ -8,10 +8,12 @@ from sympy import Expr, Mul, Rational, S, Symbol
 
 from symstein.algebra import functions as fn
 from symstein.algebra import statements as st
+from symstein.algebra.binding import substitute
 from symstein.algebra.calculus import derivative
 from symstein.algebra.integrals import ChiSquared, Integral
 from symstein.algebra.symbols import free
 from symstein.balls import enclose
+from symstein.derive.chisquared.central import by_parts
 from symstein.derive.search.inference import aided_at
 from symstein.derive.search.notebook import first, maybe
 from symstein.derive.search.prover import ANALYTIC, learn, prove
@@ -49,7 +51,10 @@ def from_the_central_mean(within: Context, node: Integral, operator: str) -> The
     central = Integral(body, space.point, ChiSquared(n, 0))
 
     def compared(rising: Expr, at_zero: str) -> Theorem:
-        start = first(partial(by_values, within, st.Relation(at_zero, 0, central)))
+        start = first(
+            partial(by_parts, within, central, at_zero),
+            partial(by_values, within, st.Relation(at_zero, 0, central)),
+        )
         step = one_sign_change(within, prove, node, rising, n, at_zero != operator)
         return decide(within, goal, start, step)
 
@@ -60,27 +65,33 @@ def from_the_central_mean(within: Context, node: Integral, operator: str) -> The
 
 def _with_the_same_sign(within: Context, body: Expr, t: Symbol) -> Iterator[Expr]:
     """A rising function that, for all the samples show, has the sign of body."""
-    if body.has(*fn.KINKS):
-        options = [t - cut for cut in maybe(_cuts, within, body, t) or []]
-    else:
-        factors = [f for f in Mul.make_args(body) if t in free(f)]
-        core = Mul(*(f for f in factors if not within.holds(st.gt(f, 0))))
-        # Descartes' rule: divided by the power at which its signs change, a polynomial rises.
-        options = [s * core / part for part in (S.One, *in_terms_of(core, t)) for s in (1, -1)]
-    for option in dict.fromkeys(options):
+    options = _across_kinks(within, body, t) if body.has(*fn.KINKS) else _cores(within, body, t)
+    for option in options:
         slope = derivative(option, t)
         if slope != 0 and plausible(within, option * body) and plausible(within, slope):
             yield option
             return
 
 
-def _cuts(within: Context, body: Expr, t: Symbol) -> list[Expr]:
-    """The kinks, and the zeros between them."""
-    cuts = breakpoints(within, body, t, S.Zero, oo)
-    for ends in list(pairwise([S.Zero, *cuts, oo])):
-        roots = zeros(on(within, t, *ends), body, t, cases=False)
-        cuts += maybe(inside, within, roots, *ends) or []
-    return cuts
+def _cores(within: Context, body: Expr, t: Symbol) -> Iterator[Expr]:
+    """Descartes' rule: divided by the power at which its signs change, a polynomial rises."""
+    factors = [f for f in Mul.make_args(body) if t in free(f)]
+    core = Mul(*(f for f in factors if not within.holds(st.gt(f, 0))))
+    parts = dict.fromkeys((S.One, *in_terms_of(core, t)))
+    return (sign * core / part for part in parts for sign in (1, -1))
+
+
+def _across_kinks(within: Context, body: Expr, t: Symbol) -> Iterator[Expr]:
+    """The sign changes at a kink, at a zero between two, or else somewhere before the first."""
+    kinks = maybe(breakpoints, within, body, t, S.Zero, oo) or []
+    yield from (t - kink for kink in kinks)
+    for ends in pairwise([S.Zero, *kinks, oo]):
+        roots = maybe(zeros, on(within, t, *ends), body, t, cases=False) or []
+        yield from (t - root for root in maybe(inside, within, roots, *ends) or [])
+    for kink in kinks[:1]:
+        before = on(within, t, S.Zero, kink)
+        for core in _cores(before, before.tidy(body), t):
+            yield substitute(core, {t: fn.minimum(t, kink)})
 
 
 def by_first_terms_and_tail(within: Context, node: Integral, operator: str) -> Theorem | None:

@@ -2,7 +2,15 @@
 
 from symstein.algebra import statements as st
 from symstein.algebra.integrals import ChiSquared, Counting, Diff, Lebesgue, Limit
-from symstein.derive.chisquared import bounds, closed, crossing, marginals, noncentrality, variables
+from symstein.derive.chisquared import (
+    bounds,
+    central,
+    closed,
+    crossing,
+    marginals,
+    noncentrality,
+    variables,
+)
 from symstein.derive.search.methods import Methods, Turn
 
 METHODS = {
@@ -27,6 +35,7 @@ METHODS = {
                 crossing.from_the_central_mean,
                 crossing.by_first_terms_and_tail,
                 bounds.above_a_tangent,
+                central.by_parts,
             ],
         },
     ),

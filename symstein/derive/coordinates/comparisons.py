@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from sympy import Basic, Expr, S
+from sympy import Basic
 
 from symstein.algebra import functions as fn
 from symstein.algebra import statements as st
@@ -15,7 +15,6 @@ from symstein.algebra.symbols import (
     free,
     has_coordinate,
     has_data,
-    is_pointwise,
     p,
     x_i,
 )
@@ -23,14 +22,13 @@ from symstein.algebra.vectors import Total, coordinate_product
 from symstein.derive.coordinates.means import has_random_sum, is_separable
 from symstein.derive.coordinates.profile import from_its_ends
 from symstein.derive.coordinates.terms import MEAN, for_the_coordinate, for_the_threshold
-from symstein.derive.search.cases import negation
-from symstein.derive.search.methods import Tactic
 from symstein.derive.search.notebook import first
 from symstein.derive.search.prover import ANALYTIC, analytic_nodes, prove
+from symstein.derive.signs.branches import past_kinks
 from symstein.derive.signs.comparisons import by_one_sum
 from symstein.derive.values.engine import worked_out
 from symstein.kernel.context import Context
-from symstein.kernel.theorem import Theorem, decide, discharge
+from symstein.kernel.theorem import Theorem, decide
 
 
 def by_closed_forms(within: Context, goal: Statement) -> Theorem | None:
@@ -52,7 +50,7 @@ def about_fixed_vectors(within: Context, goal: Statement) -> Theorem | None:
         return decide(within, goal, *facts, prove(within, on_line))
     if has_coordinate(goal):
         return None if goal.has(Total) else for_the_coordinate(within, goal, _in_one_variable)
-    return _past_kinks(within, goal, by_one_sum)
+    return past_kinks(within, goal, by_one_sum)
 
 
 def _products(term: Basic) -> list[Inner]:
@@ -66,45 +64,11 @@ def _on_a_line(goal: Statement) -> Statement:
     return on_line
 
 
-def _past_kinks(within: Context, goal: Statement, then: Tactic) -> Theorem | None:
-    """Take the two sides of each kink, such as that of min(|theta|^2, p), one at a time."""
-    kink = next((n for n in outer_nodes(goal) if isinstance(n, fn.KINKS) and free(n)), None)
-    if kink is None or is_pointwise(kink):
-        return then(within, goal)
-    if not (resolved := within.tidy(kink)).has(*fn.KINKS):
-        smooth = _past_kinks(within, replace(goal, {kink: resolved}), then)
-        return smooth and decide(within, goal, smooth)
-    above = st.gt(kink.args[0], 0)
-    if within.holds(above) or within.holds(negation(above)):
-        return then(within, goal)
-    if not _is_plain(kink.args[0]):
-        return _on_both_branches(within, goal, kink, then)
-    cases = [
-        discharge(within, case, first(partial(_past_kinks, within.assuming(case), goal, then)))
-        for case in (above, negation(above))
-    ]
-    return decide(within, goal, *cases, reason="cases")
-
-
-def _on_both_branches(within: Context, goal: Statement, kink: Expr, then: Tactic) -> Theorem | None:
-    """A bound by a minimum is a bound by each of its terms, wherever the kink may lie."""
-    if not isinstance(kink, fn.Pos):
-        return then(within, goal)
-    branches = (replace(goal, {kink: value}) for value in (S.Zero, kink.args[0]))
-    facts = [first(partial(_past_kinks, within, branch, then)) for branch in branches]
-    return decide(within, goal, *facts)
-
-
-def _is_plain(z: Expr) -> bool:
-    """Whether a case on the sign of z lets the normal form resolve a kink at z."""
-    return bool(z.is_rational_function())
-
-
 def _in_one_variable(within: Context, goal: Statement) -> Theorem:
     def named(inside: Context, smooth: Statement) -> Theorem:
         return decide(inside, smooth, for_the_threshold(inside, smooth, _by_calculus))
 
-    return first(partial(_past_kinks, within, goal, named))
+    return first(partial(past_kinks, within, goal, named))
 
 
 def _by_calculus(within: Context, goal: Statement) -> Theorem:

@@ -3,12 +3,26 @@
 from symstein.algebra import statements as st
 from symstein.algebra.extended import Dominates, Extended
 from symstein.algebra.integrals import Expectation
-from symstein.derive.dominance import bayes, radial, strictness, truncated
+from symstein.derive.dominance import (
+    averages,
+    bayes,
+    estimated_scale,
+    radial,
+    strictness,
+    truncated,
+)
 from symstein.derive.search.methods import Methods, Turn
 
 METHODS = {
     Turn.EARLY: Methods(
-        tactics={Extended: [truncated.before_all_else, bayes.by_explicit_rules]},
+        tactics={
+            Extended: [
+                truncated.before_all_else,
+                bayes.by_explicit_rules,
+                estimated_scale.by_baranchik,
+                averages.by_convexity,
+            ]
+        },
         routes={
             Expectation: [
                 radial.given_the_length,

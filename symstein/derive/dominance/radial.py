@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import partial
 from itertools import pairwise
 
-from sympy import Dummy, Expr, S, exp
+from sympy import Dummy, Expr, S, exp, log
 
 from symstein.algebra import functions as fn
 from symstein.algebra import statements as st
@@ -132,8 +132,8 @@ def against_the_harmonic_rule(within: Context, node: Expectation, operator: str)
 
 
 def by_baranchik_conditions(within: Context, node: Expectation, operator: str) -> Theorem | None:
-    """The gain of (1 - r/t) x over x, where r is a special function: bound r, and show it rises."""
-    form = _read(within, node) if operator != "=" and node.body.has(fn.Special) else None
+    """The gain of (1 - r/t) x over x, where r is transcendental: bound r, and show it rises."""
+    form = _read(within, node) if operator != "=" and node.body.has(fn.Special, exp, log) else None
     if form is None or uu in free(form.b):
         return None
     t, variance = DISTANCE, node.law.scale**2

@@ -5,6 +5,7 @@ from symstein.algebra.extended import Extended
 from symstein.algebra.integrals import Diff, Expectation, Lebesgue
 from symstein.derive.laws import (
     assumed,
+    bounds,
     mixtures,
     moments,
     positive_part,
@@ -18,6 +19,7 @@ from symstein.derive.search.methods import Methods, Turn
 METHODS = {
     Turn.EARLY: Methods(
         identities=[tails.with_q, moments.in_the_generator],
+        inequalities=[bounds.off_centre],
         tactics={
             st.Defined: [assumed.by_assumption],
             st.Increasing: [spreading.with_the_size, mixtures.q_rises],
@@ -32,7 +34,7 @@ METHODS = {
         routes={Expectation: [positive_part.leaning, shrinkage.pays]},
     ),
     Turn.LATE: Methods(
-        inequalities=[tails.by_hazard, mixtures.by_tilting],
+        inequalities=[tails.by_hazard, mixtures.by_tilting, bounds.under_the_normal_law],
         moves={Expectation: [moments.by_quadrature]},
         routes={Expectation: [spheres.by_divergence]},
     ),

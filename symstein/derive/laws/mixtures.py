@@ -6,7 +6,7 @@ from itertools import product
 from sympy import Dummy, Expr, S
 
 from symstein.algebra import statements as st
-from symstein.algebra.integrals import Diff, Integral, UnknownLaw
+from symstein.algebra.integrals import Diff, Integral, Lebesgue, UnknownLaw
 from symstein.algebra.statements import Statement
 from symstein.derive.laws.tails import is_tail
 from symstein.derive.search.inference import by_pairs
@@ -15,21 +15,32 @@ from symstein.derive.search.prover import analytic_nodes, prove
 from symstein.derive.signs.integrands import sign_facts
 from symstein.derive.values.engine import worked_out
 from symstein.derive.values.general import scaled
-from symstein.kernel.cited.integration import covariance, fubini
+from symstein.kernel.cited.integration import covariance, fubini, rescaling
 from symstein.kernel.cited.laplace import laplace_slope
 from symstein.kernel.cited.spaces import space_of
 from symstein.kernel.context import Context
 from symstein.kernel.theorem import Theorem, decide
 
 
-def _is_mixed(term: Expr) -> bool:
+def is_mixed(term: Expr) -> bool:
     return isinstance(term, Integral) and isinstance(term.measure, UnknownLaw)
 
 
 def tail(within: Context, node: Integral) -> Theorem | None:
     """The tail of a mixture of generators is the mixture of their tails."""
-    is_wanted = _is_mixed(node.args[0]) and node.measure.args[1] == S.Infinity
-    return fubini(within, prove, node) if is_wanted else None
+    space = space_of(node)
+    inner = [n for n in analytic_nodes(space.body(node)) if space.varies(n)]
+    if len(inner) != 1 or node.measure.args[1] != S.Infinity or not isinstance(inner[0], Integral):
+        return None
+    factor = space.body(node) / inner[0]
+    is_wanted = is_mixed(inner[0]) or (
+        is_tail(node) and inner[0].measure == Lebesgue(0, S.Infinity)
+    )
+    if not is_wanted or space.varies(factor):
+        return None
+    if factor == 1:
+        return fubini(within, prove, node)
+    return rescaling(within, prove, space, space.body(node), factor, inner[0])
 
 
 def slope(within: Context, node: Diff) -> Theorem | None:
@@ -53,7 +64,7 @@ def q_rises(within: Context, goal: Statement) -> Theorem | None:
 def by_tilting(within: Context, goal: Statement) -> Theorem | None:
     """The means of w, w V, w g and w V g compare by the covariance inequality, if g falls."""
     nodes = analytic_nodes(goal)
-    if len(nodes) not in (3, 4) or not all(map(_is_mixed, nodes)):
+    if len(nodes) not in (3, 4) or not all(map(is_mixed, nodes)):
         return None
     space = space_of(nodes[0], goal)
     v, bodies = space.point, {node: space.body(node) for node in nodes}

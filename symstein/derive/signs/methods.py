@@ -8,7 +8,7 @@ from symstein.algebra.integrals import (
     Poisson,
 )
 from symstein.derive.search.methods import Methods, Turn
-from symstein.derive.signs import comparisons, monotone
+from symstein.derive.signs import branches, comparisons, monotone
 from symstein.derive.signs.routes import after, where_stein_fails
 from symstein.derive.signs.series import power_by_power
 from symstein.derive.values import expectations, general, means, stein
@@ -17,6 +17,7 @@ METHODS = {
     Turn.USUAL: Methods(
         identities=[comparisons.by_algebra, comparisons.by_values, comparisons.by_one_integral],
         inequalities=[
+            branches.by_branches,
             comparisons.by_one_integral,
             comparisons.by_values,
             comparisons.by_strict_order,

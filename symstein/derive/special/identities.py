@@ -10,6 +10,7 @@ from symstein.derive.search.prover import prove
 from symstein.derive.signs.samples import likely_signs
 from symstein.derive.special.calculus import by_calculus
 from symstein.derive.special.forms import transcendental
+from symstein.kernel.cited.reflection import SINES, gamma_reflection
 from symstein.kernel.context import Context
 from symstein.kernel.theorem import Theorem, decide
 
@@ -41,3 +42,11 @@ def by_derivative(within: Context, goal: Statement) -> Theorem | None:
     if (below := maybe(by_calculus, within, halves[0])) is None:
         return None
     return decide(within, goal, below, prove(within, halves[1]))
+
+
+def by_reflection(within: Context, goal: Statement) -> Theorem | None:
+    """Gamma at a and at 1 - a."""
+    values = within.tidy(goal.rhs - goal.lhs).atoms(fn.Gamma) if goal.has(fn.Gamma) else ()
+    pairs = [a for a in SINES if fn.Gamma(a) in values and fn.Gamma(1 - a) in values]
+    facts = [gamma_reflection(within, prove, a) for a in pairs]
+    return decide(within, goal, *facts, reason="the reflection formula") if facts else None

@@ -14,7 +14,11 @@ from symstein.derive.special import (
 
 METHODS = {
     Turn.LATE: Methods(
-        identities=[identities.by_sign_of_argument, identities.by_derivative],
+        identities=[
+            identities.by_reflection,
+            identities.by_sign_of_argument,
+            identities.by_derivative,
+        ],
         inequalities=[concavity.by_mean_value, tilting.by_covariance, calculus.by_calculus],
         moves={
             Lebesgue: [

@@ -101,14 +101,14 @@ def by_covariance(within: Context, goal: Statement) -> Theorem | None:
         return first(*(partial(decide, within, goal, fact) for fact in tilts.facts() if fact))
 
     def with_the_odds() -> Theorem | None:
-        """The odds t/(1 - t) rise with t; their mean is a ratio of 1F1 if b > a + 1."""
-        lowest = min(nodes, key=lambda node: sum(e.as_coeff_Add()[0] for e in node.args[:2]))
-        if not isinstance(lowest, fn.Hyp1F1):
-            return None
-        a, b, z = lowest.args
+        """The odds t/(1 - t) rise with t; their mean is a ratio of the functions if b > a + 1."""
+        lowest = min(nodes, key=lambda node: sum(e.as_coeff_Add()[0] for e in node.args[:-1]))
+        *power, a, b, z = lowest.args
         if within.holds(st.ge(b, a + 1)) and not within.holds(st.gt(b, a + 1)):
             return by_cases(within, goal, [st.gt(b, a + 1), _solved(b - a - 1)])
-        return with_forms([fn.Hyp1F1(a + i, b + j, z) for i, j in ((0, 0), (1, 0), (1, 1), (2, 1))])
+        return with_forms(
+            [lowest.func(*power, a + i, b + j, z) for i, j in ((0, 0), (1, 0), (1, 1), (2, 1))]
+        )
 
     own = nodes if len(nodes) <= MAX_FUNCTIONS else []
     swaps = (False, True) if goal.has(fn.Hyp2F1) else (False,)
