@@ -180,7 +180,7 @@ def forget_everything() -> None:
     for kept in gc.get_objects():
         if isinstance(kept, _lru_cache_wrapper) and _is_a_result(kept):
             kept.cache_clear()
-    ratios._FACTORS.clear()
+    ratios._MEMORY.clear()
 
 
 def _is_a_result(cached: "_lru_cache_wrapper[object]") -> bool:

@@ -1,8 +1,18 @@
-"""What every benchmark shares: a row of the table, and a timer."""
+"""What every benchmark shares: the rows of its table, and the timers."""
 
+import os
+import subprocess
+import sys
 from collections.abc import Callable
 from dataclasses import dataclass
+from pathlib import Path
 from timeit import repeat
+
+ROOT = Path(__file__).resolve().parents[1]
+
+
+def duration(seconds: float) -> str:
+    return f"{seconds:.3g} s" if seconds >= 0.9995 else f"{seconds * 1000:.3g} ms"
 
 
 @dataclass(frozen=True)
@@ -16,11 +26,30 @@ class Row:
     # How many times faster than the peer we aim to be.
     target: float
 
-    @property
-    def ratio(self) -> float:
-        return self.peer_seconds / self.our_seconds
+    def cells(self) -> dict[str, str]:
+        ratio = self.peer_seconds / self.our_seconds
+        return {
+            "Work": self.work,
+            "Peer": self.peer,
+            "Peer's time": duration(self.peer_seconds),
+            "Our time": duration(self.our_seconds),
+            "Ratio": f"{ratio:,.0f}x" if ratio >= 10 else f"{ratio:.2g}x",
+            "Target": f"{self.target:g}x" + ("" if ratio >= self.target else ", missed"),
+        }
 
 
 def best_of(work: Callable[[], object], n: int = 5, calls: int = 1) -> float:
     """Wall-clock seconds a call, in the fastest of n rounds of so many calls."""
     return min(repeat(work, repeat=n, number=calls)) / calls
+
+
+def python(*arguments: str, folder: Path = ROOT) -> str:
+    """What a new interpreter prints. It keeps its bytecode, as after an installation."""
+    return subprocess.run(
+        [sys.executable, *arguments],
+        cwd=folder,
+        env={**os.environ, "PYTHONDONTWRITEBYTECODE": ""},
+        stdout=subprocess.PIPE,
+        text=True,
+        check=True,
+    ).stdout

@@ -1,19 +1,20 @@
-"""Run the benchmarks named, or all of them, and print one Markdown table.
+"""Run the benchmarks named, or all of them, and print the tables of docs/performance.md.
 
-A benchmark is a module in this directory with a function `rows() -> Iterable[Row]`. It imports
-`Row` and the timer from `benchmarks.harness`.
+A benchmark is a module in this directory whose function `rows()` yields a `Row` against a peer,
+or any dictionary of cells.
 """
 
 import argparse
 import sys
+from collections.abc import Iterable
 from importlib import import_module
 from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
 
 
-def duration(seconds: float) -> str:
-    return f"{seconds:.3g} s" if seconds >= 1 else f"{seconds * 1000:.3g} ms"
+def print_line(cells: Iterable[str]) -> None:
+    print("|", " | ".join(cell.replace("|", r"\|") for cell in cells), "|", flush=True)
 
 
 def main() -> None:
@@ -25,19 +26,16 @@ def main() -> None:
         parser.error(f"no benchmark is called {', '.join(sorted(unknown))}")
     # As parts of a package, the benchmarks cannot hide a library of the same name.
     sys.path[0] = str(HERE.parent)
-    print("| work | peer | peer's time | our time | ratio | target |")
-    print("| --- | --- | --- | --- | --- | --- |")
+    headings = None
     for name in names:
         for row in import_module(f"benchmarks.{name}").rows():
-            cells = (
-                row.work,
-                row.peer,
-                duration(row.peer_seconds),
-                duration(row.our_seconds),
-                f"{row.ratio:,.1f}x",
-                f"{row.target:g}x" + ("" if row.ratio >= row.target else " (missed)"),
-            )
-            print("|", " | ".join(cell.replace("|", r"\|") for cell in cells), "|", flush=True)
+            cells = row if isinstance(row, dict) else row.cells()
+            if list(cells) != headings:
+                headings = list(cells)
+                print()
+                print_line(headings)
+                print_line("---" for _ in headings)
+            print_line(cells.values())
 
 
 if __name__ == "__main__":

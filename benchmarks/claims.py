@@ -1,0 +1,38 @@
+"""How many labelled claims `check` decides in its default time, and how fast."""
+
+import json
+import statistics
+import sys
+from collections.abc import Iterator
+from time import perf_counter
+
+import symstein
+from benchmarks.harness import ROOT, duration, python
+
+
+def scored(name: str) -> dict[str, str]:
+    lines = (ROOT / "tests" / "data" / name).read_text(encoding="utf-8").splitlines()
+    seconds, decided, wrong = [], 0, 0
+    for case in map(json.loads, lines):
+        start = perf_counter()
+        verdict = symstein.check(case["claim"], case["assume"], case["model"]).verdict
+        seconds.append(perf_counter() - start)
+        decided += verdict == ("proved" if case["true"] else "refuted")
+        wrong += verdict in (("refuted",) if case["true"] else ("proved", "numerical"))
+    return {
+        "Set": f"`{name}`",
+        "Decided": f"{decided} of {len(lines)}",
+        "Wrong": str(wrong),
+        "Median": duration(statistics.median(seconds)),
+        "Slowest": duration(max(seconds)),
+    }
+
+
+def rows() -> Iterator[dict[str, str]]:
+    """Each set has a process to itself, so that it gains nothing from the one before."""
+    for path in sorted((ROOT / "tests" / "data").glob("*claims.jsonl")):
+        yield json.loads(python("-m", "benchmarks.claims", path.name))
+
+
+if __name__ == "__main__":
+    print(json.dumps(scored(sys.argv[1])))
