@@ -8,6 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as draw
 from sympy import Rational, S, exp
 
+from symstein.algebra import functions as fn
 from symstein.algebra import statements as st
 from symstein.algebra.symbols import p, real, theta_theta, x_i, x_theta, xx
 from symstein.kernel.context import context
@@ -78,3 +79,12 @@ def test_a_high_root_is_enclosed():
 )
 def test_probes_refute_only_what_is_false(statement, hypotheses, is_refuted):
     assert Probes(hypotheses, context(*hypotheses).values).refute(statement) == is_refuted
+
+
+@pytest.mark.parametrize("start", [a + 15, a + 100, Rational(5001, 2), S(5000)])
+def test_gamma_functions_far_from_zero_are_related(start):
+    within = context(st.gt(a, 0))
+    ratio = fn.Gamma(start + 3) / fn.Gamma(start)
+    assert within.tidy(ratio - start * (start + 1) * (start + 2)) == 0
+    rise = fn.Polygamma(1, start + 2) - fn.Polygamma(1, start)
+    assert within.tidy(rise + start**-2 + (start + 1) ** -2) == 0

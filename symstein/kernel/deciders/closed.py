@@ -77,9 +77,13 @@ def _polygamma(holds: Holds, n: Expr, z: Expr) -> Expr | None:
         return (2 ** (n + 1) - 1) * fn.Polygamma(n, 1) - (2 * log(2) if n == 0 else 0)
     if z == 1 and n.is_odd:
         return abs(bernoulli(n + 1)) * (2 * pi) ** (n + 1) / (2 * n + 2)
-    step = (-1) ** n * factorial(n)
-    up = fn.Polygamma(n, z + 1) - step / z ** (n + 1)
-    return _shifted(holds, z, up, fn.Polygamma(n, z - 1) + step / (z - 1) ** (n + 1))
+    up = fn.Polygamma(n, z + 1) - polygamma_step(n, z)
+    return _shifted(holds, z, up, fn.Polygamma(n, z - 1) + polygamma_step(n, z - 1))
+
+
+def polygamma_step(n: Expr, z: Expr) -> Expr:
+    """What a polygamma function gains from z to z + 1."""
+    return (-1) ** n * factorial(n) / z ** (n + 1)
 
 
 def gamma_step(func: type[fn.Special], a: Expr, z: Expr) -> Expr:

@@ -7,7 +7,7 @@ depends on the other functions met, but its truth does not.
 from collections.abc import Callable, Iterator
 from enum import IntEnum
 
-from sympy import Expr, S, exp, log, pi, sqrt
+from sympy import Add, Expr, Mul, S, exp, log, pi, sqrt
 
 from symstein.algebra import functions as fn
 from symstein.algebra.statements import all_of, ge, gt
@@ -18,10 +18,12 @@ from symstein.kernel.deciders.closed import (
     in_open_range,
     is_small_integer,
     kummer_step,
+    polygamma_step,
     transforms,
 )
 
 HYPERGEOMETRIC = (fn.Hyp1F1, fn.Hyp2F1)
+MAX_RISE = 100
 
 
 class Reach(IntEnum):
@@ -65,8 +67,10 @@ class Families:
 
     def shifted(self, node: Expr) -> Expr | None:
         """One step toward the members of the node's family that serve as its atoms."""
-        if isinstance(node, fn.Phi | fn.Gamma | fn.Polygamma):
+        if isinstance(node, fn.Phi):
             return None
+        if isinstance(node, fn.Gamma | fn.Polygamma):
+            return self._by_lowest(node)
         family = [other for other in self.met if _is_contiguous(node, other)]
         a, z = node.args[0], node.args[-1]
         if isinstance(node, HYPERGEOMETRIC):
@@ -92,6 +96,21 @@ class Families:
 
     def _has_kummer(self, z: Expr) -> bool:
         return bool(self.reach) and any(self._has(fn.Hyp1F1, self.flat(s * z)) for s in (1, -1))
+
+    def _by_lowest(self, node: Expr) -> Expr | None:
+        """Far from 0, as at p/2 + 100, the recurrence stops at the lowest neighbour."""
+        *order, z = node.args
+        kin = (o for o in self.met if o.func is node.func and [*o.args[:-1]] == order)
+        rises = (z - other.args[-1] for other in kin)
+        rise = max((r for r in rises if is_small_integer(r, 1, MAX_RISE)), default=0)
+        if not rise or not all(is_small_integer(n, 0) for n in order):
+            return None
+        if not self.holds(gt(z - rise, 0)):
+            return None
+        lowest, between = node.func(*order, z - rise), [z - j for j in range(1, rise + 1)]
+        if not order:
+            return Mul(lowest, *between)
+        return lowest + Add(*(polygamma_step(*order, y) for y in between))
 
     def _duplicated(self, node: Expr) -> Expr | None:
         """Legendre's duplication formula, where the halves of the argument are there too."""
