@@ -133,6 +133,8 @@ def test_nothing_is_said_of_the_sure_of_a_rule_that_may_jump():
         ("E[sqrt(V - 1)] >= 0", "contaminated(1/10, 4)"),
         ("E[sqrt(V - 1)] >= 0", "mixture(ind(V > 1)/V^3)"),
         ("E[1/(1 - poisson(0))] = 1", "normal"),
+        ("E[sqrt(V - 4)] = 0", "contaminated(1, 4)"),
+        ("E[sqrt(V - 1)^2] > 0", "mixture((sqrt(V^2 - 2*V + 1) + V - 1)*exp(-V))"),
     ],
 )
 def test_a_value_that_is_never_drawn_refutes_nothing(claim, model):
@@ -149,6 +151,12 @@ def test_a_value_that_is_never_drawn_refutes_nothing(claim, model):
 )
 def test_a_pole_that_the_chain_rule_brings_in_refutes_nothing(claim, assume):
     assert judge(claim, assume, seconds=IN_VAIN).verdict != "refuted"
+
+
+def test_an_unknown_mixing_law_may_have_an_atom_or_a_gap():
+    assert not is_proved("E[(V - 1)/(V - 1)] = 1", model="mixture", seconds=IN_VAIN)
+    away = judge("E[sqrt(V - 4)] = 0", "E[(V - 4)^2] = 0", "mixture", seconds=IN_VAIN)
+    assert away.verdict != "refuted"
 
 
 def test_a_value_that_is_drawn_must_be_in_the_domain():

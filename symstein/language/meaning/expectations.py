@@ -1,5 +1,6 @@
 """The forms that speak of the model: E[ ], risk, sure, bayes and Q."""
 
+from functools import partial
 from typing import Any
 
 from sympy import Dummy, Expr, S
@@ -7,7 +8,6 @@ from sympy import Dummy, Expr, S
 from symstein.algebra.binding import substitute
 from symstein.algebra.calculus import div
 from symstein.algebra.domains import explicit
-from symstein.algebra.functions import KINKS
 from symstein.algebra.integrals import (
     ChiSquared,
     Expectation,
@@ -98,9 +98,15 @@ def _where_drawn(condition: Statement, variance: Dummy, law: Law) -> list[Statem
     if variance not in free(condition):
         return [condition]
     if isinstance(law, laws.Contaminated):
-        values = (S.One, law.parameters[1])
-        return [substitute(within(condition, explicit), {variance: v}) for v in values]
-    if isinstance(law, laws.Mixture) and law.parameters[0].has(*KINKS):
+        (eps, c), spelled = law.parameters, within(condition, explicit)
+        return [
+            within(substitute(spelled, {variance: v}), partial(any_of, eq(weight, 0)))
+            for weight, v in ((1 - eps, S.One), (eps, c))
+        ]
+    if isinstance(law, laws.AnyMixture):
+        # The law may have an atom at any value, and may as well have no mass near it.
+        return [as_proviso(everywhere(condition, variance))]
+    if isinstance(law, laws.Mixture) and not law.parameters[0].args[0].is_positive:
         condition = as_proviso(condition)
     return [_guarded(condition, variance)]
 
