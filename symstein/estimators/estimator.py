@@ -1,7 +1,7 @@
 """An estimator of theta, given by one formula."""
 
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING, Any
 
 from symstein.algebra.statements import Relation
@@ -10,14 +10,25 @@ from symstein.algebra.vectors import Vector
 from symstein.derive.formulas.api import derive
 from symstein.errors import InputError
 from symstein.estimators.evaluation import Evaluator, refusing
-from symstein.estimators.risks import posed
 from symstein.language import Parsed, Reader, to_latex, to_text
-from symstein.numeric.curves import RiskProblem, RiskValue, risk_at
+from symstein.numeric.curves import RiskProblem, RiskValue, risk_at, risk_problem
 from symstein.numeric.runtime.wide import Floats
 
 if TYPE_CHECKING:
     from symstein.derive.formulas.formula import Formula
     from symstein.derive.regions.region import Region
+
+_PLAIN = frozenset({int, float, type(None)})
+
+
+def _posed(
+    rule: Evaluator, model: str, p: Any, k: Any, sigma: Any, /, **parameters: Any
+) -> RiskProblem:
+    law = Reader(model=model).law
+    return risk_problem(rule.vector, law, p, k, sigma, parameters, rule.requirements)
+
+
+_remembered = lru_cache(maxsize=64, typed=True)(_posed)
 
 
 class Estimator:
@@ -164,7 +175,13 @@ class Estimator:
         self, p: int, k: int | None, sigma: float, model: str, /, **parameters: Any
     ) -> RiskProblem:
         """The rule under a model, with numbers for everything but theta."""
-        return posed(self.vector, self.evaluator.requirements, model, p, k, sigma, parameters)
+        if not isinstance(model, str):
+            raise InputError(f'model must be text, such as "t(5)", not {type(model).__name__}')
+        # With plain numbers, a repeated call skips the checks too.
+        is_plain = _PLAIN.issuperset(map(type, (p, k, sigma, *parameters.values())))
+        return (_remembered if is_plain else _posed)(
+            self.evaluator, model, p, k, sigma, **parameters
+        )
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Estimator) and self.vector == other.vector

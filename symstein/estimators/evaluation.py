@@ -16,8 +16,8 @@ from symstein.algebra.vectors import Total, Vector
 from symstein.errors import InputError, Stuck
 from symstein.estimators.sure import numeric_sure
 from symstein.language import to_text
+from symstein.numeric.codegen import Generated
 from symstein.numeric.rules import Signature, compile_rule
-from symstein.numeric.runtime.apply import Rule
 
 
 @contextmanager
@@ -39,25 +39,19 @@ class Evaluator:
         self.requirements = tuple((part, to_text(part)) for part in dict.fromkeys(parts))
 
     @cached_property
-    def rule(self) -> Rule:
+    def rule(self) -> Generated:
         with refusing("this estimator cannot be evaluated"):
-            return compile_rule(self.vector.coordinate, self.signature, self.requirements)
+            formula = self.vector.coordinate
+            return compile_rule("_estimate", formula, self.signature, self.requirements)
 
     @cached_property
-    def _sure_rule(self) -> Rule:
+    def sure_rule(self) -> Generated:
         with refusing("this estimator has no SURE"):
             formula, continuity = numeric_sure(self.vector)
-            return compile_rule(formula, self.signature, self.requirements + continuity)
-
-    def check(self, p: int, k: int | None, given: Mapping[str, Any]) -> None:
-        """Refuse dimensions and parameters at which the formula has no meaning."""
-        data = {"x": np.zeros(p), "u": np.zeros(k or 1)}
-        self.signature.apply(
-            compile_rule(S.Zero, self.signature, self.requirements), {**given, **data}
-        )
+            return compile_rule("_sure", formula, self.signature, self.requirements + continuity)
 
     def literal(self, given: Mapping[str, Any]) -> Any:
-        return self.signature.apply(self.rule, given)
+        return self.signature.apply(self.rule.function, given)
 
     def estimate(self, given: Mapping[str, Any]) -> Any:
         """The literal value, with a warning if a sigma was passed in vain."""
@@ -71,7 +65,7 @@ class Evaluator:
         return result
 
     def sure(self, given: Mapping[str, Any]) -> Any:
-        return self.signature.apply(self._sure_rule, given, summary=True)
+        return self.signature.apply(self.sure_rule.function, given, summary=True)
 
     @cached_property
     def _is_tied_to_unit_scale(self) -> bool:

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -18,10 +17,14 @@ from symstein.language import Reader
 from symstein.models import laws
 from symstein.numeric import sampling
 from symstein.numeric.curves import risk_problem
-from symstein.numeric.runtime.inputs import as_finite, as_vectors
+from symstein.numeric.runtime.inputs import as_count, as_finite, as_vectors
 from symstein.numeric.runtime.wide import Floats
 
 Rules = Estimator | str | Sequence[Estimator | str]
+
+MAX_DRAWS, MAX_SAMPLED, MAX_WORKERS = 10**10, 10**9, 1024
+# In units of sigma. Further out, rounding would take digits from the noise that is added to theta.
+MAX_SHIFT = 1e10
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,26 +34,25 @@ class Simulation:
 
     risk: Any
     standard_error: Any
-    # Of the mean losses of the estimators, which share their draws.
-    covariance: Floats
+    # The standard error of the difference of each two estimators, which share their draws.
+    paired_errors: Floats
     draws: int
 
     def difference(self, first: int = 0, second: int = 1) -> "Simulation":
         """The risk of one estimator less that of another, with its much smaller standard error."""
-        count = self.covariance.shape[-1]
+        count = self.paired_errors.shape[-1]
         if count < 2 or not {first, second} <= set(range(count)):
             raise InputError(f"a difference needs two of the {count} estimators simulated")
-        c = self.covariance
         with np.errstate(invalid="ignore"):
             risk = self.risk[..., first] - self.risk[..., second]
-            variance = c[..., first, first] + c[..., second, second] - 2 * c[..., first, second]
-        variance = np.where(np.isfinite(risk), np.maximum(variance, 0), np.inf)
-        return Simulation(risk, np.sqrt(variance), variance[..., None, None], self.draws)
+        error = np.where(np.isfinite(risk), self.paired_errors[..., first, second], np.inf)[()]
+        return Simulation(risk, error, np.zeros((*np.shape(risk), 1, 1)), self.draws)
 
     def __repr__(self) -> str:
         return f"Simulation(risk={self.risk}, standard_error={self.standard_error})"
 
 
+@np.errstate(all="ignore")
 def sample(
     theta: Any,
     size: int,
@@ -66,10 +68,13 @@ def sample(
     if centre.ndim != 1:
         raise InputError(f"theta must be one vector; its shape is {centre.shape}")
     law = _concrete(_read(model, k is not None), len(centre), k, sigma, parameters)
-    rng = seed if isinstance(seed, np.random.Generator) else _count(seed, "seed", 0)
-    return sampling.sample(law, centre, _count(size, "size", 0), np.random.default_rng(rng))
+    rng = seed if isinstance(seed, np.random.Generator) else as_count(seed, "seed", 0)
+    size = as_count(size, "size", 0, MAX_SAMPLED // (len(centre) + (k or 0)))
+    with refusing("this model cannot be sampled"):
+        return sampling.sample(law, centre, size, np.random.default_rng(rng))
 
 
+@np.errstate(all="ignore")
 def simulate(
     estimators: Rules,
     theta_norms: Any = None,
@@ -99,9 +104,9 @@ def simulate(
     rules = [Estimator(each) for each in listed]
     if not rules:
         raise InputError("give at least one estimator")
-    draws, seed = _count(draws, "draws", 2), _count(seed, "seed", 0)
+    draws, seed = as_count(draws, "draws", 2, MAX_DRAWS), as_count(seed, "seed", 0)
     if workers not in (None, -1):
-        _count(workers, "workers", 1)
+        as_count(workers, "workers", 1, MAX_WORKERS)
     if p is None:
         p = 10 if theta is None else as_vectors(theta, "theta").shape[-1]
     law = _read(model, any(rule.uses_residual for rule in rules))
@@ -110,41 +115,49 @@ def simulate(
     concrete = _concrete(law, p, k, sigma, of_model)
     with refusing("the model is not understood"):
         shape = risk_problem(x, concrete, p, k).is_infinite(theta_norms, theta).shape
-    values = {**parameters, "sigma": sigma, "k": k}
-    infinite = np.zeros((*shape, len(rules)), dtype=bool)
-    for i, rule in enumerate(rules):
-        given = {name: values[name] for name in rule.parameters if values.get(name) is not None}
-        rule.evaluator.check(p, k, {**given, "sigma": sigma})
-        given.pop("k", None)
-        try:
-            problem = risk_problem(rule.vector, concrete, p, k, sigma, given)
-            infinite[..., i] = problem.is_infinite(theta_norms, theta)
-        except Stuck as reason:
-            if not (assume_finite or _is_tame(rule.vector.coordinate, concrete)):
-                raise InputError(
-                    f"the risk of {rule} may be infinite, which a simulation would hide "
-                    f"({reason}); pass assume_finite=True if you know that it is not"
-                ) from None
-    places = np.ravel(theta_norms) if theta is None else np.reshape(theta, (-1, p))
+    places = as_finite(
+        np.ravel(theta_norms) if theta is None else np.reshape(theta, (-1, p)), "theta"
+    )
     if not len(places):
         raise InputError("give at least one theta")
-    experiment = Experiment([r.vector for r in rules], concrete, p, places.astype(float), values)
-    with refusing("this estimator cannot be evaluated"):
+    if np.abs(places).max() > MAX_SHIFT * float(concrete.scale):
+        raise InputError(f"a simulation needs theta within {MAX_SHIFT:g} sigma of 0")
+
+    def is_infinite(rule: Estimator) -> Any:
+        given = {name: value for name, value in parameters.items() if name in rule.parameters}
+        needs = rule.evaluator.requirements
+        try:
+            problem = risk_problem(rule.vector, concrete, p, k, sigma, given, needs)
+            return problem.is_infinite(theta_norms, theta)
+        except Stuck as reason:
+            if assume_finite or _is_tame(rule.vector.coordinate, concrete):
+                return np.zeros(shape, dtype=bool)
+            raise InputError(
+                f"the risk of {rule} may be infinite, which a simulation would hide "
+                f"({reason}); pass assume_finite=True if you know that it is not"
+            ) from None
+
+    infinite = np.stack([is_infinite(rule) for rule in rules], axis=-1)
+    values = {**parameters, "sigma": sigma, "k": k}
+    experiment = Experiment([rule.vector for rule in rules], concrete, p, places, values)
+    with refusing("this risk cannot be simulated"):
         mean, covariance = experiment.run(draws, seed, workers, progress)
-    risk = np.where(infinite, np.inf, mean.reshape(infinite.shape))
+    return _summary(mean, covariance, infinite, float(concrete.scale) ** 2, draws, several)
+
+
+def _summary(
+    mean: Floats, covariance: Floats, infinite: Any, unit: float, draws: int, several: bool
+) -> Simulation:
+    covariance = covariance.reshape((*infinite.shape, -1))
+    variance = np.diagonal(covariance, axis1=-2, axis2=-1)
+    risk, error = unit * mean.reshape(infinite.shape), unit * np.sqrt(variance)
     if not (np.isfinite(risk) | infinite).all():
         raise InputError("the formula has no finite value at some of the draws")
-    covariance = covariance.reshape((*infinite.shape, len(rules)))
-    error = np.where(infinite, np.inf, np.sqrt(np.diagonal(covariance, axis1=-2, axis2=-1)))
+    risk, error = np.where(infinite, np.inf, [risk, error])
     if not several:
         risk, error = risk[..., 0][()], error[..., 0][()]
-    return Simulation(risk, error, covariance, draws)
-
-
-def _count(value: Any, name: str, least: int) -> int:
-    if not isinstance(value, Integral) or int(value) < least:
-        raise InputError(f"{name} must be a whole number, at least {least}")
-    return int(value)
+    paired = variance[..., None] + variance[..., None, :] - 2 * covariance
+    return Simulation(risk, error, unit * np.sqrt(np.maximum(paired, 0)), draws)
 
 
 def _read(model: str, has_residual: bool) -> laws.Law:

@@ -1,16 +1,19 @@
 """Stein's unbiased estimate of risk, as a formula to evaluate on data."""
 
-from sympy import Abs, Add, Dummy, Expr, Pow, S, Symbol, expand
+from sympy import Abs, Add, Dummy, Expr, Pow, S, Symbol, expand, log
 
-from symstein.algebra.binding import rewrite, substitute
+from symstein.algebra.binding import outer_nodes, rewrite, substitute
 from symstein.algebra.calculus import partial
 from symstein.algebra.functions import Ind, Pos
-from symstein.algebra.statements import ge
-from symstein.algebra.symbols import free, has_data, is_data, p, sigma, vectors_in, vectors_of
+from symstein.algebra.statements import Statement, ge, le
+from symstein.algebra.symbols import free, has_data, is_data, p, sigma, vectors_in, vectors_of, xx
 from symstein.algebra.vectors import Total, Vector, total, x
 from symstein.errors import Stuck
+from symstein.language import to_text
+from symstein.numeric.curves.landmarks import vanishing_factors
+from symstein.numeric.curves.singularities import singular_where_zero, zeros
 from symstein.numeric.lowering import simple_roots
-from symstein.numeric.rules import Requirement
+from symstein.numeric.rules import Requirement, completed_square
 
 
 def numeric_sure(estimator: Vector) -> tuple[Expr, tuple[Requirement, ...]]:
@@ -21,7 +24,7 @@ def numeric_sure(estimator: Vector) -> tuple[Expr, tuple[Requirement, ...]]:
     vectors = vectors_in(estimator.coordinate)
     if "u" in vectors:
         raise Stuck("the rule uses the residual u, and SURE is for a known sigma")
-    requirements = _continuity(estimator.coordinate)
+    requirements = _continuity(estimator.coordinate) + _no_poles_off_centre(estimator.coordinate)
     if any(map(_is_pole, estimator.coordinate.atoms(Pow))):
         # On a line a pole can hide a jump, as x/|x| does; centring takes away one dimension.
         least = S(2 + ("ones" in vectors))
@@ -34,6 +37,32 @@ def numeric_sure(estimator: Vector) -> tuple[Expr, tuple[Requirement, ...]]:
 
 def _is_pole(power: Pow) -> bool:
     return all(map(has_data, Add.make_args(power.base))) and not power.exp.is_nonnegative
+
+
+def _no_poles_off_centre(rule: Expr) -> tuple[Requirement, ...]:
+    """A denominator that vanishes on a whole surface hides a jump, or makes the risk infinite."""
+    needed = []
+    for node in dict.fromkeys(outer_nodes(rule)):
+        base = node.args[0] if isinstance(node, log) else singular_where_zero(node)
+        base = base.args[0] if isinstance(base, Abs) else base
+        for factor in filter(has_data, vanishing_factors(base)):
+            needed += _keeping_off_zero(factor)
+    return tuple((each, f"{to_text(each)} to have a SURE") for each in dict.fromkeys(needed))
+
+
+def _keeping_off_zero(factor: Expr) -> list[Statement]:
+    if square := completed_square(factor):
+        weight, _, rest = square
+        factor = weight * xx + rest
+    data, places = list(filter(is_data, free(factor))), []
+    if data == [xx]:
+        places = [root for root in simple_roots(factor, xx) if not root.is_nonpositive]
+        vanishes = free(factor) == {xx} and bool(zeros(factor, xx))
+    else:
+        vanishes = not factor.is_nonnegative and any(simple_roots(factor, s) for s in data)
+    if vanishes or any(root.is_positive for root in places):
+        raise Stuck("the rule has a pole away from its centre, where Stein's identity may fail")
+    return [le(root, 0) for root in places]
 
 
 def _unexpanded_total(body: Expr) -> Expr:

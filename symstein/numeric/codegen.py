@@ -1,16 +1,19 @@
-"""NumPy source code from scalar expressions, and functions from that source."""
+"""NumPy functions from scalar expressions, by `lambdify`, and their source."""
 
 import builtins
+import inspect
 import keyword
 import re
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
 from functools import lru_cache, partial
 from importlib import import_module
 from itertools import count
 from typing import Any
 
+import mpmath
 import numpy as np
-from sympy import Basic, Dummy, Expr, S, Symbol, cse
+from sympy import Basic, Dummy, Expr, S, Symbol, cse, lambdify
 from sympy.core.function import AppliedUndef
 from sympy.printing.precedence import PRECEDENCE
 from sympy.printing.str import StrPrinter
@@ -18,6 +21,7 @@ from sympy.printing.str import StrPrinter
 from symstein.algebra.symbols import free
 from symstein.errors import Stuck
 from symstein.numeric.lowering import call, lower
+from symstein.numeric.runtime.rounding import rounding_error
 from symstein.numeric.runtime.wide import Floats, without_overflow
 
 # The runtime module that defines each name which generated code may call.
@@ -25,8 +29,7 @@ RUNTIME = {
     name: f"symstein.numeric.runtime.{module}"
     for module, names in {
         "wide": "np Wide narrow",
-        "rows": "length row_sum dot rescaled require gated resolved "
-        "checked_sum checked_inexact_sum",
+        "rows": "length row_sum dot rescaled require gated resolved checked",
         "quadrature": "integrate",
         "special": "gamma polygamma normal_cdf erf lower_gamma upper_gamma_scaled hyp1f1_scaled "
         "hyp2f1 bessel_i_scaled bessel_k_scaled",
@@ -46,16 +49,16 @@ _CONSTANTS = {
 }
 
 
-class _Printer(StrPrinter):
-    """Prints a lowered expression. Symbols appear only under the identifiers that it is given."""
+class Verbatim(Symbol):
+    """A piece of code that stands in an expression as it is."""
 
-    def __init__(self, names: Mapping[Symbol, str]) -> None:
-        super().__init__()
-        self.names = names
+
+class _Printer(StrPrinter):
+    """Prints a lowered expression, whose symbols have been given harmless names."""
 
     def _print(self, expr: Basic, **settings: Any) -> str:
         if expr.is_Symbol:
-            return self.names[expr]
+            return str(expr.name)
         if expr in _CONSTANTS:
             return _CONSTANTS[expr]
         if expr.is_Number:
@@ -83,7 +86,7 @@ def _number(value: Expr) -> str:
         return str(value)
     if value == 0 or 1e-300 < abs(value) < 1e300:
         return repr(float(value))
-    mantissa, exponent = import_module("mpmath").frexp(value.evalf(17))
+    mantissa, exponent = mpmath.frexp(value.evalf(17))
     return f"Wide({float(mantissa)!r}, {exponent})"
 
 
@@ -95,13 +98,28 @@ def identifier(name: str, taken: Iterable[str] = ()) -> str:
     return next(n for i in count() if (n := f"{stem}_{i}" if i else stem) not in reserved)
 
 
-class Source:
-    """The body of one generated function, built up line by line."""
+@dataclass(frozen=True)
+class Generated:
+    """A function, and those that were generated for it to call."""
 
-    def __init__(self, arguments: Sequence[Symbol]) -> None:
-        self.names: dict[Symbol, str] = {}
-        self.lines: list[str] = []
-        self._signature = ", ".join(self.declare(symbol) for symbol in arguments)
+    name: str
+    function: Callable[..., Any]
+    helpers: tuple["Generated", ...]
+
+    def sources(self) -> list[str]:
+        own = inspect.getsource(self.function).replace(self.function.__name__, self.name, 1)
+        return [own.rstrip(), *(text for helper in self.helpers for text in helper.sources())]
+
+
+class Builder:
+    """One function, built up step by step. Its name starts with `_`, so no variable hides it."""
+
+    def __init__(self, name: str, arguments: Sequence[Symbol]) -> None:
+        self.name = name
+        self.variables: dict[Symbol, Symbol] = {}
+        self._steps: list[tuple[Symbol, Expr]] = []
+        self._helpers: list[Generated] = []
+        self._arguments = [self._declare(symbol) for symbol in arguments]
 
     def spelling(self, symbol: Symbol) -> str:
         return str(symbol.name)
@@ -109,44 +127,54 @@ class Source:
     def lowered(self, expr: Expr) -> Expr:
         return lower(expr, self._line_integral)
 
-    def declare(self, symbol: Symbol) -> str:
-        self.names[symbol] = identifier(self.spelling(symbol), self.names.values())
-        return self.names[symbol]
+    def _declare(self, symbol: Symbol) -> Symbol:
+        taken = (variable.name for variable in self.variables.values())
+        self.variables[symbol] = Symbol(identifier(self.spelling(symbol), taken))
+        return self.variables[symbol]
 
-    def code(self, expr: Expr) -> str:
-        """Code for an expression, after any lines that it needs."""
-        missing = sorted(symbol.name for symbol in free(expr) - set(self.names))
-        if missing:
+    def code(self, expr: Expr) -> Expr:
+        """An expression in the function's variables, after any steps that it needs."""
+        needed = (s for s in free(expr) - set(self.variables) if not isinstance(s, Verbatim))
+        if missing := sorted(symbol.name for symbol in needed):
             raise Stuck(f"no value is given for {', '.join(missing)}")
         steps, (result,) = cse(self.lowered(expr), (Dummy("w") for _ in count()))
         for symbol, step in steps:
-            self.assign(symbol, _Printer(self.names).doprint(step))
-        return str(_Printer(self.names).doprint(result))
+            self.assign(symbol, step.xreplace(self.variables))
+        return result.xreplace(self.variables)
 
-    def assign(self, symbol: Symbol, code: str) -> None:
-        self.lines.append(f"{self.declare(symbol)} = {code}")
+    def text(self, expr: Expr) -> str:
+        return str(_Printer().doprint(self.code(expr)))
 
-    def function(self, name: str, result: Expr) -> str:
-        return self.definition(name, self.code(result))
+    def assign(self, symbol: Symbol, code: Expr) -> None:
+        self._steps.append((self._declare(symbol), code))
 
-    def definition(self, name: str, result: str) -> str:
-        return "\n    ".join([f"def {name}({self._signature}):", *self.lines, f"return {result}"])
+    def helper(self, generated: Generated) -> Verbatim:
+        self._helpers.append(generated)
+        return Verbatim(generated.name)
+
+    def returning(self, code: Expr) -> Generated:
+        function = lambdify(
+            self._arguments,
+            code,
+            modules=[{}],
+            printer=_Printer,
+            use_imps=False,
+            cse=lambda result: (self._steps, result),
+            docstring_limit=0,
+        )
+        # Only now is it known what the code calls, so SciPy is loaded only where it is needed.
+        for name in RUNTIME.keys() & function.__code__.co_names:
+            function.__globals__[name] = getattr(import_module(RUNTIME[name]), name)
+        function.__globals__.update({helper.name: helper.function for helper in self._helpers})
+        return Generated(self.name, function, tuple(self._helpers))
+
+    def function(self, expr: Expr) -> Generated:
+        return self.returning(self.code(expr))
 
     def _line_integral(self, body: Expr, s: Symbol) -> Expr:
-        arguments = sorted(free(body) - {s}, key=self.names.__getitem__)
-        integrand = Dummy("integrand")
-        definition = Source([s, *arguments]).function(self.declare(integrand), body)
-        self.lines += definition.splitlines()
-        return call("integrate", integrand, *arguments)
-
-
-def define(source: str, name: str) -> Callable[..., Any]:
-    """The function that generated source defines. SciPy is loaded only if it is called for."""
-    used = RUNTIME.keys() & re.findall(r"\w+", source)
-    namespace = {each: getattr(import_module(RUNTIME[each]), each) for each in used}
-    exec(compile(source, "<symstein>", "exec"), namespace)
-    function: Callable[..., Any] = namespace[name]
-    return function
+        arguments = sorted(free(body) - {s}, key=lambda symbol: self.variables[symbol].name)
+        inner = Builder(f"{self.name}_integrand_{len(self._helpers) + 1}", [s, *arguments])
+        return call("integrate", self.helper(inner.function(body)), *arguments)
 
 
 def compile_scalar(expr: Expr, arguments: Sequence[Symbol]) -> Callable[..., Floats]:
@@ -155,16 +183,26 @@ def compile_scalar(expr: Expr, arguments: Sequence[Symbol]) -> Callable[..., Flo
     No intermediate value overflows or underflows. The result is nan where the expression has no
     value, or an integral in it does not converge. Raises `Stuck` if it has no numerical form.
     """
-    return _compiled(S.One * expr, tuple(arguments))
+    return partial(_broadcasting, _formula(S.One * expr, tuple(arguments)))
+
+
+def compile_rounding(expr: Expr, arguments: Sequence[Symbol]) -> Callable[..., Floats]:
+    """An estimate of the error that rounding leaves in the function from `compile_scalar`."""
+    formula = _formula(S.One * expr, tuple(arguments))
+
+    def error(*values: Any) -> Any:
+        return rounding_error(formula, formula(*values), len(values), *values)
+
+    return partial(_broadcasting, error)
 
 
 def _broadcasting(formula: Callable[..., Any], *arguments: Any) -> Floats:
     values = [np.asarray(argument, dtype=float) for argument in arguments]
     result = without_overflow(formula, *values)
-    shape = np.broadcast_shapes(*(value.shape for value in values))
+    shape = np.broadcast(*values).shape if values else ()
     return result if result.shape == shape else np.broadcast_to(result, shape).copy()
 
 
 @lru_cache(maxsize=512)
-def _compiled(expr: Expr, arguments: tuple[Symbol, ...]) -> Callable[..., Floats]:
-    return partial(_broadcasting, define(Source(arguments).function("formula", expr), "formula"))
+def _formula(expr: Expr, arguments: tuple[Symbol, ...]) -> Callable[..., Any]:
+    return Builder("_formula", arguments).function(expr).function

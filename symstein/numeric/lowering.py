@@ -125,7 +125,7 @@ def _on_the_line(node: Integral, s: Symbol) -> Iterator[Expr]:
     """Smooth functions of s whose integrals over the whole line add up to the node."""
     v = node.fresh()
     body, measure = node.at(v), node.measure
-    kinks = _kinks(body, v)
+    kinks = _breaks(body, v)
     if isinstance(measure, Lebesgue):
         lo, hi = measure.args
     elif isinstance(measure, ChiSquared):
@@ -165,10 +165,28 @@ def _chi_squared(v: Expr, gap: Expr, n: Expr, lam: Expr) -> Expr:
     return exp(-(gap**2) / 2) * v**order * call("bessel_i_scaled", order, sqrt(lam * v)) / 2
 
 
-def _kinks(body: Expr, v: Symbol) -> list[Expr]:
-    """The points at which the body is not smooth."""
-    edges = [node.args[0] for node in outer_nodes(body) if isinstance(node, fn.KINKS)]
-    return list(dict.fromkeys(root for edge in edges for root in simple_roots(edge, v)))
+def _breaks(body: Expr, v: Symbol) -> list[Expr]:
+    """The points at which the body is not smooth; and its peaks, unless it has only one."""
+    nodes = [node for node in dict.fromkeys(outer_nodes(body)) if v in free(node)]
+    edges = [node.args[0] for node in nodes if isinstance(node, fn.KINKS)]
+    bumps = {node: peaks for node in nodes if (peaks := _peaks(node, v))}
+    is_alone = len(bumps) == 1 and not any(node.is_Add and node.has(*bumps) for node in nodes)
+    return list(
+        dict.fromkeys(
+            [root for edge in edges for root in simple_roots(edge, v)]
+            + [peak for peaks in bumps.values() for peak in peaks if not is_alone]
+        )
+    )
+
+
+def _peaks(node: Expr, v: Symbol) -> list[Expr]:
+    """The centre of a bell such as exp(-(v - a)^2) or 1/(1 + (v - a)^2)."""
+    is_bell = isinstance(node, exp) or (node.is_Pow and node.exp.is_negative and node.base.is_Add)
+    if not is_bell or not node.args[0].is_polynomial(v):
+        return []
+    slope = derivative(node.args[0], v)
+    bend = derivative(slope, v)
+    return [] if bend == 0 or v in free(bend) else [-substitute(slope, {v: S.Zero}) / bend]
 
 
 def simple_roots(edge: Expr, symbol: Symbol) -> list[Expr]:

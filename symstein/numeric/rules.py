@@ -1,22 +1,22 @@
-"""Source code for functions of whole vectors: estimators, and summaries such as SURE."""
+"""Generated functions of whole vectors: estimators, and summaries such as SURE."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
-from sympy import Abs, Add, Basic, Dummy, Expr, Mul, S, Symbol, cancel
+from sympy import Abs, Add, Basic, Dummy, Expr, Mul, S, Symbol, cancel, sqrt
 
 from symstein.algebra import functions as fn
 from symstein.algebra.binding import rewrite
 from symstein.algebra.calculus import derivative, partial
-from symstein.algebra.integrals import Integral
 from symstein.algebra.statements import All, Either, Relation, Statement
 from symstein.algebra.symbols import (
     Coordinate,
     Inner,
     coordinate,
     free,
+    has_coordinate,
     has_data,
     inner,
     k,
@@ -28,12 +28,16 @@ from symstein.algebra.symbols import (
 )
 from symstein.algebra.vectors import Total, Vector, norm2
 from symstein.errors import InputError
-from symstein.numeric.codegen import Source, define
+from symstein.numeric.codegen import Builder, Generated, Verbatim
 from symstein.numeric.lowering import call
 from symstein.numeric.runtime.apply import Rule, apply
 
 # The array that a rule may write its result into.
 _OUT = Dummy("out")
+# In a result this much smaller than its usual size, rounding is judged against that size instead.
+_FLOOR = S.One / 32
+
+_SUM = inner("x", "ones")
 
 # A condition on the parameters, and its wording for the user.
 Requirement = tuple[Statement, str]
@@ -70,47 +74,60 @@ class Signature:
         return apply(rule, vectors, {s.name: given[s.name] for s in self.scalars}, summary)
 
 
-class RuleSource(Source):
-    """A function of blocks of rows, whose arguments are those of a signature and `out`."""
+class _RowBuilder(Builder):
+    """A function of blocks of rows, whose arguments are those of a signature."""
 
-    def __init__(self, signature: Signature) -> None:
-        super().__init__([*map(coordinate, signature.vectors), *signature.scalars, _OUT])
+    def __init__(self, name: str, signature: Signature, *more: Symbol) -> None:
         self.signature = signature
+        self.given = [*map(coordinate, signature.vectors), *signature.scalars]
         self._sums: dict[Expr, Dummy] = {}
-        self._inexact = False
-
-    def rule(self, name: str, expr: Expr, requirements: Iterable[Requirement] = ()) -> str:
-        for statement, wording in requirements:
-            if self._can_check(statement):
-                self.lines.append(f"require({self._test(statement)}, {wording!r})")
-        self._inexact = not _is_exact(expr)
-        expr = rewrite(rewrite(expr, _centred), self._hoisted_sum)
-        if x_i in Mul.make_args(expr):
-            factor = self.code(expr / x_i)
-            return self.definition(name, f"rescaled(x, {factor}, {self.names[_OUT]})")
-        return self.function(name, expr)
+        super().__init__(name, [*self.given, *more])
 
     def spelling(self, symbol: Symbol) -> str:
         return symbol.vector if isinstance(symbol, Coordinate) else super().spelling(symbol)
 
-    def code(self, expr: Expr) -> str:
-        for symbol in sorted(free(expr) - set(self.names), key=str):
+    def code(self, expr: Expr) -> Expr:
+        expr = rewrite(expr, self._hoisted_sum)
+        for symbol in sorted(free(expr) - set(self.variables), key=str):
             if symbol == p or (symbol == k and "u" in self.signature.vectors):
-                self.assign(symbol, f"length({'x' if symbol == p else 'u'})")
+                self.assign(symbol, call("length", self._vector("x" if symbol == p else "u")))
             elif isinstance(symbol, Inner):
-                names = [self.names[coordinate(v)] for v in symbol.vectors if v != "ones"]
-                self.assign(symbol, f"{'dot' if names[1:] else 'row_sum'}({', '.join(names)})")
+                vectors = [self._vector(name) for name in symbol.vectors if name != "ones"]
+                self.assign(symbol, call("dot" if vectors[1:] else "row_sum", *vectors))
         return super().code(expr)
 
     def lowered(self, expr: Expr) -> Expr:
-        return self._guarded(super().lowered(rewrite(expr, _gated)), amplified=False)
+        return super().lowered(rewrite(expr, _gated))
+
+    def checked(self, expr: Expr, size: Expr) -> Expr:
+        """Code that gives nan wherever rounding would show, beside the result's usual size."""
+        if _is_stable(expr):
+            return self.code(expr)
+        formula = self.helper(_RowBuilder(f"{self.name}_formula", self.signature).function(expr))
+        varying = S(1 + ("u" in self.signature.vectors))
+        return self.code(call("checked", formula, _FLOOR * size, varying, *self.given))
+
+    def require(self, requirements: Iterable[Requirement]) -> None:
+        """Steps that refuse the parameters for which the formula is not meant."""
+        tests = []
+        for symbol in self.signature.scalars:
+            if symbol.is_integer:
+                value = f"narrow({self.text(symbol)})"
+                positive = f" & ({value} > 0)" * bool(symbol.is_positive)
+                tests.append((f"({value} % 1 == 0){positive}", wholeness(symbol)))
+        tests += [(self._test(s), wording) for s, wording in requirements if self._can_check(s)]
+        for test, wording in tests:
+            self.assign(Dummy("met"), call("require", Verbatim(test), Verbatim(repr(wording))))
+
+    def _vector(self, name: str) -> Symbol:
+        return self.variables[coordinate(name)]
 
     def _hoisted_sum(self, node: Basic) -> Dummy | None:
         if not isinstance(node, Total):
             return None
         if node not in self._sums:
             self._sums[node] = _RowSum("total", nonnegative=node.is_nonnegative, real=True)
-            self.assign(self._sums[node], f"row_sum({self.code(node.body)})")
+            self.assign(self._sums[node], call("row_sum", self.code(node.body)))
         return self._sums[node]
 
     def _can_check(self, statement: Statement) -> bool:
@@ -124,28 +141,11 @@ class RuleSource(Source):
             joint = " & " if isinstance(statement, All) else " | "
             return joint.join(f"({self._test(part)})" for part in statement.args)
         operator = "==" if statement.operator == "=" else statement.operator
-        return f"narrow({self.code(statement.lhs)}) {operator} narrow({self.code(statement.rhs)})"
+        return f"narrow({self.text(statement.lhs)}) {operator} narrow({self.text(statement.rhs)})"
 
-    def _guarded(self, expr: Expr, amplified: bool) -> Expr:
-        """Put a check on each sum whose cancellation could show in the result.
 
-        A sum is `amplified` unless it is on the scale of x, or is the factor of a vector.
-        """
-        name = type(expr).__name__
-        if expr.is_Atom or not _varies(expr) or name in ("np.heaviside", "integrate"):
-            return expr
-        if expr.is_Mul:
-            scales = [f for f in expr.args if _varies(f) and (f.is_Pow or not _is_vector(f))]
-            return Mul(
-                *(self._guarded(f, amplified or any(g != f for g in scales)) for f in expr.args)
-            )
-        amplified &= not expr.is_Add or {x_i, -x_i}.isdisjoint(expr.args)
-        inside = amplified or not (expr.is_Add or name in ("np.maximum", "np.minimum"))
-        args = [self._guarded(arg, inside) for arg in expr.args]
-        if expr.is_Add and _may_cancel(expr.args, amplified):
-            floor = S.Zero if amplified else Abs(x_i) if _is_vector(expr) else S.One
-            return call("checked_inexact_sum" if self._inexact else "checked_sum", floor, *args)
-        return expr.func(*args)
+def wholeness(symbol: Symbol) -> str:
+    return f"{symbol.name} to be {'a positive' if symbol.is_positive else 'an'} integer"
 
 
 class _RowSum(Dummy):
@@ -156,33 +156,32 @@ def _varies(expr: Expr) -> bool:
     return has_data(expr) or any(isinstance(symbol, _RowSum) for symbol in free(expr))
 
 
-def _is_vector(expr: Expr) -> bool:
-    return any(isinstance(symbol, Coordinate) for symbol in free(expr))
+def _is_stable(expr: Expr) -> bool:
+    """Whether rounding plainly costs a rule no more than rounding its data would."""
+    if isinstance(expr, fn.Pos):
+        return _is_stable(expr.args[0])
+    terms = [term for term in Add.make_args(expr) if _varies(term)]
+    steps = [term for term in terms if term.as_independent(x_i, _SUM)[1] not in (x_i, _SUM)]
+    return len(steps) <= 1 and all(map(_keeps_digits, steps))
 
 
-def _is_exact(expr: Expr) -> bool:
-    """Whether more precision makes it more accurate: no part is always computed in floats."""
-    if isinstance(expr, Integral | fn.Hyp2F1 | fn.BesselK) or not free(expr):
-        return bool(expr.is_Rational and expr.q.bit_count() == 1)
-    return all(_is_exact(arg) for arg in expr.args if not (expr.is_Mul and arg.is_Rational))
-
-
-def _may_cancel(terms: Sequence[Expr], amplified: bool) -> bool:
-    """Sums of monomials are left out: what they lose, rounding the data would lose too."""
-    if all(term.is_nonnegative for term in terms) or all(term.is_nonpositive for term in terms):
+def _keeps_digits(expr: Expr) -> bool:
+    if expr.is_Atom or not _varies(expr):
+        return True
+    if expr.is_Add:
+        is_like_signed = any(all((s * term).is_nonnegative for term in expr.args) for s in (1, -1))
+        return all(map(_keeps_digits if is_like_signed else _is_monomial, expr.args))
+    if expr.is_Pow and _varies(expr.exp):
         return False
-    factors = [[f for f in Mul.make_args(term) if _varies(f)] for term in terms]
-    bases = [f.as_base_exp()[0] for group in factors for f in group]
-    if all((base.args[0] if isinstance(base, Abs) else base).is_Symbol for base in bases):
-        return False
-    return amplified or sum(not _is_monomial(Mul(*group)) for group in factors) > 1
+    is_mild = expr.is_Mul or expr.is_Pow or isinstance(expr, (*fn.KINKS, Total))
+    return (is_mild or type(expr).__name__ == "resolved") and all(map(_keeps_digits, expr.args))
 
 
 def _is_monomial(term: Expr) -> bool:
-    return (
-        all(base.is_Symbol and power.is_positive for base, power in term.as_powers_dict().items())
-        or term == 1
-    )
+    """A product of powers of the data, or an indicator."""
+    bases = [factor.as_base_exp()[0] for factor in Mul.make_args(term) if _varies(factor)]
+    plain = (base.args[0] if isinstance(base, Abs) else base for base in bases)
+    return _keeps_digits(term) and all(b.is_Symbol or isinstance(b, fn.Ind) for b in plain)
 
 
 def _gated(node: Expr) -> Expr | None:
@@ -196,9 +195,9 @@ def _gated(node: Expr) -> Expr | None:
     return call("gated", Mul(*switches), rest)
 
 
-def _centred(node: Expr) -> Expr | None:
-    """Undo the expansion of |x - centre|^2, which would cancel when x is far from the origin."""
-    if not node.is_Add or xx not in free(node) or _is_vector(node):
+def completed_square(node: Expr) -> tuple[Expr, Expr, Expr] | None:
+    """A sum as weight*|offset|^2 + rest, if it holds the expansion of |x - centre|^2."""
+    if not node.is_Add or xx not in free(node) or has_coordinate(node):
         return None
     crossed = {s for s in free(node) if isinstance(s, Inner) and "x" in s.vectors} - {xx}
     if not crossed:
@@ -209,18 +208,30 @@ def _centred(node: Expr) -> Expr | None:
     weight = derivative(square, xx)
     if weight == 0 or has_data(weight):
         return None
-    residual = (partial(square) / (2 * weight)).expand()
-    remainder = cancel(square - weight * norm2(Vector(residual)))
-    if has_data(remainder):
+    offset = (partial(square) / (2 * weight)).expand()
+    remainder = cancel(square - weight * norm2(Vector(offset)))
+    return None if has_data(remainder) else (weight, offset, node - square + remainder)
+
+
+def _centred(node: Expr) -> Expr | None:
+    """Undo the expansion of |x - centre|^2, which would cancel when x is far from the origin."""
+    if not (parts := completed_square(node)):
         return None
-    spread = Total(residual**2)
-    if has_data(x_i - residual):
-        spread = call("resolved", spread, xx)
-    return node - square + remainder + weight * spread
+    weight, offset, rest = parts
+    spread = Total(offset**2)
+    return rest + weight * (call("resolved", spread, xx) if has_data(x_i - offset) else spread)
 
 
 @lru_cache(maxsize=512)
 def compile_rule(
-    expr: Expr, signature: Signature, requirements: tuple[Requirement, ...] = ()
-) -> Rule:
-    return define(RuleSource(signature).rule("rule", expr, requirements), "rule")
+    name: str, expr: Expr, signature: Signature, requirements: tuple[Requirement, ...] = ()
+) -> Generated:
+    """A function of the signature's arguments and `out`, for `apply`."""
+    builder = _RowBuilder(name, signature, _OUT)
+    builder.require(requirements)
+    expr = rewrite(expr, _centred)
+    if x_i in Mul.make_args(expr):
+        factor, (x, out) = builder.checked(expr / x_i, S.One), map(builder.code, (x_i, _OUT))
+        return builder.returning(call("rescaled", x, factor, out))
+    size = sqrt(xx / p) if has_coordinate(expr) else p * sigma**2
+    return builder.returning(builder.checked(expr, size))

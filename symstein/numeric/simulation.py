@@ -1,7 +1,9 @@
 """Monte Carlo risks, on common random numbers and in bounded memory."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import closing
 from dataclasses import dataclass
+from functools import reduce
 from typing import Any
 
 import numpy as np
@@ -19,6 +21,23 @@ from symstein.numeric.rules import Signature, compile_rule
 from symstein.numeric.runtime.wide import Floats
 from symstein.numeric.sampling import sample, stretch
 
+# A number of draws; and by theta, their mean losses and the sums of products of the deviations.
+Summary = tuple[int, Floats, Floats]
+
+
+def _merged(first: Summary, second: Summary) -> Summary:
+    (seen, mean, scatter), (count, other_mean, other_scatter) = first, second
+    step, share = other_mean - mean, count / (seen + count)
+    between = seen * share * step[..., None] * step[:, None]
+    return seen + count, mean + share * step, scatter + other_scatter + between
+
+
+def _shown(chunks: Iterable[Summary], count: int) -> Iterable[Summary]:
+    from rich.console import Console
+    from rich.progress import track
+
+    return track(chunks, "Simulating", count, console=Console(stderr=True))
+
 
 @dataclass(frozen=True, eq=False)
 class Experiment:
@@ -34,7 +53,7 @@ class Experiment:
     def run(
         self, draws: int, seed: int, workers: int | None, progress: bool
     ) -> tuple[Floats, Floats]:
-        """The mean losses, by theta and estimator, and the covariance matrices of those means.
+        """The mean losses in units of sigma^2, by theta and estimator, and their covariances.
 
         The chunks and their seeds are fixed beforehand, so the workers cannot affect the result.
         """
@@ -45,24 +64,19 @@ class Experiment:
             delayed(self._chunk)(min(size, draws - start), SeedSequence(seed, spawn_key=(i,)))
             for i, start in enumerate(starts)
         )
-        if progress:
-            from rich.console import Console
-            from rich.progress import track
-
-            chunks = track(chunks, "Simulating", len(starts), console=Console(stderr=True))
-        seen, mean, scatter = next(chunks)
-        with np.errstate(all="ignore"):
-            for count, chunk_mean, chunk_scatter in chunks:
-                step, share = chunk_mean - mean, count / (seen + count)
-                scatter = scatter + chunk_scatter + seen * share * step[..., None] * step[:, None]
-                seen, mean = seen + count, mean + share * step
-        return mean, scatter / (draws * (draws - 1))
+        # However the loop ends, as by Ctrl-C, closing the generator stops the workers.
+        with closing(chunks), np.errstate(all="ignore"):
+            seen, mean, scatter = reduce(
+                _merged, _shown(chunks, len(starts)) if progress else chunks
+            )
+            return mean, scatter / (seen * (seen - 1.0))
 
     @np.errstate(all="ignore")
-    def _chunk(self, size: int, seed: SeedSequence) -> tuple[int, Floats, Floats]:
+    def _chunk(self, size: int, seed: SeedSequence) -> Summary:
         factors, rng = self._factors(), default_rng(seed)
         means, scatters = [], []
         for losses in self._radial(factors, size, rng) if factors else self._general(size, rng):
+            losses /= float(self.law.scale) ** 2
             means.append(losses.mean(axis=-1))
             losses -= means[-1][:, None]
             scatters.append(np.einsum("in,jn->ij", losses, losses))
@@ -112,5 +126,5 @@ class Experiment:
     def _estimate(self, estimator: Vector, x: Floats, u: Floats) -> Any:
         signature = Signature.of(estimator.coordinate)
         given = {name: self.values[name] for name in ("sigma", *signature.parameters)}
-        rule = compile_rule(estimator.coordinate, signature)
+        rule = compile_rule("_estimate", estimator.coordinate, signature).function
         return signature.apply(rule, {**given, "x": x, "u": u})

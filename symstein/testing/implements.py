@@ -12,11 +12,14 @@ from hypothesis.errors import NoSuchExample
 
 from symstein.errors import InputError
 from symstein.estimators.estimator import Estimator
+from symstein.numeric.runtime.inputs import as_count
 from symstein.numeric.runtime.wide import Floats
 from symstein.testing import strategies
 from symstein.testing.subject import Call, caller
 
 Inputs = dict[str, Any]
+
+MAX_DIMENSION, MAX_EXAMPLES = 500, 10**6
 
 
 def assert_implements(
@@ -36,8 +39,9 @@ def assert_implements(
     """
     __tracebackhide__ = True
     rule = Estimator(estimator)
-    if not (0 <= rtol < 1 and examples >= 1):
-        raise InputError("rtol must lie in [0, 1), and examples must be at least 1")
+    if not 0 <= rtol < 1:
+        raise InputError("rtol must lie in [0, 1)")
+    as_count(examples, "examples", 1, MAX_EXAMPLES)
     if extra := sorted(fixed.keys() - {"p", "k", "sigma", *rule.parameters}):
         raise InputError(f"the formula has no parameter {', '.join(extra)}")
     names = ["x", "sigma", *["u"] * rule.uses_residual, *rule.parameters]
@@ -90,10 +94,11 @@ def _inputs(rule: Estimator, fixed: Mapping[str, Any]) -> st.SearchStrategy[Inpu
             choice = fixed.get(name, default)
             return draw(choice) if isinstance(choice, st.SearchStrategy) else choice
 
-        p = _count("p", pick("p", st.just(lengths[0]) if lengths else strategies.dimensions()))
+        p = pick("p", st.just(lengths[0]) if lengths else strategies.dimensions())
         values = {}
         for name in vectors:
-            size = _count("k", pick("k", strategies.dimensions(1))) if name == "u" else p
+            label, size = ("k", pick("k", strategies.dimensions(1))) if name == "u" else ("p", p)
+            size = as_count(size, label, 1, MAX_DIMENSION)
             values[name] = np.asarray(pick(name, strategies.observations(size)))
         for name, symbol in scalars.items():
             is_whole = symbol.is_integer or name == "n"
@@ -103,12 +108,6 @@ def _inputs(rule: Estimator, fixed: Mapping[str, Any]) -> st.SearchStrategy[Inpu
         return values
 
     return inputs()
-
-
-def _count(name: str, value: Any) -> int:
-    if not isinstance(value, int | np.integer) or not 1 <= value <= 500:
-        raise InputError(f"{name} must be a whole number from 1 to 500")
-    return int(value)
 
 
 def _settled_value(rule: Estimator, inputs: Inputs, rtol: float) -> Floats | None:

@@ -16,12 +16,14 @@ from symstein.estimators.simulation import sample
 from symstein.language import Reader
 from symstein.numeric.codegen import compile_scalar
 from symstein.numeric.curves import risk_problem
-from symstein.numeric.runtime.inputs import as_finite
+from symstein.numeric.curves.setting import MAX_DIMENSION
+from symstein.numeric.runtime.inputs import as_count, as_finite
 from symstein.numeric.runtime.wide import Floats
 from symstein.testing.subject import Call, caller
 
 # With fewer draws the normal approximation behind the stated rate is too poor.
 MIN_DRAWS = 1000
+MAX_DRAWS = 10**7
 
 
 def assert_risk(
@@ -107,7 +109,8 @@ def _risk_function(
 
         def exact(theta: Floats, sigma: float) -> float:
             with refusing("the exact risk cannot be computed"):
-                problem = risk_problem(rule.vector, reader.law, len(theta), k, sigma, parameters)
+                given = (len(theta), k, sigma, parameters, rule.evaluator.requirements)
+                problem = risk_problem(rule.vector, reader.law, *given)
                 return float(problem.risk(theta=theta))
 
         return exact, rule.names_sigma or rule.uses_residual
@@ -132,8 +135,10 @@ def _risk_function(
 
 def _places(thetas: Any, p: int, sigma: float, draws: int, false_alarm: float) -> list[Floats]:
     """The vectors at which to test. A norm stands for a vector in no special direction."""
-    if not (0 < false_alarm < 1 and draws >= MIN_DRAWS and p >= 1):
-        raise InputError(f"false_alarm must lie in (0, 1), with draws >= {MIN_DRAWS} and p >= 1")
+    if not 0 < false_alarm < 1:
+        raise InputError("false_alarm must lie in (0, 1)")
+    as_count(draws, "draws", MIN_DRAWS, MAX_DRAWS)
+    as_count(p, "p", 1, MAX_DIMENSION)
     if thetas is None:
         thetas = np.sqrt(p) * sigma * np.array([0, 0.5, 2])
     direction = np.cos(np.arange(p)) + 0.5
@@ -187,7 +192,9 @@ def _assert_mean(values: Floats, target: float, level: float, theta: Floats, cla
     __tracebackhide__ = True
     if not np.isfinite(values).all():
         raise AssertionError(f"at {_place(theta)} the function gives nan or inf")
-    gap, spread, n = values.mean() - target, values.std(ddof=1), len(values)
+    # The squares of losses could leave the range of floats.
+    unit = np.abs(values).max() or 1.0
+    gap, spread, n = values.mean() - target, unit * (values / unit).std(ddof=1), len(values)
     if abs(gap) <= 1e-9 * abs(target):
         return
     score = np.inf

@@ -131,7 +131,7 @@ def test_memory_does_not_grow_with_the_draws():
 
 def sweep(**options):
     found = simulate([JS, PLUS], [0, 1, 2], model="t(7)", draws=150_000, seed=5, **options)
-    return found.risk.tolist(), found.covariance.tolist()
+    return found.risk.tolist(), found.paired_errors.tolist()
 
 
 def test_workers_and_the_progress_bar_change_nothing(capsys):

@@ -3,8 +3,8 @@
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
-from math import ceil, log2
-from numbers import Integral as Whole
+from functools import partial
+from math import ceil, inf, log2
 from typing import Any
 
 import mpmath
@@ -19,13 +19,14 @@ from symstein.algebra.symbols import free
 from symstein.balls import enclose, precision
 from symstein.balls.hazard import with_hazards
 from symstein.errors import InputError, Stuck
-from symstein.models.laws import Normal
+from symstein.models.laws import Law, Normal
 from symstein.numeric.curves import structure
 from symstein.numeric.curves.mixing import mixed_series_risk
 from symstein.numeric.curves.problem import RiskProblem
 from symstein.numeric.curves.response import LENGTH, RESIDUAL, degree
 from symstein.numeric.curves.series import as_ball, series_risk
 from symstein.numeric.curves.setting import exact, exact_dot, exact_vector
+from symstein.numeric.runtime.inputs import as_count
 
 MAX_DIGITS = 10_000
 _FLOAT_DIGITS = 13
@@ -58,8 +59,7 @@ def risk_at(
     problem: RiskProblem, theta_norm: Any = None, digits: int = 30, theta: Any = None
 ) -> RiskValue:
     """Raises `Stuck` where the digits cannot be reached."""
-    if not isinstance(digits, Whole) or not 1 <= digits <= MAX_DIGITS:
-        raise InputError(f"digits must be an integer from 1 to {MAX_DIGITS:,}")
+    digits = as_count(digits, "digits", 1, MAX_DIGITS)
     infinite = problem.is_infinite(theta_norm, theta)
     if infinite.shape:
         raise InputError("risk_at takes one theta; risk_curve takes many")
@@ -69,19 +69,16 @@ def risk_at(
         leading = [exact(theta_norm, "the norm of theta")]
     else:
         leading = exact_vector(theta, "theta", problem.setting.p)
-    digits = int(digits)
     if isinstance(problem.law, Normal):
         with suppress(Stuck):
             return _radial(problem, leading, digits, _enclosures, certified=True)
     if digits <= _FLOAT_DIGITS:
         with suppress(Stuck):
             (value,), (error,) = problem.closest(theta_norm, theta)
-            if error <= 10.0**-digits * value < mpmath.inf:
-                return RiskValue(mpmath.mpf(value), mpmath.mpf(error), False, digits)
+            if error <= 10.0**-digits * value < inf:
+                return RiskValue(_mpf(arb(value)), _mpf(arb(error)), False, digits)
     with suppress(Stuck):
-        return _radial(
-            problem, leading, digits, lambda *given: [mixed_series_risk(*given, problem.law)], False
-        )
+        return _radial(problem, leading, digits, partial(_mixed, problem.law), certified=False)
     return _by_oracle(problem, leading, digits)
 
 
@@ -130,6 +127,10 @@ def _enclosures(response: Expr, p: int, k: int, lam: Rational, bits: int) -> Ite
         for extra in (0, 256, 4096):
             yield series_risk(response, p, k, lam, bits + extra)
     yield _integrated_risk(response, p, k, lam, bits)
+
+
+def _mixed(law: Law, response: Expr, p: int, k: int, square: Rational, bits: int) -> list[arb]:
+    return [mixed_series_risk(response, p, k, square, bits, law)]
 
 
 def _mpf(point: arb) -> mpmath.mpf:

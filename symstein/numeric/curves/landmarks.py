@@ -5,12 +5,13 @@ from contextlib import suppress
 from functools import lru_cache
 
 import numpy as np
-from sympy import Add, Expr, Mul, Symbol, exp, log
+from sympy import Add, Expr, Mul, Pow, Symbol, exp, log
 
 from symstein.algebra import functions as fn
 from symstein.algebra.binding import outer_nodes
 from symstein.algebra.calculus import derivative
 from symstein.algebra.integrals import Integral, Lebesgue
+from symstein.algebra.linear import split
 from symstein.algebra.symbols import free
 from symstein.errors import Stuck
 from symstein.numeric.codegen import compile_scalar
@@ -23,6 +24,7 @@ WHOLE_RANGE = 10.0 ** np.concatenate(
     [np.arange(-60, -3, 3), np.arange(-3, 7, 1 / 16) + 0.01, np.arange(8, 62, 3)]
 )
 _MAX_STEPS = 200
+_MAX_EXPANDED_POWER = 6
 # The arguments at which a function has all but reached its limits, and one between them.
 _LEVELS = {exp: (-36, 0, 36), fn.Phi: (-8, 0, 8)}
 
@@ -91,14 +93,45 @@ def switches(expr: Expr, variable: Symbol) -> tuple[Expr, ...]:
             if any(term.has(Add, exp, log, fn.Node) for term in Add.make_args(argument)) or (
                 sum(variable in free(term) for term in Add.make_args(argument)) > 1
             ):
-                found += vanishing_factors(derivative(argument, variable))
-            for level in levels:
+                slope = derivative(argument, variable)
+                found += [*_separators(slope, variable), *vanishing_factors(slope)]
+            for level in (*levels, *_shoulders(argument)):
                 found += vanishing_factors(argument - level)
     return tuple(
         switch
         for switch in dict.fromkeys(found)
         if variable in free(switch) and not isinstance(switch, fn.KINKS)
     )
+
+
+def _separators(slope: Expr, variable: Symbol) -> list[Expr]:
+    """For a sum of powers, shorter sums: by Rolle's theorem each parts the next one's zeros."""
+    if any(node.base.is_Add and abs(node.exp) > _MAX_EXPANDED_POWER for node in _powers(slope)):
+        return []
+    try:
+        parts = split(slope, lambda part: variable in free(part))
+    except Stuck:
+        return []
+    terms = [(c, *part.as_coeff_exponent(variable)) for part, c in parts.items()]
+    if any(rest != 1 or not power.is_Rational for _, rest, power in terms):
+        return []
+    chain, left = [], {power: c for c, _, power in terms}
+    while len(left) > 2:
+        least = min(left)
+        left = {power: c * (power - least) for power, c in left.items() if power != least}
+        chain.append(Add(*(c * variable**power for power, c in left.items())))
+    return [each for each in reversed(chain) if obvious_sign(each) is None]
+
+
+def _powers(expr: Expr) -> Iterator[Pow]:
+    return (node for node in outer_nodes(expr) if node.is_Pow and node.exp.is_Integer)
+
+
+def _shoulders(argument: Expr) -> tuple[Expr, ...]:
+    """In 1 + c (t - a)^2, values that mark how wide the peak or dip at a is, however narrow."""
+    floor, rest = argument.as_coeff_Add()
+    is_bowl = floor > 0 and obvious_sign(rest) is None and rest.is_nonnegative
+    return (2 * floor, 100 * floor) if is_bowl else ()
 
 
 def compiled(exprs: Sequence[Expr], arguments: Sequence[Symbol]) -> list[Callable[..., Floats]]:
@@ -116,6 +149,7 @@ def fixed_landmarks(expr: Expr, variable: Symbol) -> Floats:
     return roots(own, variable)
 
 
+@np.errstate(all="ignore")
 def roots(exprs: Sequence[Expr], variable: Symbol) -> Floats:
     functions = [_of_points_alone(f) for f in compiled(exprs, [variable])]
     return np.unique(landmarks(functions, WHOLE_RANGE[None]))

@@ -33,6 +33,11 @@ def length_and_turn(
     return density, turn
 
 
+def log_ratio(step: Floats, ratio: Floats) -> Floats:
+    """The logarithm of ratio = 1 + step, from whichever of the two has kept its digits."""
+    return np.where(step > -0.5, np.log1p(step), np.log(ratio))
+
+
 def _horner(coefficients: Floats, point: Floats, largest: float) -> Floats:
     sizes = np.abs(coefficients) * largest ** np.arange(len(coefficients))
     last = np.flatnonzero(sizes >= 1e-17 * sizes.max())[-1]
@@ -89,8 +94,7 @@ def _debye(order: float, shift: Floats, length: Floats, excess: Floats) -> tuple
     # In terms of the saddle point, which is near 1, the huge exponents cancel on paper.
     saddle = length * length / (order + size)
     step = (excess * (2 * shift + excess) - 2 * order) / (2 * order + lam * (1 + saddle))
-    logarithm = np.where(step > -0.5, np.log1p(step), np.log(saddle))
-    exponent = order * (logarithm - step) - lam * step * step / 2
+    exponent = order * (log_ratio(step, saddle) - step) - lam * step * step / 2
     density = np.exp(exponent) * length * own * np.sqrt(inverse / (2 * pi))
     leading = (order + order * order / (size + argument)) / (size + order)
     return density, leading + argument * inverse * gap / own

@@ -15,8 +15,8 @@ from symstein.algebra.binding import substitute
 from symstein.errors import Stuck
 from symstein.models.laws import Law, Mixture, Normal, ScaleMixture, StudentT
 from symstein.numeric.curves.convergence import Convergence
+from symstein.numeric.curves.densities import scale_law
 from symstein.numeric.curves.normal import length_breaks, over_residual
-from symstein.numeric.curves.pieces import scale_law
 from symstein.numeric.curves.quadrature import (
     EPSILON,
     Estimate,
@@ -30,9 +30,9 @@ from symstein.numeric.curves.response import degree, response_of, smooth_branch
 from symstein.numeric.curves.structure import COUNT
 from symstein.numeric.curves.weights import chi_density
 
-MAX_DIMENSION = 200
+MAX_DIMENSION = 1000
 MAX_MIXED_NORM = 20
-MAX_STATES = 400_000  # pairs of a count and a total
+MAX_STATES = 2_000_000  # pairs of a count and a total
 _NEGLIGIBLE = 1e-22
 _CERTAIN = 11.0  # a mean this far below 0 leaves its coordinate negative
 _LATTICE = np.array([-9, -2, -1, 0, 1, 2, 3, 10])
@@ -84,11 +84,13 @@ class OrthantRisk:
         value = _projection_risk(standard)
         error = 4 * EPSILON * value
         for count in np.flatnonzero(np.abs(chances[1:]).max(axis=1, initial=0) > _NEGLIGIBLE) + 1:
-            totals = first + np.arange(chances.shape[1])
-            gain, doubt = self._gains(int(count), totals, scale)
-            terms = np.abs(chances[count] * gain)
-            value += chances[count] @ gain
-            error += np.abs(chances[count]) @ doubt + 64 * EPSILON * terms.sum() + 1e3 * terms[-1]
+            likely = np.flatnonzero(np.abs(chances[count]) > _NEGLIGIBLE)
+            kept = np.arange(likely[0], min(likely[-1] + 2, chances.shape[1]))
+            chance = chances[count, kept]
+            gain, doubt = self._gains(int(count), first + kept, scale)
+            terms = np.abs(chance * gain)
+            value += chance @ gain
+            error += np.abs(chance) @ doubt + 64 * EPSILON * terms.sum() + 1e3 * terms[-1]
         return value * scale**2, error * scale**2
 
     def _gains(self, count: int, totals: Rows, scale: float) -> Floats:
@@ -166,4 +168,5 @@ def _degree_weights(mean: float) -> tuple[int, Floats]:
     if size == 0:
         return 0, (degrees == 0) / 2
     weights = chi_density(degrees + 2, np.array(size)) / (2 * size)
-    return start, weights * np.sign(mean) ** degrees
+    count = np.flatnonzero(weights > _NEGLIGIBLE / 1e3)[-1] + 2
+    return start, (weights * np.sign(mean) ** degrees)[:count]

@@ -1,17 +1,14 @@
 """The risk of one piece of a rule, as a function of |theta|, under any concrete law."""
 
-from functools import cached_property, lru_cache
-from math import floor
+from functools import cached_property, reduce
 
 import numpy as np
-from sympy import Dummy, Expr, exp
+from sympy import Expr
 
 from symstein.algebra.binding import substitute
 from symstein.errors import Stuck
 from symstein.models.laws import (
-    Ball,
     Contaminated,
-    Density,
     Law,
     Mixture,
     Normal,
@@ -19,6 +16,7 @@ from symstein.models.laws import (
     StudentT,
 )
 from symstein.numeric.curves.convergence import Convergence, Flags
+from symstein.numeric.curves.densities import radius_law, scale_law
 from symstein.numeric.curves.normal import normal_risk
 from symstein.numeric.curves.quadrature import TOLERANCE, Estimate, Floats, Rows, nested, work_limit
 from symstein.numeric.curves.response import (
@@ -31,46 +29,13 @@ from symstein.numeric.curves.response import (
 from symstein.numeric.curves.sphere import ROUGH_BELOW, off_origin, sphere_risk, touching_radii
 from symstein.numeric.curves.structure import ALONG
 from symstein.numeric.curves.table import SIZE, Table
-from symstein.numeric.curves.weights import Atoms, Formula, Marginal, Weight
+from symstein.numeric.curves.weights import Atoms, Weight
 
-_Z = Dummy("z", positive=True)
-# A normal or t law blurs every feature of a rule over about one unit of |theta|.
-_PANEL = 4.0
+# The width of a table's panel, in units of the blur; and how many there may be of that width.
+_PANEL, _MAX_PANELS = 4.0, 10_000
 # The work limit, for a call and for each theta in it; a million panels take about two seconds.
 _WORK, _WORK_EACH = 1e7, 3e5
-
-
-@lru_cache(maxsize=64)
-def scale_law(law: Law) -> Weight:
-    """The law of the standard deviation, in a scale mixture."""
-    if isinstance(law, StudentT):
-        (nu,) = law.parameters
-        return Formula(exp(-nu / (2 * _Z**2)), _Z, -float(nu))
-    if isinstance(law, Mixture):
-        return Formula(law.parameters[0].at(_Z**2), _Z, 2)
-    if isinstance(law, Contaminated):
-        eps, c = map(float, law.parameters)
-        return Atoms((1.0, c**0.5), (1 - eps, eps))
-    return Atoms((1.0,), (1.0,))
-
-
-@lru_cache(maxsize=64)
-def radius_law(law: Law, kept: int, whole: int) -> Weight:
-    """The law of the distance from the centre, in `kept` of the law's `whole` coordinates."""
-    if isinstance(law, StudentT):
-        (nu,) = law.parameters
-        # Two spellings of one density: each keeps the logarithm small when the other cannot.
-        if kept > nu:
-            return Formula((1 + nu / _Z**2) ** (-(nu + kept) / 2), _Z, -float(nu))
-        return Formula((1 + _Z**2 / nu) ** (-(nu + kept) / 2), _Z, kept)
-    radius: Weight
-    if isinstance(law, Density):
-        radius = Formula(law.shape(_Z**2), _Z, whole)
-    else:
-        radius = Atoms((float(law.parameters[0]),), (1.0,))
-        # A ball is the projection of a sphere in two more dimensions.
-        whole += 2 * isinstance(law, Ball)
-    return Marginal(radius, kept, whole - kept) if whole > kept else radius
+_BATCH = 500
 
 
 class Half:
@@ -88,6 +53,8 @@ class Half:
     def risk(self, shift: Floats) -> Estimate:
         if isinstance(self.law, ScaleMixture) and self.response.has_gaps:
             raise Stuck("the rule has no real value for some x")
+        if self.response.has_uncertain_jump:
+            raise Stuck("rounding hides just where the rule jumps; write the condition in factors")
         if isinstance(self.law, Normal):
             return self._given_size(shift, np.ones_like(shift))
 
@@ -96,7 +63,7 @@ class Half:
                 size = off_origin(size, shift[rows])
             if self._unit_curve is None:
                 return self._given_size(shift[rows], size)
-            return self._unit_curve(np.arcsinh(shift[rows] / size) / self._step).times(size**2)
+            return self._unit_curve(shift[rows] / size).times(size**2)
 
         marks = self.response.landmarks[LENGTH]
         if not self._by_spheres:
@@ -108,7 +75,7 @@ class Half:
     @property
     def _by_spheres(self) -> bool:
         """Whether the law is taken as a mixture of spheres, or else of normal laws."""
-        if not isinstance(self.law, StudentT) or self.k:
+        if not isinstance(self.law, StudentT) or (self.k and degree(self.expr) == 1):
             return not isinstance(self.law, ScaleMixture)
         # Spheres are quicker, except near a singularity; in high dimensions they lose last digits.
         if 1 < self.dimension < ROUGH_BELOW:
@@ -126,16 +93,35 @@ class Half:
         return risk(self.response, self.dimension, self.k, shift, size)
 
     @property
-    def _step(self) -> float:
-        """The width of a panel in asinh |theta|: |u| blurs a feature by 1/sqrt(2k) of its place."""
-        return float(min(1.0, 20 / np.sqrt(self.k)))
+    def blur(self) -> float:
+        """The least width in |theta| of any feature of the risk; 0 if none is assured."""
+        if isinstance(self.law, Normal | StudentT):
+            return 1.0
+        size, spread = self._sizes.typical
+        if isinstance(self.law, Contaminated) or (isinstance(self.law, Mixture) and spread):
+            return size
+        return float(min(size / np.sqrt(self.whole), 2 * spread))
+
+    @property
+    def reach(self) -> float:
+        """Past this |theta| the rule has no landmark left to shape the risk."""
+        is_blurred = isinstance(self.law, ScaleMixture) and degree(self.expr) == 1 and self.k <= 400
+        if self.response.moving[LENGTH] and not is_blurred:
+            return np.inf
+        return float(self.response.landmarks[LENGTH].max(initial=0))
 
     @cached_property
     def _unit_curve(self) -> Table | None:
         """For a rule that scales with the data, the curve for one size serves every size."""
         if not self.k or isinstance(self._sizes, Atoms) or degree(self.expr) != 1:
             return None
-        return Table(lambda at: self._given_size(np.sinh(at * self._step), np.ones_like(at)))
+        # |u| blurs a feature by 1/sqrt(2k) of its place.
+        edges = _mirrored(np.sinh(np.arange(0, 140, min(1.0, 20 / np.sqrt(self.k)))))
+        return Table(lambda shift: self._given_size(shift, np.ones_like(shift)), edges)
+
+
+def _mirrored(edges: Floats) -> Floats:
+    return np.concatenate([-edges[:0:-1], edges])
 
 
 class Piece:
@@ -143,8 +129,6 @@ class Piece:
 
     def __init__(self, *halves: tuple[int, Half]) -> None:
         self.halves = halves
-        is_blurred = isinstance(halves[0][1].law, Normal | StudentT)
-        self._table = Table(lambda place: self._direct(place * _PANEL)) if is_blurred else None
 
     @classmethod
     def radial(cls, response: Expr, dimension: int, k: int, law: Law, whole: int) -> "Piece":
@@ -162,15 +146,28 @@ class Piece:
 
     def risk(self, shift: Floats) -> Estimate:
         """At shifts where it is finite."""
-        if self._table and len(shift) > SIZE:
-            places = shift / _PANEL
-            if (floor(places.max()) - floor(places.min()) + 1) * SIZE < len(shift):
-                return self._table(places)
-        distinct, index = np.unique(shift, return_inverse=True)
-        value, error = self._direct(distinct)
-        return Estimate(value[index], error[index])
+        if len(shift) > SIZE and self._table:
+            return self._table(shift)
+        return self._direct(shift)
+
+    @cached_property
+    def _table(self) -> Table | None:
+        """Its panels are as fine as the law's blur up to the last landmark, and then widen."""
+        width = _PANEL * min(half.blur for _, half in self.halves)
+        if not width:
+            return None
+        count = max(half.reach for _, half in self.halves) / width + 1
+        edges: Floats = width * np.arange(int(min(count, _MAX_PANELS)) + 1.0)
+        if count <= _MAX_PANELS:
+            edges = np.append(edges, edges[-1] * 3.0 ** np.arange(1, 70))
+        return Table(self._direct, _mirrored(edges), is_thrifty=True)
 
     def _direct(self, shift: Floats) -> Estimate:
-        with work_limit(_WORK + _WORK_EACH * len(shift)):
-            parts = [half.risk(sign * shift) for sign, half in self.halves]
-        return parts[0].plus(parts[1]) if len(parts) > 1 else parts[0]
+        distinct, index = np.unique(shift, return_inverse=True)
+        found = []
+        # A few hundred at a time: the memory is bounded, and the work limit is met early.
+        for part in np.array_split(distinct, len(distinct) // _BATCH + 1):
+            with work_limit(_WORK + _WORK_EACH * len(part)):
+                found.append(reduce(Estimate.plus, (h.risk(s * part) for s, h in self.halves)))
+        value, error = np.concatenate(found, axis=1)[:, index]
+        return Estimate(value, error)

@@ -1,6 +1,6 @@
 """A rule and a law, with numbers for everything but theta."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING, Any
 
@@ -20,6 +20,7 @@ from symstein.numeric.curves.pieces import Piece
 from symstein.numeric.curves.quadrature import EPSILON, Estimate, Floats, utmost_accuracy
 from symstein.numeric.curves.response import LENGTH, RESIDUAL
 from symstein.numeric.curves.setting import Setting
+from symstein.numeric.rules import Requirement
 from symstein.numeric.runtime.inputs import as_finite, as_floats
 
 if TYPE_CHECKING:
@@ -27,6 +28,7 @@ if TYPE_CHECKING:
 
 ACCURACY = 1e-10
 MAX_SHIFT = 1e30  # in units of sigma
+MAX_POINTS, MAX_COORDINATES = 10**6, 10**8  # of all the thetas in one call
 
 # A piece, and for each theta a row of the lengths at which its risks are to be added up.
 Placed = tuple[Piece, Floats]
@@ -76,7 +78,7 @@ class RiskProblem:
         if (theta_norms is None) == (theta is None):
             raise InputError("give either the norms of theta, or its vectors as theta=")
         if theta is None:
-            norms = as_floats(theta_norms, "the norm of theta")
+            norms = as_floats(theta_norms, "the list of norms of theta", MAX_POINTS)
             if not 0 <= norms.min(initial=0) <= norms.max(initial=0) <= MAX_SHIFT * self.sigma:
                 raise InputError(f"a norm of theta must be between 0 and {MAX_SHIFT:g} sigma")
             if not self.needs_direction:
@@ -86,8 +88,8 @@ class RiskProblem:
                     "the risk of this rule depends on the direction of theta, not on its norm "
                     "alone: pass vectors of shape (..., p) as theta="
                 )
-            theta = np.zeros((*norms.shape, p))
-        vectors = as_finite(theta, "theta")
+            theta = np.broadcast_to(0.0, (*norms.shape, p))
+        vectors = as_finite(theta, "theta", MAX_COORDINATES)
         if vectors.shape[-1:] != (p,):
             raise InputError(f"theta must have p = {p} coordinates; its shape is {vectors.shape}")
         offsets = (vectors.reshape(-1, p) - self._centre) / self.sigma
@@ -168,10 +170,14 @@ class RiskProblem:
         if not len(offsets):
             return np.empty(0)
         value, error = self._estimate(offsets)
-        accurate = error - ACCURACY * value <= 0
+        risks = value * self.sigma**2
+        # An overflow makes this nan: it must not pass for an infinite risk.
+        accurate = error - ACCURACY * value <= risks - risks
         if accurate.all():
-            return value * self.sigma**2
+            return risks
         worst = accurate.argmin()
+        if np.isfinite(error[worst]) and np.isinf(risks[worst]):
+            raise Stuck("it is finite, but too large for a float; risk_at can give it")
         place = f"at {np.linalg.norm(offsets[worst]) * self.sigma:.6g} from the rule's centre"
         raise Stuck(
             f"with theta {place}, floating point does not reach a relative {ACCURACY:g}: the rule "
@@ -208,9 +214,10 @@ def risk_problem(
     k: int | None = None,
     sigma: float = 1.0,
     parameters: Mapping[str, Any] | None = None,
+    requirements: Iterable[Requirement] = (),
 ) -> RiskProblem:
     """The law's own scale gives way to sigma. A problem keeps its work for later calls."""
-    if "theta" in vectors_in(estimator.coordinate):
-        raise InputError("an estimator cannot name theta")
     terms = (estimator.coordinate, law.residual, *law.parameters)
-    return _prepared(estimator, law, Setting.of(terms, p, k, sigma, parameters or {}))
+    setting = Setting.of(terms, p, k, sigma, parameters or {})
+    setting.check(terms, requirements)
+    return _prepared(estimator, law, setting)

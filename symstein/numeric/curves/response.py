@@ -1,17 +1,17 @@
 """A rule reduced to one function: the signed length of the estimate, given |x| and |u|."""
 
 from collections.abc import Callable
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, reduce
 from typing import Any
 
 import numpy as np
-from sympy import Abs, Add, Dummy, Expr, S, Symbol, cancel, exp, together
+from sympy import Abs, Add, Dummy, Expr, Pow, S, Symbol, cancel, exp, together
 
 from symstein.algebra import functions as fn
-from symstein.algebra.binding import outer_nodes, rewrite
+from symstein.algebra.binding import outer_nodes, rewrite, substitute
 from symstein.algebra.integrals import Integral
 from symstein.algebra.symbols import free
-from symstein.numeric.codegen import compile_scalar
+from symstein.numeric.codegen import compile_rounding, compile_scalar
 from symstein.numeric.curves.landmarks import (
     compiled,
     fixed_landmarks,
@@ -26,8 +26,9 @@ LENGTH, RESIDUAL = Dummy("r", positive=True), Dummy("u", positive=True)
 VARIABLES = (LENGTH, RESIDUAL)
 
 _FAR = 3e3  # beyond this length, rounding hides the small step that most rules take
-_LONG_FORMULA = 60
-_PANELS_PER_E = 6  # in a table of special functions, by the logarithm of the length
+_LONG_FORMULA = 80
+_TABLE_EDGES = 2.0 ** (np.arange(-600, 601) / 4)
+_DECADES = 10.0 ** np.arange(-30.01, 31)
 
 
 def smooth_branch(expr: Expr, sign_of: Callable[[Expr], int | None] = obvious_sign) -> Expr:
@@ -51,13 +52,40 @@ def kink_arguments(expr: Expr) -> list[Expr]:
     return [node.args[0] for node in dict.fromkeys(outer_nodes(expr)) if isinstance(node, fn.KINKS)]
 
 
+class Rounded:
+    """A formula in LENGTH and RESIDUAL, whose values come with the error that rounding leaves."""
+
+    def __init__(self, expr: Expr) -> None:
+        self.value = compile_scalar(expr, VARIABLES)
+        self.error = compile_rounding(expr, VARIABLES)
+        self._has_moving_kink = expr.has(fn.Pos) and RESIDUAL in free(expr)
+        usual = 64 * EPSILON * (np.abs(self.value(_DECADES, 1.003)) + np.minimum(_DECADES, 1))
+        # Only near these lengths is it worth twice the work to find the error.
+        self._shaky = _DECADES[self.error(_DECADES, 1.003) > usual]
+
+    def __call__(self, length: Floats, residual: Floats | float) -> Estimate:
+        value = self.value(length, residual)
+        error = EPSILON * np.abs(value)
+        if self._shaky.size and self._is_shaky_near(length):
+            error = np.fmax(error, self.error(length, residual))
+        elif self._has_moving_kink and (small := (value != 0) & (abs(value) < length / 1e4)).any():
+            # Just past a kink, the value is the difference of much larger numbers.
+            given = (np.broadcast_to(each, value.shape)[small] for each in (length, residual))
+            error[small] = np.fmax(error[small], self.error(*given))
+        return Estimate(value, error)
+
+    def _is_shaky_near(self, length: Floats) -> bool:
+        return bool(((self._shaky > length.min() / 10) & (self._shaky < length.max() * 10)).any())
+
+
 class Response:
     """A formula in LENGTH and RESIDUAL, compiled, with its landmarks."""
 
     def __init__(self, expr: Expr) -> None:
         self.expr = expr
         self.uses_residual = RESIDUAL in free(expr)
-        self.at = compile_scalar(expr, VARIABLES)
+        self._rounded = Rounded(expr)
+        self.at = self._rounded.value
         self.landmarks = {v: fixed_landmarks(expr, v) for v in VARIABLES}
         self.moving = {v: self._moving_switches(v) for v in VARIABLES}
 
@@ -79,6 +107,14 @@ class Response:
         between = np.append(((marks[:-1] + marks[1:]) / 2)[apart], 2 * marks[-1] + 1.01)
         return bool(np.isnan(self.at(between, 1.003)).any())
 
+    @cached_property
+    def has_uncertain_jump(self) -> bool:
+        beside = np.outer(self.landmarks[LENGTH], [1 - 1e-8, 1 + 1e-8])
+        size = np.abs(self.at(beside, 1.003)) + beside
+        return self.expr.has(fn.Ind) and bool(
+            (self._rounded.error(beside, 1.003) > 1e-6 * size).any()
+        )
+
     def miss(
         self, length: Floats, residual: Floats | float, target: Floats, excess: Floats
     ) -> tuple[Floats, Estimate]:
@@ -86,32 +122,38 @@ class Response:
         if self._step_table is None:
             return self._computed_miss(length, residual, target, excess)
         given = np.broadcast_arrays(length, residual, target, excess)
-        places = np.log(length / residual if self.uses_residual else length) * _PANELS_PER_E
+        places = length / residual if self.uses_residual else length
         step = self._step_table(places.ravel()).reshape(places.shape).times(length)
         value, miss, error = length + step.value, excess + step.value, step.error
-        if (rough := ~(error <= 2e-12 * (np.abs(miss) + np.minimum(np.abs(value), 1)))).any():
+        size = np.abs(value)
+        is_enough = error <= 2e-12 * (np.abs(miss) + np.minimum(size, 1))
+        is_as_good = (error <= 3e-14 * length) & (size > 1e-5 * length)
+        if (rough := ~(is_enough | is_as_good)).any():
             exact = self._computed_miss(*(each[rough] for each in given))
             value[rough], (miss[rough], error[rough]) = exact
         return value, Estimate(miss, error)
 
     @cached_property
     def _step_table(self) -> Table | None:
-        """Response/|x| - 1 by the logarithm of its one variable, if it is costly and gentle."""
-        costly = self.expr.has(fn.Special, Integral)
-        sharp = self.expr.has(*fn.KINKS, exp, fn.Phi) or len(self.landmarks[LENGTH]) > 2
+        """Response/|x| - 1 by its one variable, if it is costly and gentle."""
+        costly, sharp = self.expr.has(fn.Special, Integral), self.expr.has(*fn.KINKS, exp, fn.Phi)
         if sharp or not costly or (self.uses_residual and degree(self.expr) != 1):
             return None
 
-        def share(places: Floats) -> Estimate:
-            length = np.exp(places / _PANELS_PER_E)
+        def share(length: Floats) -> Estimate:
             return self._far_step[0](length, 1.0).times(1 / length)
 
-        return Table(share, slack=0.25)
+        table = Table(share, _TABLE_EDGES, slack=0.25)
+        # A narrow peak could hide between the table's nodes, but not from its own landmarks.
+        marks = fixed_landmarks(substitute(self.expr, {RESIDUAL: S.One}), LENGTH)
+        if marks.size and not np.allclose(table(marks).value, share(marks).value, 1e-11, 1e-13):
+            return None
+        return table
 
     def _computed_miss(self, *given: Any) -> tuple[Floats, Estimate]:
         length, residual, target, excess = given
-        value = self.at(length, residual)
-        miss, error = value - target, EPSILON * np.abs(value)
+        value, error = self._rounded(length, residual)
+        miss = value - target
         if length.max() > _FAR:
             step, conditions = self._far_step
             is_far = (length > _FAR) & (value > length / 2)
@@ -132,13 +174,13 @@ class Response:
             return 1 if compile_scalar(argument, VARIABLES)(1e30, 1.0) > 0 else -1
 
         step = (smooth_branch(self.expr, far_sign) / LENGTH).expand(deep=False) - 1
-        if step.is_rational_function(*VARIABLES) and step.count_ops() < _LONG_FORMULA:
+        size = step.count_ops() + sum(abs(n.exp) for n in step.atoms(Pow) if n.exp.is_Integer)
+        if size < _LONG_FORMULA and step.is_rational_function(*VARIABLES):
             step = together(cancel(step)) if step.as_coeff_Add()[0] != 0 else step
-        terms = [compile_scalar(term * LENGTH, VARIABLES) for term in Add.make_args(step)]
+        terms = [Rounded(term * LENGTH) for term in Add.make_args(step)]
 
         def evaluate(length: Floats, residual: Floats | float) -> Estimate:
-            values = np.array([term(length, residual) for term in terms])
-            return Estimate(values.sum(axis=0), EPSILON * np.abs(values).sum(axis=0))
+            return reduce(Estimate.plus, (term(length, residual) for term in terms))
 
         arguments = kink_arguments(self.expr)
         return evaluate, [(compile_scalar(a, VARIABLES), far_sign(a)) for a in arguments]

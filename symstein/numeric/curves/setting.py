@@ -1,33 +1,39 @@
 """The numbers that a risk is asked for at, checked and made exact."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
 from functools import cached_property
-from numbers import Integral, Real
+from math import inf
+from numbers import Real
 from typing import Any
 
 from flint import fmpq
-from sympy import Basic, Expr, Rational, S, Symbol
+from sympy import Add, Basic, Expr, Pow, Rational, S, Symbol, exp, log, postorder_traversal
 
 from symstein.algebra.binding import rewrite
 from symstein.algebra.symbols import Inner, free, free_in, has_data, vectors_of
 from symstein.errors import InputError
-from symstein.numeric.runtime.inputs import as_finite
+from symstein.numeric.curves.growth import fails
+from symstein.numeric.rules import Requirement, wholeness
+from symstein.numeric.runtime.inputs import as_count, as_finite
 
 MAX_DIMENSION = 10**7
+_MAX_SIGMA = Rational(10) ** 100
+_MAX_BITS = 2_000_000  # in a power that is worked out exactly
 
 
 def exact(number: Any, name: str) -> Rational:
     """A float stands for the decimal that it prints as, just as in a formula."""
     if isinstance(number, Real | Decimal | Rational) and not isinstance(number, bool):
-        try:
-            spelling = Decimal if isinstance(number, float) else Fraction
-            return Rational(*spelling(str(number)).as_integer_ratio())
-        except (ValueError, OverflowError):
-            pass
-    raise InputError(f"{name} must be a finite real number, not {number!r}")
+        with suppress(ValueError, OverflowError):
+            # The exact form of a number far outside the range of floats may be endless.
+            if number == 0 or 0 < abs(float(number)) < inf:
+                spelling = Decimal if isinstance(number, float) else Fraction
+                return Rational(*spelling(str(number)).as_integer_ratio())
+    raise InputError(f"{name} must be a finite real number, within the range of floats")
 
 
 def exact_vector(vector: Any, name: str, p: int) -> list[Rational]:
@@ -39,16 +45,6 @@ def exact_vector(vector: Any, name: str, p: int) -> list[Rational]:
 def exact_dot(v: Iterable[Rational], w: Iterable[Rational]) -> Rational:
     total = sum((fmpq(a.p * b.p, a.q * b.q) for a, b in zip(v, w, strict=True)), fmpq())
     return Rational(int(total.p), int(total.q))
-
-
-def _dimension(value: Any, name: str) -> int:
-    if (
-        not isinstance(value, Integral)
-        or isinstance(value, bool)
-        or not 0 < int(value) <= MAX_DIMENSION
-    ):
-        raise InputError(f"{name} must be an integer from 1 to {MAX_DIMENSION:,}, not {value!r}")
-    return int(value)
 
 
 @dataclass(frozen=True)
@@ -66,9 +62,10 @@ class Setting:
         cls, terms: Iterable[Basic], p: Any, k: Any, sigma: Any, parameters: Mapping[str, Any]
     ) -> "Setting":
         """The terms say which parameters are needed, and which of them are vectors."""
-        p, k = _dimension(p, "p"), None if k is None else _dimension(k, "k")
+        p = as_count(p, "p", 1, MAX_DIMENSION)
+        k = None if k is None else as_count(k, "k", 1, MAX_DIMENSION)
         scale = exact(sigma, "sigma")
-        if not 1e-100 <= scale <= 1e100:
+        if not 1 / _MAX_SIGMA <= scale <= _MAX_SIGMA:
             raise InputError("sigma must be positive, and between 1e-100 and 1e100")
         symbols = free_in(terms)
         vectors = {name for symbol in symbols for name in vectors_of(symbol)}
@@ -99,9 +96,27 @@ class Setting:
         dimensions = {"p": self.p} | ({"k": self.k} if self.k else {})
         return {name: S(n) for name, n in dimensions.items()} | dict(self.scalars, sigma=self.sigma)
 
-    def covers(self, term: Basic) -> bool:
-        """Whether there is a number for every symbol in the term."""
-        return all(symbol.name in self._values for symbol in free(term))
+    def check(self, terms: Sequence[Basic], requirements: Iterable[Requirement]) -> None:
+        """Refuse numbers for which the terms are not meant, or that would make them endless."""
+        for symbol in free_in(terms):
+            if symbol.is_integer and not self.insert(symbol).is_Integer:
+                raise InputError(f"this formula needs {wholeness(symbol)}")
+        # Arguments come before the powers that hold them.
+        for node in (node for term in terms for node in postorder_traversal(term)):
+            if isinstance(node, Pow | exp) and free(node.exp) and self._bits(node) > _MAX_BITS:
+                raise InputError("at these parameters, a power in the formula is too large")
+        for statement, wording in requirements:
+            is_covered = all(symbol.name in self._values for symbol in free(statement))
+            if is_covered and fails(self.insert(statement)):
+                raise InputError(f"this formula needs {wording}")
+
+    def _bits(self, power: Pow | exp) -> Expr:
+        """About the size of the exact number that SymPy would make of it."""
+        bases = [power.base] if power.is_Pow else [each.args[0] for each in power.atoms(log)]
+        numbers = [n for base in bases for n in self.insert(base).atoms(Rational) | {self.sigma}]
+        size = max((abs(n.p * n.q).bit_length() - 1 for n in numbers), default=0)
+        terms = (term for term in Add.make_args(self.insert(power.exp)) if not free(term))
+        return size * sum(abs(term.as_coeff_Mul()[0]) for term in terms)
 
     def insert(self, term: Basic) -> Any:
         """The term with numbers for its parameters, and for inner products of fixed vectors."""

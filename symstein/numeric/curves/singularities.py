@@ -17,6 +17,7 @@ from symstein.numeric.curves.landmarks import roots, switches, vanishing_factors
 from symstein.numeric.curves.response import VARIABLES
 
 Ray = tuple[Expr, Expr]  # the powers of h to which |x| and |u| are proportional
+_BESIDE = np.array([1 - 1e-4, 1 + 1e-4])
 
 
 def ties(expr: Expr) -> Iterator[Ray]:
@@ -31,7 +32,7 @@ def ties(expr: Expr) -> Iterator[Ray]:
                 yield S.One, (c - a) / (b - d)
 
 
-def _singular_where_zero(node: Expr) -> Expr:
+def singular_where_zero(node: Expr) -> Expr:
     if node.is_Pow and not node.exp.is_nonnegative:
         return node.base
     if isinstance(node, fn.Gamma | fn.Polygamma | fn.UpperGamma | fn.BesselK):
@@ -44,23 +45,30 @@ def poles(expr: Expr, variable: Symbol) -> Iterator[tuple[float, list[Expr]]]:
     bases = {
         factor
         for node in outer_nodes(expr)
-        for factor in vanishing_factors(_singular_where_zero(node))
-        if variable in free(factor)
+        for factor in vanishing_factors(singular_where_zero(node))
+        if variable in free(factor) and not factor.is_positive
     }
     for base in sorted(bases, key=str):
         height, slope = (compile_scalar(e, [variable]) for e in (base, derivative(base, variable)))
-        for place in roots([*switches(base**-2, variable)], variable):
-            beside = np.abs(height(place * np.array([1 - 1e-4, 1 + 1e-4])))
-            if not np.abs(height(place)) <= 1e-6 * beside.max():
-                continue
+        for place in zeros(base, variable):
             exact = _exact_zero(base, variable, place)
             if exact is not None:
                 sides = [substitute(expr, {variable: exact + side * h}) for side in (-1, 1)]
-            elif np.abs(slope(place)) * place * 1e-4 > beside.max() / 2:
+            elif np.abs(slope(place)) * place * 1e-4 > np.abs(height(place * _BESIDE)).max() / 2:
                 sides = [_about_simple_zero(expr, base, variable, place, s) for s in (-1, 1)]
             else:
                 raise Stuck("a denominator of the rule may vanish, to an unknown order")
-            yield float(place), sides
+            yield place, sides
+
+
+def zeros(expr: Expr, variable: Symbol) -> list[float]:
+    """The positive places where it crosses or touches 0."""
+    height = compile_scalar(expr, [variable])
+    return [
+        float(place)
+        for place in roots(switches(expr**-2, variable), variable)
+        if abs(height(place)) <= 1e-6 * np.abs(height(place * _BESIDE)).max()
+    ]
 
 
 def _exact_zero(base: Expr, variable: Symbol, place: float) -> Expr | None:

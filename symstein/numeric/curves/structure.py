@@ -7,6 +7,7 @@ from sympy import Add, Dummy, Expr, S, Symbol, sqrt
 
 from symstein.algebra.binding import outer_nodes, rewrite, substitute
 from symstein.algebra.linear import split
+from symstein.algebra.quadrics import fixed_vector
 from symstein.algebra.symbols import (
     Inner,
     coordinate,
@@ -20,7 +21,7 @@ from symstein.algebra.symbols import (
     x_i,
     xx,
 )
-from symstein.algebra.vectors import Total, Vector, base_vector, dot, ones, total, x
+from symstein.algebra.vectors import Total, Vector, dot, total, x
 from symstein.errors import Stuck
 from symstein.numeric.curves.response import LENGTH, RESIDUAL, smooth_branch
 
@@ -76,7 +77,7 @@ def symmetry(rule: Expr, numbers: Numbers) -> tuple[Combination, Symmetry]:
     rule = numbers(rule)
     centred = []
     for centre in _centres(rule):
-        middle = Vector(Add(*(c * _vector(name).coordinate for name, c in centre.items())))
+        middle = Vector(Add(*(c * fixed_vector(name).coordinate for name, c in centre.items())))
         moved = numbers(_with_x(rule, x + middle) - middle.coordinate) if centre else rule
         moved = substitute(moved, {uu: RESIDUAL**2})
         if found := _radial(moved):
@@ -88,17 +89,13 @@ def symmetry(rule: Expr, numbers: Numbers) -> tuple[Combination, Symmetry]:
     raise Stuck(f"this rule has no symmetry that can be used: {SCOPE}")
 
 
-def _vector(name: str) -> Vector:
-    return ones if name == "ones" else base_vector(name)
-
-
 def _with_x(expr: Expr, new: Vector) -> Expr:
     # Not `rewrite`, which would move a sum again once it has collapsed to x.
     def moved(node: Expr) -> Expr:
         if node == x_i:
             return new.coordinate
         if isinstance(node, Inner) and "x" in node.vectors:
-            return dot(*(new if name == "x" else _vector(name) for name in node.vectors))
+            return dot(*(new if name == "x" else fixed_vector(name) for name in node.vectors))
         if isinstance(node, Total):
             return total(moved(node.body))
         return node.func(*map(moved, node.args)) if has_data(node) and node.args else node
@@ -154,7 +151,7 @@ def _projected(rule: Expr, numbers: Numbers) -> Symmetry | None:
         return None
     (axis,) = axes
     parts = _linear_parts(rule)
-    factor, offset = parts.pop(x_i, S.Zero), parts.pop(_vector(axis).coordinate, S.Zero)
+    factor, offset = parts.pop(x_i, S.Zero), parts.pop(fixed_vector(axis).coordinate, S.Zero)
     size = sqrt(numbers(inner(axis, axis)))
     if parts or size == 0:
         return None

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor
+from threading import Event
 from typing import Any
 
 import numpy as np
@@ -50,14 +51,27 @@ def apply(
         _fill_block(rule, _rows_of(arguments, rows), random, out[rows])
 
     if len(starts) >= 16 and _cores() > 1:
-        # Each thread takes a long run of blocks, so that no two touch the same fresh page.
-        with ThreadPoolExecutor(_cores()) as pool:
-            runs = np.array_split(starts, 4 * _cores())
-            list(pool.map(lambda run: list(map(fill, run)), runs))
+        _in_threads(fill, starts)
     else:
         for start in starts:
             fill(start)
     return labelled_like(given, out.reshape(x.shape[:-1] if summary else x.shape)[()])
+
+
+def _in_threads(fill: Callable[[int], None], starts: range) -> None:
+    """Each thread takes a long run of blocks, so that no two touch the same fresh page."""
+    stopped = Event()
+
+    def run(part: Any) -> None:
+        for start in part:
+            if not stopped.is_set():
+                fill(start)
+
+    with ThreadPoolExecutor(_cores()) as pool:
+        try:
+            list(pool.map(run, np.array_split(starts, 4 * _cores())))
+        finally:
+            stopped.set()
 
 
 def _cores() -> int:
@@ -65,7 +79,7 @@ def _cores() -> int:
     return min(available or 1, 8)
 
 
-def _rows_of(arguments: list[Floats], rows: slice) -> list[Floats]:
+def _rows_of(arguments: list[Floats], rows: Any) -> list[Floats]:
     return [argument if len(argument) == 1 else argument[rows] for argument in arguments]
 
 
@@ -77,43 +91,55 @@ def _fill_block(rule: Rule, arguments: list[Floats], random: int, out: Floats) -
     # A multiple of x is finite only if x is, which spares a pass over it.
     if not (is_finite and result is out):
         as_finite(arguments[0], "x")
-    if is_finite:
-        return
-    known: dict[bytes, Floats] = {}
-    for i in np.flatnonzero(~np.isfinite(out).all(-1)):
-        row = _rows_of(arguments, slice(i, i + 1))
-        key = np.hstack(row).tobytes()
-        if key not in known:
-            known[key] = _difficult_row(rule, row, random)
-        out[i] = known[key]
+    if not is_finite:
+        hard = np.flatnonzero(~np.isfinite(out).all(-1))
+        out[hard] = _difficult_rows(rule, _rows_of(arguments, hard), random)
 
 
 @np.errstate(all="ignore")
-def _difficult_row(rule: Rule, row: list[Floats], random: int) -> Floats:
-    """The value where floats cancel or, failing that, the limit from every direction."""
-    decades = np.log10(np.abs(np.hstack(row)))
-    decades = np.append(decades[np.isfinite(decades)], 0)
-    digits = 60 + 5 * int(np.ptp(decades))
-    with precision(digits):
-        value = Precise(rule(*map(Precise, row), None))
-        is_finite = (abs(value) < np.inf).all()
-    shown = np.array2string(row[0][0], threshold=8, separator=", ")
-    if is_finite and not np.isfinite(narrow(value)).all():
-        raise InputError(f"at x = {shown} the result is too large for a float")
-    if is_finite:
-        return narrow(value)
+def _difficult_rows(rule: Rule, rows: list[Floats], random: int) -> Floats:
+    """The values where floats cancel or, failing that, the limits."""
+    with precision(_digits(rows)):
+        precise = Precise(rule(*map(Precise, rows), None))
+        has_value = np.atleast_2d(abs(precise) < np.inf)
+    values = np.atleast_2d(narrow(precise))
+    known: dict[bytes, Floats] = {}
+    for i in np.flatnonzero(~np.isfinite(values).all(-1)):
+        row = _rows_of(rows, slice(i, i + 1))
+        if has_value[i].all():
+            raise InputError(f"at x = {_shown(row)} the result is too large for a float")
+        key = np.hstack(row).tobytes()
+        if key not in known:
+            known[key] = _limit(rule, row, random)
+        values[i] = known[key]
+    return values
+
+
+def _shown(row: list[Floats]) -> str:
+    return np.array2string(row[0][0], threshold=8, separator=", ")
+
+
+def _decades(arguments: list[Floats]) -> Floats:
+    return np.concatenate([[0.0], *(np.log10(np.abs(each[each != 0])) for each in arguments)])
+
+
+def _digits(arguments: list[Floats]) -> int:
+    return 60 + 5 * int(np.ptp(_decades(arguments)))
+
+
+def _limit(rule: Rule, row: list[Floats], random: int) -> Floats:
+    """The limit, if three directions agree on one."""
+    smallest = int(_decades(row).min())
 
     def nearby(direction: int, decade: int) -> Precise:
         moved = list(map(Precise, row))
         for i in range(random):
             wave = np.cos(abs(direction) * (np.arange(row[i].shape[-1]) + i + 1.0))
-            moved[i] = moved[i] + np.sign(direction) * wave * Precise(10) ** int(
-                decades.min() - decade
-            )
+            moved[i] = moved[i] + np.sign(direction) * wave * Precise(10) ** (smallest - decade)
         return Precise(rule(*moved, None))
 
     limits = []
-    with precision(digits + 400):
+    with precision(_digits(row) + 400):
         for direction in (1, -1, 2):
             near, nearer = nearby(direction, 40), nearby(direction, 80)
             vanishes = abs(nearer) < 1e-8 * abs(near)
@@ -121,4 +147,4 @@ def _difficult_row(rule: Rule, row: list[Floats], random: int) -> Floats:
             limits.append(np.where(vanishes, 0.0, np.where(settles, narrow(nearer), np.nan)))
     if np.isfinite(limits).all() and np.allclose(limits, limits[0], rtol=1e-12, atol=0):
         return limits[0]
-    raise InputError(f"at x = {shown} the formula has no value, and no limit that can be computed")
+    raise InputError(f"at x = {_shown(row)} the formula has no value or limit that can be computed")

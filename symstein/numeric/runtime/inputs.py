@@ -1,18 +1,25 @@
 """Checking the arrays that users pass."""
 
 import sys
+from numbers import Integral
 from typing import Any
 
 import numpy as np
+from numpy import ma
 
 from symstein.errors import InputError
 from symstein.numeric.runtime.wide import Floats
 
+MAX_NUMBERS = 10**10
 
-def as_floats(value: Any, name: str) -> Floats:
+
+def as_floats(value: Any, name: str, limit: int = MAX_NUMBERS) -> Floats:
+    # A range or a broadcast array can be absurdly long and take no memory.
+    if value[limit:] if isinstance(value, range) else getattr(value, "size", 0) > limit:
+        raise InputError(f"{name} holds more than {limit:,} numbers")
     try:
         array = np.asarray(value)
-        if array.dtype.kind not in "biufO" or np.ma.is_masked(value):
+        if array.dtype.kind not in "biufO" or ma.is_masked(value):
             raise TypeError
         return array.astype(float, copy=False)
     except (TypeError, ValueError, OverflowError):
@@ -21,11 +28,22 @@ def as_floats(value: Any, name: str) -> Floats:
         ) from None
 
 
-def as_finite(value: Any, name: str) -> Floats:
-    array = as_floats(value, name)
+def as_finite(value: Any, name: str, limit: int = MAX_NUMBERS) -> Floats:
+    array = as_floats(value, name, limit)
     if not np.isfinite(array).all():
         raise InputError(f"{name} holds nan or inf")
     return array
+
+
+def as_count(value: Any, name: str, least: int, most: float = np.inf) -> int:
+    if (
+        not isinstance(value, Integral)
+        or isinstance(value, bool)
+        or not least <= int(value) <= most
+    ):
+        bounds = f"from {least:,} to {most:,}" if most < np.inf else f"of at least {least:,}"
+        raise InputError(f"{name} must be an integer {bounds}")
+    return int(value)
 
 
 def as_vectors(value: Any, name: str) -> Floats:

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from symstein.numeric.runtime.rounding import Shaken, shakeable
 from symstein.numeric.runtime.wide import Wide
 
 
@@ -35,7 +36,8 @@ class Precise(np.lib.mixins.NDArrayOperatorsMixin):
         return Wide(np.asarray(self / Precise(2) ** exponent), exponent)
 
     def __array_ufunc__(self, ufunc: np.ufunc, method: str, *inputs: Any, **options: Any) -> Any:
-        if method != "__call__" or options or ufunc not in DECIMAL_UFUNCS:
+        foreign = any(isinstance(value, Shaken) for value in inputs)
+        if foreign or method != "__call__" or options or ufunc not in DECIMAL_UFUNCS:
             return NotImplemented
         result = _each(DECIMAL_UFUNCS[ufunc], *(Precise(value).values for value in inputs))
         return result.astype(bool) if ufunc in (np.less, np.equal) else Precise(result)
@@ -103,7 +105,7 @@ def precisely(definition: Callable[..., Any]) -> Callable[[Any], Callable[..., A
             with np.errstate(all="ignore"):
                 return function(*arguments)
 
-        return either
+        return shakeable(either)
 
     return decorate
 
@@ -114,6 +116,12 @@ def roughly(function: Callable[..., Any]) -> Callable[..., Any]:
     @wraps(function)
     def rounded(*arguments: Any) -> Any:
         with np.errstate(all="ignore"):
-            return function(*(a.wide() if isinstance(a, Precise) else a for a in arguments))
+            return shakeable(function)(*map(_in_floats, arguments))
 
     return rounded
+
+
+def _in_floats(value: Any) -> Any:
+    if isinstance(value, Shaken) and not value.is_rounded:
+        return Shaken(value.value.wide(), value.steps).disturbed()
+    return value.wide() if isinstance(value, Precise) else value

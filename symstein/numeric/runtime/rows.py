@@ -1,20 +1,29 @@
 """What a generated rule calls. Its vectors have shape (rows, p), and its scalars (rows, 1)."""
 
 import decimal
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
 from symstein.errors import InputError
 from symstein.numeric.runtime.precise import Precise
+from symstein.numeric.runtime.rounding import Shaken, rounding_error, shakeable
 from symstein.numeric.runtime.wide import Wide, choose
+
+# The relative error past which a row in floats is done again precisely.
+FLOAT_TOLERANCE = 4e-12
+# And past which it is then refused: integrals and constants such as pi are never precise.
+LAST_TOLERANCE = 1e-9
 
 
 def length(v: Any) -> Any:
     """The number of coordinates, as the same kind of number as they are."""
+    v = v.value if isinstance(v, Shaken) else v
     return (np.float64 if isinstance(v, np.ndarray) else type(v))(float(v.shape[-1]))
 
 
+@shakeable
 def row_sum(v: Any) -> Any:
     if isinstance(v, np.ndarray) and v.shape[-1] < 64:
         # NumPy's own sum is slow along a short axis.
@@ -22,6 +31,7 @@ def row_sum(v: Any) -> Any:
     return v.sum(-1, keepdims=True)
 
 
+@shakeable
 def dot(v: Any, w: Any) -> Any:
     if isinstance(v, np.ndarray) and isinstance(w, np.ndarray) and v.shape[-1] >= 64:
         return np.vecdot(v, w)[:, None]
@@ -49,11 +59,13 @@ def _replaced(value: Any, where: Any, constant: float) -> Any:
     return (choose if isinstance(value, Wide) else np.where)(where, constant, value)
 
 
+@shakeable
 def gated(switch: Any, value: Any) -> Any:
     """switch * value, which is 0 wherever the switch is off, even if the value is undefined."""
     return _replaced(switch * value, switch == 0, 0.0)
 
 
+@shakeable
 def resolved(spread: Any, size: Any) -> Any:
     """|x - centre|^2, or nan if beside |x|^2 it may be the rounding error of the centre."""
     tolerance: Any = 1e-14
@@ -62,20 +74,11 @@ def resolved(spread: Any, size: Any) -> Any:
     return _replaced(spread, spread < tolerance * size, np.nan)
 
 
-def _unless_cancelled(tolerance: float, floor: Any, terms: tuple[Any, ...]) -> Any:
-    total = sum(terms)
-    return _replaced(total, abs(total) + floor < tolerance * sum(map(abs, terms)), np.nan)
-
-
-def checked_sum(floor: Any, *terms: Any) -> Any:
-    """The sum, or nan if cancellation costs it four digits: the row is then redone precisely.
-
-    An error that is small beside the floor does not count.
-    """
-    is_precise = any(isinstance(term, Precise) for term in terms)
-    return sum(terms) if is_precise else _unless_cancelled(1e-4, floor, terms)
-
-
-def checked_inexact_sum(floor: Any, *terms: Any) -> Any:
-    """The same where integrals or rounded constants keep more precision from helping."""
-    return _unless_cancelled(1e-7, floor, terms)
+def checked(formula: Callable[..., Any], floor: Any, varying: int, *arguments: Any) -> Any:
+    """formula(*arguments), or nan where rounding shows in it, even beside the floor."""
+    value = formula(*arguments)
+    error = rounding_error(formula, value, varying, *arguments)
+    is_last = isinstance(arguments[0], Precise)
+    allowed = LAST_TOLERANCE * abs(value) if is_last else FLOAT_TOLERANCE * (abs(value) + floor)
+    is_sound = (error < allowed) | (error == 0)
+    return _replaced(value, ~is_sound, np.nan)

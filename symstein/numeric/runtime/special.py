@@ -12,7 +12,7 @@ from scipy import special
 
 from symstein.numeric.runtime.precise import by_mpmath, precisely, precision, roughly
 from symstein.numeric.runtime.quadrature import integrate
-from symstein.numeric.runtime.wide import Wide, amend, choose, narrow, widen
+from symstein.numeric.runtime.wide import Floats, Wide, amend, choose, narrow, widen
 
 
 def _in_range(value: Any) -> Any:
@@ -84,15 +84,8 @@ def upper_gamma_scaled(a: Any, z: Any) -> Wide:
     return amend(gamma(a) * share * np.exp(widen(z)), ~(share > 1e-100), tail, a, z)
 
 
-def _beta_mean(function: Any, a: Wide, b: Wide, *arguments: Wide) -> Any:
-    """The mean of function(B, 1 - B, *arguments), where B has the Beta(a, b) law."""
-
-    def integrand(s: Wide, a: Wide, b: Wide, *given: Wide) -> Any:
-        odds = np.exp(s)
-        rest = 1 / (1 + odds)
-        return np.exp(a * s) * rest ** (a + b) * function(odds * rest, rest, *given)
-
-    return integrate(integrand, a, b, *arguments) * gamma(a + b) / (gamma(a) * gamma(b))
+def _beta(a: Wide, b: Wide) -> Any:
+    return gamma(a) * gamma(b) / gamma(a + b)
 
 
 @precisely(lambda mp, a, b, z: mp.hyp1f1(b - a if z > 0 else a, b, -abs(z)))
@@ -104,8 +97,12 @@ def hyp1f1_scaled(a: Any, b: Any, z: Any) -> Wide:
         value = amend(np.nan, has_integral, euler, a, b, z)
         return _last_resort("hyp1f1", value, np.isnan(value.mantissa), a, b, z)
 
+    def integrand(s: Wide, a: Wide, b: Wide, z: Wide) -> Any:
+        odds = np.exp(s)
+        return np.exp(a * s - b * np.log1p(odds) + z * odds / (1 + odds))
+
     def euler(a: Wide, b: Wide, z: Wide) -> Any:
-        return _beta_mean(lambda v, _, z: np.exp(z * v), a, b - a, z)
+        return integrate(integrand, a, b, z) / _beta(a, b - a)
 
     # Kummer's transformation makes the argument negative.
     a, z = narrow(choose(narrow(z) > 0, b - a, a)), -abs(z)
@@ -114,18 +111,52 @@ def hyp1f1_scaled(a: Any, b: Any, z: Any) -> Wide:
     return amend(value, ~(easy & _in_range(value)), hard, a, b, z)
 
 
+def _short(value: Wide) -> Wide:
+    """Rounded to 24 bits, so that its product with 29 more is exact."""
+    return Wide(value.mantissa.astype(np.float32).astype(float), value.exponent)
+
+
+def _power_of_one_plus(high: Any, low: Any, power: Any) -> Any:
+    """(1 + high + low)^power, where a large power would magnify the rounding of the sum."""
+    base = _short(1 + high)
+    rest = np.maximum(high, 1) - base + np.minimum(high, 1) + low
+    return base**power * np.exp(power * np.log1p(rest / base))
+
+
+def _euler_integral(a: Wide, b: Wide, c: Wide, z: Wide) -> Any:
+    """2F1 as the integral of o^b (1 + o)^(a - c) (1 + (1 - z) o)^-a over log o.
+
+    It is the height at the peak, times an integral in which the large terms cancel on paper.
+    """
+
+    def bend(level: Floats, s: Floats) -> Any:
+        """log((1 + o e^s)/(1 + o)) at o = e^level, less s where o > 1."""
+        s, level = np.where(level > 0, -s, s), -np.abs(level)
+        far = np.logaddexp(0, level + s) - np.logaddexp(0, level)
+        return np.where(np.abs(s) < 1, np.log1p(special.expit(level) * np.expm1(s)), far)
+
+    def integrand(*given: Wide) -> Any:
+        s, a, b, c, first, second = map(narrow, given)
+        slope = b + (a - c) * (first > 0) - a * (second > 0)
+        return np.exp(Wide(slope * s + (a - c) * bend(first, s) - a * bend(second, s)))
+
+    w = 1 - z
+    tilt = (b - a) * w + (a + b - c)
+    root = np.sqrt(tilt * tilt + 4 * b * (c - b) * w) + abs(tilt)
+    peak = _short(choose(tilt < 0, 2 * b / root, root / (2 * (c - b) * w)))
+    height = peak**b * _power_of_one_plus(peak, 0, a - c)
+    height = height * _power_of_one_plus(_short(w) * peak, (w - _short(w)) * peak, -a)
+    return height * integrate(integrand, a, b, c, np.log(peak), np.log(w * peak)) / _beta(b, c - b)
+
+
 @roughly
 def hyp2f1(a: Any, b: Any, c: Any, z: Any) -> Wide:
-    def euler(a: Wide, b: Wide, c: Wide, z: Wide) -> Any:
-        return _beta_mean(lambda v, rest, a, z: (rest + (1 - z) * v) ** -a, b, c - b, a, z)
-
     def hard(a: Wide, b: Wide, c: Wide, z: Wide) -> Wide:
         value = widen(np.full(z.shape, np.nan))
         for first, second in ((a, b), (b, a)):
             has_integral = (narrow(second) > 0.05) & (narrow(c - second) > 0.05)
-            value = amend(
-                value, has_integral & np.isnan(value.mantissa), euler, first, second, c, z
-            )
+            is_open = has_integral & (z < 1) & np.isnan(value.mantissa)
+            value = amend(value, is_open, _euler_integral, first, second, c, z)
         return _last_resort("hyp2f1", value, np.isnan(value.mantissa), a, b, c, z)
 
     near = [narrow(argument) for argument in (a, b, c, z)]

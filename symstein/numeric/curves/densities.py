@@ -1,0 +1,178 @@
+"""The laws of a model's scale and of its radius, from the formula of its density."""
+
+from collections.abc import Callable
+from functools import cached_property, lru_cache
+
+import numpy as np
+from sympy import Dummy, Expr, Symbol, exp, expand_log, log
+
+from symstein.algebra.functions import KINKS
+from symstein.errors import Stuck
+from symstein.models.laws import Ball, Contaminated, Density, Law, Mixture, StudentT
+from symstein.numeric.codegen import compile_scalar
+from symstein.numeric.curves.landmarks import crossings, fixed_landmarks
+from symstein.numeric.curves.quadrature import (
+    EPSILON,
+    Estimate,
+    Floats,
+    Integrand,
+    Rows,
+    edges_within,
+    utmost_accuracy,
+)
+from symstein.numeric.curves.spread import Spread
+from symstein.numeric.curves.weights import Atoms, Marginal, Weight
+
+_Z = Dummy("z", positive=True)
+
+
+@lru_cache(maxsize=64)
+def scale_law(law: Law) -> Weight:
+    """The law of the standard deviation, in a scale mixture."""
+    if isinstance(law, StudentT):
+        (nu,) = law.parameters
+        return Formula(exp(-nu / (2 * _Z**2)), _Z, -float(nu))
+    if isinstance(law, Mixture):
+        return Formula(law.parameters[0].at(_Z**2), _Z, 2)
+    if isinstance(law, Contaminated):
+        eps, c = map(float, law.parameters)
+        return Atoms((1.0, c**0.5), (1 - eps, eps))
+    return Atoms((1.0,), (1.0,))
+
+
+@lru_cache(maxsize=64)
+def radius_law(law: Law, kept: int, whole: int) -> Weight:
+    """The law of the distance from the centre, in `kept` of the law's `whole` coordinates."""
+    if isinstance(law, StudentT):
+        (nu,) = law.parameters
+        # Two spellings of one density: each keeps the logarithm small when the other cannot.
+        if kept > nu:
+            return Formula((1 + nu / _Z**2) ** (-(nu + kept) / 2), _Z, -float(nu))
+        return Formula((1 + _Z**2 / nu) ** (-(nu + kept) / 2), _Z, kept)
+    radius: Weight
+    if isinstance(law, Density):
+        radius = Formula(law.shape(_Z**2), _Z, whole)
+    else:
+        radius = Atoms((float(law.parameters[0]),), (1.0,))
+        # A ball is the projection of a sphere in two more dimensions.
+        whole += 2 * isinstance(law, Ball)
+    return Marginal(radius, kept, whole - kept) if whole > kept else radius
+
+
+class Formula:
+    """A law whose density is proportional to a formula; it is integrated in the logarithm."""
+
+    _LIMIT = 69.0
+    _FALLS = (10.0, 36.0)  # of the log density below a peak, at which panels end
+    _UNDERFLOW = 750.0
+
+    def __init__(self, profile: Expr, variable: Symbol, power: float) -> None:
+        """The density is profile * variable^(power - 1)."""
+        self._log_profile = compile_scalar(expand_log(log(profile)), [variable])
+        self._power = power
+        marks = np.log(fixed_landmarks(profile, variable))
+        marks = marks[np.abs(marks) < self._LIMIT]
+        beside = (marks - 1e-12, marks + 1e-12, (marks[1:] + marks[:-1]) / 2)
+        grid = np.unique(np.concatenate([np.linspace(-self._LIMIT, self._LIMIT, 553), *beside]))
+        self._origin = self._top = 0.0
+        peaks = self._peaks(grid)
+        self._origin = peaks[self._log_density(peaks).argmax()]
+        self._top = float(self._log_density(np.array(self._origin)))
+        grid = np.union1d(grid, peaks)
+        alive = np.flatnonzero(self._log_density(grid) > -self._UNDERFLOW)
+        lo, hi = grid[max(alive[0] - 1, 0)], grid[min(alive[-1] + 1, len(grid) - 1)]
+        # Below this, what little is left decays geometrically.
+        floor = min(grid[self._log_density(grid) > -45][0], self._origin - 18)
+        self._open_ends = [floor] * int(lo < floor) + [
+            end for end in (max(lo, floor), hi) if abs(end) == self._LIMIT
+        ]
+        heights = self._log_density(peaks)
+        levels = [height - fall for height in heights[heights > -40] for fall in self._FALLS]
+        edges = edges_within(max(lo, floor), hi, marks, *(self._where(y, grid) for y in levels))
+        # A bell has fallen by 10 at four or five standard deviations.
+        width = np.abs(self._where(-10.0, grid) - self._origin).min(initial=4.5) / 4.5
+        is_bell = len(peaks) == 1 and not profile.has(*KINKS)
+        self.typical = float(np.exp(self._origin)), float(np.exp(self._origin) * width * is_bell)
+        self._total = Estimate(np.ones(1), np.zeros(1))
+        noise = EPSILON * (abs(self._top) + abs(power)) / 8
+        self._spread = Spread(
+            lambda y: np.exp(self._log_density(y)) / self._total.value, edges, noise
+        )
+        with utmost_accuracy():
+            self._total = self._with_tails(self._spread.integral, _one, np.empty((1, 0)), False)
+
+    def _log_density(self, y: Floats) -> Floats:
+        return self._log_profile(np.exp(y)) - self._top + self._power * (y - self._origin)
+
+    def _where(self, level: float, grid: Floats) -> Floats:
+        return crossings(lambda y, _: self._log_density(y) - level, grid[None])
+
+    def _peaks(self, grid: Floats) -> Floats:
+        heights = self._log_density(grid)
+        if np.isnan(heights).any() or not np.isfinite(heights.max()):
+            raise Stuck("the model's formula must be a nonnegative function, and not always 0")
+        padded = np.concatenate([[-np.inf], heights, [-np.inf]])
+        tops = np.flatnonzero((heights > padded[:-2]) & (heights >= padded[2:]))
+        tops = tops[np.argsort(heights[tops])[-8:]]
+        lo, hi = grid[np.maximum(tops - 1, 0)], grid[np.minimum(tops + 1, len(grid) - 1)]
+        best = grid[tops]
+        for _ in range(4):
+            samples = np.column_stack([best, np.linspace(lo, hi, 33, axis=1)])
+            best = samples[np.arange(len(tops)), self._log_density(samples).argmax(axis=1)]
+            lo, hi = np.maximum(best - (hi - lo) / 32, lo), np.minimum(best + (hi - lo) / 32, hi)
+        return best
+
+    def quantiles(self, shares: Floats) -> Floats:
+        return np.exp(np.interp(shares, *self._distribution))
+
+    @cached_property
+    def _distribution(self) -> tuple[Floats, Floats]:
+        """Its values, and their places: cells are halved until the density is nearly flat on each.
+
+        Unlike SciPy's inversion, this copes with jumps and with gaps in the support.
+        """
+        edges = self._spread.edges
+        grid = np.unique(np.linspace(edges[:-1], edges[1:], 65))
+        for _ in range(40):
+            density = self._spread.density(grid)
+            rough = np.abs(np.diff(density)) * np.diff(grid) > 1e-9
+            if not rough.any():
+                break
+            grid = np.union1d(grid, (grid[1:] + grid[:-1])[rough] / 2)
+        masses = np.append(0, (density[1:] + density[:-1]) * np.diff(grid) / 2).cumsum()
+        if not abs(masses[-1] - 1) < 1e-6:
+            raise Stuck("the model's density is too rough, or its tails too heavy, to be sampled")
+        return masses / masses[-1], grid
+
+    def mean(self, function: Integrand, breaks: Floats, rough: bool = False) -> Estimate:
+        method = self._spread.integral if self._open_ends else self._spread.mean
+        found = self._with_tails(method, function, breaks, rough)
+        return found.times(1.0, self._total.error / self._total.value)
+
+    def _with_tails(
+        self, method: Callable[..., Estimate], function: Integrand, breaks: Floats, rough: bool
+    ) -> Estimate:
+        def weighted(y: Floats, rows: Rows) -> Estimate:
+            return function(np.exp(y), rows).times(self._spread.density(y))
+
+        total = method(lambda y, rows: function(np.exp(y), rows), np.log(breaks), rough)
+        for end in self._open_ends:
+            total = total.plus(
+                _geometric_tail(weighted, end, np.sign(end - self._origin), len(breaks))
+            )
+        return total
+
+
+def _one(points: Floats, rows: Rows) -> Estimate:
+    return Estimate(np.ones_like(points), np.zeros_like(points))
+
+
+def _geometric_tail(integrand: Integrand, end: float, outward: float, count: int) -> Estimate:
+    """What lies past the end of the range, where a power law is a geometric decay."""
+    step = 1.0
+    points = np.tile(end - outward * step * np.arange(3), (count, 1))
+    last, before, earlier = integrand(points, np.arange(count)[:, None]).value.T
+    rate, earlier_rate = np.log(before / last) / step, np.log(earlier / before) / step
+    tail = np.where(last == 0, 0.0, last / rate)
+    doubt = np.abs(earlier_rate / rate - 1) * (1 + 1 / (step * rate))
+    return Estimate(tail, np.where(last == 0, 0.0, np.where(rate > 0, tail * doubt, np.inf)))
