@@ -3,20 +3,22 @@
 from itertools import pairwise
 
 from symstein.claimfiles.contents import Link, Passage
+from symstein.claimfiles.pieces import tokens_of
 from symstein.language.syntax.brackets import outermost
-from symstein.language.syntax.scanner import is_latex, scan
+from symstein.language.syntax.scanner import is_latex
 
 _PUNCTUATION = ("COMMA", "STOP", "SEMI")
 
 
-def links(formula: Passage) -> tuple[Link, ...]:
-    formula = _unpunctuated(formula)
-    tokens = scan(formula.text)
+def links(formula: Passage, path: str) -> tuple[Link, ...]:
+    formula = _unpunctuated(formula, path)
+    tokens = list(tokens_of(formula, path))
     outer = [token for _, token in outermost(tokens)]
     relations = [token.position for token in outer if token.kind == "RELATION"]
     if not relations or any(token.kind in ("AND", "OR", "FORALL", "COMMA") for token in outer):
         return (Link(formula.lines[0], formula),)
-    sides = [b.position for a, b in pairwise(tokens) if a.position in relations]
+    outermost_relations = set(relations)
+    sides = [b.position for a, b in pairwise(tokens) if a.position in outermost_relations]
     starts, ends = [0, *sides], [*relations[1:], len(formula.text)]
     steps = [formula.part(start, end) for start, end in zip(starts, ends, strict=False)]
     if is_latex(formula.text):
@@ -24,10 +26,10 @@ def links(formula: Passage) -> tuple[Link, ...]:
     return tuple(map(Link, map(formula.line_at, relations), steps))
 
 
-def _unpunctuated(formula: Passage) -> Passage:
+def _unpunctuated(formula: Passage, path: str) -> Passage:
     """Without the commas and full stops that the sentence puts at the ends of rows."""
     characters = list(formula.text)
-    tokens = [token for token in scan(formula.text) if token.kind != "NEWLINE"]
+    tokens = [token for token in tokens_of(formula, path) if token.kind != "NEWLINE"]
     for token, following in pairwise(tokens):
         if token.kind in _PUNCTUATION and following.kind == "RELATION":
             characters[token.position] = " "

@@ -61,7 +61,9 @@ def pieces(text: str, path: str) -> Iterator[Piece]:
             elif keyword == "format" and rest.text.strip() != FORMAT:
                 raise line.refusal(path, f"this release of symstein reads format {FORMAT} only")
             else:
-                yield Piece(keyword, rest, indent, () if keyword in HEADINGS else _scan(rest, path))
+                yield Piece(
+                    keyword, rest, indent, () if keyword in HEADINGS else tokens_of(rest, path)
+                )
                 continue
         yield from displays.formulas(line, start, indent)
     displays.require_closed()
@@ -77,7 +79,7 @@ def _name(keyword: re.Match[str], line: Passage, path: str) -> tuple[str, int]:
     return " ".join(name.split()), keyword.end() + len(name) + 1
 
 
-def _scan(passage: Passage, path: str) -> tuple[Token, ...]:
+def tokens_of(passage: Passage, path: str) -> tuple[Token, ...]:
     try:
         return tuple(scan(passage.text))
     except Refusal as fault:
@@ -112,7 +114,7 @@ class _Displays:
             raise passage.refusal(self._path, message, columns[1].start())
         if self._open or columns or is_latex(line.text):
             passage = passage.as_latex()
-        if tokens := _scan(passage, self._path):
+        if tokens := tokens_of(passage, self._path):
             yield Piece("", passage, indent, tokens, bool(self._open), self._is_in_row)
             self._is_in_row = bool(self._open)
 

@@ -6,11 +6,11 @@ from itertools import pairwise
 
 from symstein.claimfiles.chains import links
 from symstein.claimfiles.contents import NOTHING, FileClaim, Passage
-from symstein.claimfiles.pieces import HEADINGS
+from symstein.claimfiles.pieces import HEADINGS, tokens_of
 from symstein.claimfiles.rows import Row, rows
 from symstein.errors import InputError
 from symstein.language.syntax.brackets import outermost
-from symstein.language.syntax.scanner import MAX_CHARACTERS, scan
+from symstein.language.syntax.scanner import MAX_CHARACTERS
 from symstein.language.syntax.vocabulary import DECLARATIONS
 
 MAX_STEPS = 10_000
@@ -29,7 +29,7 @@ class Setting:
         # Among assumptions a line end separates, so each row becomes one line.
         line = " ".join(row.passage.text.split())
         if row.keyword == "let":
-            line = _with_each_let(line)
+            line = _with_each_let(Passage(line, row.passage.lines[:1]), path)
         if row.keyword != "assume":
             line = f"{row.keyword} {line}"
         assume = self.assume.followed_by(Passage(line, row.passage.lines[:1]))
@@ -39,15 +39,15 @@ class Setting:
         return replace(self, assume=assume)
 
 
-def _with_each_let(definitions: str) -> str:
+def _with_each_let(line: Passage, path: str) -> str:
     """Among assumptions, the second item of `let a = 1, b = 2` would be an equation."""
-    tokens = scan(definitions)
+    tokens = list(tokens_of(line, path))
     starts = [
         tokens[i + 1].position
         for i, token in outermost(tokens[:-1])
         if token.kind in ("COMMA", "SEMI", "AND") and tokens[i + 1].text not in DECLARATIONS
     ]
-    return " let ".join(definitions[a:b].strip() for a, b in pairwise([0, *starts, None]))
+    return " let ".join(line.text[a:b].strip() for a, b in pairwise([0, *starts, None]))
 
 
 def read_claims(text: str, path: str) -> tuple[FileClaim, ...]:
@@ -57,7 +57,7 @@ def read_claims(text: str, path: str) -> tuple[FileClaim, ...]:
             raise InputError(f"{path}:{claim.line}: another claim is named {claim.name}")
         if (steps := steps + len(claim.links)) > MAX_STEPS:
             raise InputError(f"{path}:{claim.line}: a file may hold {MAX_STEPS:,} steps")
-        names |= {claim.name} - {""}
+        names.update(filter(None, [claim.name]))
         claims.append(claim)
     if not claims:
         raise InputError(f"{path} holds no claim")
@@ -91,7 +91,9 @@ def _claims(remaining: Iterator[Row], path: str) -> Iterator[FileClaim]:
             own, formula = _body(row, remaining, setting, path) if row.keyword else (setting, row)
             name = row.passage.text if row.keyword else ""
             passage, line = formula.passage, row.passage.lines[0]
-            yield FileClaim(path, line, name, passage.text, links(passage), own.assume, own.model)
+            yield FileClaim(
+                path, line, name, passage.text, links(passage, path), own.assume, own.model
+            )
             above, unused, had_own_setting = row, None, own is not setting
     if unused:
         message = f"no claim follows this `{unused.keyword}`, which applies only to later ones"

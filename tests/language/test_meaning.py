@@ -374,6 +374,12 @@ def test_an_unknown_in_x_is_no_constant_to_sympy():
     assert conditions("1/(exp(h(x)) - 1)") == ["exp(h(x)) - 1 != 0"]
 
 
+@pytest.mark.parametrize("text", ["sqrt(a*b^2)", "(-pos(b))^(1/3)", "|b^a*b^(-2*a)|"])
+def test_a_value_is_not_rewritten_into_one_that_is_undefined_at_zero(text):
+    assert to_sympy(value(text)).xreplace({a: S(-1), b: S.Zero}) is S.Zero
+    assert not any(n.is_Pow and n.base in (a, -1) for n in sympy.preorder_traversal(value(text)))
+
+
 def test_a_root_stays_real():
     assert not value("sqrt(-a^2) + |a^b| + |exp(sqrt(a))|").has(sympy.I, sympy.re, sympy.arg)
     assert value("sqrt(a^2)") == sqrt(a**2)

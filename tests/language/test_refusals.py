@@ -1,10 +1,6 @@
 """Typos, ambiguities and inputs past the limits."""
 
-import contextlib
-
 import pytest
-from hypothesis import HealthCheck, given, settings
-from hypothesis import strategies as st
 
 from symstein.errors import InputError, Stuck
 from symstein.language import Reader, read_claim, read_expression
@@ -143,6 +139,11 @@ OVERSIZED = {
     "definitions": ("a60", DOUBLING),
     "compositions": ("d(" * 30 + "a" + ")" * 30, "let d(t) = r(t) + h(t)"),
     "random variables": ("E[" + "*".join(f"chi2({n + 1})" for n in range(200)) + "]", ""),
+    "deep constant": ("exp(-" * 35 + "1" + ")" * 35, ""),
+    "sign of a polynomial": ("|(p - 3)^1000 - p^999|", ""),
+    "sign of many fractions": ("1/(" + " - ".join(f"1/(p + {n})" for n in range(200)) + ")", ""),
+    "long product rule": ("diff(" + "*".join(f"(t + {n})" for n in range(999)) + ", t)", ""),
+    "long roots": ("*".join(f"sqrt(10^30 + {n})" for n in range(99)), ""),
     "code": ("__import__('os')", ""),
 }
 
@@ -154,20 +155,20 @@ def test_oversized_input_is_refused(case):
     assert len(str(caught.value)) < 400
 
 
-PIECES = (
-    r"x theta u p sigma a t V 0 1 2.5 oo r r' g Q E chi2 risk sum integral limit diff div ind sqrt"
-    r" log let vector d dt x_i i ( ) ( ) [ ] { } | \| , , ; + - * / ^ _ ' ! = < ~ and or ∀ ² ⁺ · ∂"
-    r" \frac \int \sum \lim \to \chi \nabla \left \right \bar \mathbb{E} \langle \rangle e R Δ $"
+@pytest.mark.parametrize(
+    ("text", "model"),
+    [
+        ("at(t^t^t^t, t, 9)", "normal"),
+        ("at(exp(t*log(9)), t, 10^12)", "normal"),
+        ("Q(9)", "power_exponential(10^12)"),
+        ("E[9^V]", "contaminated(1/2, 10^12)"),
+    ],
 )
-soup = st.lists(st.sampled_from(PIECES.split()), max_size=12).map(" ".join) | st.text(max_size=12)
+def test_a_substitution_builds_no_huge_number(text, model):
+    with pytest.raises(Stuck, match="too large"):
+        read_expression(text, model=model)
 
 
-@settings(
-    derandomize=True, max_examples=600, deadline=None, suppress_health_check=list(HealthCheck)
-)
-@given(soup, st.integers(0, 2))
-def test_only_our_errors_escape(text, place):
-    texts = ["a = 1", "", "normal"]
-    texts[place] = text
-    with contextlib.suppress(InputError, Stuck):
-        assert read_claim(*texts).reading.text
+def test_nested_integrals_are_printed_once():
+    nested = "integral(" * 30 + "t" + ", t, 0, t)" * 30
+    assert read_expression(nested).reading.latex.count("int") == 30

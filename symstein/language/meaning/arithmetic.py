@@ -32,8 +32,9 @@ def literal(text: str, position: int) -> Expr:
 
 
 def is_unreal(value: Expr) -> bool:
-    """Whether SymPy has left the real line."""
-    return bool(value.has(S.ImaginaryUnit, S.ComplexInfinity, S.NaN))
+    """Whether SymPy has left the real line, or has brought in its functions of complex numbers."""
+    is_foreign = not all(isinstance(node, Abs | exp | log) for node in value.atoms(Function))
+    return is_foreign or bool(value.has(S.ImaginaryUnit, S.ComplexInfinity, S.NaN))
 
 
 def _has_value(node: Expr, conditions: Conditions) -> bool:
@@ -52,7 +53,7 @@ def power(base: Expr, exponent: Expr, conditions: Conditions, position: int) -> 
     check_signed(base, position)
     if not _has_value(Pow(base, exponent, evaluate=False), conditions):
         return UNDEFINED
-    value = base**exponent
+    value = _root(base, exponent) if exponent.is_Rational and exponent.q > 1 else base**exponent
     if is_unreal(value) and not exponent.is_Rational:
         raise Stuck("this power leaves the real line")
     if is_unreal(value):
@@ -62,6 +63,16 @@ def power(base: Expr, exponent: Expr, conditions: Conditions, position: int) -> 
         if factor.is_Pow:
             check_exponent(factor.exp, position)
     return value
+
+
+def _root(base: Expr, exponent: Expr) -> Expr:
+    """SymPy takes sqrt(a*b^2) for |b|*sqrt(a), which has no value where b = 0 and a < 0."""
+    factors = Mul.make_args(base)
+    vanishing = Mul(*(f for f in factors if f.is_nonnegative and not f.is_positive))
+    rest = Mul(*(f for f in factors if f.is_positive or not f.is_nonnegative))
+    if exponent < 0 or vanishing == 1 or rest.is_nonnegative:
+        return base**exponent
+    return (vanishing * Pos(rest)) ** exponent
 
 
 def logarithm(argument: Expr, conditions: Conditions, position: int) -> Expr:
@@ -79,8 +90,10 @@ def exponential(argument: Expr, position: int) -> Expr:
 
 
 def absolute(argument: Expr) -> Expr:
-    """Where SymPy doubts that the argument is real, its Abs brings in complex functions."""
+    """SymPy's Abs, unless it is complex, or takes |a^(-b)| for 1/|a^b|, which fails at a = 0."""
     value = Abs(argument)
-    if all(isinstance(function, Abs | exp | log) for function in value.atoms(Function)):
-        return value
-    return Pos(argument) + Pos(-argument)
+    divisors = (f.base for f in Mul.make_args(value) if f.is_Pow and f.exp.is_negative)
+    powers = (node for base in divisors if isinstance(base, Abs) for node in base.atoms(Pow))
+    if is_unreal(value) or any(not node.exp.is_Rational for node in powers):
+        return Pos(argument) + Pos(-argument)
+    return value

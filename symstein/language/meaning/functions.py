@@ -12,6 +12,7 @@ from symstein.algebra.binding import outer_nodes
 from symstein.algebra.domains import domain
 from symstein.algebra.symbols import has_data
 from symstein.algebra.vectors import Vector
+from symstein.errors import Stuck
 from symstein.language.meaning import arithmetic
 from symstein.language.meaning.conditions import chain_rule_provisos
 from symstein.language.meaning.elaborator import Builtin, Elaborator
@@ -83,6 +84,8 @@ def _coordinatewise(reader: Elaborator, tree: Tree) -> Value:
         raise Refusal(message, tree.position)
     check_signed(formula_of(values[0]), tree.position)
     value = _COORDINATEWISE[tree.text](*map(formula_of, values))
+    if arithmetic.is_unreal(value):
+        raise Stuck("the argument of this is not evidently real")
     return Vector(value) if any(isinstance(v, Vector) for v in values) else value
 
 

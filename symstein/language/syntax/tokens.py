@@ -140,6 +140,7 @@ def _without_idle_braces(tokens: list[Token]) -> list[Token]:
     needed = {i + 1 for i, token in enumerate(tokens) if token.kind in ("FRAC", "CARET")}
     needed |= {closing[i] + 1 for i in needed if i in closing and tokens[i - 1].kind == "FRAC"}
     needed |= {i + 1 for i, token in enumerate(tokens) if is_function_word(token.text)}
+    needed |= {i for i in closing if spells(tokens, i - 1, "UNDER { ACCENT")}
     idle = set()
     for i, j in closing.items():
         inside = [t for t in tokens[i + 1 : j] if t.text not in ("{", "}") and t.kind != "ACCENT"]
