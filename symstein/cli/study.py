@@ -21,7 +21,7 @@ from symstein.errors import InputError
 from symstein.report import Study, study, study_report
 from symstein.report.curves import Curves
 from symstein.report.files import check_writable, write_whole
-from symstein.report.studies import Minimaxity, Profile
+from symstein.report.profiles import Minimaxity, Profile
 
 _ROWS = 6
 

@@ -31,7 +31,8 @@ from symstein.report.document import (
     Strong,
     Table,
 )
-from symstein.report.studies import Minimaxity, Profile, Study
+from symstein.report.profiles import Minimaxity, Profile
+from symstein.report.studies import Study
 from symstein.results import Result, Step
 
 if TYPE_CHECKING:

@@ -1,9 +1,7 @@
 """A study: all that can be said of some estimators, in formulas and in numbers."""
 
-import inspect
-from collections.abc import Callable, Mapping, Sequence
-from contextlib import suppress
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from functools import partial
 from math import isfinite, sqrt
 from numbers import Real
@@ -12,48 +10,17 @@ from typing import Any
 import numpy as np
 
 from symstein.algebra.symbols import free
-from symstein.checking import check
-from symstein.derive.formulas.formula import Formula
 from symstein.errors import InputError, Stuck
 from symstein.estimators import Estimator, catalogue
 from symstein.language import Reader
 from symstein.numeric.curves import RiskProblem
 from symstein.numeric.runtime.wide import Floats
 from symstein.report.curves import Curves, traced
-from symstein.results import Verdict
-from symstein.worker import checked_timeout, spread
+from symstein.report.profiles import Profile, profiles
+from symstein.worker import checked_timeout
 
 MAX_ESTIMATORS = 12
 USUAL = "x"
-
-
-@dataclass(frozen=True)
-class Minimaxity:
-    """What is known of a rule, or of the `family` that frees its constant.
-
-    `text` is a condition, and may be empty; `status` says what holds under it.
-    """
-
-    status: str
-    text: str = ""
-    latex: str = ""
-    family: Estimator | None = None
-
-
-@dataclass(frozen=True)
-class Profile:
-    """One estimator. A string in place of a formula says why there is none."""
-
-    name: str
-    estimator: Estimator
-    sure: Formula | str
-    risk: Formula | str
-    risk_at_zero: Formula | str
-    minimaxity: tuple[Minimaxity, ...]
-
-    @property
-    def formulas(self) -> dict[str, Formula | str]:
-        return {"SURE": self.sure, "risk": self.risk, "risk at 0": self.risk_at_zero}
 
 
 @dataclass(frozen=True)
@@ -88,8 +55,10 @@ def study(
     """
     timeout, rules = checked_timeout(timeout), _named(estimators, assume)
     curves, notes = _curves(rules, p, k, sigma, model, values or {}, max_norm)
-    profile = partial(_profile, p=p, model=model, timeout=timeout)
-    return Study(tuple(spread(profile, list(rules.items()))), curves, notes)
+    if sigma != 1:
+        # A formula that does not name sigma would be read at sigma = 1, unlike its curve.
+        rules = {name: Estimator(rule, "sigma > 0") for name, rule in rules.items()}
+    return Study(tuple(profiles(rules, p, model, timeout)), curves, notes)
 
 
 def _named(
@@ -158,70 +127,3 @@ def _risks(problem: RiskProblem, p: int, norms: Floats) -> Floats:
     if problem.needs_direction:
         return problem.risk(None, np.outer(norms, np.eye(1, p)))
     return problem.risk(norms, None)
-
-
-def _profile(named: tuple[str, Estimator], p: int, model: str, timeout: float) -> Profile:
-    name, rule = named
-    is_known_normal = model.strip() == "normal" and not rule.uses_residual
-    no_sure = "there is one only under the normal model with a known sigma"
-    return Profile(
-        name,
-        rule,
-        _or_why(lambda: rule.sure(timeout=timeout)) if is_known_normal else no_sure,
-        _or_why(lambda: rule.risk(model, timeout=timeout)),
-        _or_why(lambda: rule.risk(model, "theta = 0", timeout)),
-        tuple(filter(None, _minimaxity(name, rule, p, model, timeout))),
-    )
-
-
-def _or_why(derivation: Callable[[], Formula]) -> Formula | str:
-    try:
-        return derivation()
-    except InputError as refusal:
-        return refusal.message
-    except Stuck as stuck:
-        return f"no formula was found: {stuck}"
-
-
-def _minimaxity(
-    name: str, rule: Estimator, p: int, model: str, timeout: float
-) -> list[Minimaxity | None]:
-    if constants := _constants(rule):
-        return [_region(rule, constants, model, timeout) or Minimaxity("no region was found")]
-    family, entry = None, catalogue.CATALOGUE.get(name.replace("-", "_"))
-    if entry and rule == entry():
-        first = next(iter(inspect.signature(entry.definition).parameters), "")
-        family = entry(first) if first in ("a", "c") else None
-    region = _region(family, _constants(family), model, timeout) if family else None
-    return [_of_fixed_rule(rule, p, model, timeout), region and replace(region, family=family)]
-
-
-def _constants(rule: Estimator) -> list[str]:
-    scalars = {symbol.name for symbol in free(rule.vector.coordinate)}
-    return [name for name in rule.parameters if name in scalars]
-
-
-def _of_fixed_rule(rule: Estimator, p: int, model: str, timeout: float) -> Minimaxity:
-    """For every p, or for those that a condition names; or else for the p of the curves."""
-    result = check(f"minimax({rule})", rule.assuming(), model, timeout)
-    # To beat x for some theta only is not to be minimax.
-    if result.verdict is Verdict.PROVED or (result.holds_if and "theta" not in result.holds_if):
-        known = Reader(rule.assuming(result.holds_if or ""), model)
-        reading = known.reading(known.expression("0"))
-        latex = ", ".join(reading.assumptions_latex)
-        return Minimaxity("proved", ", ".join(reading.assumptions), latex)
-    with suppress(InputError):
-        result = check(f"minimax({rule})", rule.assuming(f"p = {p}"), model, timeout)
-    if result.verdict is Verdict.PROVED:
-        return Minimaxity("proved", f"p = {p}", f"p = {p}")
-    if result.witness:
-        return Minimaxity(f"no; {str(result.witness).splitlines()[0]}")
-    return Minimaxity("not decided")
-
-
-def _region(rule: Estimator, constants: list[str], model: str, timeout: float) -> Minimaxity | None:
-    try:
-        region = rule.minimax_region(constants, model=model, timeout=2 * timeout)
-    except InputError:
-        return None
-    return Minimaxity(region.kind, region.text, region.latex)

@@ -54,6 +54,7 @@ def test_a_region_is_exact_only_if_the_rule_loses_at_a_theta_that_is_allowed(rul
 def test_the_dimensions_that_a_region_leaves_out():
     assert str(minimax_region(STEIN, "a").smaller) == "a = 0, for p <= 2 (exact)"
     assert minimax_region(STEIN, "a", "p >= 3").smaller is None
+    assert minimax_region("x - a*(x - mean(x)*ones)/|x - mean(x)*ones|^2", "a").smaller is None
     # In the plane this rule is x, whatever a is.
     assert minimax_region("(1 - a*(p - 2)/|x|^2)*x", "a").smaller is None
 

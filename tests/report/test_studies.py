@@ -66,6 +66,12 @@ def test_the_report_of_a_study(found, typeset):
     assert "<b>" not in found._repr_html_()
 
 
+def test_the_formulas_are_for_the_scale_of_the_curves():
+    scaled = study(["x/2"], p=4, sigma=3, timeout=60)
+    assert scaled.profiles[0].risk_at_zero.text == "p*sigma^2/4"
+    assert scaled.curves.risks["x/2"][0] == pytest.approx(9)
+
+
 def test_a_symbolic_model_has_formulas_and_with_a_value_also_curves():
     general = study(["x"], model="t(nu)", assume="nu > 2", timeout=60)
     assert (general.profiles[0].risk.text, general.curves) == ("nu*p/(nu - 2)", None)

@@ -16,8 +16,9 @@ from symstein.derive.search.cases import negation
 from symstein.derive.search.notebook import OutOfTime, maybe, notebook, time_limit
 from symstein.derive.search.prover import ANALYTIC, prove
 from symstein.errors import Stuck
-from symstein.kernel.context import Context
+from symstein.kernel.context import Context, context
 from symstein.kernel.theorem import Unproved
+from symstein.language import to_text
 
 T = TypeVar("T")
 Conditions = tuple[Statement, ...]
@@ -27,13 +28,15 @@ MAX_BRANCHES = 3
 
 @contextmanager
 def searching(seconds: float) -> Iterator[None]:
-    """A search of its own, which is stuck when its time is up."""
+    """A search of its own, which says in words where it is stuck."""
     try:
         with notebook(fresh=True) as notes, time_limit(seconds):
             notes.faults = []
             yield
     except OutOfTime:
         raise Stuck("the time ran out") from None
+    except Unproved as open_goal:
+        raise Stuck(f"could not show {to_text(solved(context(), open_goal.statement))}") from None
 
 
 def is_provable(within: Context, statement: Statement) -> bool:

@@ -26,8 +26,7 @@ from symstein.derive.verdicts.steps import steps_of
 from symstein.derive.verdicts.sure import check_sure, sure_flaws
 from symstein.errors import InputError, Stuck
 from symstein.kernel.context import context
-from symstein.kernel.theorem import Unproved
-from symstein.language import Claim, Expression, Reading, read_expression, to_text
+from symstein.language import Claim, Expression, Reading, read_expression
 from symstein.results import Step
 
 # The largest p that is tried as a lower bound for a rule with a pole.
@@ -78,11 +77,7 @@ def formula_of(reading: Reading, problem: Problem, is_vector: bool, seconds: flo
     if problem.hypotheses and context(*problem.hypotheses).entails(st.FALSE) is not None:
         raise InputError("nothing meets all of these assumptions")
     with searching(seconds):
-        try:
-            return Formula.of(reading, problem, is_vector, solve(problem, seconds))
-        except Unproved as open_goal:
-            needed = solved(context(), open_goal.statement)
-            raise Stuck(f"could not show {to_text(needed, problem.law)}") from None
+        return Formula.of(reading, problem, is_vector, solve(problem, seconds))
 
 
 def derivation(formula: Formula, seconds: float) -> tuple[Step, ...]:
