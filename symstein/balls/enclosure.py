@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from math import inf
 from threading import RLock
 from time import thread_time
 from types import MappingProxyType
@@ -31,13 +32,17 @@ def precision(bits: int) -> Iterator[None]:
 
 
 def enclose(
-    expr: Expr, values: Mapping[Symbol, arb | Rational] = MappingProxyType({}), bits: int = 64
+    expr: Expr,
+    values: Mapping[Symbol, arb | Rational] = MappingProxyType({}),
+    bits: int = 64,
+    seconds: float = inf,
 ) -> arb:
     """A finite ball that holds the value of expr at every point of the given balls.
 
     It certifies that expr is defined there: real, with each integral absolutely convergent.
     Otherwise `Stuck` is raised. The ball has `bits` good bits unless the inputs are wide, the
-    value is zero or nearly cancels, or the work limit is reached first.
+    value is zero or nearly cancels, or the work limit is reached first. `seconds` of CPU time
+    lowers that limit.
 
     >>> from sympy import Symbol, Rational, log
     >>> t = Symbol("t")
@@ -46,7 +51,7 @@ def enclose(
     """
     expr = as_term(expr)
     allowance = max(1, bits * bits // 256**2)
-    budget = Budget(WORK_LIMIT * allowance, thread_time() + CPU_SECONDS * allowance)
+    budget = Budget(WORK_LIMIT * allowance, thread_time() + min(seconds, CPU_SECONDS * allowance))
     balls: list[arb] = []
     failure = Stuck()
     inexact = any(isinstance(value, arb) and not value.is_exact() for value in values.values())

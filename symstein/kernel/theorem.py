@@ -5,6 +5,7 @@ A theorem says: for all values of the symbols that meet its hypotheses, its conc
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from math import inf
 from typing import Concatenate, Generic, ParamSpec
 
 from sympy import Basic, Dummy, Expr, Symbol
@@ -276,12 +277,12 @@ def without_theta(within: Context) -> Context:
     return context(*filter(is_kept, within.hypotheses))
 
 
-def evaluate(within: Context, expr: Expr, bits: int = 64) -> Theorem:
+def evaluate(within: Context, expr: Expr, bits: int = 64, seconds: float = inf) -> Theorem:
     """Rational bounds on an expression whose every symbol has a value, by ball arithmetic."""
     values = {symbol: within.tidy(symbol) for symbol in free(expr)}
     if any(map(free, values.values())):
         raise Stuck("a symbol has no numeric value")
     exact = {s: v if v.is_Rational else enclose(v, bits=2 * bits) for s, v in values.items()}
-    lo, hi = ends_of(enclose(expr, exact, bits))
+    lo, hi = ends_of(enclose(expr, exact, bits, seconds))
     bounds = st.all_of(st.le(lo, expr), st.le(expr, hi))
     return _theorem(within, bounds, "ball arithmetic", deciders=["Arb"])

@@ -217,3 +217,8 @@ def test_the_work_limit_stops_a_long_sum(monkeypatch):
     monkeypatch.setattr(enclosure, "WORK_LIMIT", 1000)
     with pytest.raises(Stuck, match="work limit"):
         enclose(series(1 / j, 1, 10**9))
+
+
+def test_no_integral_is_begun_once_the_time_is_spent():
+    with pytest.raises(Stuck, match="work limit"):
+        enclose(mean(1 / t, 5), seconds=-1)
