@@ -5,14 +5,25 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 # pip compiles what it copies, but not an editable package.
 COMPILE := $(BIN)/python -m compileall -q symstein proofs
+PYTEST := -m pytest --numprocesses=auto --maxprocesses=4 --dist=worksteal
 
-.PHONY: verify test lint bench
+.PHONY: verify test lint bench coverage test-oldest
 
 verify: $(VENV)/.installed
 	$(BIN)/symstein verify
 
 test: $(VENV)/.installed-dev
-	$(BIN)/python -m pytest --numprocesses=auto --maxprocesses=4 --dist=worksteal
+	$(BIN)/python $(PYTEST)
+
+coverage: $(VENV)/.installed-dev
+	$(BIN)/python $(PYTEST) --cov
+
+# Each lower bound in pyproject.toml becomes the one version allowed.
+test-oldest:
+	$(PYTHON) -m venv $(VENV)-oldest
+	sed -nE 's/^    "([a-z0-9-]+)>=([0-9.]+).*/\1==\2/p' pyproject.toml > $(VENV)-oldest/pins.txt
+	$(VENV)-oldest/bin/pip install --quiet --constraint $(VENV)-oldest/pins.txt --editable '.[dev,dask]'
+	$(VENV)-oldest/bin/python $(PYTEST)
 
 lint: $(VENV)/.installed-dev
 	$(BIN)/ruff check .

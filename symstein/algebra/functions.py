@@ -3,7 +3,7 @@
 Sums, products, powers, `exp`, `log` and `Abs` are SymPy's own.
 """
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import lru_cache
 from typing import Any, Self
 
@@ -23,7 +23,7 @@ def _literal(value: int | str) -> Basic:
 
 
 # Equal nodes are mostly one object, which is hashed once and compared at a glance.
-_shared = lru_cache(maxsize=1 << 16)(Basic.__new__)
+_shared: Callable[..., Any] = lru_cache(maxsize=1 << 16)(Basic.__new__)
 
 
 class Node(Basic):

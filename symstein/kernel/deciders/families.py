@@ -110,7 +110,7 @@ class Families:
         lowest, between = node.func(*order, z - rise), [z - j for j in range(1, rise + 1)]
         if not order:
             return Mul(lowest, *between)
-        return lowest + Add(*(polygamma_step(*order, y) for y in between))
+        return lowest + Add(*(polygamma_step(order[0], y) for y in between))
 
     def _duplicated(self, node: Expr) -> Expr | None:
         """Legendre's duplication formula, where the halves of the argument are there too."""
