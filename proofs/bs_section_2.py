@@ -1,7 +1,7 @@
 """Sections 1 and 2: the classical results, and why shrinking should work under any law."""
 
 from symstein.proving import Case, Proof, Theorem, citation, theorem
-from symstein.proving.reasons.calculus import integrating
+from symstein.proving.reasons.calculus import fubini, integrating, substitution
 from symstein.proving.reasons.stein import stein_identity
 
 from .js_3_dominance import risk_of_x
@@ -89,26 +89,50 @@ def best_linear_rule(proof: Proof) -> list[Theorem]:
     ]
 
 
+# On the line, for errors of density f. Given that they add up to z, each integral is the mean of
+# h(one error), up to the same factor. With more than two errors, the rest add up to a density r.
+ERRORS = """
+    vector m, integer n
+    joint(v, y) = f(v)*f(y)*r(z - v - y)
+    first = integral(integral(h(v)*joint(v, y), y, -oo, oo), v, -oo, oo)
+    second = integral(integral(h(y)*joint(v, y), y, -oo, oo), v, -oo, oo)
+"""
+TWO_ERRORS = Case(
+    "integral(h(y)*f(y)*f(z - y), y, -oo, oo) = integral(h(z - y)*f(y)*f(z - y), y, -oo, oo)",
+    "defined(integral(h(y)*f(y)*f(z - y), y, -oo, oo))",
+)
+MORE_ERRORS = Case(
+    "first = second",
+    "f(y) >= 0 for all y, r(y) >= 0 for all y, h(y) >= 0 for all y, defined(first)",
+)
+EQUAL_SHARES = Case(
+    "dot(m, ones)*ones - m = n*z*ones/(n + 1)", "p = n + 1, m = mean(m)*ones, dot(m, ones) = z"
+)
+
+
 @theorem(
     "bs.convolution",
     BS2012.at("Section 2.2"),
-    "dot(m, ones)*ones - m = n*z*ones/(n + 1)",
-    assume="p = n + 1, m = mean(m)*ones, dot(m, ones) = z",
-    let="vector m, integer n",
-    cites="",
+    (TWO_ERRORS, MORE_ERRORS, EQUAL_SHARES),
+    let=ERRORS,
+    cites="Fubini's theorem; change of variable",
 )
-def convolution_prior(proof: Proof) -> Theorem:
-    """Given that n + 1 exchangeable errors add up to z, any n of them have mean nz/(n + 1).
+def convolution_prior(proof: Proof) -> list[Theorem]:
+    """Given that n + 1 independent errors add up to z, any n of them have mean nz/(n + 1).
 
-    Here m lists the errors' conditional means, in one coordinate. That they are equal, by
-    symmetry, and that they add up to z are hypotheses: the language has no conditional means.
+    Given the sum, any two of them have the same law. So their conditional means, which m lists,
+    are equal.
     """
-    return (
-        proof.calc("dot(m, ones)*ones - m")
+    mirrored = substitution("z - y", "y", "-oo", "oo")
+    return [
+        proof.assuming(TWO_ERRORS.assume).have(TWO_ERRORS.statement, by=mirrored),
+        proof.assuming(MORE_ERRORS.assume).have("first = second", by=fubini),
+        proof.assuming(EQUAL_SHARES.assume)
+        .calc("dot(m, ones)*ones - m")
         .eq("z*ones - z*ones/(n + 1)")
         .eq("n*z*ones/(n + 1)")
-        .qed()
-    )
+        .qed(),
+    ]
 
 
 @theorem(

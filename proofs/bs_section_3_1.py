@@ -1,8 +1,6 @@
 """Section 3.1: shrinking under every spherically symmetric law, one sphere at a time."""
 
-from symstein.language import read_expression
-from symstein.numeric.oracle import Point, evaluate
-from symstein.proving import Case, Evidence, Fault, Proof, Theorem, erratum, note, theorem
+from symstein.proving import Case, Fault, Proof, Theorem, erratum, note, theorem
 from symstein.proving.reasons.base import because
 from symstein.proving.reasons.calculus import integrating
 from symstein.proving.reasons.laws import (
@@ -147,22 +145,12 @@ def james_stein_for_every_law(proof: Proof) -> list[Theorem]:
     ]
 
 
-def _gain_far_out() -> Evidence:
-    gain = read_expression("risk(x) - risk((1 - 1/|x|^2)*x)", model="sphere(1)").value
-    near, far = (evaluate(gain, Point(p=4, vectors={"theta": [size, 0, 0, 0]})) for size in (0, 2))
-    return Evidence(
-        "p = 4, uniform on the unit sphere, factor 1 - 1/|x|^2:"
-        f" the gain is {float(near.value):.6f} at theta = 0, and {abs(float(far.value)):.6f} at"
-        " |theta| = 2",
-        near.value > near.error and abs(far.value) < 1e-9,
-    )
-
-
 @note(
     "bs.example-3.1.strict",
     BS2012.at("Example 3.1"),
-    printed="At the bound the gain is strict at every theta, unless the law is normal.",
-    witness=_gain_far_out,
+    # The gain is said to be strict at the bound unless the law is normal. Here the bound is 1/4.
+    printed=Case("risk(x + G/4) < risk(x)", "p = 4", "sphere(1)"),
+    witness="|theta| = 2",
     effect=(
         "At the bound the gain can vanish for a law that is not normal, once theta is far enough"
         " out. Below the bound it is strict at every theta."

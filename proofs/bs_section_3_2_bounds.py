@@ -138,15 +138,21 @@ def strawderman_range(proof: Proof) -> Theorem:
 @theorem(
     "bs.example-3.2.compare",
     BS2012.at("Example 3.2"),
-    "c < 1/E[1/V]",
+    (Case("c < 1/E[1/V]", "p >= 3"), Case("c = 1/E[1/V]", "p = 2"), Case("c > 1/E[1/V]", "p = 1")),
     let=MIXED,
     # V is not constant: it differs from its harmonic mean v with positive probability.
-    assume="p >= 3, v > 0, E[1/V] = 1/v, E[ind((V - v)^2 > 0)] > 0, regular",
+    assume="v > 0, E[1/V] = 1/v, E[ind((V - v)^2 > 0)] > 0, regular",
     model="mixture",
     cites="comparison test",
 )
 def strawderman_range_is_wider(proof: Proof) -> list[Theorem]:
-    """Strawderman's range is wider than Berger's, unless V is constant."""
+    """Strawderman's range is wider than Berger's if p >= 3 and V is not constant."""
     proof.let("both = (1/V - 1/v)*(V^(1 - p/2) - v^(1 - p/2))")
-    together = proof.have("E[both] > 0", by=positive_where("V", "(V - v)^2"))
-    return [together, proof.have("E[both] = E[V^(-p/2)] - E[V^(1 - p/2)]/v")]
+    apart = positive_where("V", "(V - v)^2")
+    return [
+        proof.have("E[both] = E[V^(-p/2)] - E[V^(1 - p/2)]/v"),
+        proof.assuming("p >= 3").have("E[both] > 0", by=apart),
+        proof.assuming("p = 2").have("E[both] = 0"),
+        proof.assuming("p = 1").have("E[both] = -E[-both]"),
+        proof.assuming("p = 1").have("E[-both] > 0", by=apart),
+    ]

@@ -2,14 +2,13 @@
 
 The page has a function r_i for each of the 2^p orthants. Here an orthant is named by
 dot(nu, sign(pos(x))), which for nu_i = 2^i is different on each, so h(orthant) is an arbitrary
-weight for each. With h = 1 on one orthant and 0 on the rest, (s - 2) r is any r_i there. The cross
-terms and the differences in risk are sums over the orthants, so a family of r_i is the sum of 2^p
+weight for each. With h = 1 on one orthant and 0 on the rest, (s - 2) r is any r_i there. The first
+entry shows that differences in loss add up over the orthants, so a family of r_i is the sum of 2^p
 such cases.
 """
 
-from mpmath import cos, exp, inf, pi, quad, sin
-
-from symstein.proving import Case, Evidence, Fault, Proof, Theorem, citation, erratum, theorem
+from symstein.proving import Case, Fault, Proof, Theorem, citation, erratum, theorem
+from symstein.proving.reasons.calculus import integrating
 from symstein.proving.reasons.coordinates import along_each_sphere, expanding, on_a_corner
 from symstein.proving.reasons.stein import stein_identity
 
@@ -25,6 +24,8 @@ IN_RANGE = "theta >= 0, 0 <= r <= 2, r' >= 0"
 WEIGHTS = "nu >= 0, 0 <= h <= 1, regular"
 STRICTLY = f"{WEIGHTS}, p >= 3, h > 0, 0 < r < 2"
 UNWEIGHTED = "pos(s - 2)*r(t)*over_t*pos(x)"
+IN_THE_PLANE = "p = 2, theta = 0, regular"
+REGULAR_PART = "E[full*2*(f(t) + t*f'(t))]"
 
 
 @theorem(
@@ -34,39 +35,40 @@ UNWEIGHTED = "pos(s - 2)*r(t)*over_t*pos(x)"
         "pos(x) >= 0",
         Case("|x - pos(x)|^2 <= |x - theta|^2", "theta >= 0"),
         "inside*pos(x) = inside*vec(nu_i*x_i, i)",
+        "cost(here + elsewhere) = cost(here) + cost(elsewhere)",
     ),
-    let="vector nu, inside = ind(sum(abs(ind(x_i > 0) - nu_i), i, 1, p) <= 0)",
+    let="""
+    vector nu, field psi
+    inside = ind(sum(abs(ind(x_i > 0) - nu_i), i, 1, p) <= 0)
+    here = inside*g(x), elsewhere = (1 - inside)*psi(x)
+    cost(v) = |pos(x) - v - theta|^2 - |pos(x) - theta|^2
+    """,
     cites="",
 )
 def projection(proof: Proof) -> list[Theorem]:
-    """pos(x) is the nearest point of the orthant, and on each orthant a linear projection of x."""
+    """pos(x) is the nearest point of the orthant, and on each orthant a linear projection of x.
+
+    What shrinking costs adds up over the orthants, so they may be taken one at a time.
+    """
     restricted = proof.assuming("theta >= 0")
     return [
         restricted.have("|x - pos(x)|^2 <= |x - theta|^2"),
         proof.have("inside*pos(x) = inside*vec(nu_i*x_i, i)"),
+        proof.have("cost(here + elsewhere) = cost(here) + cost(elsewhere)"),
     ]
-
-
-def _jump_across_a_wall() -> Evidence:
-    """With a weak derivative, E[x_1 G_2] would be E[dG_2/dx_1], for G = x/|x|^2 on the orthant."""
-    quarter = [0, pi / 2]
-    on_sphere = quad(lambda a, b: sin(a) ** 3 * cos(b) * sin(b), quarter, quarter) / (4 * pi)
-    radial = [quad(lambda s, n=n: s**n * exp(-(s**2) / 2), [0, inf]) for n in (0, 2)]
-    left, right = float(on_sphere), float(-2 * on_sphere * radial[0] / radial[1])
-    description = f"p = 3, theta = 0, r = 1: E[x_1 G_2] = {left:.4f}, E[dG_2/dx_1] = {right:.4f}"
-    return Evidence(description, abs(left - right) > 1e-6)
 
 
 @erratum(
     "bs.lemma-5.1.1",
     BS2012.at("Lemma 5.1, part 1"),
     Fault.GAP,
-    printed="The field of each orthant is continuous across its walls, so weakly differentiable.",
+    # Continuity across a wall, of the second coordinate of the first orthant's field at (y, 1, 1).
+    printed="limit(across(y), y, 0) = limit(across(-y), y, 0)",
     corrected="E[dot(x - theta, g)] = E[div(g)]",
-    witness=_jump_across_a_wall,
-    effect="The field jumps, but its normal component is 0 on each wall, and Stein's identity "
-    "needs no more. The rest of the lemma is unharmed.",
-    let=FACES,
+    witness="r(y) = 1",
+    effect="The field jumps across a wall, so it is not weakly differentiable. But its normal "
+    "component is 0 there, and Stein's identity needs no more. The rest of the lemma is unharmed.",
+    let=FACES + ", across(y) = ind(y > 0)*r(y^2 + 2)/(y^2 + 2)",
     assume="regular",
     cites="comparison test; integration by parts",
 )
@@ -84,15 +86,33 @@ def no_flux_through_the_walls(proof: Proof) -> Theorem:
     corrected=(
         Case("E[dot(pos(x) - theta, g)] = E[slope]", "regular"),
         Case("E[dot(pos(x) - theta, v*f(t)*pos(x))] = E[v*(s*f(t) + 2*t*f'(t))]", "regular"),
+        Case(f"E[full*(c*over_t + f(t))*along] = c/4 + {REGULAR_PART}", IN_THE_PLANE),
+        # In polar coordinates, with m the part of theta along the ray, the same for every theta.
+        "integral((y - m)*exp(-(y^2 - 2*m*y + |theta|^2)/2), y, 0, oo) = exp(-|theta|^2/2)",
     ),
     witness="p = 2, theta = 0, r(y) = 1",
     effect="The face needs s >= 3, or r(0) = 0, that is r(t) = t f(t): at s = 2 the divergence has "
-    "a point mass. Part 3 has r = 0 on the small faces, and survives.",
-    let=FACES + ", v = h(dot(nu, sign(pos(x))))",
-    cites="comparison test; integration by parts",
+    "a point mass, of r(0) exp(-|theta|^2/2)/4 in the plane. Part 3 has r = 0 on the small "
+    "faces, and survives.",
+    let=FACES + ", v = h(dot(nu, sign(pos(x)))), full = ind(s > p - 1/2), "
+    "along = dot(pos(x) - theta, pos(x))",
+    cites="comparison test; fundamental theorem of calculus; integration by parts",
 )
 def identity_on_a_face(proof: Proof) -> list[Theorem]:
-    """On a face of dimension s the cross term is that of a problem in s dimensions."""
+    """On a face of dimension s the cross term is that of a problem in s dimensions.
+
+    In the plane, r(t) = c + t f(t) adds a point mass.
+    """
+    each_ray = proof.have(identity_on_a_face.claims[-1].statement, by=integrating)
+    plane = proof.assuming(IN_THE_PLANE)
+    pole = plane.have("E[full*over_t*along] = 1/4", by=integrating)
+    rest = plane.have(f"E[full*f(t)*along] = {REGULAR_PART}", by=stein_identity)
+    with_the_mass = (
+        plane.calc("E[full*(c*over_t + f(t))*along]")
+        .eq("c*E[full*over_t*along] + E[full*f(t)*along]", by=(pole, rest, expanding))
+        .eq(f"c/4 + {REGULAR_PART}", by=(pole, rest))
+        .qed()
+    )
     proof = proof.assuming("regular")
     large_faces = (
         proof.calc("E[dot(pos(x) - theta, g)]")
@@ -106,7 +126,7 @@ def identity_on_a_face(proof: Proof) -> list[Theorem]:
         .eq("E[v*(s*f(t) + 2*t*f'(t))]", by=stein_identity)
         .qed()
     )
-    return [large_faces, without_a_pole]
+    return [large_faces, without_a_pole, with_the_mass, each_ray]
 
 
 @erratum(
@@ -123,7 +143,7 @@ def identity_on_a_face(proof: Proof) -> list[Theorem]:
     "dominates, as printed.",
     let=FACES,
     assume=IN_RANGE,
-    cites="comparison test; integration by parts",
+    cites="comparison test; fundamental theorem of calculus; integration by parts",
 )
 def beats_the_projection(proof: Proof) -> list[Theorem]:
     """Shrinking each face by at most 2(s - 2) never raises the risk of pos(x)."""

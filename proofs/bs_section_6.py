@@ -133,6 +133,7 @@ def hierarchical_bayes_rule(proof: Proof) -> list[Theorem]:
     ),
     assume=f"{LEMMA_6_2}, {CONVERGENT}",
     let=HIERARCHY,
+    check_at=["p = 6, k = 2, a = 0, b = 2, t = 1, S = 2"],
     cites="Beta integral; Gamma integral; Poisson mixture; comparison test",
 )
 def bayes_rule_as_a_gradient(proof: Proof) -> list[Theorem]:

@@ -1,7 +1,6 @@
 """Stein's lemma in the textbook unit: on the line, for one coordinate, and for a field."""
 
 import numpy as np
-from mpmath import exp, inf, mpf, pi, quad
 
 from symstein.proving import Evidence, Fault, Proof, Theorem, erratum, theorem
 from symstein.proving.reasons.calculus import fubini, inner_integral, integrating, splitting
@@ -10,30 +9,16 @@ from symstein.proving.reasons.coordinates import adding_up, along_one_axis, each
 from .sources import UNIT
 
 
-def _outruns_every_polynomial() -> Evidence:
-    def h(z: mpf) -> mpf:
-        return z * exp(z**2 / 2) / (1 + z**2) ** 2
-
-    def slope_times_bell(z: float) -> float:
-        return abs((1 + z**2) ** 2 - 4 * z**2) / (1 + z**2) ** 3
-
-    mean = quad(slope_times_bell, [-inf, -1, 1, inf]) / (2 * pi) ** 0.5
-    description = (
-        f"h(z) = z exp(z^2/2)/(1 + z^2)^2 has E|h'(Z)| = {float(mean):.4f}, "
-        f"yet h(10) = {float(h(10)):.2g}"
-    )
-    return Evidence(description, bool(mean < 1 and h(mpf(40)) > mpf(40) ** 200))
-
-
 @erratum(
     "js.stein-lemma",
     UNIT.at("Key theorem, Stein's lemma"),
     Fault.GAP,
-    printed="The boundary terms vanish because the density decays faster than any polynomial.",
+    # The boundary terms are dropped because the density outruns every polynomial, which presumes:
+    printed="limit(h(z)/exp(z), z, oo) = 0",
     corrected="integral((z - mu)*h(z)*w(z), z, -oo, oo) = sigma^2*integral(h'(z)*w(z), z, -oo, oo)",
-    witness=_outruns_every_polynomial,
-    effect="h may grow faster than every polynomial. The lemma is true as stated, by Fubini's "
-    "theorem, which needs no boundary terms.",
+    witness="mu = 0, sigma = 1, h(z) = z*exp(z^2/2)/(1 + z^2)^2",
+    effect="The proof drops the boundary terms as if h grew like a polynomial, but it may outgrow "
+    "even exp(z). The lemma is true as stated, by Fubini's theorem, which needs no such terms.",
     let="w(z) = phi((z - mu)/sigma)/sigma",
     assume="defined(integral(|h'(z)|*w(z), z, -oo, oo))",
     cites="Beta integral; Fubini's theorem; change of variable; comparison test;"

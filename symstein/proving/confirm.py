@@ -7,7 +7,6 @@ from mpmath import isfinite
 from symstein.algebra.integrals import Integral, Risk
 from symstein.algebra.statements import REGULAR, Statement, all_of
 from symstein.errors import Stuck
-from symstein.language import Reader
 from symstein.numeric.oracle import Grade, Point, admissible_points, examine
 from symstein.proving.entries import Case, Entry
 from symstein.proving.outcomes import Confirmation
@@ -41,11 +40,10 @@ def confirm(entry: Entry, case: Case) -> Confirmation:
 
 
 def _points(entry: Entry, case: Case) -> Iterator[tuple[Statement, Point]]:
-    """The simplest admissible points, edges included; then one for each of the entry's choices."""
+    """A point for each of the entry's choices; then the simplest ones, edges included."""
     general = entry.reader(case)
-    readers: list[tuple[Reader, int]] = [(general, POINTS)]
-    readers += [(general.assuming(choice), 1) for choice in entry.check_at]
-    for reader, count in readers:
+    chosen = [(general.assuming(choice), 1) for choice in entry.check_at]
+    for reader, count in (*chosen, (general, POINTS)):
         parsed = reader.statement(case.statement)
         claim = all_of(*parsed.conditions, parsed.value)
         # The sample functions and laws are tame, and testing `regular` costs as much as the claim.
