@@ -22,8 +22,10 @@ class Question:
 
     def unread(self) -> Reading:
         """What stands for the reading, where even that was too much work."""
-        assumptions = (self.assume[:_SHOWN_CHARACTERS],) if self.assume else ()
-        return Reading(self.claim[:_SHOWN_CHARACTERS], "", (), assumptions, self.model, "as named")
+        claim, assume, model = (
+            text[:_SHOWN_CHARACTERS] for text in (self.claim, self.assume, self.model)
+        )
+        return Reading(claim, "", (), (assume,) if assume else (), model, "as named")
 
 
 def check(claim: str, assume: str = "", model: str = "normal", timeout: float = 10) -> Result:

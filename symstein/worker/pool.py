@@ -39,7 +39,7 @@ def checked_texts(**named: object) -> list[str]:
     for name, text in named.items():
         if not isinstance(text, str):
             raise InputError(f"{name} must be text, not {type(text).__name__}")
-        texts.append("".join(text))
+        texts.append(str.__str__(text))
     return texts
 
 

@@ -6,7 +6,7 @@ import subprocess
 import sys
 import time
 from contextlib import suppress
-from io import BufferedReader, BufferedWriter
+from io import BufferedReader, BufferedWriter, FileIO
 from queue import Empty, SimpleQueue
 from threading import Event, Thread
 from typing import Any, cast
@@ -17,23 +17,21 @@ from symstein.worker.messages import MEMORY_BYTES, Kind, Message, OverLimit, rec
 START_SECONDS = 120
 _POLL_SECONDS = 0.05
 # Unlike multiprocessing, this never imports the user's main module.
-_PROGRAM = "import sys; sys.path[:] = sys.argv[1:]; import symstein.worker.serving as s; s.serve()"
+_PROGRAM = (
+    "import sys; sys.path[:] = sys.argv[2:]; "
+    "from symstein.worker.serving import serve; serve(int(sys.argv[1]))"
+)
 
 
 class Worker:
     """`is_ready` is false during a call, and after one that did not end in good order."""
 
     def __init__(self) -> None:
-        self._process = subprocess.Popen(
-            [sys.executable, "-c", _PROGRAM, *map(str, sys.path)],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=None if sys.flags.dev_mode else subprocess.DEVNULL,
-            # One hash seed makes searches repeatable. BLAS threads would eat the memory allowed.
-            env={"PYTHONHASHSEED": "0", **os.environ, "OPENBLAS_NUM_THREADS": "1"},
-            # Ctrl-C goes to the parent alone, which then stops a worker only if it is busy.
-            start_new_session=True,
-        )
+        # Nothing is sent through this pipe. The worker is killed when our end of it closes.
+        theirs, ours = os.pipe()
+        self._lifeline = FileIO(ours, "wb")
+        with FileIO(theirs):
+            self._process = _started(theirs)
         self._requests = cast(BufferedWriter, self._process.stdin)
         self._answers = cast(BufferedReader, self._process.stdout)
         self._is_idle = True
@@ -81,7 +79,7 @@ class Worker:
     def stop(self) -> None:
         self._process.kill()
         self._process.wait()
-        for stream in (self._requests, self._answers):
+        for stream in (self._requests, self._answers, self._lifeline):
             with suppress(OSError):
                 stream.close()
 
@@ -89,7 +87,22 @@ class Worker:
         """In a forked child: let go of the pipes, without their locks, and leave the worker be."""
         self._requests.raw.close()
         self._answers.raw.close()
+        self._lifeline.close()
         self._process.returncode = 0
+
+
+def _started(lifeline: int) -> subprocess.Popen[bytes]:
+    return subprocess.Popen(
+        [sys.executable, "-c", _PROGRAM, str(lifeline), *map(str, sys.path)],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        stderr=None if sys.flags.dev_mode else subprocess.DEVNULL,
+        pass_fds=[lifeline] if sys.platform == "linux" else [],
+        # One hash seed makes searches repeatable. BLAS threads would eat the memory allowed.
+        env={"PYTHONHASHSEED": "0", **os.environ, "OPENBLAS_NUM_THREADS": "1"},
+        # Ctrl-C goes to the parent alone, which then stops a worker only if it is busy.
+        start_new_session=True,
+    )
 
 
 def _next(inbox: SimpleQueue[Message], deadline: float, cancelled: Event | None) -> Message | None:

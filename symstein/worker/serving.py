@@ -6,6 +6,7 @@ import os
 import pickle
 import sys
 import traceback
+import warnings
 from collections.abc import Callable
 from contextlib import suppress
 from pkgutil import resolve_name
@@ -26,20 +27,34 @@ def interim(value: object) -> None:
         send(_answers, pack(Kind.INTERIM, value))
 
 
-def serve() -> None:
+def serve(lifeline: int) -> None:
     global _answers
+    _die_with_parent(lifeline)
     # The pipes move aside, so that a stray print or input cannot touch them.
     requests, _answers = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     nothing = os.open(os.devnull, os.O_RDWR)
     os.dup2(nothing, 0)
     os.dup2(nothing, 1)
     _limit_memory()
+    # Whatever the user's environment asks of warnings, none may cut a search short.
+    warnings.simplefilter("default" if sys.flags.dev_mode else "ignore")
     # A search makes millions of small expressions, and few cycles.
     gc.set_threshold(50_000)
     calls: SimpleQueue[bytes] = SimpleQueue()
     Thread(target=_listen, args=(requests, calls), daemon=True).start()
     while True:
         send(_answers, _answer(calls.get(), _answers))
+
+
+def _die_with_parent(lifeline: int) -> None:
+    """Have Linux kill this process when the pipe closes, even in the middle of a call into C."""
+    if sys.platform == "linux":
+        import fcntl
+        import signal
+
+        fcntl.fcntl(lifeline, fcntl.F_SETOWN, os.getpid())
+        fcntl.fcntl(lifeline, fcntl.F_SETSIG, signal.SIGKILL)
+        fcntl.fcntl(lifeline, fcntl.F_SETFL, os.O_ASYNC)
 
 
 def _limit_memory() -> None:

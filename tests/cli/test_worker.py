@@ -118,7 +118,7 @@ if __name__ == "__main__":
     [
         (signal.SIGINT, "9**9**9", 3600),
         (signal.SIGTERM, "time.sleep(3600)", 3600),
-        (signal.SIGTERM, "time.sleep(0); 9**9**9", 0.5),
+        (signal.SIGKILL, "time.sleep(0); 9**9**9", 3600),
     ],
 )
 def test_a_busy_worker_ends_with_its_parent(tmp_path, stop, work, timeout):

@@ -81,7 +81,7 @@ TEXTBOOK = {
     ("sure((1 - a/|x|)*x)",): "p + a^2 - 2*a*(p - 1)/|x| for p >= 2",
     ("sure((1 - a/|x|^4)*x)",): "p - 2*a*(p - 4)/|x|^4 + a^2/|x|^6 for p >= 5",
     ("sure(pos(1 - c/|x|)*x)",): (
-        "(|x|^2 - p)*ind(|x| <= c) + (p + c^2 - 2*c*(p - 1)/|x|)*ind(|x| > c) for p >= 2"
+        "(|x|^2 - p)*ind(|x| <= c) + (p + c^2 - 2*c*(p - 1)/|x|)*ind(|x| > c) for c >= 0"
     ),
     ("sure(pos(x))",): "sum((x_i^2 - 1)*ind(x_i <= 0) + ind(x_i > 0), i, 1, p)",
     ("sure(vec(x_i^3/(x_i^2 + c), i))",): (

@@ -282,8 +282,8 @@ def test_conditions_in_x_hold_on_the_support_of_the_law():
         ("|x|/|x|", ["?p >= 2"]),
         ("|grad(|x|)|^2", ["?p >= 2"]),
         ("0*gamma(|x|^2)", ["?p >= 2"]),
-        ("|x - theta|^2/|x - theta|^2", ["?p >= 2"]),
-        ("0/(|x - theta|^2 - 1)", ["?t - 1 != 0 for all t > 0", "?p >= 2"]),
+        ("|x - theta|^2/|x - theta|^2", []),
+        ("0/(|x - theta|^2 - 1)", ["?t - 1 != 0 for all t > 0"]),
         ("0/mean(x)", ["?dot(x, ones) != 0 everywhere", "?p >= 2"]),
     ],
 )

@@ -78,7 +78,7 @@ class _Trial:
         check_consistent(self.claim)
         check_sure(self.claim)
         if has_doubtful_sure(self.claim):
-            note = "the rule may jump, and then it has no unbiased estimate of its risk"
+            note = "the rule may jump or have a pole, and then it has no unbiased estimate of its risk"
             yield Result(Verdict.UNKNOWN, self.claim.reading, note=note)
             return
         match next(filter(None, self._attempts()), None):

@@ -3,17 +3,17 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from sympy import Dummy, Expr, S
+from sympy import Add, Dummy, Expr, S, Symbol, default_sort_key, log
 
 from symstein.algebra import functions as fn
 from symstein.algebra import statements as st
 from symstein.algebra.binding import outer_nodes, substitute
 from symstein.algebra.binding import replace as replace_nodes
-from symstein.algebra.integrals import Limit
-from symstein.algebra.quadrics import DISTANCE, quadrics_in, x_ones
+from symstein.algebra.integrals import LIMITING, Limit
+from symstein.algebra.quadrics import DISTANCE, Quadric, quadrics_in
 from symstein.algebra.statements import Statement
 from symstein.algebra.symbols import free, has_data, is_data, p, x_i, xx
-from symstein.algebra.vectors import Vector, norm2, x
+from symstein.algebra.vectors import Total, Vector, norm2
 from symstein.derive.search.prover import prove
 from symstein.derive.verdicts.timing import attempt
 from symstein.errors import InputError
@@ -26,11 +26,11 @@ SECONDS = 0.5
 
 
 def check_sure(claim: Claim) -> None:
-    """Refuse the `sure` of a rule that is shown to have a jump or a point mass."""
+    """Refuse the `sure` of a rule that is shown to have a jump, a pole or a point mass."""
     within = context(*claim.hypotheses)
     for estimator in claim.sure_of:
         for flaw, absence in sure_flaws(within, estimator):
-            if attempt(SECONDS, prove, within, absence):
+            if not flaw or _is_proved(within, absence):
                 continue
             from symstein.derive.verdicts.search import Search
             from symstein.derive.verdicts.witnesses import outline
@@ -46,9 +46,17 @@ def check_sure(claim: Claim) -> None:
 
 
 def has_doubtful_sure(claim: Claim) -> bool:
-    """Whether it takes the `sure` of a rule that was shown neither to jump nor to be continuous."""
+    """Whether it takes the `sure` of a rule that was shown neither to be continuous nor flawed."""
     within = context(*claim.hypotheses)
-    return any(_may_jump(within, estimator.coordinate) for estimator in claim.sure_of)
+    return any(
+        _may_jump(within, rule)
+        or not all(_is_proved(within, absence) for _, absence in _poles(within, rule))
+        for rule in (estimator.coordinate for estimator in claim.sure_of)
+    )
+
+
+def _is_proved(within: Context, statement: Statement) -> bool:
+    return attempt(SECONDS, prove, within, statement) is not None
 
 
 def _may_jump(within: Context, rule: Expr) -> bool:
@@ -61,30 +69,93 @@ def _may_jump(within: Context, rule: Expr) -> bool:
 
 
 def sure_flaws(within: Context, estimator: Vector) -> Iterator[tuple[str, Statement]]:
-    """Each thing that would spoil Stein's identity, with the statement that it is absent."""
+    """Each thing that would spoil Stein's identity, with the statement that it is absent.
+
+    A statement without a name rules a flaw out, but its failure shows none.
+    """
     rule = estimator.coordinate
     if _may_jump(within, rule):
-        from symstein.numeric.lowering import simple_roots
+        yield from _jumps(rule)
+    yield from _poles(within, rule)
+    yield from _point_masses(within, rule)
 
-        for step in (n for n in outer_nodes(rule) if isinstance(n, fn.Ind) and has_data(n)):
-            edge, opposite = step.args[0], fn.Ind(-step.args[0])
-            above, below = (
-                replace_nodes(rule, {step: a, opposite: 1 - a}) for a in (S.One, S.Zero)
-            )
-            symbol = next((s for s in (x_i, xx, x_ones) if s in free(edge)), xx)
-            for root in simple_roots(edge, symbol) or ():
-                on_edge, jump = (substitute(e, {symbol: root}) for e in (edge, above - below))
-                is_reached = st.all_of(
-                    st.eq(on_edge, 0), st.gt(root, 0) if symbol == xx else st.TRUE
-                )
-                yield (
-                    "it jumps",
-                    st.Implies(st.all_of(is_reached, st.Defined(jump)), st.eq(jump, 0)),
-                )
-    length = norm2(estimator - x)
-    if any(not n.exp.is_positive and has_data(n.base) for n in outer_nodes(rule) if n.is_Pow):
-        for quadric in quadrics_in(rule)[:1]:
-            profile, t = within.tidy(quadric.separate(within.tidy(length))), Dummy(positive=True)
-            if not any(map(is_data, free(profile))) and not quadric.directions(profile):
-                flux = substitute(profile, {DISTANCE: t}) * t ** (quadric.dimension - 1)
-                yield "its divergence has a point mass or worse", st.eq(Limit(flux, t, 0), 0)
+
+def _zeros(edge: Expr) -> Iterator[tuple[Symbol, Expr, Statement]]:
+    """A symbol of the data, each simple value of it that makes the edge 0, and when it does."""
+    from symstein.numeric.lowering import simple_roots
+
+    symbols = sorted(filter(is_data, free(edge)), key=lambda s: (s != x_i, s != xx, s.name))
+    for symbol in symbols[:1]:
+        for root in simple_roots(edge, symbol) or ():
+            is_zero = st.eq(substitute(edge, {symbol: root}), 0)
+            yield symbol, root, st.all_of(is_zero, st.gt(root, 0) if symbol == xx else st.TRUE)
+
+
+def _jumps(rule: Expr) -> Iterator[tuple[str, Statement]]:
+    for step in sorted(filter(has_data, rule.atoms(fn.Ind)), key=default_sort_key):
+        zeros = list(_zeros(step.args[0])) if step in outer_nodes(rule) else []
+        if not zeros:
+            yield "", st.FALSE
+        opposite = fn.Ind(-step.args[0])
+        above, below = (replace_nodes(rule, {step: a, opposite: 1 - a}) for a in (S.One, S.Zero))
+        for symbol, root, is_reached in zeros:
+            jump = substitute(above - below, {symbol: root})
+            yield "it jumps", st.Implies(st.all_of(is_reached, st.Defined(jump)), st.eq(jump, 0))
+
+
+def _divisors(term: Expr) -> list[Expr]:
+    """The formulas in x at whose zeros the term may have no value."""
+    nodes = (n for n in outer_nodes(term) if isinstance(n, log) or n.is_Pow)
+    bases = (n.args[0] for n in nodes if not (n.is_Pow and n.exp.is_nonnegative))
+    return [base for base in dict.fromkeys(bases) if has_data(base)]
+
+
+def _centre_of(divisor: Expr) -> Quadric | None:
+    """The quadric of which the divisor is a power, so that it vanishes at the centre alone."""
+    for quadric in quadrics_in(1 / divisor):
+        multiple, power = quadric.separate(divisor).as_independent(DISTANCE, as_Add=False)
+        if not has_data(multiple) and power.as_base_exp()[0] == DISTANCE:
+            return quadric
+    return None
+
+
+def _poles(within: Context, rule: Expr) -> Iterator[tuple[str, Statement]]:
+    """Across a surface on which a divisor vanishes, the rule must be continuous."""
+    for divisor in _divisors(rule):
+        # A marginal density, the special functions in it and a norm vanish at the centre at most.
+        is_norm = isinstance(divisor, Total) and divisor.is_nonnegative
+        if isinstance(divisor, (*LIMITING, fn.Special)) or is_norm or _centre_of(divisor):
+            continue
+        nonzero = st.Everywhere(st.ne(divisor, 0))
+        if divisor.is_positive or within.entails(nonzero):
+            continue
+        t, zeros = Dummy("t", positive=True), list(_zeros(divisor))
+        if not zeros:
+            yield "", nonzero
+        for symbol, root, is_reached in zeros:
+            above, below = (substitute(rule, {symbol: root + s}) for s in (t, -t))
+            yield "it has a pole", st.implies(is_reached, st.gt(Limit(1 / (1 + above**2), t, 0), 0))
+            yield "it jumps", st.implies(is_reached, st.eq(Limit(above, t, 0), Limit(below, t, 0)))
+
+
+def _point_masses(within: Context, rule: Expr) -> Iterator[tuple[str, Statement]]:
+    """The flux out of a small sphere about each centre must vanish."""
+    singular = [term for term in Add.make_args(rule) if _divisors(term)]
+    for quadric in quadrics_in(Add(*singular)):
+        part = Add(*(term for term in singular if quadric in quadrics_in(term)))
+        profile = within.tidy(quadric.separate(within.tidy(norm2(Vector(part)))))
+        if has_data(profile) or quadric.directions(profile):
+            # What multiplies a pole is bounded near it, so it is enough that the pole is weak.
+            powers = (n for n in outer_nodes(part) if n.is_Pow and n.base in _divisors(part))
+            for power in (n for n in powers if _centre_of(n.base) == quadric):
+                yield "", _no_flux(quadric.separate(power**2), quadric)
+        # A positive part that only shrinks is common, and its limit is slow to prove.
+        elif not (part.has(fn.Pos) and within.holds(st.le(profile, DISTANCE))):
+            yield "its divergence has a point mass or worse", _no_flux(profile, quadric)
+
+
+def _no_flux(squared_length: Expr, quadric: Quadric) -> Statement:
+    t = Dummy("t", positive=True)
+    flux = substitute(squared_length, {DISTANCE: t}) * t ** (quadric.dimension - 1)
+    # In a bounded form, so that a witness is found where the flux is infinite too.
+    return st.eq(Limit(1 / (1 + flux), t, 0), 1)

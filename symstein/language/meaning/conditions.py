@@ -80,8 +80,9 @@ class Conditions:
     def add(self, *statements: Statement) -> None:
         for statement in statements:
             self.statements.update(dict.fromkeys(conjuncts(evident(statement))))
-            if xx in free(statement) and evident(substitute(statement, {xx: S.Zero})) != TRUE:
-                self.statements[OFF_ORIGIN] = None
+            if xx in free(statement) and evident(statement) != statement:
+                if evident(substitute(statement, {xx: S.Zero})) != TRUE:
+                    self.statements[OFF_ORIGIN] = None
 
     @property
     def of_statement(self) -> list[Statement]:

@@ -5,8 +5,8 @@ from typing import Any
 from sympy import Dummy, Expr
 
 from symstein.algebra.binding import substitute
-from symstein.algebra.statements import Everywhere, Proviso, Statement, ge, gt, implies
-from symstein.algebra.symbols import has_data, vectors_in, xx
+from symstein.algebra.statements import TRUE, Everywhere, Proviso, Statement, ge, gt, implies
+from symstein.algebra.symbols import free, has_data, vectors_in, xx
 from symstein.algebra.vectors import norm2, theta, x
 from symstein.language.meaning.arithmetic import UNDEFINED
 from symstein.language.meaning.conditions import (
@@ -96,10 +96,13 @@ def _without_density(condition: Statement, law: Law, body: Expr) -> list[Stateme
     off_the_line = Proviso(ge(law.dimension, 2))
     if condition == OFF_ORIGIN:
         return [off_the_line]
-    if not erased([condition], body):
-        return [as_proviso(condition)]
     distance = Dummy("t", positive=True)
     radial = evident(substitute(condition, {xx: distance + xx - norm2(x - theta)}))
+    if radial == TRUE:
+        return []
+    # The mean of a body that still shows the condition has no value unless that holds.
+    if not erased([condition], body):
+        return [as_proviso(condition), *[off_the_line] * (xx in free(condition))]
     if not has_data(radial):
         return [as_proviso(everywhere(radial, distance))]
     return [as_proviso(within(condition, Everywhere)), off_the_line]

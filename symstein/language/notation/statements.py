@@ -1,5 +1,6 @@
 """`to_text` and `to_latex`: any scalar, vector, statement or law, as the field writes it."""
 
+from functools import lru_cache
 from typing import Any
 
 from sympy import Basic, S
@@ -38,6 +39,8 @@ def to_latex(term: Any, law: Law | None = None) -> str:
     return write_latex(_tree(term, law))
 
 
+# Most terms are asked for both as text and as LaTeX.
+@lru_cache(maxsize=256, typed=True)
 def _tree(term: Any, law: Law | None) -> Tree:
     if isinstance(term, Vector):
         return Notation(term.coordinate, law).vector(term.coordinate)
