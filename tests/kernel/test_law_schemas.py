@@ -121,6 +121,5 @@ UNSOUND = {
 
 
 @pytest.mark.parametrize("name", UNSOUND)
-def test_it_refuses(name):
-    with pytest.raises(Stuck):
-        conclusion(*UNSOUND[name])
+def test_it_refuses(name, assert_refuses):
+    assert_refuses(*UNSOUND[name])

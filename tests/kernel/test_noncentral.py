@@ -11,11 +11,10 @@ from symstein.algebra.integrals import ChiSquared, Diff, Integral, Limit, Poisso
 from symstein.algebra.quadrics import Quadric
 from symstein.algebra.symbols import real, theta_theta
 from symstein.derive.search.prover import prove
-from symstein.errors import Stuck
 from symstein.kernel.cited import far_out, integration, noncentral
 from symstein.kernel.cited.spaces import Space
 from symstein.kernel.context import context
-from symstein.language import Reader, read_expression
+from symstein.language import read_expression
 from symstein.numeric.oracle import Grade, Point, evaluate, examine
 
 oo, one, a = S.Infinity, S.One, real("a")
@@ -73,11 +72,19 @@ def test_a_tilted_series_has_the_same_sum():
     assert float(rewrite(tilted, summed)) == pytest.approx(float(summed(series)), rel=1e-12)
 
 
-def test_the_slope_agrees_with_a_difference_quotient():
-    body, step = lam * mean(1 / t, 5, lam**2) ** 2, Rational(1, 1000)
+@pytest.mark.parametrize("moving", [mean(1 / t, 5, lam**2), Integral(1 / (j + 3), j, Poisson(lam))])
+def test_the_slope_agrees_with_a_difference_quotient(moving):
+    body, step = lam * moving**2, Rational(1, 1000)
     slope = noncentral.slope_in_noncentrality(context(), prove, Diff(body, lam, 1)).conclusion.rhs
     after, before = (value(substitute(body, {lam: 1 + h})) for h in (step, -step))
     assert value(slope) == pytest.approx((after - before) / float(2 * step), rel=1e-4)
+
+
+def test_a_mean_with_a_positive_slope_rises():
+    rising = st.Increasing(-mean(1 / t, 5, s), s, 0, oo)
+    assert noncentral.rises_where_differentiable(context(), prove, rising).conclusion == rising
+    values = [value(rising.at(S(n))) for n in (Rational(1, 100), 1, 2, 30)]
+    assert values == sorted(values)
 
 
 def test_a_mean_far_out_follows_its_integrand():
@@ -120,6 +127,10 @@ UNSOUND = {
     "a falling mean": (
         noncentral.rises_where_differentiable, "", st.Increasing(mean(1 / t, 5, s), s, 0, oo),
     ),
+    "a jump down": (
+        noncentral.rises_where_differentiable, "", st.Increasing(s - Ind(s - 1), s, 0, oo),
+    ),
+    "a pole": (noncentral.rises_where_differentiable, "", st.Increasing(1 / (1 - s), s, 0, oo)),
     "0 near the point": (far_out.positive_near, "", mean(Pos(1 - t)), one),
     "an exponential": (far_out.far_limit, "", Limit(laplace, lam, oo), one, laplace, lam),
     "a thin tail": _far(Ind(1 - t) * 100 - exp(-t)),
@@ -129,7 +140,5 @@ UNSOUND = {
 
 
 @pytest.mark.parametrize("name", UNSOUND)
-def test_it_refuses(name):
-    schema, assume, *arguments = UNSOUND[name]
-    with pytest.raises(Stuck):
-        schema(context(*Reader(assume).hypotheses), prove, *arguments)
+def test_it_refuses(name, assert_refuses):
+    assert_refuses(*UNSOUND[name])

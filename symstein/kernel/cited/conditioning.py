@@ -1,7 +1,7 @@
 """Conditioning a mean over (x, u) on the squared radius, or on the variance of a scale mixture."""
 
+from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from functools import partial
 
 from sympy import Dummy, Expr, S, sqrt
 
@@ -18,23 +18,24 @@ from symstein.models.laws import Ball, Law, ScaleMixture, Sphere
 
 
 @dataclass(frozen=True)
-class Conditioning:
+class Conditioning(ABC):
     """A law, as a mixture of the laws `given` a positive variable that stays below `top`."""
 
     law: Law
     variable: Dummy
 
     @property
+    @abstractmethod
     def given(self) -> Law:
-        raise NotImplementedError
+        """The law at one value of the variable."""
 
     @property
     def top(self) -> Expr:
         return S.Infinity
 
+    @abstractmethod
     def mean(self, function: Expr) -> Expr:
         """The mean of a function of the variable."""
-        raise NotImplementedError
 
     def whole(self, body: Expr) -> Expectation:
         return Expectation(body, self.law)
@@ -76,11 +77,7 @@ class OnVariance(Conditioning):
         return self.law.given_variance(self.variable)
 
     def mean(self, function: Expr) -> Expr:
-        return self.law.over_variance(partial(_at, function, self.variable))
-
-
-def _at(function: Expr, variable: Dummy, value: Expr) -> Expr:
-    return substitute(function, {variable: value})
+        return self.law.over_variance(lambda v: substitute(function, {self.variable: v}))
 
 
 def _require_above(

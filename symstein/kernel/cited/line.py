@@ -60,10 +60,14 @@ def end_value(given: Given, expr: Expr, point: Symbol, end: Expr, side: int) -> 
     return value
 
 
-def _interval(given: Given, space: Space) -> tuple[Expr, Expr]:
-    if not isinstance(space.measure, Lebesgue):
+def _ends(measure: Basic | None) -> tuple[Expr, ...]:
+    if not isinstance(measure, Lebesgue):
         raise Stuck("not an integral over an interval")
-    lo, hi = space.measure.args
+    return tuple(measure.args)
+
+
+def _interval(given: Given, space: Space) -> tuple[Expr, Expr]:
+    lo, hi = _ends(space.measure)
     given.require(space.conditions(), ordered(lo, hi, strictly=True))
     return lo, hi
 
@@ -100,9 +104,7 @@ def substitution(given: Given, node: Integral, space: Space, old: Expr) -> State
 
 @cited("additivity")
 def additivity(given: Given, node: Integral, cut: Expr) -> Statement:
-    if not isinstance(node.measure, Lebesgue):
-        raise Stuck("not an integral over an interval")
-    lo, hi = node.measure.args
+    lo, hi = _ends(node.measure)
     given.require(Defined(cut), ordered(lo, cut), ordered(cut, hi))
     left, right = (Integral(*node.args[:2], Lebesgue(*ends)) for ends in ((lo, cut), (cut, hi)))
     return Same(node, left + right)
@@ -110,9 +112,7 @@ def additivity(given: Given, node: Integral, cut: Expr) -> Statement:
 
 @cited("definition")
 def orientation(given: Given, node: Integral) -> Statement:
-    if not isinstance(node.measure, Lebesgue):
-        raise Stuck("not an integral over an interval")
-    lo, hi = node.measure.args
+    lo, hi = _ends(node.measure)
     reverse = Integral(*node.args[:2], Lebesgue(hi, lo))
     return st.all_of(Same(node, -reverse), st.Implies(st.eq(lo, hi), st.eq(node, 0)))
 

@@ -17,25 +17,17 @@ from symstein.algebra.symbols import free, free_in, is_pointwise
 from symstein.errors import Stuck
 from symstein.kernel.cited.integration import on_interval, signed
 from symstein.kernel.cited.line import absolutely_continuous
-from symstein.kernel.cited.spaces import Space, space_of
+from symstein.kernel.cited.spaces import Space, space_under
 from symstein.kernel.cited.variables import check_new
 from symstein.kernel.theorem import Given, cited
 
 oo = S.Infinity
 
 
-def _space(given: Given, node: Expr, kind: type, *beside: Expr) -> Space:
-    if not isinstance(node, Integral) or not isinstance(node.measure, kind):
-        raise Stuck(f"not a mean under the {kind.__name__} law")
-    space = space_of(node, *beside)
-    given.require(space.conditions())
-    return space
-
-
 @cited("definition")
 def poisson_tilt(given: Given, node: Integral, ratio: Expr) -> Statement:
     """A factor ratio^j of the terms can be moved into the Poisson mean."""
-    j, mean = _space(given, node, Poisson, ratio).point, node.measure.args[0]
+    j, mean = space_under(given, node, Poisson, ratio).point, node.measure.args[0]
     given.require(st.gt(ratio, 0))
     tilted = Integral(node.at(j) * ratio**-j, j, Poisson(mean * ratio))
     return Same(node, exp(mean * (ratio - 1)) * tilted)
@@ -105,7 +97,7 @@ def one_sign_change(
     compared with that under the central law on `degrees` degrees of freedom. The likelihood ratio
     of the two laws is increasing, and strictly so if the noncentrality is positive.
     """
-    space = _space(given, node, ChiSquared)
+    space = space_under(given, node, ChiSquared)
     (n, lam), t, body = node.measure.args, space.point, space.body(node)
     if t in free(degrees) or is_pointwise(node):
         raise Stuck("the mean or the degrees of freedom vary from point to point")
@@ -125,7 +117,7 @@ def stochastic_order(
     given: Given, node: Integral, larger: ChiSquared, sign: int = 1, strictly: bool = False
 ) -> Statement:
     """A rising function (sign 1) has a larger mean under a law with larger parameters."""
-    t = _space(given, node, ChiSquared).point
+    t = space_under(given, node, ChiSquared).point
     rising, other = signed(sign) * node.at(t), Integral(*node.args[:2], ChiSquared(*larger.args))
     (m, mu), (n, lam) = node.measure.args, larger.args
     given.require(st.le(m, n), st.le(mu, lam), st.Increasing(rising, t, 0, oo))
@@ -153,21 +145,21 @@ def chi_squared_by_parts(
         given.require(st.le(substitute(step, {t: cut}), 0))
         psi += step * fn.Ind(t - cut)
     mean = space.integral(psi)
-    _space(given, mean, ChiSquared)
+    space_under(given, mean, ChiSquared)
     n, lam = mean.measure.args
     left = space.integral((t - n) * psi - 2 * t * derivative(psi, t))
     higher = Integral(psi, t, ChiSquared(n + 2, lam))
-    given.require(space.conditions(), *map(Defined, (mean, higher, left)))
+    given.require(*map(Defined, (mean, higher, left)))
     return (st.le if drops else st.eq)(left, lam * higher)
 
 
 def _pair(given: Given, node: Integral) -> tuple[Space, Space, Expr]:
     """The spaces of two independent chi-squared variables, and the integrand in their points."""
-    outer = _space(given, node, ChiSquared)
+    outer = space_under(given, node, ChiSquared)
     inside = outer.body(node)
     if not isinstance(inside, Integral) or outer.point in free(inside.measure):
         raise Stuck("not a mean over two independent variables")
-    inner = _space(given, inside, ChiSquared, outer.point)
+    inner = space_under(given, inside, ChiSquared, outer.point)
     return outer, inner, inner.body(inside)
 
 

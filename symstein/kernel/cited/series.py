@@ -13,17 +13,9 @@ from symstein.algebra.integrals import Counting, Integral
 from symstein.algebra.statements import Defined, Statement
 from symstein.errors import Stuck
 from symstein.kernel.cited.line import end_value
-from symstein.kernel.cited.spaces import space_of
+from symstein.kernel.cited.spaces import space_under
 from symstein.kernel.cited.variables import check_new, nothing_cancels
 from symstein.kernel.theorem import Given, cited
-
-
-def _range(given: Given, node: Integral) -> tuple[Expr, Expr]:
-    if not isinstance(node.measure, Counting):
-        raise Stuck("not a sum")
-    given.require(space_of(node).conditions())
-    lo, hi = node.measure.args
-    return lo, hi
 
 
 def _has_term(node: Integral, index: Expr) -> Statement:
@@ -34,7 +26,8 @@ def _has_term(node: Integral, index: Expr) -> Statement:
 
 @cited("definition")
 def first_term(given: Given, node: Integral) -> Statement:
-    lo, hi = _range(given, node)
+    space_under(given, node, Counting)
+    lo, hi = node.measure.args
     given.require(_has_term(node, lo), st.TRUE if hi == S.Infinity else st.le(lo, hi))
     rest = S.Zero if lo == hi else Integral(*node.args[:2], Counting(lo + 1, hi))
     return Same(node, node.at(lo) + rest)
@@ -43,7 +36,8 @@ def first_term(given: Given, node: Integral) -> Statement:
 @cited("definition")
 def telescoping(given: Given, node: Integral, j: Dummy, partial_sum: Expr) -> Statement:
     """Each term is the step from j to j + 1 of a formula for the partial sums."""
-    lo, hi = _range(given, node)
+    space_under(given, node, Counting)
+    lo, hi = node.measure.args
     check_new(j, node, kinds=(node.measure.kind,))
     start = substitute(partial_sum, {j: lo})
     given.require(nothing_cancels(partial_sum, {j: lo}))
@@ -67,7 +61,8 @@ def hypergeometric_series(
     given: Given, node: Integral, uppers: Sequence[Expr], lowers: Sequence[Expr], z: Expr
 ) -> Statement:
     """Term i + 1 is term i times z (a + i) ... / ((i + 1) (b + i) ...), counting from 0."""
-    lo, hi = _range(given, node)
+    space_under(given, node, Counting)
+    lo, hi = node.measure.args
     if hi != S.Infinity:
         raise Stuck("not an infinite series")
     i = Dummy("j", integer=True, nonnegative=True)

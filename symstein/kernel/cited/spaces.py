@@ -33,6 +33,7 @@ from symstein.algebra.symbols import (
 )
 from symstein.algebra.vectors import Total, Vector, theta, total
 from symstein.errors import Stuck
+from symstein.kernel.theorem import Given
 from symstein.models.laws import Law
 
 
@@ -176,6 +177,15 @@ def space_of(node: Expr, *beside: Basic) -> Space:
     if isinstance(node, Integral):
         return line(node.measure, node, *beside)
     return Space(node.law if isinstance(node, Expectation) else None)
+
+
+def space_under(given: Given, node: Expr, kind: type[Measure], *beside: Basic) -> Space:
+    """The same for an integral over one kind of measure, whose conditions are required."""
+    if not isinstance(node, Integral) or not isinstance(node.measure, kind):
+        raise Stuck(f"not an integral over a {kind.__name__} measure")
+    space = line(node.measure, node, *beside)
+    given.require(space.conditions())
+    return space
 
 
 def line(measure: Measure, *beside: Basic) -> Space:

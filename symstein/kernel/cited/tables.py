@@ -7,10 +7,9 @@ from symstein.algebra import statements as st
 from symstein.algebra.binding import substitute
 from symstein.algebra.calculus import derivative
 from symstein.algebra.extended import Same
-from symstein.algebra.integrals import ChiSquared, Counting, Integral, Measure, Poisson, integral
+from symstein.algebra.integrals import ChiSquared, Counting, Integral, Poisson, integral
 from symstein.algebra.statements import Defined, Statement
-from symstein.errors import Stuck
-from symstein.kernel.cited.spaces import space_of
+from symstein.kernel.cited.spaces import space_under
 from symstein.kernel.theorem import Given, cited
 
 oo = S.Infinity
@@ -90,16 +89,10 @@ def kummer_integral(given: Given, a: Expr, b: Expr, w: Expr) -> Statement:
     return st.eq(integral(body, t, S.Zero, S.One), fn.beta(a, b) * fn.Hyp1F1(a, a + b, w))
 
 
-def _measure(given: Given, node: Integral, kind: type[Measure]) -> tuple[Expr, ...]:
-    if not isinstance(node.measure, kind):
-        raise Stuck(f"not a mean under the {kind.__name__} law")
-    given.require(space_of(node).conditions())
-    return tuple(node.measure.args)
-
-
 @cited("definition")
 def chi_squared_density(given: Given, node: Integral) -> Statement:
-    n, lam = _measure(given, node, ChiSquared)
+    space_under(given, node, ChiSquared)
+    n, lam = node.measure.args
     given.require(st.eq(lam, 0))
     density = t ** (n / 2 - 1) * exp(-t / 2) / (2 ** (n / 2) * fn.Gamma(n / 2))
     return Same(node, integral(node.at(t) * density, t))
@@ -108,7 +101,8 @@ def chi_squared_density(given: Given, node: Integral) -> Statement:
 @cited("Poisson mixture")
 def poisson_mixture(given: Given, node: Integral) -> Statement:
     """chi2(n, lam) is chi2(n + 2j), with j ~ Poisson(lam/2)."""
-    n, lam = _measure(given, node, ChiSquared)
+    space_under(given, node, ChiSquared)
+    n, lam = node.measure.args
     given.require(Defined(node))
     central = Integral(*node.args[:2], ChiSquared(n + 2 * j, 0))
     return st.eq(node, Integral(central, j, Poisson(lam / 2)))
@@ -116,7 +110,8 @@ def poisson_mixture(given: Given, node: Integral) -> Statement:
 
 @cited("definition")
 def poisson_series(given: Given, node: Integral) -> Statement:
-    (mean,) = _measure(given, node, Poisson)
+    space_under(given, node, Poisson)
+    (mean,) = node.measure.args
     if not given.holds(st.gt(mean, 0)):
         # A term of weight 0 counts for nothing in the mean, but needs a value in the series.
         given.require(st.ForAll(Defined(node.at(j)), j))
@@ -128,7 +123,8 @@ def poisson_series(given: Given, node: Integral) -> Statement:
 @cited("definition")
 def poisson_first_term(given: Given, node: Integral) -> Statement:
     """The series with its first term taken out, and its index shifted back."""
-    (mean,) = _measure(given, node, Poisson)
+    space_under(given, node, Poisson)
+    (mean,) = node.measure.args
     rest = Integral(node.at(j + 1) / (j + 1), j, node.measure)
     given.require(Defined(node), Defined(node.at(S.One)))
     return st.eq(node, exp(-mean) * node.at(S.Zero) + mean * rest)
