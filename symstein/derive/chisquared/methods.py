@@ -41,7 +41,7 @@ METHODS = {
     ),
     Turn.LATE: Methods(
         identities=[closed.by_closed_forms],
-        inequalities=[closed.against_a_formula],
+        inequalities=[closed.by_closed_forms],
         moves={Lebesgue: [variables.without_squared_divisor]},
     ),
 }

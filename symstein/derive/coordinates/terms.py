@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from sympy import Add, Basic, Dummy, Expr, Pow, S, exp, log
+from sympy import Add, Basic, Dummy, Expr, Pow, S, exp, log, sqrt
 
 from symstein.algebra import statements as st
 from symstein.algebra.binding import outer_nodes, substitute
@@ -14,13 +14,14 @@ from symstein.algebra.symbols import (
     free,
     has_coordinate,
     has_data,
+    inner,
     is_pointwise,
     p,
     uu,
     vectors_in,
 )
 from symstein.algebra.vectors import Total, coordinate_product
-from symstein.derive.search.prover import prove
+from symstein.derive.search.prover import by_cases, prove
 from symstein.errors import Stuck
 from symstein.kernel.context import Context
 from symstein.kernel.theorem import Theorem, decide, discharge, generalise, particularise
@@ -65,7 +66,13 @@ def for_the_coordinate(
     about = (h for h in within.hypotheses if has_coordinate(h) and own.vector in vectors_in(h))
     known = (substitute(h, lifted) for h in about if isinstance(h, st.Relation))
     guard = st.all_of(*(h for h in known if not is_pointwise(h)))
-    theorem = argue(within.assuming(guard), substitute(term, lifted))
+    size = within.tidy(inner(own.vector, own.vector))
+    if within.tidy(p) == 1 and size.is_Rational and isinstance(term, st.Statement):
+        guard = st.any_of(*(st.eq(variable, sign * sqrt(size)) for sign in (1, -1)))
+        cases = guard.args if size != 0 else (guard,)
+        theorem = by_cases(within.assuming(guard), substitute(term, lifted), cases)
+    else:
+        theorem = argue(within.assuming(guard), substitute(term, lifted))
     general = generalise(discharge(within, guard, theorem), variable)
     conclusion = substitute(theorem.conclusion, {variable: own})
     return decide(within, conclusion, particularise(general, own))

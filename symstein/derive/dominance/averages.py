@@ -11,11 +11,11 @@ from symstein.algebra.extended import Extended
 from symstein.algebra.integrals import Risk, risk
 from symstein.algebra.quadrics import DISTANCE, Quadric, quadrics_in
 from symstein.algebra.statements import Statement
-from symstein.algebra.symbols import theta_i
 from symstein.algebra.vectors import Vector, dot, x
-from symstein.derive.search.inference import aided_at_the_data
+from symstein.derive.search.inference import aided_at_the_data, solved
 from symstein.derive.search.notebook import fork
 from symstein.derive.search.prover import learn, prove
+from symstein.derive.signs.integrands import weakly
 from symstein.errors import Stuck
 from symstein.kernel.cited.integration import linearity, monotonicity, positivity
 from symstein.kernel.cited.spaces import Space
@@ -30,11 +30,12 @@ def by_convexity(within: Context, goal: Statement) -> Theorem | None:
     fields = _by_pole(goal.lhs.estimator - x)
     if len(fields) < 2:
         return None
+    fields = {pole: field for pole, field in fields.items() if within.tidy(field) != 0}
     strengths = [_strength(within, pole, field) for pole, field in fields.items()]
     weights = [within.tidy(strength / Add(*strengths)) for strength in strengths]
     for weight in weights:
         if not within.holds(st.gt(weight, 0)):
-            raise fork(st.gt(weight, 0))
+            raise fork(solved(weight) if within.holds(st.ge(weight, 0)) else st.gt(weight, 0))
     rules = [x + Vector(f) / w for f, w in zip(fields.values(), weights, strict=True)]
     risks = [risk(rule, goal.lhs.law) for rule in rules]
     bounds = [prove(within, Extended(goal.operator, own, goal.rhs)) for own in risks]
@@ -67,10 +68,9 @@ def _jensen(within: Context, whole: Risk, parts: dict[Risk, Expr]) -> list[Theor
     mixed = Add(*(weight * part.body for part, weight in parts.items()))
     gaps = ((a.args[0] - b.args[0]) ** 2 for a, b in combinations(parts, 2))
     squares = [positivity(within, prove, Space(None), gap) for gap in gaps]
-    error = positivity(within, prove, Space(None), (whole.args[0] - theta_i) ** 2)
     terms = [(weight, part.body) for part, weight in parts.items()]
     return [
         learn(linearity(within, prove, space, mixed, terms)),
         monotonicity(within, aided_at_the_data(*squares), space, whole.body, mixed),
-        positivity(within, aided_at_the_data(error), space, whole.body),
+        weakly(within, whole),
     ]

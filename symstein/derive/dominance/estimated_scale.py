@@ -28,7 +28,7 @@ def by_baranchik(within: Context, goal: Statement) -> Theorem | None:
     if uu not in free(own.args[0]) or goal.rhs != risk(x, own.law):
         return None
     w = _RATIO
-    r = w * substitute(1 - own.args[0] / x_i, {xx: w * uu})
+    r = w * substitute(1 - own.args[0], {x_i: S.One, xx: w * uu})
     if is_pointwise(r):
         return None
     value, slope = (fn.Applied(_NAME, order, w) for order in (0, 1))

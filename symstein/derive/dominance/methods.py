@@ -5,9 +5,9 @@ from symstein.algebra.extended import Dominates, Extended
 from symstein.algebra.integrals import Expectation
 from symstein.derive.dominance import (
     averages,
-    bayes,
     estimated_scale,
     radial,
+    rewriting,
     strictness,
     truncated,
 )
@@ -18,7 +18,7 @@ METHODS = {
         tactics={
             Extended: [
                 truncated.before_all_else,
-                bayes.by_explicit_rules,
+                rewriting.with_plain_rules,
                 estimated_scale.by_baranchik,
                 averages.by_convexity,
             ]
@@ -28,7 +28,7 @@ METHODS = {
                 radial.given_the_length,
                 radial.across_jumps,
                 radial.by_baranchik_conditions,
-                radial.against_the_harmonic_rule,
+                radial.against_james_stein,
                 radial.in_both_variables,
             ]
         },

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import partial
 from itertools import pairwise
 
-from sympy import Dummy, Expr, S, exp, log
+from sympy import Expr, S, exp, log
 
 from symstein.algebra import functions as fn
 from symstein.algebra import statements as st
@@ -19,7 +19,7 @@ from symstein.algebra.quadrics import DISTANCE, Quadric, along, quadrics_in
 from symstein.algebra.statements import Statement
 from symstein.algebra.symbols import free, has_data, uu
 from symstein.algebra.vectors import Total, theta
-from symstein.derive.search.inference import aided_at_the_data
+from symstein.derive.search.inference import aided_at_the_data, by_form
 from symstein.derive.search.notebook import first, remembered
 from symstein.derive.search.prover import ANALYTIC, analytic_nodes, learn, prove
 from symstein.derive.signs import integrands
@@ -115,16 +115,22 @@ def across_jumps(within: Context, node: Expectation, operator: str) -> Theorem |
     return decide(within, goal, step, *means, parts, same, rest, reason=reason)
 
 
-def against_the_harmonic_rule(within: Context, node: Expectation, operator: str) -> Theorem | None:
+def against_james_stein(within: Context, node: Expectation, operator: str) -> Theorem | None:
     """Kubokawa's method: Stein's identity on all of b but a square that is left to be positive.
 
-    `gap` is how far the Bayes rule of the harmonic prior stays from the James-Stein constant.
+    It serves a rule that nears the James-Stein constant at least as fast as the Bayes rule of the
+    harmonic prior, which stays `gap` short of it.
     """
-    form = _read(within, node) if operator != "=" and node.body.has(fn.LowerGamma) else None
+    form = None if operator == "=" else _read(within, node)
     if form is None or uu in free(form.b) or not integrands.plausible(within, form.b):
         return None
     a, z = form.quadric.dimension / 2 - 1, DISTANCE / (2 * node.law.scale**2)
+    plain = 1 - a / z
+    if within.tidy(form.a - DISTANCE * (plain**2 - (plain + form.b / 2) ** 2)) != 0:
+        return None
     gap = 2 * z**a * exp(-z) / fn.LowerGamma(a, z)
+    if not integrands.plausible(within, gap - z * form.b):
+        return None
     traded = form.at_data(within.tidy(form.b - z * form.b**2 / (2 * gap)))
     step = learn(stein.moved(within, node, Flow(-traded * form.quadric.offset)))
     rest = first(partial(given_the_length, within, result(step), operator))
@@ -145,25 +151,19 @@ def by_baranchik_conditions(within: Context, node: Expectation, operator: str) -
     conditions = (st.Relation(operator, 0, slope), st.ge(r, 0), st.le(r, top))
     if not all(integrands.plausible(within, c.rhs - c.lhs) for c in conditions):
         return None
-    gain = _sum_of_products(within, operator, [slope * 4 * variance, r, (top - r) / t], conditions)
+
+    def positive(u: Expr, v: Expr, w: Expr) -> Statement:
+        signs = st.all_of(st.Relation(operator, 0, u), st.ge(v, 0), st.ge(w, 0))
+        return st.Implies(signs, st.Relation(operator, 0, u + v * w))
+
+    parts = slope * 4 * variance, r, (top - r) / t
+    facts = by_form(within, positive, *parts), *(prove(within, c) for c in conditions)
+    gain = decide(within, positive(*parts).args[1], *facts)
     step = learn(first(partial(stein.unbiased_form, within, node)))
     fact = particularise(generalise(gain, t), form.quadric.value)
     schema = strict_positivity if operator == "<" else positivity
     signed = schema(within, aided_at_the_data(fact), Space(node.law), result(step).body)
     return decide(within, st.Relation(operator, 0, node), step, signed)
-
-
-def _sum_of_products(
-    within: Context, operator: str, values: list[Expr], conditions: tuple[Statement, ...]
-) -> Theorem:
-    """The sign of u + v w, with the three values kept whole so that the solver need not see in."""
-    names = u, v, w = [Dummy(real=True) for _ in values]
-    signs = st.all_of(st.Relation(operator, 0, u), st.ge(v, 0), st.ge(w, 0))
-    lemma = decide(within, st.Implies(signs, st.Relation(operator, 0, u + v * w)))
-    for name, value in zip(names, values, strict=True):
-        lemma = particularise(generalise(lemma, name), value)
-    goal = st.Relation(operator, 0, values[0] + values[1] * values[2])
-    return decide(within, goal, lemma, *(prove(within, c) for c in conditions))
 
 
 def in_both_variables(within: Context, node: Expectation, operator: str) -> Theorem | None:

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from sympy import S
+from sympy import S, exp
 
 from symstein.algebra import statements as st
 from symstein.algebra.extended import compare
@@ -21,7 +21,7 @@ def dominates(within: Context, goal: Statement) -> Theorem:
     weak = prove(within, goal.meaning().args[0])
     ways = [_strictly_everywhere, strictly_somewhere]
     # A proof that leans on the risk at 0, or on a Bayes rule, often meets a tie at 0.
-    if "variation diminishing" in weak.cited or goal.has(Special, ChiSquared):
+    if "variation diminishing" in weak.cited or goal.has(Special, exp, ChiSquared):
         ways.reverse()
     return first(*(partial(way, within, goal) for way in ways))
 

@@ -2,11 +2,12 @@
 
 from collections.abc import Callable, Sequence
 
-from sympy import Expr, Symbol
+from sympy import Dummy, Expr, Symbol
 
 from symstein.algebra import statements as st
+from symstein.algebra.calculus import derivative
 from symstein.algebra.statements import Statement
-from symstein.algebra.symbols import has_data
+from symstein.algebra.symbols import free, has_data
 from symstein.derive.search.prover import prove
 from symstein.kernel.context import Context
 from symstein.kernel.theorem import (
@@ -80,3 +81,20 @@ def at_pair(rising: Theorem, s: Expr, t: Expr) -> Theorem:
     partly = particularise(rising, s)
     rest = decide(rising.context, partly.conclusion.args[1], partly)
     return particularise(rest, t)
+
+
+def by_form(within: Context, form: Callable[..., Statement], *values: Expr) -> Theorem:
+    """What holds of all real numbers holds of these, and the solver need not see into them."""
+    names = [Dummy(real=True) for _ in values]
+    lemma = decide(within, form(*names))
+    for name, value in zip(names, values, strict=True):
+        lemma = particularise(generalise(lemma, name), value)
+    return lemma
+
+
+def solved(gap: Expr) -> Statement:
+    """gap = 0, as a value for one of its real symbols where it is linear in one."""
+    for symbol in sorted(free(gap), key=lambda s: (bool(s.is_integer), s.name)):
+        if (slope := derivative(gap, symbol)).is_Rational and slope != 0:
+            return st.eq(symbol, (symbol - gap / slope).expand())
+    return st.eq(gap, 0)

@@ -19,7 +19,7 @@ class Lifted(NamedTuple):
 
 
 def lifted(node: Expr) -> Lifted | None:
-    """For an integral that sees x through one end or parameter, or through one squared distance."""
+    """For an integral that sees x through one end or parameter, one squared distance or a ratio."""
     if not isinstance(node, Integral) or not has_data(node):
         return None
     s, centred = Dummy("t", positive=True), norm2(x - theta)
@@ -27,8 +27,9 @@ def lifted(node: Expr) -> Lifted | None:
         general = Integral(*node.args[:2], node.measure.xreplace({value: s}))
         if not has_data(general):
             return Lifted(general, s, value)
-    for value in (xx, centred, centred + uu):
-        general = substitute(node, {xx: s + xx - value})
+    lengths = {value: s + xx - value for value in (xx, centred, centred + uu)} | {xx / uu: s * uu}
+    for value, length in lengths.items():
+        general = substitute(node, {xx: length})
         if not has_data(general):
             return Lifted(general, s, value)
     return None

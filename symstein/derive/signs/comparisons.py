@@ -27,6 +27,7 @@ from symstein.kernel.cited.integration import linearity, positivity, strict_posi
 from symstein.kernel.cited.spaces import Space, space_of
 from symstein.kernel.context import Context
 from symstein.kernel.theorem import Theorem, Unproved, decide, evaluate
+from symstein.models.laws import Normal
 
 ROUGH_BITS = 40
 
@@ -40,9 +41,13 @@ def as_finite(within: Context, goal: Statement) -> Theorem | None:
     return decide(within, goal, prove(within, st.Relation(*operator or "=", lhs, rhs)))
 
 
-def with_infinities(within: Context, goal: Statement) -> Theorem:
-    signs = (fact for node in analytic_nodes(goal) for fact in sign_facts(within, node))
-    return decide(within, goal, *sizes(within, goal), *signs)
+def with_infinities(within: Context, goal: Statement) -> Theorem | None:
+    nodes, sides = analytic_nodes(goal), goal.args[1:]
+    if all(not side.is_infinite and maybe(prove, within, Defined(side)) for side in sides):
+        return None
+    facts = sizes(within, goal)
+    signs = (fact for node in nodes for fact in sign_facts(within, node))
+    return maybe(decide, within, goal, *facts) or decide(within, goal, *facts, *signs)
 
 
 def by_strict_order(within: Context, goal: Statement) -> Theorem | None:
@@ -57,6 +62,23 @@ def by_algebra(within: Context, goal: Statement) -> Theorem | None:
     if not analytic_nodes(goal) or within.tidy(goal.rhs - goal.lhs) != 0:
         return None
     return decide(within, goal, *(prove(within, Defined(side)) for side in goal.args[1:]))
+
+
+def by_moments(within: Context, goal: Statement) -> Theorem | None:
+    """The means of polynomials are worked out sooner than their sign is found."""
+    nodes = analytic_nodes(goal)
+    if not nodes or not all(map(_is_a_moment, nodes)):
+        return None
+    return by_values(within, goal)
+
+
+def _is_a_moment(node: Expr) -> bool:
+    if isinstance(node, Expectation):
+        is_known = isinstance(node.law, Normal)
+    else:
+        is_known = isinstance(node, Integral) and isinstance(node.measure, ChiSquared)
+    body = node.args[0]
+    return is_known and not body.has(Total, *ANALYTIC) and bool(body.is_polynomial(*free(body)))
 
 
 def by_values(within: Context, goal: Statement) -> Theorem | None:

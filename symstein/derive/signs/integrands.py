@@ -9,11 +9,12 @@ from sympy import Expr, S, sqrt
 from symstein.algebra import statements as st
 from symstein.algebra.binding import Binder, Scope, outer_nodes, substitute
 from symstein.algebra.functions import Applied, Unknown
-from symstein.algebra.integrals import ChiSquared, Expectation, Integral, Lebesgue, Poisson
+from symstein.algebra.integrals import ChiSquared, Expectation, Integral, Lebesgue, Poisson, Risk
 from symstein.algebra.symbols import (
     Coordinate,
     free,
     has_data,
+    theta_i,
     theta_theta,
     uu,
     vectors_of,
@@ -21,10 +22,12 @@ from symstein.algebra.symbols import (
     xx,
 )
 from symstein.algebra.vectors import Total
+from symstein.derive.search.inference import aided_at_the_data
 from symstein.derive.search.notebook import first, maybe, remembered
 from symstein.derive.search.prover import prove
 from symstein.derive.signs.samples import may_be_positive
 from symstein.derive.values.pieces import breakpoints
+from symstein.errors import Stuck
 from symstein.kernel.cited.far_out import positive_near
 from symstein.kernel.cited.integration import positivity, strict_positivity
 from symstein.kernel.cited.spaces import Space, space_of
@@ -53,9 +56,19 @@ def plausible(within: Context, expr: Expr) -> bool:
 def weakly(within: Context, node: Expr, sign: int = 1) -> Theorem:
     space = space_of(node)
     body = space.body(node)
+    if isinstance(node, Risk) and node.law.has_density:
+        return _as_a_sum_of_squares(within, node, sign)
     if not plausible(within.assuming(space.support), sign * body):
         raise Unproved(space.almost_surely(st.ge(sign * body, 0)), within)
     return positivity(within, prove, space, body, sign)
+
+
+def _as_a_sum_of_squares(within: Context, risk: Risk, sign: int) -> Theorem:
+    """In inner products a loss is a long polynomial, whose sign the solver is slow to find."""
+    if sign == -1:
+        raise Stuck("a loss is not negative")
+    squares = positivity(within, prove, Space(None), (risk.args[0] - theta_i) ** 2)
+    return positivity(within, aided_at_the_data(squares), Space(risk.law), risk.body)
 
 
 def strictly(within: Context, node: Expr, sign: int = 1) -> Theorem:

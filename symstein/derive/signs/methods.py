@@ -18,6 +18,7 @@ METHODS = {
         identities=[comparisons.by_algebra, comparisons.by_values, comparisons.by_one_integral],
         inequalities=[
             branches.by_branches,
+            comparisons.by_moments,
             comparisons.by_one_integral,
             comparisons.by_values,
             comparisons.by_strict_order,

@@ -1,6 +1,7 @@
 """An inequality as a question about one of its variables, on the interval that it runs over."""
 
 from functools import partial
+from itertools import product
 
 from sympy import Dummy, Expr, S, Symbol
 
@@ -12,9 +13,10 @@ from symstein.algebra.symbols import free, free_in, is_pointwise
 from symstein.algebra.vectors import Total
 from symstein.derive.search.notebook import first, fork
 from symstein.derive.search.prover import prove
-from symstein.derive.signs.samples import limits_of, may_be_positive
+from symstein.derive.signs.samples import likely_signs, limits_of, may_be_positive
 from symstein.derive.special import forms
 from symstein.derive.special.ladder import Ladder
+from symstein.derive.values.pieces import in_terms_of
 from symstein.kernel.cited.signs import Span
 from symstein.kernel.context import Context
 from symstein.kernel.theorem import Theorem, decide, particularise
@@ -23,11 +25,12 @@ oo = S.Infinity
 MAX_VARIABLES = 2
 
 
-def span_of(within: Context, symbol: Symbol) -> Span:
-    """The tightest interval to which the hypotheses are seen to hold a symbol."""
+def span_of(within: Context, symbol: Symbol, expr: Expr) -> Span:
+    """The tightest interval, in the terms of expr if possible, to which a symbol is held."""
 
     def tightest(bounds: list[Expr], sign: int) -> Expr:
         usable = [b for b in bounds if not is_pointwise(b)]
+        usable = [b for b in usable if free(b) <= free(expr)] or usable
         best = (b for b in usable if all(within.holds(st.ge(sign * (b - c), 0)) for c in usable))
         return next(best, usable[0] if usable else -sign * oo)
 
@@ -71,13 +74,13 @@ def _at_the_lowest_order(within: Context, expr: Expr) -> None:
     for node in forms.transcendental(expr):
         if isinstance(node, forms.SECOND_ORDER):
             for symbol in sorted(free_in(node.args[:-1]), key=str):
-                lowest = span_of(within, symbol).lo
+                lowest = span_of(within, symbol, expr).lo
                 if lowest.is_Rational and not within.holds(st.gt(symbol, lowest)):
                     raise fork(st.gt(symbol, lowest))
 
 
 def _along(within: Context, goal: Statement, difference: Expr, symbol: Symbol) -> Theorem | None:
-    span = span_of(within, symbol)
+    span = span_of(within, symbol, difference)
     expr = substitute(difference, {symbol: span.point})
     if is_pointwise(expr):
         return None
@@ -88,3 +91,23 @@ def _along(within: Context, goal: Statement, difference: Expr, symbol: Symbol) -
         if not (end.is_infinite or is_pointwise(symbol) or within.holds(st.ne(symbol, end)))
     ]
     return decide(within, goal, particularise(general, symbol), *ends, reason="calculus")
+
+
+def at_the_ends(within: Context, goal: Statement) -> Theorem | None:
+    """What is linear in a constant, whose range moves with other symbols, is least at an end."""
+    if goal.operator == "!=" or goal.has(Binder, Scope, Total, fn.Unknown):
+        return None
+    difference = goal.rhs - goal.lhs
+    hard = free_in(forms.transcendental(difference))
+    constants = sorted(free(difference) - hard, key=str) if hard else []
+    spans = {s: span_of(within, s, difference) for s in constants}
+    moving = [s for s, span in spans.items() if not hard.isdisjoint(free_in((span.lo, span.hi)))]
+    cores = forms.cores(within.tidy(difference)) if moving else []
+    for (core, _), symbol in product(cores, moving):
+        if in_terms_of(core, symbol).keys() == {S.One, symbol}:
+            ends = [end for end in (spans[symbol].lo, spans[symbol].hi) if not end.is_infinite]
+            for sign in likely_signs(within, core):
+                values = (sign * substitute(core, {symbol: end}) for end in ends)
+                facts = [prove(within, st.Relation(goal.operator, 0, v)) for v in values]
+                return decide(within, goal, *facts, reason="linearity in the constant")
+    return None

@@ -1,6 +1,6 @@
 """Further moves for an integral over an interval: Bessel functions, logarithms, substitutions."""
 
-from sympy import Expr, Mul, S, log, sqrt
+from sympy import Dummy, Mul, S, exp, log, sqrt
 
 from symstein.algebra import functions as fn
 from symstein.algebra import statements as st
@@ -81,11 +81,11 @@ def in_a_power(within: Context, node: Integral) -> Theorem | None:
 
 
 def in_an_exponential(within: Context, node: Integral) -> Theorem | None:
-    """Substitute for exp(t) over the whole line, or for -log(t) over (0, 1)."""
-    t: Expr = node.args[1]
-    if node.measure.args == (0, 1) and node.args[0].has(log(t), log(1 / t)):
-        return substituted(within, node, lambda s: S.Exp1**-s, S.Zero, oo)
-    if node.measure.args == (-oo, oo) and is_explicit(node.args[0]):
-        if not substitute(node.args[0], {t: log(t)}).has(log):
-            return substituted(within, node, log, S.Zero, oo)
+    """Substitute for exp(-t) over a tail or the whole line, or for -log(t) over (0, 1)."""
+    t, (lo, hi) = node.args[1], node.measure.args
+    if (lo, hi) == (0, 1) and node.args[0].has(log(t), log(1 / t)):
+        return substituted(within, node, lambda s: exp(-s), S.Zero, oo)
+    if hi == oo and node.args[0].has(exp) and is_explicit(node.args[0]):
+        if not substitute(node.args[0], {t: -log(Dummy(positive=True))}).has(log):
+            return substituted(within, node, lambda s: -log(s), S.Zero, exp(-lo))
     return None

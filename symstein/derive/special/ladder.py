@@ -15,8 +15,9 @@ from symstein.algebra import statements as st
 from symstein.algebra.asymptotics import Asymptotics, approach
 from symstein.algebra.binding import substitute
 from symstein.algebra.calculus import derivative
+from symstein.algebra.statements import Statement
 from symstein.algebra.symbols import free
-from symstein.derive.search.inference import aided_at
+from symstein.derive.search.inference import aided_at, by_form
 from symstein.derive.search.notebook import first, maybe, remembered
 from symstein.derive.search.prover import found, prove
 from symstein.derive.signs.samples import likely_signs, may_be_positive
@@ -108,8 +109,12 @@ class Ladder:
             return self.conclude(core, theorem)
         logarithm = log(ratio, evaluate=False)
         theorem = self._moving(self.inside.tidy(logarithm, expand=True))
-        above_one = decide(self.inside, above_zero(logarithm, self.strictly), theorem)
-        return self.conclude(core, self.conclude(ratio - 1, above_one))
+
+        def beyond_one(y: Expr) -> Statement:
+            return st.Implies(*(above_zero(e, self.strictly) for e in (log(y), y - 1)))
+
+        lemma = by_form(self.inside, beyond_one, ratio)
+        return self.conclude(core, self.conclude(ratio - 1, theorem, lemma))
 
     def _divided(self, core: Expr, divisor: Expr) -> Theorem:
         factors = Mul.make_args(self.inside.tidy(divisor))

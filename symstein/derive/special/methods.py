@@ -7,6 +7,7 @@ from symstein.derive.special import (
     concavity,
     identities,
     integrals,
+    orders,
     primitives,
     sums,
     tilting,
@@ -19,7 +20,14 @@ METHODS = {
             identities.by_sign_of_argument,
             identities.by_derivative,
         ],
-        inequalities=[concavity.by_mean_value, tilting.by_covariance, calculus.by_calculus],
+        inequalities=[
+            concavity.by_mean_value,
+            tilting.by_covariance,
+            orders.by_neighbours,
+            orders.by_integrands,
+            calculus.at_the_ends,
+            calculus.by_calculus,
+        ],
         moves={
             Lebesgue: [
                 integrals.bessel_type,

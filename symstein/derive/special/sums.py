@@ -16,7 +16,7 @@ from symstein.kernel.context import Context
 from symstein.kernel.theorem import Theorem
 
 MAX_WRITTEN_OUT = 8
-MAX_DEGREE = 6
+MAX_DEGREE = 24
 
 
 def written_out(within: Context, node: Integral) -> Theorem | None:

@@ -1,4 +1,4 @@
-"""Hypergeometric functions as integrals over (0, 1): a ratio of two is a mean under a weight."""
+"""Special functions as integrals: a ratio of two is a mean under a weight."""
 
 from collections.abc import Iterator
 from functools import partial
@@ -10,9 +10,9 @@ from symstein.algebra import functions as fn
 from symstein.algebra import statements as st
 from symstein.algebra.binding import Binder, Scope, outer_nodes
 from symstein.algebra.calculus import derivative
-from symstein.algebra.integrals import Lebesgue
 from symstein.algebra.statements import Statement
-from symstein.algebra.symbols import free, is_pointwise
+from symstein.algebra.symbols import is_pointwise
+from symstein.derive.search.inference import solved
 from symstein.derive.search.notebook import first, maybe
 from symstein.derive.search.prover import by_cases, learn, prove
 from symstein.derive.signs.samples import may_be_positive
@@ -20,8 +20,8 @@ from symstein.derive.values.engine import result
 from symstein.derive.values.general import on_support
 from symstein.derive.values.line import from_table
 from symstein.kernel.cited import tables
-from symstein.kernel.cited.integration import covariance, linearity, strict_positivity
-from symstein.kernel.cited.spaces import Space, line
+from symstein.kernel.cited.integration import covariance, linearity, positivity, strict_positivity
+from symstein.kernel.cited.spaces import Space, space_of
 from symstein.kernel.context import Context
 from symstein.kernel.theorem import Theorem, decide
 
@@ -29,7 +29,11 @@ MAX_FUNCTIONS = 4
 
 
 def integral_form(within: Context, node: Expr, swapped: bool = False) -> Theorem:
-    """Kummer's or Euler's integral, whose value is a multiple of the node."""
+    """The integral that defines a Gamma function; or Kummer's or Euler's, for a multiple of it."""
+    if isinstance(node, fn.LowerGamma | fn.UpperGamma):
+        a, z = node.args
+        ends = (S.Zero, z) if isinstance(node, fn.LowerGamma) else (z, S.Infinity)
+        return tables.gamma_integral(within, prove, a, S.One, *ends)
     if isinstance(node, fn.Hyp1F1):
         a, b, z = node.args
         return tables.kummer_integral(within, prove, a, b - a, z)
@@ -64,8 +68,9 @@ class _Tilts:
             terms = [(S.One, both), (-2 * centre, one), (centre**2, weight)]
             values = [self.value(body, body) for _, body in terms]
             steps = [linearity(within, prove, space, spread, terms)]
-            steps.append(strict_positivity(within, prove, space, spread))
-            goal = st.lt(mean**2, mass * result(self.forms[both]))
+            signed = maybe(strict_positivity, within, prove, space, spread)
+            steps.append(signed or positivity(within, prove, space, spread))
+            goal = (st.lt if signed else st.le)(mean**2, mass * result(self.forms[both]))
             return decide(within, goal, *values, *steps, reason="a variance is positive")
         f, g = (self._rising(h) for h in (f, g))
         pairs = ((S.One, weight), (f, one), (-g, other), (-f * g, both))
@@ -78,34 +83,30 @@ class _Tilts:
         return f if self.inside.holds(st.ge(derivative(f, self.space.point), 0)) else -f
 
 
-def _solved(gap: Expr) -> Statement:
-    """gap = 0, as a value for one of its real symbols where it is linear in one."""
-    for symbol in sorted(free(gap), key=lambda s: (bool(s.is_integer), s.name)):
-        if (slope := derivative(gap, symbol)).is_Rational and slope != 0:
-            return st.eq(symbol, (symbol - gap / slope).expand())
-    return st.eq(gap, 0)
-
-
 def by_covariance(within: Context, goal: Statement) -> Theorem | None:
     """Products of contiguous functions compare by the covariance inequality."""
-    kinds = (fn.Hyp1F1, fn.Hyp2F1)
+    kinds = (fn.Hyp1F1, fn.Hyp2F1, fn.LowerGamma, fn.UpperGamma)
     nodes = [node for node in dict.fromkeys(outer_nodes(goal)) if isinstance(node, kinds)]
     if len(nodes) < 3 or goal.has(Binder, Scope) or is_pointwise(goal):
+        return None
+    if len({(node.func, node.args[-1]) for node in nodes}) > 1:
         return None
     if not may_be_positive(within, goal.rhs - goal.lhs):
         return None
 
     def with_forms(functions: list[Expr], swapped: bool = False) -> Theorem:
         forms = [integral_form(within, node, swapped) for node in functions]
-        tilts = _Tilts(within, line(Lebesgue(0, 1), goal), forms)
+        tilts = _Tilts(within, space_of(forms[0].conclusion.lhs, goal), forms)
         return first(*(partial(decide, within, goal, fact) for fact in tilts.facts() if fact))
 
     def with_the_odds() -> Theorem | None:
         """The odds t/(1 - t) rise with t; their mean is a ratio of the functions if b > a + 1."""
         lowest = min(nodes, key=lambda node: sum(e.as_coeff_Add()[0] for e in node.args[:-1]))
+        if len(lowest.args) < 3:
+            return None
         *power, a, b, z = lowest.args
         if within.holds(st.ge(b, a + 1)) and not within.holds(st.gt(b, a + 1)):
-            return by_cases(within, goal, [st.gt(b, a + 1), _solved(b - a - 1)])
+            return by_cases(within, goal, [st.gt(b, a + 1), solved(b - a - 1)])
         return with_forms(
             [lowest.func(*power, a + i, b + j, z) for i, j in ((0, 0), (1, 0), (1, 1), (2, 1))]
         )

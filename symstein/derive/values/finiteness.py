@@ -16,12 +16,13 @@ from symstein.algebra.symbols import free, theta_theta
 from symstein.algebra.vectors import norm2
 from symstein.derive.search.notebook import first, maybe
 from symstein.derive.search.prover import ANALYTIC, analytic_nodes, found, prove
+from symstein.derive.signs.integrands import weakly
 from symstein.derive.values.engine import already_known, moves, result, value_of, worked_out
 from symstein.derive.values.general import on_support
 from symstein.derive.values.pieces import inside, zeros
 from symstein.errors import Stuck
 from symstein.kernel.cited.convergence import converges, diverges, limit_value
-from symstein.kernel.cited.integration import linearity, monotonicity, positivity
+from symstein.kernel.cited.integration import linearity, monotonicity
 from symstein.kernel.cited.moments import mean_converges
 from symstein.kernel.cited.spaces import Space, space_of
 from symstein.kernel.context import Context
@@ -173,11 +174,8 @@ def infinite(within: Context, goal: Statement) -> Theorem:
     def of_one_sign() -> Theorem:
         if isinstance(node, Limit):
             return decide(within, goal, limit_value(within, prove, node))
-        space = space_of(node)
-        signed = positivity(within, prove, space, space.body(node), int(sign))
-        return decide(
-            within, goal, signed, prove(within, st.Not(Defined(node))), reason="divergence"
-        )
+        facts = weakly(within, node, int(sign)), prove(within, st.Not(Defined(node)))
+        return decide(within, goal, *facts, reason="divergence")
 
     def by_moves() -> Theorem | None:
         for step in moves(within, node):

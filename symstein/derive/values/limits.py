@@ -1,15 +1,19 @@
 """Moves for limits and for derivatives of integrals."""
 
+from functools import partial
+
 from sympy import Dummy, Expr, S, Symbol
 
 from symstein.algebra import statements as st
 from symstein.algebra.binding import replace
 from symstein.algebra.integrals import Diff, Limit
+from symstein.derive.search.notebook import first
 from symstein.derive.search.prover import analytic_nodes, prove
 from symstein.derive.values.engine import Evaluator, value_of
 from symstein.derive.values.general import value_at_each
 from symstein.kernel.cited.convergence import limit_value
 from symstein.kernel.cited.line import derivative_of_equal, limit_of_equal
+from symstein.kernel.cited.locality import same_derivative
 from symstein.kernel.context import Context
 from symstein.kernel.theorem import Theorem
 
@@ -45,4 +49,11 @@ def derivative_of_worked_out(within: Context, node: Diff) -> Theorem | None:
     lo = S.Zero if within.holds(st.gt(at, 0)) else -oo
     t = Dummy("t", positive=True) if lo == 0 else Dummy("t", real=True)
     closed = _worked_out(within, node.at(t), t, lo, oo)
-    return None if closed is None else derivative_of_equal(within, prove, node, t, closed, lo, oo)
+    if closed is None:
+        return None
+    return first(
+        *(
+            partial(s, within, prove, node, t, closed, lo, oo)
+            for s in (derivative_of_equal, same_derivative)
+        )
+    )

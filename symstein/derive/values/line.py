@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from sympy import Add, Expr, S, exp, log, pi, sqrt
+from sympy import Add, Dummy, Expr, S, exp, log, pi, sqrt
 
 from symstein.algebra import functions as fn
 from symstein.algebra import statements as st
@@ -13,14 +13,14 @@ from symstein.algebra.symbols import free
 from symstein.derive.search.notebook import fork
 from symstein.derive.search.prover import prove
 from symstein.derive.values.engine import result
-from symstein.derive.values.general import on_support, scaled
+from symstein.derive.values.general import on_support, scaled, value_at_each
 from symstein.derive.values.pieces import breakpoints, in_terms_of
 from symstein.derive.values.shapes import Shape, shape_of
 from symstein.kernel.cited import tables
 from symstein.kernel.cited.line import additivity, antiderivative, orientation, substitution
 from symstein.kernel.cited.spaces import Space, line, ordered, space_of
 from symstein.kernel.context import Context
-from symstein.kernel.theorem import Theorem, decide
+from symstein.kernel.theorem import Theorem, decide, particularise
 
 oo = S.Infinity
 
@@ -157,6 +157,12 @@ def rescaled_exponential(within: Context, node: Integral) -> Theorem | None:
     if len(shape.exponent) != 1 or shape.rest != 1:
         return None
     base, q = next(iter(shape.exponent)).as_base_exp()
+    line = in_terms_of(base, space.point)
+    if line.keys() == {S.One, space.point} and within.holds(st.gt(line[space.point], 0)):
+        ends = (
+            end if end.is_infinite else substitute(base, {space.point: end}) for end in (lo, hi)
+        )
+        return substituted(within, node, lambda s: (s - line[S.One]) / line[space.point], *ends)
     if base != space.point or space.point in free(q):
         return None
     if q == 1:
@@ -207,3 +213,13 @@ def beta_type(within: Context, node: Integral) -> Theorem | None:
     else:
         entry = tables.beta_integral(within, prove, a, b)
     return from_table(within, node, entry)
+
+
+def with_a_named_end(within: Context, node: Integral) -> Theorem | None:
+    """A tail from a point such as t^b, beyond which algebra does not see a positive variable."""
+    lo, hi = node.measure.args
+    if hi != oo or not lo.is_Pow or lo.exp.is_Rational or not within.holds(st.gt(lo, 0)):
+        return None
+    end = Dummy("t", positive=True)
+    value, general = value_at_each(within, Integral(*node.args[:2], Lebesgue(end, hi)), end)
+    return decide(within, st.eq(node, substitute(value, {end: lo})), particularise(general, lo))

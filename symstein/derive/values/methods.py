@@ -39,6 +39,7 @@ METHODS = {
             Lebesgue: [
                 *_INNER,
                 line.oriented,
+                line.with_a_named_end,
                 line.piecewise,
                 line.elementary,
                 line.gamma_type,
