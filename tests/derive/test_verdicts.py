@@ -56,6 +56,10 @@ def decided(claim, assume="", model="normal"):
         ("Q(t) >= 1", "t >= 0", "mixture", {}, "fails"),
         ("minimax((1 - 1/|x|^2)*x)", "p >= 3", "spherical", {"model": "ball(1)"}, "larger"),
         ("minimax((1 - 0.6/|x|^2)*x)", "p = 3", "sphere(1)", {}, "larger"),
+        ("minimax(ind(|x|^2 > 3)*x)", "p = 3", "t(6)", {"theta": "(2, 0, 0)"}, "larger"),
+        ("E[chi2(2)/(chi2(2, 1) + chi2(2))] = 2/5", "", "normal", {}, "differ"),
+        ("minimax((1 - 1/|x - ones|^2)*x)", "p = 3", "normal", {"theta": "0"}, "larger"),
+        ("E[1/chi2(3, lam)] > 1/(1 + lam)", "lam >= 0", "normal", {"lam": "0"}, "equal"),
     ],
 )
 def test_witnesses(claim, assume, model, values, finding):
@@ -68,7 +72,9 @@ def test_witnesses(claim, assume, model, values, finding):
 def test_a_witness_shows_both_sides_as_they_were_typed():
     result = decided("sure((1 - 1/|x|^2)*x) >= sure(x)", "p = 3")
     assert result.witness.values == (("p", "3"), ("x", "(1, 0, 0)"))
-    assert dict(result.witness.sides) == {"sure((1 - 1/|x|^2)*x)": "2", "sure(x)": "3"}
+    assert result.witness.sides == (("sure((1 - 1/|x|^2)*x)", "2"), ("sure(x)", "3"))
+    risks = decided("dominates(1.5*x, x*1)", "p = 4, theta = 0").witness.sides
+    assert risks == (("risk(1.5*x)", "9"), ("risk(x*1)", "4"))
 
 
 @pytest.mark.parametrize(
@@ -79,6 +85,10 @@ def test_a_witness_shows_both_sides_as_they_were_typed():
         ("laplacian(|x|^(-a)) < 0", "p >= 3, 0 < a <= p - 2", "a < p - 2"),
         ("p*mean(x)^2 < |x|^2", "", "p >= 2"),
         ("minimax((1 - a/|x|^2)*x)", "p >= 3, 0 < a < 2*p", "a <= 2*(p - 2)"),
+        ("sure((1 - a/(1 + |x|^2))*x) <= p", "p >= 3, 0 < a < 2*p", "a <= 2*(p - 2)"),
+        (BARANCHIK, "p = 3, 0 <= r <= 2", "r' >= 0"),
+        ("minimax(pos(x))", "", "theta >= 0"),
+        ("uppergamma(a + 1, z)/uppergamma(a, z) <= a + z", "a > 0, z > 0", "a >= 1"),
     ],
 )
 def test_a_repaired_claim_is_proved(claim, assume, condition):
@@ -87,9 +97,15 @@ def test_a_repaired_claim_is_proved(claim, assume, condition):
     assert decided(claim, ", ".join(filter(None, (assume, condition)))).verdict == "proved"
 
 
+def test_one_theta_is_no_repair_of_a_rule():
+    result = judge("minimax(x/2)", "p >= 3", seconds=SECONDS)
+    assert (result.verdict, result.holds_if) == ("refuted", None)
+
+
 @pytest.mark.parametrize(
     ("claim", "assume", "correction"),
     [
+        ("gamma(a + 1) = 2*a*gamma(a)", "a > 0", "gamma(a + 1) = a*gamma(a)"),
         ("div(x/|x|) = p/|x|", "", "div(x/|x|) = (p - 1)/|x|"),
         ("E[sigma^2/|u|^2] = 1/k", "k >= 3", "E[sigma^2/|u|^2] = 1/(k - 2)"),
     ],

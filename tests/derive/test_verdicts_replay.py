@@ -8,7 +8,8 @@ from sympy import Abs, Rational, S, sqrt
 from symstein.algebra import statements as st
 from symstein.algebra.symbols import p, real, x_i, xx
 from symstein.algebra.unknowns import Function
-from symstein.derive.verdicts.replay import by_numbers, replay
+from symstein.derive.verdicts.enclosing import by_numbers
+from symstein.derive.verdicts.replay import replay
 from symstein.derive.verdicts.typed import refute_at
 from symstein.errors import InputError, Stuck
 from symstein.kernel.examples import Example

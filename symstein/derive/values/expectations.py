@@ -9,8 +9,8 @@ from symstein.algebra.extended import Same
 from symstein.algebra.functions import KINKS
 from symstein.algebra.integrals import Expectation
 from symstein.algebra.linear import split
-from symstein.algebra.quadrics import Quadric, quadrics_in
-from symstein.algebra.symbols import free, has_data
+from symstein.algebra.quadrics import Quadric, quadrics_in, x_ones
+from symstein.algebra.symbols import free, has_data, xx
 from symstein.algebra.vectors import Total, Vector, dot
 from symstein.derive.search.notebook import first
 from symstein.derive.search.prover import prove
@@ -55,7 +55,10 @@ def to_chi_squared(within: Context, node: Expectation, show: Prover = prove) -> 
     """A normal mean as means over chi-squared variables."""
     if not isinstance(node.law, Normal) or node.body.has(Total):
         return None
-    return first(*(partial(_around, within, node, q, show) for q in quadrics_in(node.body)))
+    quadrics = quadrics_in(node.body)
+    if xx not in free(node.body) and x_ones in free(node.body):
+        quadrics.append(Quadric(about_mean=True))
+    return first(*(partial(_around, within, node, q, show) for q in quadrics))
 
 
 def _around(within: Context, node: Expectation, quadric: Quadric, show: Prover) -> Theorem:

@@ -10,7 +10,8 @@ from symstein.algebra.binding import outer_nodes
 from symstein.algebra.integrals import Expectation
 from symstein.algebra.symbols import has_coordinate, has_data
 from symstein.algebra.vectors import Vector
-from symstein.derive.formulas.forms import arranged, forms
+from symstein.derive.formulas.arranging import arranged
+from symstein.derive.formulas.forms import forms
 from symstein.derive.search.notebook import maybe
 from symstein.derive.search.prover import analytic_nodes
 from symstein.derive.values.engine import worked_out
@@ -49,7 +50,7 @@ def correction(claim: Claim) -> str | None:
 def _candidates(within: Context, identity: st.Comparison, value: Expr) -> Iterator[Expr]:
     if value == identity.lhs and value.has(fn.Special):
         yield from _with_one_factor(within, value, identity.rhs)
-    yield from forms(within, within.tidy(value))
+    yield from forms(within, within.tidy(value), value)
 
 
 def _with_one_factor(within: Context, left: Expr, right: Expr) -> Iterator[Expr]:

@@ -34,7 +34,9 @@ def doubt(search: Search) -> str:
         return ""
     pairs = values_of(search.claim, search.example(suspect), suspect.part.statement)
     where = ", ".join(f"{name} = {value}" for name, value in pairs)
-    return f"it seems to fail{f' at {where}' if where else ''}, but that could not be certified"
+    place = f" at {where}" if where else ""
+    cause = "" if suspect.finding.values else f" ({suspect.finding.reason})"
+    return f"it seems to fail{place}{cause}, but that could not be certified"
 
 
 def agreement(search: Search) -> str | None:

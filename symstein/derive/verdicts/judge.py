@@ -93,7 +93,7 @@ class _Trial:
         """The proof and the grid take turns. What is left goes to closer searches."""
         proof = self.proof
         is_doubted = False
-        for proving, searching in turns(self._share(0.45)):
+        for proving, searching in turns(self._share(0.6)):
             yield None if is_doubted else proof.run(proving)
             is_idle = is_doubted or proof.obstacle is not None
             yield self._refute(STUCK_SECONDS, STUCK_POINTS) if is_idle else self._refute(searching)

@@ -1,18 +1,20 @@
 """The conjuncts of a claim, in a form that quadrature can look at, and what it sees of them."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from itertools import count
 from math import inf
 from typing import Any, NamedTuple
 
-from sympy import Symbol
+from sympy import Add, Rational, Symbol
 
 from symstein.algebra import statements as st
 from symstein.algebra.binding import substitute
 from symstein.algebra.extended import Dominates, compare
+from symstein.algebra.integrals import Expectation
+from symstein.algebra.linear import split
 from symstein.algebra.statements import Statement
-from symstein.algebra.symbols import Generic, free
+from symstein.algebra.symbols import RANDOM_VECTORS, Generic, free, has_data, vectors_in
 from symstein.derive.search.notebook import OutOfTime, check_time, remembered
 from symstein.derive.search.prover import prove
 from symstein.derive.values.engine import worked_out
@@ -22,28 +24,56 @@ from symstein.language import Claim
 from symstein.numeric.oracle import Finding, Grade, Point, examine
 
 DIGITS, FEW_DIGITS = 8, 4
-CONDITION_SECONDS, REDUCTION_SECONDS = 0.1, 1.0
+CONDITION_SECONDS, REDUCTION_SECONDS = 0.1, 0.6
 # In the oracle's units, which do not depend on the machine.
 LEAST_WORK, FULL_WORK = 1000, 40_000
 # Four times what a second holds: a look that is cut off is lost, so it may overrun its turn.
 WORK_A_SECOND = 250_000
+# After so many points, one that is hard to look at is an oddity, and gets less work.
+_USUAL_POINTS = 6
+# A difference is measured against this, since 0 has no significant digits.
+_YARDSTICK = Rational(1, 100)
+
+
+def _as_it_is(within: Context, statement: Statement) -> Statement:
+    return statement
+
+
+@remembered
+def _as_one_mean(within: Context, statement: Statement) -> Statement:
+    """Two risks share most of their size, and their heavy tails. The difference has neither."""
+    if not isinstance(statement, st.Comparison):
+        return statement
+    left, right = statement.lhs, statement.rhs
+    if not (isinstance(left, Expectation) and isinstance(right, Expectation)):
+        return statement
+    terms = split(left.body - right.body, has_data)
+    if left.law != right.law or not terms:
+        return statement
+    gap = Expectation(Add(*(part * factor for part, factor in terms.items())), left.law)
+    return type(statement)(statement.operator, gap + _YARDSTICK, _YARDSTICK)
+
+
+@remembered
+def _reduced(within: Context, statement: Statement) -> Statement:
+    """With the integrals that its own come down to."""
+    worked = attempt(REDUCTION_SECONDS, worked_out, within, statement)
+    check_time()
+    reduced: Statement = worked[0] if worked else statement
+    return reduced
 
 
 class _Way(NamedTuple):
-    """A way of looking. A reduced form has the integrals that the claim's own come down to."""
-
-    is_reduced: bool
+    form: Callable[[Context, Statement], Statement]
     digits: int
     work: int
 
 
-_WAYS = (
-    _Way(False, DIGITS, 3000),
-    _Way(True, DIGITS, 8000),
-    _Way(False, DIGITS, 8000),
-    _Way(False, FEW_DIGITS, FULL_WORK),
-    _Way(True, FEW_DIGITS, FULL_WORK),
-    _Way(False, FEW_DIGITS, 4 * FULL_WORK),
+_WAYS: Sequence[_Way] = (
+    _Way(_as_it_is, DIGITS, 5000),
+    _Way(_as_one_mean, FEW_DIGITS, FULL_WORK),
+    _Way(_reduced, FEW_DIGITS, FULL_WORK),
+    _Way(_as_it_is, FEW_DIGITS, 4 * FULL_WORK),
 )
 
 
@@ -62,7 +92,7 @@ class Part:
         generic = (s for s in free(statement) if isinstance(s, Generic))
         self.generics = {s: Symbol(next(names), **s.assumptions0) for s in generic}
         self.opened = weak_form(substitute(statement, self.generics))
-        self._ways = _WAYS
+        self._ways, self._seen = _WAYS, 0
 
     @property
     def is_seen_closely(self) -> bool:
@@ -70,23 +100,18 @@ class Part:
 
     def look(self, point: Point) -> "Sighting":
         """In the first way that is quick enough. One that was too slow is not tried again."""
-        for i, way in enumerate(self._ways):
-            form = _reduced(self.within, self.opened) if way.is_reduced else self.opened
-            finding = _examined(form, point, way.digits, way.work)
+        # Other parts may name x, but a mean is the same wherever x is.
+        unseen = RANDOM_VECTORS - vectors_in(self.opened)
+        seen = replace(point, vectors={n: v for n, v in point.vectors.items() if n not in unseen})
+        for i, way in enumerate(self._ways if self._seen < _USUAL_POINTS else self._ways[:2]):
+            form = way.form(self.within, self.opened)
+            finding = _examined(form, seen, way.digits, way.work)
             if finding.is_cut_short and finding.values and way.work < FULL_WORK:
-                finding = _examined(form, point, way.digits, FULL_WORK)
-            if finding.values or not (finding.is_cut_short or way.is_reduced):
-                self._ways = self._ways[i:]
+                finding = _examined(form, seen, way.digits, FULL_WORK)
+            if finding.values or (form == self.opened and not finding.is_cut_short):
+                self._ways, self._seen = self._ways[i:], self._seen + 1
                 break
         return Sighting(point, self, finding)
-
-
-@remembered
-def _reduced(within: Context, statement: Statement) -> Statement:
-    worked = attempt(REDUCTION_SECONDS, worked_out, within, statement)
-    check_time()
-    reduced: Statement = worked[0] if worked else statement
-    return reduced
 
 
 @remembered

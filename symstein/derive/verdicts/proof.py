@@ -1,5 +1,7 @@
 """The search for a proof of a claim, which can be taken up again where its time ran out."""
 
+from sympy import Rational
+
 from symstein.algebra import statements as st
 from symstein.algebra.statements import Statement
 from symstein.derive.search.cases import establish
@@ -41,9 +43,14 @@ class Proof:
     def where_stuck(self) -> str:
         if self.obstacle is None:
             return "the time ran out before a proof or a counterexample was found"
-        reason = str(self.obstacle)
-        if isinstance(self.obstacle, Unproved):
-            lacking = to_text(self.obstacle.statement, self.claim.law)
-            is_telling = self.obstacle.statement != self.goal and len(lacking) < _SHOWN_CHARACTERS
-            reason = f"it could not be shown that {lacking}" if is_telling else "no method applies"
-        return f"no counterexample was found, and no proof: {reason}"
+        return f"no counterexample was found, and no proof: {self._reason()}"
+
+    def _reason(self) -> str:
+        if not isinstance(self.obstacle, Unproved):
+            return str(self.obstacle)
+        lacking = self.obstacle.statement
+        numbers = (n for number in lacking.atoms(Rational) for n in (number.p, number.q))
+        if lacking != self.goal and all(n.bit_length() < _SHOWN_CHARACTERS for n in numbers):
+            if len(text := to_text(lacking, self.claim.law)) < _SHOWN_CHARACTERS:
+                return f"it could not be shown that {text}"
+        return "no method applies"

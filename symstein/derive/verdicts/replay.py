@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
-from typing import Any
 
 from sympy import Basic, Expr
 
@@ -10,18 +9,24 @@ from symstein.algebra import functions as fn
 from symstein.algebra import statements as st
 from symstein.algebra.binding import outer_nodes, replace
 from symstein.algebra.extended import Dominates, Extended, compare
-from symstein.algebra.integrals import Diff, Expectation, Integral, Limit
+from symstein.algebra.integrals import Expectation
 from symstein.algebra.statements import Statement
 from symstein.algebra.symbols import free, has_data, is_pointwise, theta_theta, vectors_in
 from symstein.algebra.vectors import Total
-from symstein.derive.laws.moments import by_quadrature as iterated
 from symstein.derive.search.cases import negation
-from symstein.derive.search.notebook import first, maybe, remembered
-from symstein.derive.search.prover import ANALYTIC, analytic_nodes, found, prove
-from symstein.derive.values.engine import result, value_of, worked_out
-from symstein.derive.values.expectations import to_chi_squared
+from symstein.derive.search.notebook import first, maybe
+from symstein.derive.search.prover import analytic_nodes, found, prove
+from symstein.derive.values.engine import result, worked_out
 from symstein.derive.values.finiteness import sizes
+from symstein.derive.verdicts.enclosing import (
+    by_numbers,
+    comparisons_in,
+    enclosures,
+    roughly,
+    with_values,
+)
 from symstein.derive.verdicts.parts import weak_form
+from symstein.derive.verdicts.poles import infinite
 from symstein.derive.verdicts.timing import attempt
 from symstein.errors import Stuck
 from symstein.kernel.context import Context, context
@@ -31,15 +36,12 @@ from symstein.kernel.theorem import (
     Theorem,
     decide,
     discharge,
-    evaluate,
     for_no_theta,
     instantiate,
     without_theta,
 )
 from symstein.language import Claim
-from symstein.models.laws import ScaleMixture
 
-BITS = (24, 64, 192)
 CLOSED_FORM_SECONDS = 0.6
 
 
@@ -84,7 +86,7 @@ def replay(
             regions = _regions(example, with_values(failing, facts))
             return first(*(partial(conclude, facts, region, sums) for region in regions))
         facts += [_without_sums(richer, example, fact, facts) for fact in facts if sums]
-        for bounds in _enclosures(richer, with_values(weak_form(failing), facts)):
+        for bounds in enclosures(richer, with_values(weak_form(failing), facts)):
             if refutation := maybe(conclude, [*facts, *bounds], sums=sums):
                 return refutation
         raise Stuck("the two sides cannot be told apart")
@@ -106,9 +108,9 @@ def replay(
         if not diverging or not isinstance(weak := weak_form(failing), st.Comparison):
             return None
         nodes = analytic_nodes(st.All(*(weak.args[1 + side] for side in diverging)))
-        facts = found(maybe(prove, within, st.Infinite(node, 1)) for node in nodes)
-        infinite = {fact.conclusion.args[0] for fact in facts}
-        others = (node for node in analytic_nodes(weak) if node not in infinite)
+        facts = found(maybe(infinite, within, node) for node in nodes)
+        diverge = {fact.conclusion.args[0] for fact in facts}
+        others = (node for node in analytic_nodes(weak) if node not in diverge)
         return by_values([*facts, *sizes(within, st.All(*others))])
 
     quickly = partial(attempt, CLOSED_FORM_SECONDS, by_closed_forms)
@@ -116,65 +118,20 @@ def replay(
     if part.has(Expectation) and part.has(fn.Special):
         ways = [in_general, by_quadrature]
     elif _is_off_centre(within, failing):
-        ways = [by_quadrature]
+        ways = [by_quadrature, in_general]
     ways = [by_divergence, *ways, by_closed_forms]
     if _comparisons(failing):
         ways.insert(0 if is_tie else len(ways), by_opposite)
     return first(*ways)
 
 
-def _is_nested(node: Expr) -> bool:
-    return isinstance(node, Integral) and node.args[0].has(Integral) and not node.has(Expectation)
-
-
 def _is_off_centre(within: Context, failing: Statement) -> bool:
     """Whether there is a mean that has no closed form worth looking for."""
-    laws = (node.law for node in failing.atoms(Expectation))
-    return any(not isinstance(law, ScaleMixture) for law in laws) and within.tidy(theta_theta) != 0
-
-
-@remembered
-def roughly(within: Context, node: Expr) -> Theorem:
-    """`node = value`, by the shortest way to integrals on a line. No closed form is looked for."""
-    if isinstance(node, Integral) and not node.has(Expectation, Limit, Diff):
-        return decide(within, st.eq(node, node), evaluate(within, node, BITS[0]))
-    step = None
-    if isinstance(node, Expectation) and not node.body.is_polynomial():
-        step = to_chi_squared(within, node, by_numbers) or iterated(within, node)
-    if step is None:
-        return value_of(within, node)
-    finite = (roughly(within, inner) for inner in analytic_nodes(result(step)))
-    facts = () if isinstance(step.conclusion, st.Relation) else finite
-    return decide(within, st.eq(node, result(step)), step, *facts)
-
-
-@remembered
-def by_numbers(within: Context, goal: Statement) -> Theorem:
-    """Prove a goal whose parameters all have values, by ball arithmetic where need be."""
-    if not goal.has(*ANALYTIC):
-        return prove(within, goal)
-    if isinstance(goal, st.All):
-        return decide(within, goal, *(by_numbers(within, part) for part in goal.args))
-    if isinstance(goal, st.Either):
-        options = (partial(by_numbers, within, part) for part in goal.args)
-        return decide(within, goal, first(*options))
-
-    def enclosed() -> Theorem | None:
-        nodes = analytic_nodes(goal)
-        if isinstance(goal, st.Defined) and all(map(_is_nested, nodes)):
-            return decide(within, goal, *(roughly(within, node) for node in nodes))
-        if not isinstance(goal, st.Relation) or is_pointwise(goal):
-            return None
-        simpler, facts = worked_out(within, goal)
-        attempts = (maybe(decide, within, goal, *facts, *b) for b in _enclosures(within, simpler))
-        return next(filter(None, attempts), None)
-
-    return first(enclosed, partial(prove, within, goal))
+    return theta_theta in free(failing) and within.tidy(theta_theta) != 0
 
 
 def _comparisons(statement: Statement) -> list[st.Comparison]:
-    nodes = outer_nodes(weak_form(statement))
-    return [node for node in dict.fromkeys(nodes) if isinstance(node, st.Comparison)]
+    return comparisons_in(weak_form(statement))
 
 
 def _opposite(comparison: st.Comparison) -> Statement:
@@ -196,11 +153,6 @@ def _never_better(within: Context, claim: Dominates) -> Theorem:
     return for_no_theta(decide(anywhere, st.Not(strict), discharge(anywhere, allowed, tie)))
 
 
-def with_values(term: Basic, facts: Sequence[Theorem]) -> Any:
-    equations = (fact for fact in facts if getattr(fact.conclusion, "operator", "") == "=")
-    return replace(term, {fact.conclusion.args[1]: result(fact) for fact in equations})
-
-
 def _fixed_sums(term: Basic) -> list[Total]:
     sums = (node for node in dict.fromkeys(outer_nodes(term)) if isinstance(node, Total))
     return [node for node in sums if vectors_in(node) and not has_data(node)]
@@ -213,22 +165,6 @@ def _without_sums(
         return fact
     value = replace(result(fact), {n: example.at_point(n) for n in _fixed_sums(result(fact))})
     return decide(within, st.eq(fact.conclusion.lhs, value), *facts)
-
-
-def _enclosures(within: Context, statement: Statement) -> Iterator[list[Theorem]]:
-    """No bounds at first, and then ever narrower ones on the gap of each comparison."""
-    yield []
-    gaps = [
-        within.tidy(c.rhs - c.lhs)
-        for c in _comparisons(statement)
-        if not (c.lhs.is_infinite or c.rhs.is_infinite)
-    ]
-    parts = [gap for gap in gaps if analytic_nodes(gap)]
-    for bits in BITS if parts else ():
-        bounds = found(maybe(evaluate, within, gap, bits) for gap in parts)
-        if not bounds:
-            return
-        yield bounds
 
 
 def _regions(example: Example, failing: Statement) -> Iterator[Statement]:

@@ -5,6 +5,7 @@ Shares are in CPU time, so that a busy machine gives the same answers.
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from itertools import chain, repeat
 from time import monotonic, thread_time
 from typing import ParamSpec, TypeVar
 
@@ -13,18 +14,18 @@ from symstein.derive.search.notebook import OutOfTime, maybe, notebook
 P = ParamSpec("P")
 T = TypeVar("T")
 
-# A proof and a search for a witness take turns, and each turn is twice as long as the last. So a
-# claim that is proved pays little for the search, and one that is refuted a bounded multiple of it.
 FIRST_TURN = 0.025
-SEARCH_SHARE = 0.25
+# Most proofs are short, and should pay little for the search. The longer one takes, the likelier
+# it is that there is none.
+SEARCH_SHARES = (0.25, 0.25, 0.25, 0.5)
 
 
 def turns(seconds: float) -> Iterator[tuple[float, float]]:
-    """The seconds of the proof and of the search in each turn, until so many are used in all."""
+    """Doubling turns for a proof and for the search for a witness, until the seconds are used."""
     turn, end = FIRST_TURN, thread_time() + seconds
-    while True:
-        yield turn, SEARCH_SHARE * turn
-        if (turn := min(2 * turn, end - thread_time(), seconds_left())) < FIRST_TURN:
+    for share in chain(SEARCH_SHARES, repeat(1.0)):
+        yield turn, share * turn
+        if (turn := min(2 * turn, (end - thread_time()) / 2, seconds_left())) < FIRST_TURN:
             return
 
 

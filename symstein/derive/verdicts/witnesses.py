@@ -27,7 +27,7 @@ from symstein.balls import enclose, precision
 from symstein.derive.search.notebook import maybe
 from symstein.derive.search.prover import ANALYTIC, analytic_nodes
 from symstein.derive.values.finiteness import sizes
-from symstein.derive.verdicts.replay import with_values
+from symstein.derive.verdicts.enclosing import with_values
 from symstein.derive.verdicts.wording import (
     bound_names,
     innermost,
@@ -178,7 +178,8 @@ def _number(refutation: Refutation, side: Expr) -> Expr | str:
     if side.is_infinite:
         return to_text(side)
     within, facts = refutation.example.context(), refutation.failure.facts
-    if not any(fact.conclusion.has(*analytic_nodes(side)) for fact in facts):
+    settled = (f for f in facts if getattr(f.conclusion, "operator", "=") == "=")
+    if not any(fact.conclusion.has(*analytic_nodes(side)) for fact in settled):
         facts = tuple(sizes(within, side))
     known = [fact.conclusion for fact in facts if not fact.conclusion.has(st.Somewhere)]
     if not any(

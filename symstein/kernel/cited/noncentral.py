@@ -153,7 +153,7 @@ def chi_squared_by_parts(
     return (st.le if drops else st.eq)(left, lam * higher)
 
 
-def _pair(given: Given, node: Integral) -> tuple[Space, Space, Expr]:
+def pair_of(given: Given, node: Integral) -> tuple[Space, Space, Expr]:
     """The spaces of two independent chi-squared variables, and the integrand in their points."""
     outer = space_under(given, node, ChiSquared)
     inside = outer.body(node)
@@ -178,7 +178,7 @@ def chi_squared_sum(given: Given, node: Integral, profile: Expr, s: Symbol) -> S
 
     The integrand is `profile` at s = their sum.
     """
-    outer, inner, body = _pair(given, node)
+    outer, inner, body = pair_of(given, node)
     check_new(s, node)
     if {outer.point, inner.point} & (free(profile) - {s}):
         raise Stuck("not a function of the sum alone")
@@ -196,7 +196,7 @@ def sum_and_share(given: Given, node: Integral) -> Statement:
     """Of two independent central chi-squared variables, the sum is independent of the share that
     the first has in it, which has a Beta law.
     """
-    outer, inner, body = _pair(given, node)
+    outer, inner, body = pair_of(given, node)
     (m, first), (n, second) = _parameters(node)
     given.require(st.eq(first, 0), st.eq(second, 0))
     s, b = Dummy("s", positive=True), Dummy("b", positive=True)

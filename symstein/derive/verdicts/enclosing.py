@@ -1,0 +1,148 @@
+"""Proofs about means whose parameters all have values, by the shortest way to ball arithmetic."""
+
+from collections.abc import Iterator, Sequence
+from functools import partial
+from typing import Any
+
+from sympy import Basic, Expr, S
+
+from symstein.algebra import statements as st
+from symstein.algebra.binding import outer_nodes, replace
+from symstein.algebra.integrals import ChiSquared, Diff, Expectation, Integral, Limit
+from symstein.algebra.linear import split
+from symstein.algebra.statements import Statement
+from symstein.algebra.symbols import free, is_pointwise, x_theta
+from symstein.derive.laws.moments import by_quadrature as iterated
+from symstein.derive.search.notebook import check_time, first, maybe, remembered
+from symstein.derive.search.prover import ANALYTIC, analytic_nodes, found, prove
+from symstein.derive.values.engine import result, value_of, worked_out
+from symstein.derive.values.expectations import to_chi_squared
+from symstein.derive.values.shapes import canonical_terms
+from symstein.kernel.cited.integration import fubini
+from symstein.kernel.cited.ratios import SHARE, TOTAL, mean_under_t, noncentral_share
+from symstein.kernel.cited.spherical import given_variance
+from symstein.kernel.context import Context
+from symstein.kernel.theorem import Theorem, decide, evaluate
+from symstein.models.laws import Contaminated, StudentT
+
+BITS = (24, 64, 192)
+# Any finite enclosure shows that an integral converges.
+FEW_BITS = 2
+
+
+@remembered
+def roughly(within: Context, node: Expr) -> Theorem:
+    """`node = value`, where the value can be enclosed. No closed form is looked for."""
+    if isinstance(node, Expectation) and not node.body.is_polynomial():
+        moves = (_by_components, _under_t, partial(to_chi_squared, show=by_numbers), iterated)
+        step = next(filter(None, (maybe(move, within, node) for move in moves)), None)
+        return _continued(within, node, step) if step else value_of(within, node)
+    if not isinstance(node, Integral) or node.has(Expectation, Limit, Diff):
+        return value_of(within, node)
+    if not _is_double_mean(node):
+        return _as_it_is(within, node)
+    return first(*(partial(way, within, node) for way in (_by_shares, _as_it_is, _swapped)))
+
+
+def _continued(within: Context, node: Expr, step: Theorem) -> Theorem:
+    is_finite = isinstance(step.conclusion, st.Relation)
+    inside = (n for n in analytic_nodes(result(step)) if not (is_finite and _is_final(n)))
+    facts = [roughly(within, inner) for inner in inside]
+    return decide(within, st.eq(node, with_values(result(step), facts)), step, *facts)
+
+
+def _is_final(node: Expr) -> bool:
+    return isinstance(node, Integral) and not _is_double_mean(node)
+
+
+def _as_it_is(within: Context, node: Integral) -> Theorem:
+    return decide(within, st.eq(node, node), evaluate(within, node, FEW_BITS))
+
+
+def _is_double_mean(node: Basic) -> bool:
+    means = (node, node.args[0])
+    return all(isinstance(n, Integral) and isinstance(n.measure, ChiSquared) for n in means)
+
+
+def _by_shares(within: Context, node: Integral) -> Theorem | None:
+    """Rules with an unknown scale are homogeneous in |x|^2 and |u|^2."""
+    body = node.at(TOTAL * SHARE).at(TOTAL * (1 - SHARE))
+    terms = canonical_terms(within.assuming(st.lt(SHARE, 1)), body, lambda e: TOTAL in free(e))
+    degrees = {power: power.as_coeff_exponent(TOTAL)[1] for power in terms}
+    if any(power != TOTAL**degree for power, degree in degrees.items()):
+        return None
+    profiles = {degrees[power]: profile for power, profile in terms.items()}
+    return noncentral_share(within, by_numbers, node, profiles)
+
+
+def _swapped(within: Context, node: Integral) -> Theorem:
+    step = fubini(within, by_numbers, node)
+    return decide(within, st.eq(node, result(step)), step, _as_it_is(within, result(step)))
+
+
+def _by_components(within: Context, node: Expectation) -> Theorem | None:
+    is_finite_mixture = isinstance(node.law, Contaminated)
+    return given_variance(within, by_numbers, node) if is_finite_mixture else None
+
+
+def _under_t(within: Context, node: Expectation) -> Theorem | None:
+    if not isinstance(node.law, StudentT):
+        return None
+    terms = split(node.body, lambda e: x_theta in free(e))
+    if not terms.keys() <= {S.One, x_theta}:
+        return None
+    level, slope = (terms.get(part, S.Zero) for part in (S.One, x_theta))
+    return mean_under_t(within, by_numbers, node, level, slope)
+
+
+@remembered
+def by_numbers(within: Context, goal: Statement) -> Theorem:
+    """Prove a goal whose parameters all have values, by ball arithmetic where need be."""
+    if not goal.has(*ANALYTIC):
+        return prove(within, goal)
+    if isinstance(goal, st.All):
+        return decide(within, goal, *(by_numbers(within, part) for part in goal.args))
+    if isinstance(goal, st.Either):
+        options = (partial(by_numbers, within, part) for part in goal.args)
+        return decide(within, goal, first(*options))
+
+    def enclosed() -> Theorem | None:
+        nodes = analytic_nodes(goal)
+        if is_pointwise(goal):
+            return None
+        if isinstance(goal, st.Defined) and not goal.has(Expectation):
+            return decide(within, goal, *(roughly(within, node) for node in nodes))
+        if not isinstance(goal, st.Relation):
+            return None
+        simpler, facts = worked_out(within, goal)
+        attempts = (maybe(decide, within, goal, *facts, *b) for b in enclosures(within, simpler))
+        return next(filter(None, attempts), None)
+
+    return first(enclosed, partial(prove, within, goal))
+
+
+def with_values(term: Basic, facts: Sequence[Theorem]) -> Any:
+    equations = (fact for fact in facts if getattr(fact.conclusion, "operator", "") == "=")
+    return replace(term, {fact.conclusion.args[1]: result(fact) for fact in equations})
+
+
+def comparisons_in(statement: Statement) -> list[st.Comparison]:
+    nodes = dict.fromkeys(outer_nodes(statement))
+    return [node for node in nodes if isinstance(node, st.Comparison)]
+
+
+def enclosures(within: Context, statement: Statement) -> Iterator[list[Theorem]]:
+    """No bounds at first, and then ever narrower ones on the gap of each comparison."""
+    yield []
+    gaps = [
+        within.tidy(c.rhs - c.lhs)
+        for c in comparisons_in(statement)
+        if not (c.lhs.is_infinite or c.rhs.is_infinite)
+    ]
+    parts = [gap for gap in gaps if analytic_nodes(gap)]
+    for bits in BITS if parts else ():
+        check_time()
+        bounds = found(maybe(evaluate, within, gap, bits) for gap in parts)
+        if not bounds:
+            return
+        yield bounds

@@ -1,0 +1,83 @@
+"""The densities of two ratios of chi-squared variables, which make a double mean a single one."""
+
+from collections.abc import Mapping
+
+from sympy import Add, Dummy, Expr, S, exp
+
+from symstein.algebra import functions as fn
+from symstein.algebra import statements as st
+from symstein.algebra.binding import substitute
+from symstein.algebra.integrals import Expectation, Integral, integral
+from symstein.algebra.statements import Defined, Statement
+from symstein.algebra.symbols import Generic, free, is_pointwise, p, theta_theta, x_theta, xx
+from symstein.errors import Stuck
+from symstein.kernel.cited.noncentral import pair_of
+from symstein.kernel.cited.spaces import Space
+from symstein.kernel.theorem import Given, cited
+from symstein.models.laws import StudentT
+
+# Two variables are written TOTAL*SHARE and TOTAL*(1 - SHARE); the share is the outer one's.
+TOTAL, SHARE = Generic("s", positive=True), Generic("b", positive=True)
+
+
+@cited("Poisson mixture")
+def noncentral_share(given: Given, node: Integral, profiles: Mapping[Expr, Expr]) -> Statement:
+    """The mean over two independent chi-squared variables, of which one is central, of the sum
+    of TOTAL^degree * profile(SHARE) over the profiles, which are listed by degree.
+
+    Given the Poisson index, the total is chi-squared and independent of the share, which is Beta.
+    """
+    outer, inner, body = pair_of(given, node)
+    (n, first), (m, second) = outer.measure.args, inner.measure.args
+    if is_pointwise(node) or any(map(is_pointwise, profiles)):
+        raise Stuck("the mean or a degree varies from point to point")
+    if any(TOTAL in free(profile) or _has_other_points(profile) for profile in profiles.values()):
+        raise Stuck("a profile is not a function of the share alone")
+    moved = substitute(body, {outer.point: TOTAL * SHARE, inner.point: TOTAL * (1 - SHARE)})
+    parts = Add(*(TOTAL**degree * profile for degree, profile in profiles.items()))
+    given.require(Defined(body), st.Implies(st.lt(SHARE, 1), st.eq(moved, parts)))
+    b, half = Dummy("b", positive=True), (n + m) / 2
+    is_outer = given.holds(st.eq(second, 0))
+    own, lam, share = (n, first, b) if is_outer else (m, second, 1 - b)
+    given.require(st.eq(second if is_outer else first, 0))
+    weight = b ** (n / 2 - 1) * (1 - b) ** (m / 2 - 1) * exp(-lam / 2)
+
+    def mean(degree: Expr, profile: Expr) -> Expr:
+        series = fn.Hyp1F1(half + degree, own / 2, lam * share / 2)
+        size = 2**degree * fn.Gamma(half + degree) / (fn.Gamma(n / 2) * fn.Gamma(m / 2))
+        over_shares = integral(substitute(profile, {SHARE: b}) * weight * series, b, S.Zero, S.One)
+        given.require(st.gt(half + degree, 0), Defined(over_shares))
+        return size * over_shares
+
+    return st.eq(node, Add(*(mean(degree, profile) for degree, profile in profiles.items())))
+
+
+def _has_other_points(profile: Expr) -> bool:
+    return is_pointwise(substitute(profile, {SHARE: Dummy(positive=True)}))
+
+
+@cited("polar decomposition")
+def mean_under_t(given: Given, node: Expectation, level: Expr, slope: Expr) -> Statement:
+    """The mean under a t law of level + slope * (theta . x), for two functions of |x|^2.
+
+    Given the variance, the factor theta . x trades for |theta|^2 and two more degrees of freedom.
+    """
+    law, r = node.law, Dummy("r", positive=True)
+    if not isinstance(law, StudentT):
+        raise Stuck("not a t law")
+    at_r = [substitute(profile, {xx: law.scale**2 * r}) for profile in (level, slope)]
+    if any(map(is_pointwise, [node, *at_r])):
+        raise Stuck("a profile sees more of the data than the length of x")
+    given.require(Space(law).conditions(), st.eq(node.body, level + slope * x_theta))
+    (nu,), lam = law.parameters, theta_theta / law.scale**2
+
+    def mean(profile: Expr, n: Expr) -> Expr:
+        order, spread = (n + nu) / 2, nu + r + lam
+        series = fn.Hyp2F1(order / 2, (order + 1) / 2, n / 2, 4 * r * lam / spread**2)
+        weighted = integral(profile * r ** (n / 2 - 1) * spread**-order * series, r)
+        given.require(Defined(weighted))
+        return nu ** (nu / 2) * weighted / fn.beta(n / 2, nu / 2)
+
+    given.require(Defined(node))
+    value = mean(at_r[0], p) + (theta_theta * mean(at_r[1], p + 2) if slope != 0 else 0)
+    return st.eq(node, value)
