@@ -11,13 +11,13 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 from typing import Any
 
+from symstein import report
 from symstein.cli import options, writing
 from symstein.cli.output import Exit, show, show_json
 from symstein.derive.formulas.api import derive, posterior
 from symstein.derive.formulas.formula import Formula, Kind
 from symstein.display import hanging, numbered
 from symstein.errors import InputError
-from symstein.language import to_text
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -45,9 +45,7 @@ def run(arguments: Namespace) -> Exit:
         formulas = {name: formula for name, formula in parts.items() if formula}
         extra["superharmonic"] = found.superharmonic
     if writing.is_wanted(arguments):
-        from symstein.report import formulas_report
-
-        writing.deliver(formulas_report(formulas.values(), steps=arguments.steps), arguments)
+        writing.deliver(report.formulas_report(formulas.values(), steps=arguments.steps), arguments)
     if arguments.json:
         records = {name: record(formula, arguments.steps) for name, formula in formulas.items()}
         show_json(records.get("") or records | extra)
@@ -66,7 +64,7 @@ def _superharmonic(condition: str | None) -> str:
 
 
 def with_lam(formula: Formula) -> str:
-    return f"{formula}" + ("" if formula.lam is None else f", where lam = {to_text(formula.lam)}")
+    return f"{formula}" + (f", where lam = {formula.lam}" if formula.lam else "")
 
 
 def _lines(formula: Formula, is_stepwise: bool) -> Iterator[str]:
@@ -90,7 +88,7 @@ def brief(formula: Formula) -> dict[str, Any]:
         "expr": str(formula.expr),
         "condition": str(formula.condition),
         "holds_if": formula.holds_if,
-        "lam": None if formula.lam is None else to_text(formula.lam),
+        "lam": formula.lam,
         "kind": formula.kind,
         "rests_on": formula.rests_on,
     }

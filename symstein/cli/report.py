@@ -13,14 +13,13 @@ import os
 from argparse import ArgumentParser, Namespace
 from functools import partial
 
+from symstein import report
 from symstein.cli import options, study, writing
 from symstein.cli.check import exit_for
 from symstein.cli.output import Exit, complain
-from symstein.cli.replayed import Address
 from symstein.cli.verify import addresses_of
 from symstein.errors import InputError
-from symstein.proving.outcomes import Outcome, State
-from symstein.report import Document, claims_report, proofs_report, study_report
+from symstein.report import Document, claims_report, proofs_report
 from symstein.worker import checked_timeout, run_limited, spread
 
 _ENTRY_SECONDS = 300
@@ -44,7 +43,7 @@ def run(arguments: Namespace) -> Exit:
         if any(os.path.samefile(arguments.output, file) for file in files):
             raise InputError(f"the report would replace {arguments.output}, which it is about")
     if arguments.study:
-        document, code = study_report(study.studied(arguments, subjects)), Exit.OK
+        document, code = report.study_report(study.studied(arguments, subjects)), Exit.OK
     elif arguments.assume or arguments.set or arguments.model != "normal":
         raise InputError("--assume, --model and --set go with --study")
     elif any(not file.endswith(".py") for file in files):
@@ -65,16 +64,10 @@ def _claims(paths: list[str], timeout: float) -> tuple[Document, Exit]:
 
 def _proofs(words: list[str], errata_only: bool, timeout: float) -> tuple[Document, Exit]:
     addresses = addresses_of(words, errata_only, timeout)
-    outcomes = list(spread(partial(_outcome, timeout=timeout), addresses))
-    failed = [outcome.id for outcome in outcomes if outcome.state is State.FAILED]
+    replay = partial(run_limited, f"{__package__}.replaying:outcome_of", timeout=timeout)
+    outcomes = [outcome for outcome, _ in spread(replay, addresses)]
+    failed = [outcome.id for outcome in outcomes if outcome.state == "failed"]
     if failed:
         complain(f"failed: {', '.join(failed)}")
     document = proofs_report(outcomes, "Errata" if errata_only else "Proofs")
     return document, Exit.FAILED if failed else Exit.OK
-
-
-def _outcome(address: Address, timeout: float) -> Outcome:
-    outcome: Outcome = run_limited(f"{__package__}.replaying:outcome_of", address, timeout=timeout)[
-        0
-    ]
-    return outcome

@@ -12,16 +12,19 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 from math import isfinite
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
+from symstein import report
 from symstein.cli import options, writing
 from symstein.cli.derive import brief, with_lam
 from symstein.cli.output import Exit, show, show_json
 from symstein.errors import InputError
-from symstein.report import Study, study, study_report
-from symstein.report.curves import Curves
 from symstein.report.files import check_writable, write_whole
-from symstein.report.profiles import Minimaxity, Profile
+
+if TYPE_CHECKING:
+    from symstein.report.curves import Curves
+    from symstein.report.profiles import Minimaxity, Profile
+    from symstein.report.studies import Study
 
 _ROWS = 6
 
@@ -45,11 +48,11 @@ def add_setting(parser: ArgumentParser) -> None:
     add("--max-norm", type=float, metavar="R", help="the largest |theta| to plot")
 
 
-def studied(arguments: Namespace, estimators: list[str]) -> Study:
+def studied(arguments: Namespace, estimators: list[str]) -> "Study":
     setting = arguments.p, arguments.k, arguments.sigma, arguments.model
     values = dict(map(_assignment, arguments.set))
     assume = options.assumptions(arguments)
-    return study(estimators, *setting, assume, values, arguments.max_norm, arguments.timeout)
+    return report.study(estimators, *setting, assume, values, arguments.max_norm, arguments.timeout)
 
 
 def _assignment(text: str) -> tuple[str, float | list[float]]:
@@ -74,7 +77,7 @@ def run(arguments: Namespace) -> Exit:
             raise InputError(f"there is nothing to plot: {found.notes[0]}")
         write_whole(arguments.plot, plot.image(found.curves, image_format))
     if writing.is_wanted(arguments):
-        writing.deliver(study_report(found), arguments)
+        writing.deliver(report.study_report(found), arguments)
     if arguments.json:
         show_json(_record(found))
     elif not writing.takes_stdout(arguments):
@@ -83,7 +86,7 @@ def run(arguments: Namespace) -> Exit:
     return Exit.OK
 
 
-def _profile(profile: Profile) -> Iterator[str]:
+def _profile(profile: "Profile") -> Iterator[str]:
     is_typed = profile.name.replace(" ", "") == str(profile.estimator).replace(" ", "")
     yield str(profile.estimator) if is_typed else f"{profile.name}: {profile.estimator}"
     for label, formula in profile.formulas.items():
@@ -91,12 +94,12 @@ def _profile(profile: Profile) -> Iterator[str]:
     yield from (f"  minimax: {_minimaxity(known)}" for known in profile.minimaxity)
 
 
-def _minimaxity(known: Minimaxity) -> str:
+def _minimaxity(known: "Minimaxity") -> str:
     family = f"{known.family} is so if " if known.family else ""
     return f"{family}{known.text} ({known.status})" if known.text else known.status
 
 
-def _curves(curves: Curves) -> Iterator[str]:
+def _curves(curves: "Curves") -> Iterator[str]:
     yield f"risk at {curves.setting}"
     head = ["|theta|", *map(curves.short, curves.risks)]
     rows = [[f"{norm:.4g}", *(f"{r:.4f}" for r in risks)] for norm, *risks in curves.rows(_ROWS)]
@@ -106,7 +109,7 @@ def _curves(curves: Curves) -> Iterator[str]:
         yield f"crossing at |theta| = {c.norm:.4g}: {c.after} becomes better than {c.before}"
 
 
-def _record(found: Study) -> dict[str, Any]:
+def _record(found: "Study") -> dict[str, Any]:
     curves = found.curves
     return {
         "estimators": [_profile_record(profile) for profile in found.profiles],
@@ -125,7 +128,7 @@ def _record(found: Study) -> dict[str, Any]:
     }
 
 
-def _profile_record(profile: Profile) -> dict[str, Any]:
+def _profile_record(profile: "Profile") -> dict[str, Any]:
     formulas = zip(("sure", "risk", "risk_at_zero"), profile.formulas.values(), strict=True)
     return {
         "name": profile.name,

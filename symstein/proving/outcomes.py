@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from symstein.display import card
-from symstein.language import Reading
+from symstein.reading import Reading
 from symstein.results import Step
 
 

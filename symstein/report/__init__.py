@@ -1,9 +1,26 @@
 """Reports of formulas, proofs, claim files and studies, as LaTeX, Markdown or HTML."""
 
-from symstein.report.contents import claims_report, formulas_report, proofs_report, study_report
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from symstein.report.contents.claims import claims_report
+from symstein.report.contents.formulas import formulas_report
+from symstein.report.contents.proofs import proofs_report
 from symstein.report.document import Document
 from symstein.report.files import FORMATS, render, save
-from symstein.report.studies import Study, study
+
+if TYPE_CHECKING:
+    from symstein.report.contents.study import study_report
+    from symstein.report.studies import Study, study
+else:
+
+    def __getattr__(name: str) -> Any:
+        """A study needs SymPy and NumPy, so it is loaded when it is asked for."""
+        if name not in __all__:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        home = "contents.study" if name == "study_report" else "studies"
+        return getattr(import_module(f"{__name__}.{home}"), name)
+
 
 __all__ = [
     "FORMATS",

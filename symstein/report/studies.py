@@ -32,7 +32,7 @@ class Study:
     notes: tuple[str, ...]
 
     def _repr_html_(self) -> str:
-        from symstein.report.contents import study_report
+        from symstein.report.contents.study import study_report
 
         return study_report(self, title="")._repr_html_()
 

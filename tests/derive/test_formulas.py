@@ -1,5 +1,7 @@
 """Closed forms: what is printed, and that quadrature from the definition agrees with it."""
 
+import subprocess
+import sys
 from functools import cache
 
 import mpmath
@@ -128,7 +130,7 @@ def test_textbook_forms_agree_with_the_oracle(question):
         f"{expression} = {found.text}", "\n".join(filter(None, (assume, lam))), model
     )
     point = point_for(assume)
-    assert examine(st.All(*claim.hypotheses, *found.conditions), point, 8).grade >= Grade.TIED
+    assert examine(st.All(*claim.hypotheses, *found.answer.known), point, 8).grade >= Grade.TIED
     assert examine(claim.statement, point, 9).grade >= Grade.AGREES
 
 
@@ -146,8 +148,8 @@ def test_the_minimax_regions_end_where_the_oracle_says(rule, constants, values):
 def test_baranchik_inequality_follows_from_the_formula():
     gain = formula("|G|^2 + 2*div(G)", BARANCHIK)
     hypotheses = read_claim("0 = 0", "0 <= r <= 2*(p - 2), r' >= 0").hypotheses
-    assert context(*hypotheses).entails(st.le(gain.term, 0)) is not None
-    assert evaluate(gain.problem.term, point_for(""), 10).value < 0
+    assert context(*hypotheses).entails(st.le(gain.answer.term, 0)) is not None
+    assert evaluate(gain.answer.problem.term, point_for(""), 10).value < 0
 
 
 def test_the_expression_is_plain_sympy_and_finite_at_zero():
@@ -235,7 +237,7 @@ def test_the_power_prior_is_superharmonic_up_to_the_harmonic_one():
     found = analysed("|theta|^(-b)", "b < p", 240)
     assert found.superharmonic == "0 <= b <= p - 2"
     point = point_for("")
-    for part in (found.marginal, found.laplacian):
+    for part in (found.marginal.answer, found.laplacian.answer):
         assert examine(st.eq(part.problem.term, part.term), point, 9).grade >= Grade.AGREES
 
 
@@ -270,6 +272,21 @@ def test_the_public_functions():
 def test_refusals(arguments, message):
     with pytest.raises(InputError, match=message):
         derive(*arguments)
+
+
+@pytest.mark.parametrize(
+    "rule", ["ind(dot(x, nu) > 0)*x", "ones/mean(x)", "vec(1/x_i, i)", "x/(|x|^2 - 1)"]
+)
+def test_a_jump_or_a_pole_off_the_centre_leaves_no_sure(rule):
+    with pytest.raises((InputError, Stuck), match="unbiased estimate"):
+        formula(f"sure({rule})", "vector nu")
+
+
+def test_a_formula_is_printed_without_loading_sympy():
+    program = "import symstein, sys; print(symstein.derive('E[|x|^2]', timeout=60), *sys.modules)"
+    printed = subprocess.check_output([sys.executable, "-c", program], text=True)
+    assert printed.startswith("p + lam")
+    assert "sympy" not in printed
 
 
 def test_what_may_have_no_value_gets_no_formula():

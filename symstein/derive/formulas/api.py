@@ -1,17 +1,12 @@
 """`derive`: one expression, worked out in a process that can be stopped."""
 
-from typing import TYPE_CHECKING, Any
-
-from symstein.worker import checked_texts, checked_timeout, run_limited
-
-if TYPE_CHECKING:
-    from symstein.derive.formulas.formula import Formula
-    from symstein.derive.formulas.priors import Posterior
+from symstein.derive.formulas.formula import Formula, Posterior, limited
+from symstein.worker import checked_texts
 
 
 def derive(
     expression: str, assume: str = "", model: str = "normal", timeout: float = 10
-) -> "Formula":
+) -> Formula:
     """The closed form of an expression, and the condition under which it holds.
 
     Where there is none, the answer is a Poisson series or a one-dimensional integral; `kind`
@@ -25,7 +20,7 @@ def derive(
     return formula
 
 
-def posterior(prior: str, assume: str = "", timeout: float = 20) -> "Posterior":
+def posterior(prior: str, assume: str = "", timeout: float = 20) -> Posterior:
     """The Bayes rule for a prior density in theta, its marginal, and whether that is superharmonic.
 
     >>> print(posterior("exp(-|theta|^2/(2*v))", assume="v > 0").rule)
@@ -35,9 +30,3 @@ def posterior(prior: str, assume: str = "", timeout: float = 20) -> "Posterior":
         "priors:analysed", *checked_texts(prior=prior, assume=assume), timeout=timeout
     )
     return found
-
-
-def limited(function: str, *args: Any, timeout: float) -> Any:
-    """Run a function of this package, whose last argument is the time that it may plan on."""
-    timeout = checked_timeout(timeout)
-    return run_limited(f"{__package__}.{function}", *args, 0.9 * timeout, timeout=timeout)

@@ -13,12 +13,12 @@ from sympy import Add, Basic, Dummy, Expr, Mul, Pow, Rational, S, exp
 
 from symstein.algebra import statements as st
 from symstein.algebra.binding import Bound
-from symstein.algebra.symbols import free, has_data, k, p, real, sigma, vectors_of
+from symstein.algebra.symbols import free, has_data, k, p, sigma, vectors_of
+from symstein.derive.formulas.answers import lam
 from symstein.kernel.context import Context
 from symstein.kernel.deciders.ratios import Ratio, Ratios, constant
 from symstein.language.notation.scalars import is_negative
 
-lam = real("lam")
 # A polynomial is collected in up to three ways; a long one in one way, and a very long one in none.
 MAX_COLLECTORS = 3
 MANY_TERMS, MAX_TERMS = 60, 1000

@@ -3,8 +3,7 @@
 The kernel does not prove these. Each is compared with the oracle's values before it is given.
 """
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
 from itertools import islice, pairwise
 
 from sympy import Add, Dummy, Expr, Mul, PoleError, Rational, S, factorial, log
@@ -15,10 +14,11 @@ from symstein.algebra.binding import rewrite, substitute
 from symstein.algebra.calculus import derivative
 from symstein.algebra.integrals import ChiSquared, Integral, Poisson
 from symstein.algebra.symbols import free, theta_theta, vectors_in
-from symstein.derive.formulas.arranging import lam
+from symstein.derive.formulas.answers import Answer, lam
 from symstein.derive.formulas.conditions import searching
 from symstein.derive.formulas.forms import shortest
-from symstein.derive.formulas.formula import Formula
+from symstein.derive.formulas.formula import Expansion, Formula
+from symstein.derive.formulas.packing import Packed
 from symstein.derive.search.notebook import maybe
 from symstein.derive.search.prover import ANALYTIC
 from symstein.derive.values.engine import worked_out
@@ -35,46 +35,28 @@ DIGITS = 18
 _SMALL = Dummy("h", positive=True)
 
 
-@dataclass(frozen=True)
-class Expansion:
-    """`expr` is the sum of the first terms, and what is left is of the order of lam^`order`."""
-
-    expr: Expr
-    order: Rational
-    text: str
-    latex: str
-    status = "not proved; checked numerically"
-
-    def __str__(self) -> str:
-        return self.text
-
-    def _repr_latex_(self) -> str:
-        return rf"$\displaystyle {self.latex}$ ({self.status})"
-
-
 def expansion(formula: Formula, is_large: bool, seconds: float) -> Expansion | None:
     """None where there is nothing to expand, or the numbers do not bear the expansion out."""
-    if lam not in free(formula.term) or vectors_in(formula.term) or formula.term.is_polynomial(lam):
+    answer = formula.answer
+    if lam not in free(answer.term) or vectors_in(answer.term) or answer.term.is_polynomial(lam):
         return None
-    known = (*formula.problem.hypotheses, *formula.conditions)
-    if any(theta_theta in free(h) for h in known):
+    if any(theta_theta in free(h) for h in answer.known):
         return None
-    within = context(*(h for h in known if lam not in free(h)))
+    within = context(*(h for h in answer.known if lam not in free(h)))
     with searching(seconds):
-        for exact in _sources(formula):
+        for exact in _sources(answer):
             terms = maybe(_terms, within, exact, is_large)
             if terms and _agrees(within, exact, terms, is_large):
                 return _written(terms)
     return None
 
 
-def _sources(formula: Formula) -> list[Expr]:
+def _sources(answer: Answer) -> Iterator[Expr]:
     """The formula; and the chi-squared means behind it, which are easier than a Poisson series."""
-    if not formula.term.has(Poisson):
-        return [formula.term]
-    problem = formula.problem
-    means, _ = worked_out(context(*problem.hypotheses, *formula.conditions), problem.term)
-    return [formula.term, substitute(means, {theta_theta: lam * problem.law.scale**2})]
+    yield answer.term
+    if answer.term.has(Poisson):
+        means, _ = worked_out(context(*answer.known), answer.problem.term)
+        yield substitute(means, {theta_theta: lam * answer.problem.law.scale**2})
 
 
 def _terms(within: Context, exact: Expr, is_large: bool) -> list[tuple[Rational, Expr]]:
@@ -218,4 +200,4 @@ def _written(terms: list[tuple[Rational, Expr]]) -> Expansion:
     power = f"{order}" if order.is_Integer and order > 0 else f"({order})"
     text = f"{joined(to_text)} + O(lam^{power})"
     latex = rf"{joined(to_latex)} + O(\lambda^{{{order}}})"
-    return Expansion(to_sympy(Add(*parts)), order, text, latex)
+    return Expansion(text, latex, Packed((to_sympy(Add(*parts)), order)))

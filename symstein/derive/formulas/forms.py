@@ -132,7 +132,8 @@ def _level(within: Context, z: Expr) -> Expr:
     z = Mul(*(f for f in factors if not (f.is_positive or (f.is_Pow and f.exp.is_even))))
     z = within.tidy(z, expand=True).xreplace({length: sqrt(xx)})
     level = Add(*(term for term in Add.make_args(z) if not has_data(term)))
-    return z - level + arranged(within, level)
+    is_turned = all(map(is_negative, Add.make_args(z - level)))
+    return z - level + (arranged(within, level) if is_turned else -arranged(within, -level))
 
 
 def _by_cases(within: Context, value: Expr) -> Expr:

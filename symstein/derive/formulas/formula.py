@@ -1,32 +1,23 @@
-"""What `derive` answers."""
+"""What `derive` answers. It is text, so SymPy is loaded only for `expr` and `condition`."""
 
 from dataclasses import dataclass, field
 from enum import StrEnum
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from sympy import Expr, S
-
-from symstein.algebra import statements as st
-from symstein.algebra.integrals import Counting, Diff, Expectation, Integral, Limit, Poisson
-from symstein.algebra.symbols import free
-from symstein.algebra.vectors import Vector
-from symstein.derive.formulas.api import limited
-from symstein.derive.formulas.arranging import lam
-from symstein.derive.formulas.conditions import Conditions
-from symstein.derive.formulas.exporting import exported
-from symstein.derive.formulas.solving import Problem, Solution
+from symstein.derive.formulas.packing import Packed
 from symstein.errors import Stuck
-from symstein.language import Reading, to_latex, to_sympy, to_text
+from symstein.reading import Reading
 from symstein.results import Step
+from symstein.worker import checked_timeout, run_limited
 
 if TYPE_CHECKING:
-    from symstein.derive.formulas.expansions import Expansion
+    from sympy import Expr, Rational
 
+    from symstein.derive.formulas.answers import Answer
 
 # The time for each of the things that a formula works out on request.
 EXTRA_SECONDS = 6.0
-_NO_NUMBER = (S.NaN, S.Infinity, S.NegativeInfinity)
 
 
 class Kind(StrEnum):
@@ -40,75 +31,63 @@ class Kind(StrEnum):
 
 
 @dataclass(frozen=True)
-class Formula:
-    """A proved value of an expression. `term` is that value in symstein's own algebra.
+class Expansion:
+    """`expr` is the sum of the first terms, and what is left is of the order of lam^`order`."""
 
-    `conditions` were found, beyond the assumptions that were given.
+    text: str
+    latex: str
+    packed: "Packed[tuple[Expr, Rational]]" = field(repr=False, compare=False)
+    status = "not proved; checked numerically"
+
+    @property
+    def expr(self) -> "Expr":
+        return self.packed.value[0]
+
+    @property
+    def order(self) -> "Rational":
+        return self.packed.value[1]
+
+    def __str__(self) -> str:
+        return self.text
+
+    def _repr_latex_(self) -> str:
+        return rf"$\displaystyle {self.latex}$ ({self.status})"
+
+
+@dataclass(frozen=True)
+class Formula:
+    """A proved value of an expression.
+
+    `holds_if` is what was found to be needed, beyond the assumptions that were given. `lam` says
+    what lam stands for, if it was brought in to write the value.
     """
 
     reading: Reading
     text: str
     latex: str
-    term: Expr = field(repr=False)
-    is_vector: bool
-    conditions: Conditions
+    kind: Kind
     rests_on: tuple[str, ...]
-    problem: Problem = field(repr=False)
-    # The conditions that the derivation asked for, as opposed to the notation.
-    found: Conditions = field(repr=False)
+    holds_if: str | None
+    holds_if_latex: str | None
+    lam: str | None
+    lam_latex: str | None
+    names_lam: bool
+    packed: "Packed[Answer]" = field(compare=False)
 
-    @classmethod
-    def of(cls, reading: Reading, problem: Problem, is_vector: bool, solved: Solution) -> "Formula":
-        theorem, value = solved.theorem, solved.value
-        is_vector = is_vector and value not in _NO_NUMBER
-        shown = Vector(value) if is_vector else value
-        return cls(
-            reading,
-            to_text(shown, problem.law),
-            to_latex(shown, problem.law),
-            value,
-            is_vector,
-            solved.conditions,
-            (*sorted(theorem.cited), *sorted(theorem.deciders)),
-            problem,
-            solved.found,
-        )
+    @property
+    def answer(self) -> "Answer":
+        """The same in symstein's own algebra."""
+        return self.packed.value
 
     @cached_property
-    def expr(self) -> Expr:
+    def expr(self) -> "Expr":
         """Plain SymPy; for a vector, its i-th coordinate."""
-        return exported(self.term)
+        return self.answer.expr
 
     @cached_property
     def condition(self) -> Any:
         """Everything under which it holds, given or found, as a SymPy condition."""
-        return to_sympy(st.All(*self.problem.hypotheses, *self.conditions))
-
-    @property
-    def holds_if(self) -> str | None:
-        """The conditions that were found, in the language of assumptions."""
-        return to_text(st.All(*self.conditions)) if self.conditions else None
-
-    @property
-    def holds_if_latex(self) -> str | None:
-        return to_latex(st.All(*self.conditions)) if self.conditions else None
-
-    @property
-    def lam(self) -> Expr | None:
-        """What lam stands for, if it was brought in to write the answer."""
-        return self.problem.noncentrality if lam in free(self.term) else None
-
-    @property
-    def kind(self) -> Kind:
-        if self.term in _NO_NUMBER:
-            return Kind.UNDEFINED if self.term is S.NaN else Kind.INFINITE
-        left = self.term.atoms(Integral)
-        if self.term.has(Expectation, Limit, Diff) or any(n.args[0].has(Integral) for n in left):
-            return Kind.UNREDUCED
-        measures = {type(node.measure) for node in left}
-        if measures - {Poisson, Counting}:
-            return Kind.INTEGRAL
-        return Kind.POISSON if Poisson in measures else Kind.SERIES if measures else Kind.CLOSED
+        return self.answer.condition
 
     @cached_property
     def steps(self) -> tuple[Step, ...]:
@@ -119,20 +98,20 @@ class Formula:
     @cached_property
     def elsewhere(self) -> tuple["Formula", ...]:
         """The values where the found conditions fail, as far as they can be proved."""
-        return (_extra("deriving:beyond", self) if self.found else None) or ()
+        return (_extra("deriving:beyond", self) if self.holds_if else None) or ()
 
     @cached_property
-    def at_zero(self) -> "Expansion | None":
+    def at_zero(self) -> Expansion | None:
         """The first terms in powers of lam."""
-        return _extra("expansions:expansion", self, False) if lam in free(self.term) else None
+        return _extra("expansions:expansion", self, False) if self.names_lam else None
 
     @cached_property
-    def at_infinity(self) -> "Expansion | None":
+    def at_infinity(self) -> Expansion | None:
         """The first terms in powers of 1/lam."""
-        return _extra("expansions:expansion", self, True) if lam in free(self.term) else None
+        return _extra("expansions:expansion", self, True) if self.names_lam else None
 
     def __str__(self) -> str:
-        return self.text + (f" for {self.holds_if}" if self.conditions else "")
+        return self.text + (f" for {self.holds_if}" if self.holds_if else "")
 
     def __repr__(self) -> str:
         return f"Formula({self.reading.text} = {self})"
@@ -140,17 +119,40 @@ class Formula:
     @property
     def statement_latex(self) -> str:
         """The whole equation, with its conditions and the meaning of lam."""
-        parts = [f"{self.reading.latex} = {self.latex}"]
-        if self.lam is not None:
-            parts.append(rf"\lambda = {to_latex(self.lam)}")
-        parts += [*self.reading.assumptions_latex, *filter(None, [self.holds_if_latex])]
-        return r", \quad ".join(parts)
+        meaning = self.lam_latex and rf"\lambda = {self.lam_latex}"
+        parts = meaning, *self.reading.assumptions_latex, self.holds_if_latex
+        return r", \quad ".join([f"{self.reading.latex} = {self.latex}", *filter(None, parts)])
 
     def _repr_latex_(self) -> str:
         return rf"$\displaystyle {self.statement_latex}$"
 
-    def _sympy_(self) -> Expr:
+    def _sympy_(self) -> "Expr":
         return self.expr
+
+
+@dataclass(frozen=True)
+class Posterior:
+    """`marginal` is m(x), the integral of the prior against the normal density of x.
+
+    `superharmonic` is a condition under which its Laplacian is proved to be at most 0: "true" if
+    none is needed, and None if none is known.
+    """
+
+    rule: Formula
+    marginal: Formula
+    laplacian: Formula | None
+    superharmonic: str | None
+
+    def _repr_latex_(self) -> str:
+        formulas = filter(None, (self.rule, self.marginal, self.laplacian))
+        lines = r" \\ ".join(f"& {formula.statement_latex}" for formula in formulas)
+        return rf"$$\begin{{aligned}} {lines} \end{{aligned}}$$"
+
+
+def limited(function: str, *args: Any, timeout: float) -> Any:
+    """Run a function of this package, whose last argument is the time that it may plan on."""
+    timeout = checked_timeout(timeout)
+    return run_limited(f"{__package__}.{function}", *args, 0.9 * timeout, timeout=timeout)
 
 
 def _extra(function: str, *args: Any) -> Any:

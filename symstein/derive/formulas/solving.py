@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from operator import attrgetter
 
@@ -16,7 +16,7 @@ from symstein.algebra.symbols import free, free_in, p, theta_i, theta_theta, vec
 from symstein.algebra.vectors import Total, total
 from symstein.derive.chisquared.closed import in_closed_form
 from symstein.derive.coordinates.terms import summand
-from symstein.derive.formulas.arranging import lam
+from symstein.derive.formulas.answers import Answer, Problem, lam
 from symstein.derive.formulas.conditions import (
     Conditions,
     Search,
@@ -34,43 +34,9 @@ from symstein.kernel.cited.integration import positivity
 from symstein.kernel.cited.spaces import Space
 from symstein.kernel.context import Context, context
 from symstein.kernel.theorem import Theorem, Unproved, decide
-from symstein.models.laws import Law
 
 # The share of the time that one attempt may take.
 SHARE = 0.3
-
-
-@dataclass(frozen=True)
-class Problem:
-    """A scalar, or the coordinate of a vector; `typed` is what gives it a meaning as typed."""
-
-    term: Expr
-    typed: Conditions
-    hypotheses: Conditions
-    law: Law
-
-    def assuming(self, *statements: Statement) -> "Problem":
-        return replace(self, hypotheses=(*self.hypotheses, *statements))
-
-    @property
-    def noncentrality(self) -> Expr | None:
-        """What lam stands for in the answer, unless the question has a lam of its own."""
-        is_taken = lam in free_in((self.term, *self.hypotheses))
-        return None if is_taken else theta_theta / self.law.scale**2
-
-
-@dataclass(frozen=True)
-class Solution:
-    """`meaning` is needed for the question to make sense, and `found` for the answer to hold."""
-
-    value: Expr
-    theorem: Theorem
-    meaning: Conditions = ()
-    found: Conditions = ()
-
-    @property
-    def conditions(self) -> Conditions:
-        return in_reading_order(without_implied(context(), (*self.meaning, *self.found)))
 
 
 @dataclass(frozen=True)
@@ -86,37 +52,42 @@ class _Worked:
         return len(self.within.tidy(self.value).atoms(*ANALYTIC))
 
 
-def solve(problem: Problem, seconds: float) -> Solution:
+def solve(problem: Problem, seconds: float) -> tuple[Answer, Theorem]:
     """Raises Stuck if neither a value nor a divergence can be proved."""
     given = context(*problem.hypotheses)
+
+    def answer(value: Expr, theorem: Theorem, found: Conditions) -> tuple[Answer, Theorem]:
+        conditions = in_reading_order(without_implied(context(), (*meaning, *found)))
+        rests_on = (*sorted(theorem.cited), *sorted(theorem.deciders))
+        return Answer(problem, value, conditions, found, rests_on), theorem
+
+    meaning: Conditions = ()
     try:
         meaning = for_meaning(given, problem.typed)
     except Unproved:
         if undefined := maybe(decide, given, st.Not(st.all_of(*_elementary(problem)))):
-            return Solution(S.NaN, undefined)
+            return answer(S.NaN, undefined, ())
         raise
     within = given.assuming(*meaning)
     parameters = free_in((problem.term, *problem.hypotheses)) | {p}
 
-    def by(work: Callable[[Problem, Context], _Worked]) -> Solution:
+    def by(work: Callable[[Problem, Context], _Worked]) -> tuple[Answer, Theorem]:
         roughness = attrgetter("integrals_left")
         search = Search(within, partial(work, problem), roughness, parameters, SHARE * seconds)
         found, worked = search.run()
         value, theorem = _written(problem, worked)
-        solution = Solution(value, theorem, meaning, found)
-        return _with_edges(within, solution) or solution
+        if wider := _with_edges(within, theorem, found):
+            return answer(value, wider, ())
+        return answer(value, theorem, found)
 
     return first(partial(by, _finite), partial(by, _divergent))
 
 
-def _with_edges(within: Context, solution: Solution) -> Solution | None:
+def _with_edges(within: Context, theorem: Theorem, found: Conditions) -> Theorem | None:
     """A formula that was found for t > 0 may hold at t = 0 too, if that is the only other case."""
-    edges = (c.args[0].name == "<" and within.holds(st.le(*c.args[1:])) for c in solution.found)
-    if not solution.found or not all(edges):
-        return None
-    with suppress(Stuck, OutOfTime):
-        theorem = establish(within, solution.theorem.conclusion)
-        return replace(solution, theorem=theorem, found=())
+    if found and all(c.args[0].name == "<" and within.holds(st.le(*c.args[1:])) for c in found):
+        with suppress(Stuck, OutOfTime):
+            return establish(within, theorem.conclusion)
     return None
 
 

@@ -1,0 +1,1 @@
+"""What goes into each kind of report, whatever its format."""

@@ -1,0 +1,50 @@
+"""A report of checked claim files."""
+
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+from typing import TYPE_CHECKING
+
+from symstein.display import findings
+from symstein.reading import Reading
+from symstein.report.contents.wording import derivation, grounds, labelled, setting_of, tally
+from symstein.report.document import (
+    Block,
+    Code,
+    Display,
+    Document,
+    Heading,
+    Paragraph,
+)
+from symstein.results import Result
+
+if TYPE_CHECKING:
+    from symstein.claimfiles import ClaimResult
+
+
+def claims_report(claims: Sequence["ClaimResult"], title: str = "Claims") -> Document:
+    blocks: list[Block] = [tally(claim.verdict for claim in claims)]
+    for path, group in groupby(claims, lambda claim: claim.path):
+        blocks.append(Heading(1, path))
+        for claim in group:
+            blocks.append(Heading(2, claim.name or f"Line {claim.line}", claim.verdict))
+            for step in claim.steps:
+                if len(claim.steps) > 1:
+                    mark = ", the first wrong step" if step is claim.first_wrong else ""
+                    blocks.append(labelled(f"Line {step.line}", f"{step.result.verdict}{mark}."))
+                blocks += _result(step.result)
+    return Document(title, blocks)
+
+
+def _statement(reading: Reading) -> Iterator[Block]:
+    yield Display(reading.latex) if reading.latex else Paragraph([Code(reading.text)])
+    if setting := setting_of(reading):
+        yield Paragraph(setting)
+
+
+def _result(result: Result) -> Iterator[Block]:
+    yield from _statement(result.reading)
+    yield from derivation(result.steps)
+    for heading, text in findings(result):
+        if heading != "rests on":
+            yield labelled(heading.capitalize(), text if heading == "note" else Code(text))
+    yield from grounds(result.rests_on)

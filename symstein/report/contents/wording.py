@@ -1,0 +1,76 @@
+"""The phrases and blocks that every kind of report uses."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+from symstein.reading import Reading
+from symstein.report.breaks import aligned
+from symstein.report.document import (
+    Block,
+    Code,
+    Derivation,
+    Inline,
+    Math,
+    Paragraph,
+    Strong,
+)
+from symstein.results import Step
+
+_SYMBOLS = {
+    r"\|(x|u|theta|x - theta)\|": r"‖\1‖",
+    r"\btheta\b": "θ",
+    r"\bsigma\b": "σ",
+    r"\blam\b": "λ",
+    r"\^2\b(?!\.\d)": "²",
+    " <= ": " ≤ ",
+    " >= ": " ≥ ",
+    " != ": " ≠ ",
+    " - ": " − ",
+}
+
+
+def tally(states: Iterable[str]) -> Paragraph:
+    return Paragraph([", ".join(f"{n} {state}" for state, n in Counter(states).items()) + "."])
+
+
+def labelled(label: str, *line: Inline, is_small: bool = False) -> Paragraph:
+    return Paragraph([Strong(f"{label}:"), " ", *line], is_small)
+
+
+def listed(items: Iterable[Inline]) -> list[Inline]:
+    return [part for item in items for part in (", ", item)][1:]
+
+
+def setting_of(reading: Reading, *more: str, definitions: bool = True) -> list[Inline]:
+    """The words that follow a formula: for ..., under the model ..., where ..."""
+    clauses: list[list[Inline]] = []
+    assumed = dict(zip(reading.assumptions, reading.assumptions_latex, strict=True))
+    is_regular = assumed.pop("regular", None)
+    if relations := [*map(Math, (*assumed.values(), *more))]:
+        clauses.append(["for ", *listed(relations)])
+    if is_regular:
+        clauses.append(["provided that the expectations exist"])
+    if reading.model != "normal":
+        model = Math(reading.model_latex) if reading.model_latex else Code(reading.model)
+        clauses.append(["under the model ", model])
+    if definitions and reading.definitions_latex:
+        clauses.append(["where ", *listed(map(Math, reading.definitions_latex))])
+    return [*[part for clause in clauses for part in ("; ", *clause)][1:], "."] if clauses else []
+
+
+def prose(text: str) -> str:
+    """With the symbols that plain text spells out."""
+    for pattern, symbol in _SYMBOLS.items():
+        text = re.sub(pattern, symbol, text)
+    return text
+
+
+def derivation(steps: Sequence[Step]) -> list[Block]:
+    rows = aligned([replace(step, reason=prose(step.reason)) for step in steps])
+    return [Derivation(rows)] if rows else []
+
+
+def grounds(names: Sequence[str]) -> list[Block]:
+    return [labelled("Rests on", "; ".join(names) + ".", is_small=True)] if names else []
