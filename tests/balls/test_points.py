@@ -3,7 +3,7 @@ from math import inf
 
 import mpmath
 import pytest
-from flint import acb, arb, ctx
+from flint import acb, arb, ctx, fmpq
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from sympy import Abs, Float, I, Pow, Rational, S, exp, log, pi, sqrt
@@ -13,6 +13,7 @@ from symstein.algebra.integrals import Diff, Expectation, Integral, Limit, Unkno
 from symstein.algebra.symbols import real, xx
 from symstein.algebra.vectors import Total
 from symstein.balls import enclose
+from symstein.balls.hazard import Hazard, hazard, with_hazards
 from symstein.balls.measures import integrate
 from symstein.balls.points import Budget, Point
 from symstein.errors import Stuck
@@ -158,3 +159,19 @@ def test_threads_get_their_own_precision_and_leave_the_global_one():
     with pytest.raises(Stuck):
         enclose(fn.Gamma(0))
     assert ctx.prec == before
+
+
+@pytest.mark.parametrize("z", [Rational(1, 100), S(13), S(60), S(10**4)])
+def test_a_hazard_is_the_ratio_that_it_stands_for(z):
+    ratio = fn.LowerGamma(Rational(27, 2), a) / fn.LowerGamma(Rational(25, 2), a)
+    stable = with_hazards(ratio)
+    assert stable.has(Hazard)
+    assert enclose(stable, {a: z}).overlaps(enclose(ratio, {a: z}, bits=200))
+    assert enclose(stable, {a: z}).rel_accuracy_bits() >= 60
+
+
+@pytest.mark.parametrize("box", [arb(9, 8), acb(arb(9, 8), arb(0, 3)), acb(arb(90, 8), arb(0, 20))])
+def test_a_hazard_is_bounded_on_a_wide_ball(box):
+    bound, shape = acb(hazard(fmpq(25, 2), box)), acb(12.5)
+    for z in (acb(box.real.lower(), box.imag.upper()), acb(box.real.upper(), box.imag.lower())):
+        assert bound.overlaps(z**shape * (-z).exp() / z.gamma_lower(shape))

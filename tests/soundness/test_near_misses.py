@@ -49,6 +49,12 @@ EDGES = [
     ("E[dot(x - theta, x/|x|)] = E[div(x/|x|)]", "p >= 2", "p = 1"),
     ("minimax((1 - a/|x|^2)*x)", "p = 3, 0 <= a <= 2", "p = 3, 0 <= a <= 2 + 10^(-9)"),
     ("dominates(x/2, x)", "|theta|^2 <= 3*p", "|theta|^2 = 3*p"),
+    (
+        "E[dot(x - theta, x/f(|x|^2))] = E[div(x/f(|x|^2))]",
+        "f > 0, regular",
+        "f(t) > 0 for all t > 0, regular",
+    ),
+    ("E[|x|^2*h(|x|^2)] < oo", "0 <= t*h(t) <= 1 for all t > 0", "0 <= h <= 1", "t(2)"),
     ("E[ind(1 < |u|^2 < 2)/|x|^2] < oo", "p = 3", "p = 2"),
     ("E[ind(|x|^2 > 1)*exp(-|x|^2)/|u|^2] < oo", "k = 3", "k = 2", "t(5)"),
     (f"E[{ON_FACES}*|x|^4] < oo", "nu > 2", "nu > 1", "t(nu)"),

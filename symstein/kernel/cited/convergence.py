@@ -47,18 +47,20 @@ def majorant(given: Given, node: Expr) -> Expr | None:
         return None
     s = Dummy("s", positive=True)
     value, z = node.func(*node.args[:2], s), node.args[2]
-    limits = [
-        Abs(substitute(other, {rule.args[1]: s}))
-        for rule in given.context.hypotheses
-        if isinstance(rule, st.ForAll)
-        for bound in rule.atoms(st.Relation)
-        for one, other in (bound.args[1:], bound.args[:0:-1])
-        if one == node.func(*node.args[:2], rule.args[1]) and not other.has(fn.Unknown)
+    rules = (rule.at(s) for rule in given.context.hypotheses if isinstance(rule, st.ForAll))
+    gaps = [
+        split(bound.rhs - bound.lhs, lambda part: bool(part.has(fn.Unknown)))
+        for rule in rules
+        for bound in outer_nodes(rule)
+        if isinstance(bound, st.Relation)
     ]
-    total = Add(*limits)
-    if limits and given.holds(st.ForAll(st.le(Abs(value), total), s)):
-        if given.holds(_eventually(st.gt(z, 0))):
-            return substitute(total, {s: z}) if s in free(total) else S.One
+    # Guesses, from the hypotheses that are linear in the value; their sum is then checked.
+    linear = [gap for gap in gaps if gap.keys() - {1} == {value}]
+    for chosen in ([gap for gap in linear if gap[value].is_Rational], linear):
+        total = Add(*(Abs(gap.get(1, 0) / gap[value]) for gap in chosen))
+        if chosen and given.holds(st.ForAll(st.le(Abs(value), total), s)):
+            if given.holds(_eventually(st.gt(z, 0))):
+                return substitute(total, {s: z}) if s in free(total) else S.One
     return S.One if is_regular(given) else None
 
 

@@ -6,7 +6,7 @@ t is the squared distance from the integrand's pole.
 from collections.abc import Iterator
 from itertools import product
 
-from sympy import Abs, Add, Dummy, Expr, Mul, Rational, S, Symbol, exp, sqrt
+from sympy import Abs, Add, Dummy, Expr, Mul, Rational, S, Symbol, exp, log, sqrt
 
 from symstein.algebra import functions as fn
 from symstein.algebra import statements as st
@@ -24,6 +24,7 @@ from symstein.kernel.cited.convergence import (
     locally_bounded,
     majorant,
 )
+from symstein.kernel.cited.divergence import at_every_x
 from symstein.kernel.theorem import Given
 from symstein.models import laws
 
@@ -137,7 +138,7 @@ class Majorants:
                 return Mul(self._radial(Mul(*radial)), *others)
         if expr.is_Add or expr.is_Mul or (expr.is_Pow and expr.exp.is_Integer and expr.exp > 0):
             return expr.func(*map(self._masked, expr.args))
-        if self._granted(expr) or self._is_tame_unknown(expr):
+        if self._granted(expr) or self._is_tame(expr) or self._is_tame_power(expr):
             return self._mask([S.One])
         return expr if self._profile(expr) is None else self._radial(expr)
 
@@ -166,14 +167,22 @@ class Majorants:
         self.masks[mask] = bounds
         return mask
 
-    def _is_tame_unknown(self, expr: Expr) -> bool:
-        """A smooth unknown function is bounded on a bounded set; elsewhere `regular` must speak."""
-        if not isinstance(expr, fn.Field | fn.Potential | fn.Applied):
+    def _is_tame(self, expr: Expr) -> bool:
+        """A smooth function is bounded on a bounded set; elsewhere `regular` may speak for it."""
+        if not isinstance(expr, fn.Field | fn.Potential | fn.Applied | exp):
             return False
         bounded = isinstance(self.law, laws.Ball | laws.Sphere)
         if bounded and (isinstance(expr, fn.Potential) or _is_polynomial(expr.args[-1])):
             return True
-        return is_regular(self.given) and not isinstance(expr, fn.Applied)
+        return is_regular(self.given) and isinstance(expr, fn.Field | fn.Potential)
+
+    def _is_tame_power(self, expr: Expr) -> bool:
+        """A power of a smooth positive unknown is as smooth, and `regular` speaks for it too."""
+        base, power = expr.as_base_exp()
+        if not (is_regular(self.given) and expr.is_Pow and isinstance(base, fn.Applied)):
+            return False
+        is_smooth = _is_polynomial(base.args[-1]) and uu not in free(base) and not has_data(power)
+        return is_smooth and self.given.holds(at_every_x(st.gt(base, 0)))
 
     def _varying(self, expr: Expr) -> set[Symbol]:
         return {s for s in free(expr) if s in (DISTANCE, RESIDUAL) or s in self.masks or is_data(s)}
@@ -186,7 +195,7 @@ class Majorants:
             return [Mul(*parts) for parts in product(*map(self.of, expr.args))]
         if isinstance(expr, Total):
             return self.of(expr.body)
-        if self._is_tame_unknown(expr):
+        if self._is_tame(expr):
             return [S.One]
         if varying in ({DISTANCE}, {RESIDUAL}) and not expr.has(Total, fn.Field, fn.Potential):
             return [expr]
@@ -198,6 +207,8 @@ class Majorants:
             if holds(st.gt(expr.exp, 0)):
                 return [Abs(b) ** expr.exp for b in self.of(expr.base)]
             return self._of_reciprocal(expr)
+        if isinstance(expr, log):
+            return self.of(expr.args[0] ** LOG_ALLOWANCE) + self.of(expr.args[0] ** -LOG_ALLOWANCE)
         if isinstance(expr, fn.Ind | fn.Phi):
             return [S.One]
         if isinstance(expr, fn.KINKS):
