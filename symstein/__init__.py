@@ -6,7 +6,7 @@ The public names load on first use, so importing the package costs next to nothi
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from symstein.errors import InputError
+from symstein.errors import InputError, Stuck
 
 if TYPE_CHECKING:
     from symstein import testing
@@ -21,6 +21,7 @@ __all__ = [
     "Estimator",
     "InputError",
     "Result",
+    "Stuck",
     "Verdict",
     "catalogue",
     "check",

@@ -56,7 +56,7 @@ def check_file(path: str | os.PathLike[str], timeout: float = 10) -> list[ClaimR
 def read_file(path: str | os.PathLike[str]) -> tuple[FileClaim, ...]:
     if not isinstance(path, str | os.PathLike):
         raise InputError(f"expected the path of a file, not {type(path).__name__}")
-    name = os.fspath(path)
+    name = os.fsdecode(path)
     try:
         with Path(name).open(encoding="utf-8-sig") as file:
             text = file.read(MAX_CHARACTERS + 1)
@@ -64,6 +64,8 @@ def read_file(path: str | os.PathLike[str]) -> tuple[FileClaim, ...]:
         raise InputError(f"cannot read {name}: {error.strerror}") from None
     except UnicodeDecodeError:
         raise InputError(f"{name} is not UTF-8 text: save it with that encoding") from None
+    except ValueError as error:
+        raise InputError(f"cannot read {name!r}: {error}") from None
     if len(text) > MAX_CHARACTERS:
         raise InputError(f"{name} is longer than {MAX_CHARACTERS:,} characters")
     try:

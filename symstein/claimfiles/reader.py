@@ -51,7 +51,7 @@ def _with_each_let(line: Passage, path: str) -> str:
 
 
 def read_claims(text: str, path: str) -> tuple[FileClaim, ...]:
-    claims, steps, names = [], 0, set()
+    claims, steps, names = [], 0, set[str]()
     for claim in _claims(rows(text, path), path):
         if claim.name in names:
             raise InputError(f"{path}:{claim.line}: another claim is named {claim.name}")

@@ -13,6 +13,7 @@ from collections.abc import Iterable
 from symstein.checking import check
 from symstein.cli import options
 from symstein.cli.output import Exit, announce, show, show_json, tally
+from symstein.cli.progress import with_progress
 from symstein.display import details
 from symstein.errors import InputError
 from symstein.results import Verdict
@@ -31,7 +32,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> Exit:
     timeout = checked_timeout(arguments.timeout)
-    if all(os.path.isfile(word) or _FILE_NAME.fullmatch(word) for word in arguments.claim):
+    if all(os.path.exists(word) or _FILE_NAME.fullmatch(word) for word in arguments.claim):
         return _check_files(arguments, timeout)
     if len(arguments.claim) > 1:
         raise InputError("give one claim, in quotes, or else the names of claim files")
@@ -52,7 +53,7 @@ def _check_files(arguments: Namespace, timeout: float) -> Exit:
         raise InputError("a claim file states its own assumptions and model")
     claims = [claim for path in arguments.claim for claim in read_file(path)]
     results = []
-    for claim in check_claims(claims, timeout):
+    for claim in with_progress(check_claims(claims, timeout), len(claims)):
         results.append(claim)
         if not arguments.json:
             announce(claim.verdict, f": {headline(claim)}")

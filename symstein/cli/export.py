@@ -9,8 +9,6 @@ from argparse import ArgumentParser, Namespace
 
 from symstein.cli import options
 from symstein.cli.output import Exit, show
-from symstein.estimators import catalogue, export_module
-from symstein.report.files import check_writable, write_whole
 from symstein.worker import run_limited
 
 
@@ -25,6 +23,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> Exit:
+    from symstein.report.files import check_writable, write_whole
+
     if arguments.output is not None:
         check_writable(arguments.output)
     typed = arguments.estimator, options.assumptions(arguments)
@@ -37,4 +37,6 @@ def run(arguments: Namespace) -> Exit:
 
 
 def _source(estimator: str, assume: str) -> str:
+    from symstein.estimators import catalogue, export_module
+
     return export_module(catalogue.lookup(estimator, assume))

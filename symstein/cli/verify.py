@@ -8,14 +8,13 @@ examples:
   symstein verify my_proofs.py     your own file, which is run as Python
 """
 
-import sys
 import time
 from argparse import ArgumentParser, Namespace
-from collections.abc import Iterator
 from functools import partial
 
 from symstein.cli import options
 from symstein.cli.output import Exit, announce, complain, show, show_json, tally
+from symstein.cli.progress import with_progress
 from symstein.cli.replayed import Address, Replayed
 from symstein.errors import InputError
 from symstein.worker import OverLimit, checked_timeout, run_limited, spread
@@ -43,7 +42,7 @@ def run(arguments: Namespace) -> Exit:
     width = max(len(address.id) for address in addresses)
     replay = partial(_replay, quadrature=arguments.quadrature, timeout=timeout)
     results = []
-    for result in _with_progress(spread(replay, addresses), len(addresses)):
+    for result in with_progress(spread(replay, addresses), len(addresses)):
         results.append(result)
         if result.printed:
             complain(result.printed.rstrip())
@@ -91,28 +90,3 @@ def _show(result: Replayed, width: int, is_stepwise: bool, is_erratum: bool) -> 
         show("    " + result.failure.replace("\n", "\n    "))
     if is_stepwise or is_erratum:
         show()
-
-
-def _with_progress(results: Iterator[Replayed], total: int) -> Iterator[Replayed]:
-    if not sys.stderr.isatty():
-        yield from results
-        return
-    from rich.console import Console
-    from rich.progress import MofNCompleteColumn, Progress, SpinnerColumn, TimeElapsedColumn
-
-    bar = Progress(
-        SpinnerColumn("line"),
-        MofNCompleteColumn(),
-        TimeElapsedColumn(),
-        console=Console(stderr=True),
-        transient=True,
-        # The bar steps aside for each result, so results never pass through Rich.
-        redirect_stdout=False,
-        redirect_stderr=False,
-    )
-    task = bar.add_task("", total=total)
-    for _ in range(total):
-        with bar:
-            result = next(results)
-        bar.advance(task)
-        yield result

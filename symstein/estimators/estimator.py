@@ -47,10 +47,11 @@ class Estimator:
         if isinstance(formula, Estimator):
             assume = ", ".join(filter(None, (formula.assume, assume)))
             formula = formula.parsed
-        reader = Reader(assume, texts=[formula] if isinstance(formula, str) else [])
         if isinstance(formula, Vector):
             formula = Parsed(formula, (), (), to_text(formula), to_latex(formula))
-        self.parsed = formula if isinstance(formula, Parsed) else reader.expression(formula)
+        with refusing("this cannot be an estimator"):
+            reader = Reader(assume, texts=[formula] if isinstance(formula, str) else [])
+            self.parsed = formula if isinstance(formula, Parsed) else reader.expression(formula)
         self.assume = assume
         self.assumptions = reader.assumptions
         self.vector: Vector = self.parsed.value

@@ -140,7 +140,9 @@ class Reader:
 
     def reading(self, parsed: Parsed) -> Reading:
         parts = (parsed, *self._assumed, self._model)
-        met = dict(symbol for part in parts for symbol in part.symbols)
+        met: dict[str, str] = {}
+        for word, kind in (symbol for part in parts for symbol in part.symbols):
+            met.setdefault(word, kind)
         return Reading(
             text=parsed.text,
             latex=parsed.latex,

@@ -7,6 +7,7 @@ from symstein.language.syntax.vocabulary import Names
 
 _KINDS = {
     "real": "real number",
+    "fixed": "real number, not random",
     "integer": "integer",
     "vector": "fixed vector in R^p",
     "function": "unknown smooth function",

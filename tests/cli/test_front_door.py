@@ -81,6 +81,16 @@ def test_monsters_are_refused(text):
         ss.check(f"{text} = 1")
 
 
+def test_an_estimator_beyond_the_algebra_is_an_input_error():
+    with pytest.raises(ss.InputError, match="too large"):
+        ss.Estimator("at(t^t^t^t, t, 9)*x")
+
+
+def test_a_path_that_no_file_can_have_is_an_input_error():
+    with pytest.raises(ss.InputError, match="cannot read"):
+        ss.check_file("a\0b")
+
+
 def test_a_notebook_gets_mathematics_and_no_markup_from_text():
     reading = Reading("a < b", "a < b", (("a", "<i>"),), ("<i>",), "<i>", "1")
     steps, witness = (Step("<i>", "", "<i>"),), Witness((("a", "<i>"),), "<i>")

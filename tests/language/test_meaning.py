@@ -369,6 +369,14 @@ def test_reading_shows_what_was_typed():
     assert pickle.loads(pickle.dumps(reading)) == reading
 
 
+def test_the_reading_says_that_a_name_in_a_mean_is_not_random():
+    reading = read_claim("E[Z*h(Z)] = E[a*|x|] + Z", "Z > 0").reading
+    assert [dict(reading.symbols)[word] for word in "Za"] == [
+        "real number, not random",
+        "real number",
+    ]
+
+
 def test_an_unknown_in_x_is_no_constant_to_sympy():
     assert conditions("1/min(2, h(x))") == ["2 - pos(2 - h(x)) != 0"]
     assert conditions("1/(exp(h(x)) - 1)") == ["exp(h(x)) - 1 != 0"]

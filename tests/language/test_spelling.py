@@ -13,7 +13,7 @@ PASTED = json.loads((Path(__file__).parents[1] / "data" / "displayed.json").read
 
 def read(text, assume="", model="normal"):
     reader = Reader(assume, model, texts=["sigma", "u"])
-    is_statement = re.search(r"[=≤≥]|\\ge", re.sub(r"ind\(.*", "", text))
+    is_statement = re.search(r"[=≤≥]|\\[lg]e\b", re.sub(r"ind\(.*", "", text))
     return (reader.statement if is_statement else reader.expression)(text).value
 
 
@@ -93,6 +93,14 @@ def read(text, assume="", model="normal"):
         (r"a = b \qquad c = d", "a = b and c = d"),
         (r"t^2 \ge t \quad \forall t \in [1, \infty)", "t^2 >= t for all t >= 1"),
         ("∫_0^∞▒〖1 + 𝑡〗 ⅆ𝑡", "integral(1 + t, t, 0, oo)"),
+        (
+            r"{\displaystyle a{\frac {b}{c}}{\sqrt {\pi }}\operatorname {erf} z.}",
+            "a*b*sqrt(pi)*erf(z)/c",
+        ),
+        (r"{\frac {\partial h}{\partial x_{i}}}(\mathbf {X} ) = 0", "grad(h(x)) = 0"),
+        (r"\sum_i \partial g_i/\partial x_i", "div(g(x))"),
+        (r"Eθ‖X − θ‖² + \E[1/\allowbreak\|X\|] + 𝑒^𝑡", "E[|x - theta|^2] + E[1/|x|] + exp(t)"),
+        (r"0 \le r(\cdot)", "0 <= r"),
         (r"2ab\sigma_0 + \hat\tau", "2*a*b*sigma_0 + tau_hat"),
     ],
 )

@@ -59,7 +59,8 @@ def read_statement(reader: Elaborator, tree: Tree) -> Statement:
             return _PREDICATES[word](reader, tree)
         case "call", word if word not in ARITY and reader.names.kind(word.rstrip("'")) == "real":
             raise unknown_function(tree, reader.names)
-    raise Refusal("expected a statement, such as a = b, a < b or minimax(d)", tree.position)
+    message = "expected a statement, such as a = b, a < b, minimax(d) or increasing(r)"
+    raise Refusal(message, tree.position)
 
 
 def consequences(reader: Elaborator, tree: Tree) -> list[Statement]:

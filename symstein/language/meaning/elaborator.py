@@ -166,7 +166,7 @@ class Elaborator:
             return self._base_vector(tree)
         if word not in self.names and (special := self._special_name(tree)) is not None:
             return special
-        self.met[word] = kind
+        self.met.setdefault(word, kind)
         return symbols.integer(word) if kind == "integer" else symbols.real(word)
 
     def _base_vector(self, tree: Tree) -> Vector:

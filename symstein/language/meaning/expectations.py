@@ -158,6 +158,10 @@ def _expectation(reader: Elaborator, tree: Tree) -> Value:
 
     body = formula_of(value)
     node, layers = mean(body)
+    if not layers:
+        # Whoever writes E[Z] may think that Z is random, and the reading must say otherwise.
+        fixed = (s.name for s in free(body) if reader.met.get(s.name) == "real")
+        reader.met.update(dict.fromkeys(fixed, "fixed"))
     if layers > 1 and not body.is_nonnegative:
         # An iterated mean can exist where the joint one does not.
         joint = mean(absolute(body))[0]

@@ -75,8 +75,8 @@ def _special(reader: Elaborator, tree: Tree) -> Value:
 def _coordinatewise(reader: Elaborator, tree: Tree) -> Value:
     values = [reader.value(arg) for arg in tree.args]
     check_same_space(values, tree.position)
-    is_abbreviation = tree.args[0].op == "name" and tree.args[0].text in reader.names.definitions
-    if tree.is_postfix_plus and is_abbreviation and isinstance(values[0], Vector):
+    is_rule = tree.args[0].op == "name" and reader.names.kind(tree.args[0].text) in ("let", "field")
+    if tree.is_postfix_plus and is_rule and isinstance(values[0], Vector):
         message = (
             "this could be the positive-part rule, which needs a `let` of its own, "
             "or the positive part of each coordinate, which is written pos(...)"

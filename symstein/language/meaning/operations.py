@@ -9,7 +9,13 @@ from symstein.algebra.vectors import Vector
 from symstein.language.meaning import arithmetic
 from symstein.language.meaning.elaborator import Builtin, Elaborator
 from symstein.language.meaning.limits import check_operands, check_signed
-from symstein.language.meaning.values import Value, as_scalar, check_same_space, formula_of
+from symstein.language.meaning.values import (
+    Value,
+    as_scalar,
+    check_same_space,
+    formula_of,
+    undeclared,
+)
 from symstein.language.syntax.tree import Refusal, Tree, call, product
 
 _LONE_PRIME = "a prime marks the derivative of a function, or a vector before another: v'w"
@@ -19,8 +25,9 @@ def _sum(reader: Elaborator, tree: Tree) -> Value:
     terms = [reader.value(term) for term in tree.args]
     for term, part in zip(terms, tree.args, strict=True):
         if isinstance(term, Vector) != isinstance(terms[0], Vector):
-            message = "a scalar and a vector cannot be added: c*ones has c in every coordinate"
-            raise Refusal(message, part.position)
+            scalar = terms[0] if isinstance(term, Vector) else term
+            hint = undeclared(scalar) or ": c*ones has c in every coordinate"
+            raise Refusal(f"a scalar and a vector cannot be added{hint}", part.position)
     check_same_space(terms, tree.position)
     formulas = list(map(formula_of, terms))
     check_operands(formulas, tree.position)
@@ -72,7 +79,10 @@ def _product(reader: Elaborator, tree: Tree) -> Value:
 
 
 def _power(reader: Elaborator, tree: Tree) -> Value:
-    base, exponent = map(reader.scalar, tree.args)
+    base, exponent = reader.value(tree.args[0]), reader.scalar(tree.args[1])
+    if isinstance(base, Vector):
+        message = "a vector has no power: |x|^2 is its squared norm, vec(x_i^2, i) its squares"
+        raise Refusal(message, tree.position)
     return arithmetic.power(base, exponent, reader.conditions, tree.position)
 
 

@@ -2,7 +2,7 @@
 
 from typing import TypeAlias
 
-from sympy import Expr, S
+from sympy import Expr, S, Symbol
 
 from symstein.algebra import vectors
 from symstein.algebra.symbols import free, has_coordinate
@@ -11,6 +11,13 @@ from symstein.errors import Stuck
 from symstein.language.syntax.tree import Refusal, Tree
 
 Value: TypeAlias = Expr | Vector
+_USAGE = {
+    "sum": "e, j, lo, hi), such as sum(x_i^2, i, 1, p",
+    "integral": "e, t, lo, hi",
+    "limit": "e, t, to",
+    "diff": "e, t",
+    "dominates": "d, x",
+}
 
 
 def formula_of(value: Value) -> Expr:
@@ -35,7 +42,9 @@ def check_count(tree: Tree, least: int, most: int) -> None:
             str(least) if least == most else f"{least} {'or' if most == least + 1 else 'to'} {most}"
         )
         noun = "argument" if most == 1 else "arguments"
-        raise Refusal(f"{tree.text} takes {wanted} {noun}, not {len(tree.args)}", tree.position)
+        usage = f": {tree.text}({_USAGE[tree.text]})" if tree.text in _USAGE else ""
+        message = f"{tree.text} takes {wanted} {noun}, not {len(tree.args)}{usage}"
+        raise Refusal(message, tree.position)
 
 
 def variable_name(tree: Tree) -> str:
@@ -56,11 +65,22 @@ def as_scalar(value: Value, tree: Tree) -> Expr:
     return value
 
 
+def undeclared(scalar: Expr) -> str:
+    """A hint, where a scalar that stands for a vector is a plain name."""
+    name = -scalar if scalar.could_extract_minus_sign() else scalar
+    is_plain = type(name) is Symbol and not name.is_positive
+    return (
+        f": for a fixed vector, put `vector {name.name[:40]}` among the assumptions"
+        if is_plain
+        else ""
+    )
+
+
 def as_vector(value: Value, tree: Tree) -> Vector:
     if isinstance(value, Vector):
         return value
     if value != 0:
-        raise Refusal("expected a vector, but this is a scalar", tree.position)
+        raise Refusal("expected a vector, but this is a scalar" + undeclared(value), tree.position)
     return Vector(S.Zero)
 
 

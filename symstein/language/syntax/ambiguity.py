@@ -76,6 +76,9 @@ def _check_neighbours(left: Tree, right: Tree, names: Names) -> None:
         return
     if head.text not in names and is_function_word(head.text):
         word = head.text.partition("_")[0]
+        if word in ("E", "𝔼") and word != head.text:
+            message = "a mean is taken at theta: write E[...], and assume theta = 0 for one at 0"
+            raise Refusal(message, head.position)
         message = f"for the function write {word}(...), with no index or power; for a product, *"
         raise Refusal(message, head.position)
     is_call = bracket.op == "group" and bracket.text in ("", "square")

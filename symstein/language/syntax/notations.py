@@ -95,6 +95,13 @@ def _notations(tokens: list[Token], names: Names) -> Iterator[Token]:
         elif spells(tokens, i, "OPEN d SLASH NAME CLOSE") and _is_differential(tokens[i + 3]):
             yield from (token._replace(kind="DERIVATIVE"), token)
             token, length = tokens[i + 3]._replace(text=tokens[i + 3].text[1]), 4
+        elif spells(tokens, i, "PARTIAL NAME SLASH PARTIAL NAME"):
+            if spells(tokens, i + 5, "CARET|OPEN"):
+                raise Refusal("write this derivative as diff(e, t)", token.position)
+            yield token._replace(kind="FUNCTION", text="diff")
+            yield from (token._replace(kind="OPEN", text="("), tokens[i + 1])
+            yield from (token._replace(kind="COMMA", text=","), tokens[i + 4])
+            token, length = token._replace(kind="CLOSE", text=")"), 5
         elif open_integrals and spells(tokens, i, "d NAME") and not spells(tokens, i, "d d NAME"):
             open_integrals -= 1
             token, length = tokens[i + 1]._replace(kind="DIFFERENTIAL"), 2
@@ -113,6 +120,7 @@ def _notations(tokens: list[Token], names: Names) -> Iterator[Token]:
             while spells(tokens, i + length, "PRIME"):
                 length += 1
             token = token._replace(text=token.text + "'" * (length - 1))
+            length += 3 * spells(tokens, i + length, "( CDOT )")
         yield token
         i += length
 

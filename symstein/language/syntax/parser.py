@@ -103,7 +103,7 @@ class _Builder(lark.Transformer[lark.Token, Tree]):
         return name(str(token), _at(token))
 
     def group(self, opener: lark.Token, inside: Tree, closer: lark.Token) -> Tree:
-        return Tree("group", (inside,), "" if opener in ("(", "{") else "square", inside.position)
+        return Tree("group", (inside,), "" if opener == "(" else "square", inside.position)
 
     def norm(self, inside: Tree) -> Tree:
         # Double bars are one norm.
@@ -295,7 +295,8 @@ def parse(tokens: list[Token], names: Names, is_model: bool = False) -> Tree:
     except lark.UnexpectedToken as error:
         if error.token.type == "$END":
             raise Refusal("the formula is unfinished after this", tokens[-1].position) from None
-        raise Refusal(f"{error.token[:40]} is not expected here", _at(error.token)) from None
+        hint = ": an inner product is dot(v, w)" * (error.token == "<")
+        raise Refusal(f"{error.token[:40]} is not expected here{hint}", _at(error.token)) from None
     if tree.depth > MAX_DEPTH:
         raise Refusal(f"this is nested more than {MAX_DEPTH} deep", tree.position)
     check_products(tree, names)

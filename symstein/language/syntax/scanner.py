@@ -41,7 +41,7 @@ def scan(text: str) -> list[Token]:
     return list(_scanned(text))
 
 
-@lru_cache(maxsize=256)
+@lru_cache(maxsize=16)
 def _scanned(text: str) -> tuple[Token, ...]:
     if (glued := re.search(r"(?<=[\w)])!=", text)) and _HAS_FACTORIAL.search(text):
         message = "this could be a factorial, or mean unequal: put a space after or before the !"

@@ -49,7 +49,9 @@ def one_formula(tokens: list[Token]) -> list[Token]:
 def _trimmed(tokens: list[Token]) -> list[Token]:
     """Without line ends, and without the punctuation of the sentence around the formula."""
     kept = [token for token in tokens if token.kind != "NEWLINE"]
-    return kept[:-1] if kept and kept[-1].kind in ("COMMA", "STOP", "SEMI") else kept
+    # Wikipedia puts the whole formula in braces, with the full stop inside them.
+    last = len(kept) - 1 - (spells(kept, 0, "{") and spells(kept, len(kept) - 1, "}"))
+    return kept[:last] + kept[last + 1 :] if spells(kept, last, "COMMA|STOP|SEMI") else kept
 
 
 def token_at(tokens: list[Token], i: int) -> Token:
@@ -128,7 +130,7 @@ def _single_letters(tokens: list[Token], names: Names) -> Iterator[Token]:
 
 
 def _without_idle_braces(tokens: list[Token]) -> list[Token]:
-    """Drop the braces around a single token, unless they hold an exponent or half a fraction."""
+    """Drop the braces around one token or fraction, unless they hold an argument."""
     idle = {
         j
         for i in range(len(tokens))
@@ -144,7 +146,9 @@ def _without_idle_braces(tokens: list[Token]) -> list[Token]:
     idle = set()
     for i, j in closing.items():
         inside = [t for t in tokens[i + 1 : j] if t.text not in ("{", "}") and t.kind != "ACCENT"]
-        if tokens[i].text == "{" and i not in needed and len(inside) == 1:
+        is_fraction = spells(tokens, i + 1, "FRAC {") and closing.get(closing[i + 2] + 1) == j - 1
+        is_single = len(inside) == 1 or (is_fraction and not spells(tokens, i - 1, "UNDER|]"))
+        if tokens[i].text == "{" and i not in needed and is_single:
             idle |= {i, j}
     return [token for i, token in enumerate(tokens) if i not in idle]
 

@@ -24,7 +24,7 @@ class Tree:
                       `over` a divisor, and `cdot` a factor that may be half of an inner product
     pow, transpose    base and exponent; a vector
     norm, bars        of a vector, or of either kind until it is read; of a scalar
-    group             brackets as typed; `text` tells square ones, and those that a notation implies
+    group             brackets; `text` is empty for round ones as typed
     chain             sides, with the relations in `text`, separated by spaces
     and, or, forall   statements; `forall` holds a statement and the range of its variable
     model             a name or a call that has been read as a model

@@ -54,7 +54,7 @@ ARITY = {
     for word in words.split()
 }
 # These may stand before their argument without brackets.
-OPERATORS = _words("cosh div exp grad laplacian log sinh sqrt tanh")
+OPERATORS = _words("cosh div erf erfc exp grad laplacian log sinh sqrt tanh")
 # Functions, and then other spellings, that the language lacks, with what to write instead.
 UNSUPPORTED = {
     **dict.fromkeys(_words("sin cos tan cot arcsin arccos arctan asin acos atan det tr"), ""),
@@ -71,6 +71,7 @@ MISSING = {
         r"± \pm \mp": "state each sign by itself",
         r"\sup \inf": "state the bound as an inequality",
         r"\binom \choose ∏ \prod": "write it with gamma(a) or n!",
+        "@": "an inner product is dot(v, w)",
         "% #": "a comment stands only in a claim file",
     }.items()
     for spelling in spellings.split()
