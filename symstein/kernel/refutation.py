@@ -28,6 +28,7 @@ from symstein.models.laws import (
     Contaminated,
     Isotropic,
     Law,
+    Mixture,
     Normal,
     Spherical,
     StudentT,
@@ -143,7 +144,8 @@ def _check_class(law: Law, name: str, whole: Statement) -> None:
     """That a law is a member of the class for which it stands in."""
     needs_density = bool(whole.atoms(Spherical))
     # Not any mixture: in the gaps of a mixing density, a formula in V would still need a value.
-    is_mixture = isinstance(law, Normal | StudentT | Contaminated)
+    weight = law.parameters[0].at(Dummy(positive=True)) if isinstance(law, Mixture) else S.Zero
+    is_mixture = isinstance(law, Normal | StudentT | Contaminated) or weight.is_positive
     belongs = is_mixture if name == "V" else law.has_density or not needs_density
     residuals = {known.residual for known in whole.atoms(Law)} or {law.residual}
     if law.is_unknown or not belongs or law.scale != 1 or residuals != {law.residual}:
