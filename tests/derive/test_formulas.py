@@ -94,6 +94,9 @@ TEXTBOOK = {
     ("E[ind(|x|^2 < c)]", "theta = 0, sigma > 0"): (
         "lowergamma(p/2, c/(2*sigma^2))/gamma(p/2) for c > 0"
     ),
+    ("risk(hard(x, 2))", "theta = 0"): "2*p*Phi(-2) + 4*p*phi(2)",
+    ("gamma(p/2 + 1)/gamma(p/2 - 1)",): "p*(p - 2)/4 for p > 2",
+    ("integral(1/s, s, a, b)",): "log(b) - log(a) for 0 < a < b",
     ("risk(c*x)",): "c^2*p + lam*(c - 1)^2",
     ("E[exp(t*chi2(p))]",): "(1 - 2*t)^(-p/2) for t < 1/2",
 }

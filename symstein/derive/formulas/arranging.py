@@ -9,7 +9,7 @@ from functools import lru_cache, partial, reduce
 from itertools import combinations
 from math import log2
 
-from sympy import Add, Basic, Dummy, Expr, Mul, Pow, Rational, S, exp
+from sympy import Add, Basic, Dummy, Expr, Mul, Pow, Rational, S, exp, multiplicity
 
 from symstein.algebra import statements as st
 from symstein.algebra.binding import Bound
@@ -124,6 +124,10 @@ class Arranger(Ratios):
             exponents[base] += n * e
         growth = exp(self.shortest(exponents.pop(S.Exp1, S.Zero)))
         powers = {self.shortest(base): e for base, e in exponents.items()}
+        for base in [b for b, e in powers.items() if b.is_Integer and not e.is_number]:
+            # 2^(1 - p/2), not 2*2^(-p/2).
+            shift = multiplicity(base, number) if base > 1 else 0
+            powers[base], number = powers[base] + shift, number / base**shift
         for a, b in combinations(list(powers), 2):
             if a in powers and b in powers and not powers[a].is_Rational:
                 if (sign := powers[b] / powers[a]) == 1 or powers[a] + powers[b] == 0:

@@ -50,8 +50,9 @@ def for_meaning(within: Context, typed: Iterable[Statement]) -> Conditions:
         here = within.assuming(*added)
         if condition.has(*ANALYTIC) or is_provable(here, condition):
             continue
-        plain = [condition] if _is_plain(condition) else []
-        others = [] if is_pointwise(condition) else [condition]
+        need = condition.args[0] if isinstance(condition, st.Proviso) else condition
+        plain = [need] if _is_plain(need) else []
+        others = [] if is_pointwise(need) else [need]
         for option in (*plain, *_signs(condition), *others, st.ge(p, 2)):
             if is_open(here, option) and is_provable(here.assuming(option), condition):
                 added += (solved(here, option),)
@@ -131,9 +132,12 @@ class Search(Generic[T]):
             # What is weaker than the condition that stopped the attempt would stop it again.
             leads = [s for s in leads if s == lack or not here.assuming(lack).holds(s)]
         leads = leads[:MAX_BRANCHES]
-        for lead in leads:
-            if (found := maybe(self._deeper, (*added, lead))) is not None:
-                return found
+        for i, lead in enumerate(leads):
+            try:
+                return self._deeper((*added, lead))
+            except Stuck as stuck:
+                # What stops the likeliest attempt says more than the condition that it met.
+                failure = failure if i else stuck
         if not leads and (nonzero := self._nonzero(here)):
             with suppress(Stuck):
                 return (*added, *nonzero), self._once((*added, *nonzero))
@@ -149,7 +153,7 @@ class Search(Generic[T]):
         with notebook() as notes:
             asked = [*_scales(here), *notes.missing, *map(_usual_side, notes.forks)]
         usable = (s for s in asked if _is_plain(s) and free(s) <= self.parameters)
-        leads = dict.fromkeys(solved(here, s) for s in usable if s.args[0].name != "=")
+        leads = dict.fromkeys(_as_a_bound(here, s) for s in usable if s.args[0].name != "=")
         return [lead for lead in leads if is_open(here, lead)]
 
 
@@ -183,6 +187,19 @@ def solved(within: Context, condition: Statement) -> Statement:
             is_lower = bool(slope.is_positive) and "<" in condition.operator
             return st.Relation(condition.operator, *(subject, bound)[:: -1 if is_lower else 1])
     return condition
+
+
+def _as_a_bound(within: Context, condition: Statement) -> Statement:
+    """a > 0 for (a - b)/a < 1, where that is enough."""
+    bound = solved(within, condition)
+    if any(side.is_Symbol for side in bound.args[1:]):
+        return bound
+    same = (
+        sign
+        for sign in _signs(condition)
+        if within.assuming(sign).holds(condition) and is_open(within, sign)
+    )
+    return next(same, bound)
 
 
 def _subjects(condition: Statement) -> list[Symbol]:

@@ -227,8 +227,10 @@ class Scalars(ABC):
             mean = call("mean", name(min(base.vectors, key=place)))
             yield mean if power == 1 else wrap("pow", mean, self.scalar(power)), factor / p**power
         elif isinstance(factor, exp) and {sqrt(2), 1 / sqrt(pi)} <= set(factors):
-            root, degree = (-2 * factor.exp).as_base_exp()
-            if degree == 2:
+            multiple, rest = (-2 * factor.exp).as_coeff_Mul()
+            powers = [part.as_base_exp() for part in Mul.make_args(rest) if part != 1]
+            if sqrt(multiple).is_Rational and all(n.is_even for _, n in powers):
+                root = Mul(sqrt(multiple), *(base ** (n / 2) for base, n in powers))
                 yield call("phi", self.scalar(root)), fn.phi(root)
         elif isinstance(factor, Integral) and isinstance(factor.measure, Lebesgue):
             lo, hi = factor.measure.args
