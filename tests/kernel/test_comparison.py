@@ -28,7 +28,12 @@ EDGES = [
     ("E[1/(|x|^2*|x - theta|^2)]", "p = 3, a >= 1", "p = 3, a >= 1/2", "density(t^a*exp(-t))"),
     ("E[1/|x|^2]", "p = 3, a >= 0", "p = 3, a >= -1/2", "density(t^a*exp(-t))"),
     ("E[|x|^3]", "E[|x - theta|^4] < oo", "", "isotropic"),
-    ("integral(t^a*integral(exp(-s), s, 2*t, oo), t, 0, 1)", "a > -1", "a >= -1", "normal"),
+    (
+        "integral(t^a*exp(-t)*integral(exp(-s), s, 2*t, oo), t, 0, oo)",
+        "a > -1",
+        "a >= -1",
+        "normal",
+    ),
     ("E[V^a/(1 + V)]", "0 <= a <= 1", "0 <= a <= 2", "mixture"),
     ("sum(j^a, j, 1, oo)", "a < -1", "a <= -1", "normal"),
 ]

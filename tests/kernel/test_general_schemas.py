@@ -5,7 +5,7 @@ from sympy import Dummy, Rational, S, exp, factorial
 
 from symstein.algebra import statements as st
 from symstein.algebra.functions import Ind, Pos
-from symstein.algebra.integrals import ChiSquared, Lebesgue, Poisson
+from symstein.algebra.integrals import ChiSquared, Diff, Lebesgue, Poisson
 from symstein.algebra.quadrics import DISTANCE, Quadric, x_ones
 from symstein.algebra.symbols import k, p, real, sigma, uu, xx
 from symstein.algebra.vectors import theta, x
@@ -27,7 +27,7 @@ from symstein.models.laws import Ball, Normal, StudentT
 from symstein.numeric.oracle import Point, evaluate
 
 a, b, oo = real("a"), real("b"), S.Infinity
-r = Dummy("r", positive=True)
+r, s = Dummy("r", positive=True), Dummy("s", real=True)
 half_line, unit, chi2, poisson = map(
     Space, (Lebesgue(0, oo), Lebesgue(0, 1), ChiSquared(p, 1), Poisson(2))
 )
@@ -55,6 +55,7 @@ SOUND = {
     "substitution": (line.substitution, "", node("integral(exp(-t), t, 0, oo)"), unit, t / (1 - t)),
     "additivity": (line.additivity, "a > 0", node("integral(exp(-t), t, 0, oo)"), a),
     "slope": (line.rises_with_its_slope, "", st.Increasing(Pos(r - 1) * r, r, 0, oo)),
+    "derivative": (line.derivative_of_equal, "a > 0", Diff(Pos(s) ** 3, s, a), r, r**3, S.Zero, oo),
     "gamma": (tables.gamma_integral, "a > 0, b > 0", a, b),
     "lower gamma": (tables.gamma_integral, "a > 0, b > 0", a, b, S.Zero, S(2)),
     "upper gamma": (tables.gamma_integral, "b > 0", a, b, S(2), oo),
@@ -103,6 +104,7 @@ UNSOUND = {
     "a pole in a primitive": (line.antiderivative, "", unit, 1 / (t - S.Half)),
     "a fold": (line.substitution, "", node("integral(t, t, 0, 1)"), unit, t * (3 - 2 * t)),
     "a jump down": (line.rises_with_its_slope, "", st.Increasing(r - Ind(r - 1), r, 0, oo)),
+    "a kink": (line.derivative_of_equal, "a >= 0", Diff(Pos(s), s, a), r, r, S.Zero, oo),
     "a negative shape": (tables.gamma_integral, "a > -1", a, S.One),
     "a plane": (moments.mean_converges, "p >= 2", node("E[1/|x|^2]"), Quadric()),
     "heavy tails": (moments.mean_converges, "", node("E[|x|^2]", "t(2)"), Quadric()),

@@ -12,8 +12,7 @@ from symstein.derive.search.prover import analytic_nodes, prove
 from symstein.derive.values.engine import Evaluator, value_of
 from symstein.derive.values.general import value_at_each
 from symstein.kernel.cited.convergence import limit_value
-from symstein.kernel.cited.line import derivative_of_equal, limit_of_equal
-from symstein.kernel.cited.locality import same_derivative
+from symstein.kernel.cited.line import derivative_of_equal, limit_of_equal, same_derivative
 from symstein.kernel.context import Context
 from symstein.kernel.theorem import Theorem
 

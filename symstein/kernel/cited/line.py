@@ -136,17 +136,26 @@ def slope_of_rising(given: Given, statement: st.Increasing) -> Statement:
 
 
 @cited("definition")
+def same_derivative(
+    given: Given, node: Diff, variable: Symbol, other: Expr, lo: Expr, hi: Expr
+) -> Statement:
+    """Functions that agree on an open interval have the same derivative there, if they have one."""
+    at = node.args[2]
+    check_new(variable, node, lo, hi, kinds=(REAL, POSITIVE))
+    given.require(st.between(lo, at, hi), st.gt(at, 0) if variable.is_positive else st.TRUE)
+    given.require(on_interval(st.eq(node.at(variable), other), variable, lo, hi))
+    return Same(node, Diff(other, variable, at))
+
+
+@cited("definition")
 def derivative_of_equal(
     given: Given, node: Diff, variable: Symbol, other: Expr, lo: Expr, hi: Expr
 ) -> Statement:
-    """Functions that agree on an open interval have the same derivative there."""
-    at = node.args[2]
-    check_new(variable, node, lo, hi, kinds=(REAL, POSITIVE))
-    slope = derivative(other, variable)
-    given.require(st.between(lo, at, hi), st.gt(at, 0) if variable.is_positive else st.TRUE)
-    given.require(on_interval(st.eq(node.at(variable), other), variable, lo, hi))
-    given.require(substitute(explicit(smooth_at(other, variable)), {variable: at}))
-    return st.eq(node, substitute(slope, {variable: at}))
+    """Where the other function is smooth, the chain rule gives that derivative."""
+    same_derivative.infer(given, node, variable, other, lo, hi)
+    there = {variable: node.args[2]}
+    given.require(substitute(explicit(smooth_at(other, variable)), there))
+    return st.eq(node, substitute(derivative(other, variable), there))
 
 
 @cited("definition")
