@@ -7,16 +7,16 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-from sympy import Abs, Add, Expr, S
+from sympy import Symbol
 
-from symstein.algebra.functions import Ind, Pos
 from symstein.algebra.statements import Statement, conjuncts
 from symstein.algebra.symbols import free, has_data, sigma, vectors_in, vectors_of
-from symstein.algebra.vectors import Total, Vector
+from symstein.algebra.vectors import Vector
 from symstein.errors import InputError, Stuck
 from symstein.estimators.sure import numeric_sure
 from symstein.language import to_text
 from symstein.numeric.codegen import Generated
+from symstein.numeric.homogeneity import degree
 from symstein.numeric.rules import Signature, compile_rule
 
 
@@ -73,20 +73,8 @@ class Evaluator:
         formula = self.vector.coordinate
         if sigma in free(formula) or "u" in vectors_in(formula):
             return False
-        return bool(formula != 0 and _degree(formula) != 1)
+        return bool(formula != 0 and degree(formula, _length_factors) != 1)
 
 
-def _degree(expr: Expr) -> Expr:
-    """The power of the unit that a formula carries; nan if it mixes powers."""
-    if expr.is_Atom:
-        return S(sum(name != "ones" for name in vectors_of(expr)))
-    degrees = [_degree(arg) for arg in expr.args]
-    if expr.is_Mul:
-        return Add(*degrees)
-    if expr.is_Pow and degrees[1] == 0:
-        return degrees[0] * expr.exp
-    if len(set(degrees)) > 1:
-        return S.NaN
-    if expr.is_Add or isinstance(expr, Abs | Pos | Total):
-        return degrees[0]
-    return 0 * degrees[0] if isinstance(expr, Ind) or degrees[0] == 0 else S.NaN
+def _length_factors(symbol: Symbol) -> int:
+    return sum(name != "ones" for name in vectors_of(symbol))

@@ -10,8 +10,8 @@ from symstein.algebra.symbols import free, has_data, is_data, p, sigma, vectors_
 from symstein.algebra.vectors import Total, Vector, total, x
 from symstein.errors import Stuck
 from symstein.language import to_text
-from symstein.numeric.curves.landmarks import vanishing_factors
-from symstein.numeric.curves.singularities import singular_where_zero, zeros
+from symstein.numeric.curves.finiteness.singularities import singular_where_zero, zeros
+from symstein.numeric.curves.reduction.landmarks import vanishing_factors
 from symstein.numeric.lowering import simple_roots
 from symstein.numeric.rules import Requirement, completed_square
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
-from sympy import Abs, Add, Basic, Dummy, Expr, Mul, S, Symbol, cancel, sqrt
+from sympy import Abs, Add, Basic, Dummy, Expr, Mul, Pow, S, Symbol, cancel, sqrt
 
 from symstein.algebra import functions as fn
 from symstein.algebra.binding import rewrite
@@ -190,9 +190,10 @@ def _gated(node: Expr) -> Expr | None:
         return None
     switches = [f for f in node.args if isinstance(f, fn.Ind | fn.Pos) and _varies(f)]
     rest = Mul(*(f for f in node.args if f not in switches))
-    if not switches or rest.is_polynomial(*filter(_varies, free(rest))):
-        return None
-    return call("gated", Mul(*switches), rest)
+    is_defined = rest.is_polynomial(*filter(_varies, free(rest))) and (
+        len(switches) == 1 or all(power.exp.is_nonnegative for power in node.atoms(Pow))
+    )
+    return call("gated", rest, *switches) if switches and not is_defined else None
 
 
 def completed_square(node: Expr) -> tuple[Expr, Expr, Expr] | None:

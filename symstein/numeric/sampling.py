@@ -4,8 +4,8 @@ import numpy as np
 from numpy.random import Generator
 
 from symstein.models import laws
-from symstein.numeric.curves.densities import Formula, radius_law, scale_law
-from symstein.numeric.curves.weights import Weight
+from symstein.numeric.curves.laws.densities import Formula, radius_law, scale_law
+from symstein.numeric.curves.laws.weights import Weight
 from symstein.numeric.runtime.wide import Floats
 
 

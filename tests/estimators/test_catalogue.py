@@ -42,12 +42,18 @@ EXPECTED = {
 }
 
 
-@pytest.mark.parametrize("name", catalogue.CATALOGUE)
-def test_each_rule_and_its_printed_formula(name):
+@pytest.mark.parametrize("name", EXPECTED)
+def test_known_values(name):
     rule = catalogue.lookup(name)
-    for each in (rule, Estimator(str(rule), rule.assume)):
-        got = each(X, 2, U, **dict.fromkeys(rule.parameters, NU))
-        assert got == pytest.approx(EXPECTED[name], rel=1e-9)
+    got = rule(X, 2, U, **dict.fromkeys(rule.parameters, NU))
+    assert got == pytest.approx(EXPECTED[name], rel=1e-9)
+
+
+@pytest.mark.parametrize("name", catalogue.CATALOGUE)
+def test_each_rule_is_its_printed_formula(name):
+    rule = catalogue.lookup(name)
+    printed, target = Estimator(str(rule), rule.assume), dict.fromkeys(rule.parameters, NU)
+    assert printed(X, 2, U, **target) == pytest.approx(rule(X, 2, U, **target), rel=1e-12)
 
 
 def test_positive_parts_stop_at_their_centre():

@@ -78,6 +78,13 @@ def test_every_rule_follows_a_change_of_units(name, scale):
         ("(1 - (1 - 1/(1 + 3*t))/t)*x", 1e-9, -2e-9),
         ("(1 - (sqrt(1 + t) - 1)/t)*x", 1e-200, 0.5e-200),
         ("min(1/t, 1/2)*x", 1e-30, 0.5e-30),
+        ("min(max(t, 1), 2)*x", 1e9, 2e9),
+        ("(t - abs(t - 3))*x", 1e100, 3e100),
+        ("(t - t^2/(1 + t))*x", 1e9, 1e9),
+        ("t*log(t/(1 + t))*x", 1e9, -1e9),
+        ("(t/(1 + t))^t*x", 1e9, 1e9 / np.e),
+        ("beta(t, 2)*t^2*x", 1e6, 1e6),
+        ("integral(phi(v - |x|) + phi(v + |x|), v, -oo, oo)*x", 1e3, 2e3),
         ("x*exp(t)/(3 + exp(t))", 1e200, 1e200),
         (CANCELLING, 1e-200, 0.5e-200),
         (CANCELLING, 1e-8, 0.5e-8),
@@ -127,6 +134,12 @@ def test_an_overflowing_result_is_an_error():
 
 def test_a_switched_off_term_may_be_undefined():
     assert rule("ind(t > 1)*sqrt(t - 1)*x")([X / 9, X]) == close(np.outer([0, 24**0.5], X))
+    assert not rule("pos(1 - count(x > 0)/|pos(x)|^2)*pos(x)")([-1, -2]).any()
+
+
+def test_digits_that_precision_cannot_restore_are_refused():
+    with pytest.raises(InputError, match="no value"):
+        rule("erfc(|x|)*exp(t)*|x|*x")(1e6 * X)
 
 
 @pytest.mark.parametrize("offset", [1e6, 2.0**40])
@@ -169,6 +182,9 @@ def test_the_harmonic_rule_in_high_dimensions(p, share):
         (lambda: Estimator("a*x")(X), "needs a value for a"),
         (lambda: Estimator("x/a")(X, a=0), "needs a != 0"),
         (lambda: Estimator("a*x", "0 < a < p")(X, a=4), "needs"),
+        (lambda: Estimator("n*x", "integer n")(X, n=1.5), "n to be an integer"),
+        (lambda: Estimator("abs(k)*x")(X, k=-2), "k to be a positive integer"),
+        (lambda: JS(np.broadcast_to(1.0, (10**11, 10))), "more than"),
         (lambda: catalogue.harmonic()([1, 2]), "needs p >= 3"),
         (lambda: Estimator("|u|*x")(X), "needs the vector u"),
         (lambda: Estimator("|u|*x")([X, X], u=np.ones((3, 2))), "does not fit"),
@@ -244,6 +260,12 @@ def test_sure_matches_finite_differences(estimator):
         ("x*ind(|x|^2 > p)", {}),
         ("x*count(x > 0)", {}),
         ("x*|u|", {}),
+        ("x*abs(|x| - 1)/(|x| - 1)", {}),
+        ("x/(1 + exp(1/(|x| - 1)))", {}),
+        ("x/(exp(|x|) - 5)", {}),
+        ("x - ones/mean(x)", {}),
+        ("x - x/(|x - ones|^2 - 4)", {}),
+        ("x - x/(b + |x|^2)", {"b": -1}),
     ],
 )
 def test_a_rule_that_jumps_or_uses_u_has_no_sure(text, parameters):

@@ -28,11 +28,20 @@ def test_the_module_gives_our_numbers(name):
     rule = catalogue.lookup(name)
     module, target = load(rule), dict.fromkeys(rule.parameters, np.ones(4))
     assert (module.estimate(BATCH, 2, X, **target) == rule(BATCH, 2, X, **target)).all()
-    if rule.uses_residual or name in ("orthant", "hard_threshold"):
-        assert not hasattr(module, "sure")
-        assert ("residual" if rule.uses_residual else "jumps") in module.__doc__
-    else:
+    if hasattr(module, "sure"):
         assert (module.sure(BATCH[:2], 2, **target) == rule.sure_at(BATCH[:2], 2, **target)).all()
+    else:
+        with pytest.raises(InputError) as refusal:
+            rule.sure_at(X, **target)
+        assert str(refusal.value) in module.__doc__
+
+
+@pytest.mark.parametrize(
+    ("rule", "has_sure"),
+    [("soft_threshold", True), ("harmonic", True), ("hard_threshold", False), ("x*|u|", False)],
+)
+def test_which_rules_have_a_sure(rule, has_sure):
+    assert hasattr(load(catalogue.lookup(rule)), "sure") == has_sure
 
 
 def test_limits_and_refusals_come_along():

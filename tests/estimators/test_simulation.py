@@ -41,6 +41,16 @@ def test_the_squared_radius_has_the_model_s_law(model, cdf):
     assert stats.kstest(noise[:, 0] ** 2 / radii, stats.beta(0.5, 2).cdf).pvalue > 1e-3
 
 
+def test_a_thin_shell_in_a_density_is_sampled():
+    x, _ = sample([0, 0], 10_000, model="density(exp(-t) + 10^6*ind(t > 30)*ind(t < 30.000001))")
+    assert np.mean((x**2).sum(axis=1) > 29) == pytest.approx(0.5, abs=0.02)
+
+
+def test_a_sample_too_large_for_memory_is_refused():
+    with pytest.raises(InputError, match="size"):
+        sample([1, 2], 10**12)
+
+
 def test_a_sphere_has_one_radius():
     x, _ = sample(np.zeros(4), 10, sigma=2, model="sphere(R)", R=3)
     assert np.linalg.norm(x, axis=1) == pytest.approx(6)
@@ -65,6 +75,8 @@ def test_simulation_agrees_with_the_curve(rule, model, p, sigma):
     ("rule", "options", "risk"),
     [
         (JS, {"theta_norms": 0, "p": 100_000, "sigma": 3}, 18),
+        (JS, {"theta_norms": 0, "sigma": 1e100}, 2e200),
+        (JS, {"theta_norms": 0, "sigma": 1e-100}, 2e-200),
         (catalogue.james_stein_unknown_scale(), {"theta_norms": 0, "p": 8, "k": 4}, 4),
         (catalogue.grand_mean(), {"theta": np.full(9, 1e6)}, 3),
         (catalogue.james_stein_to_target(), {"theta": np.arange(8), "nu": np.arange(8)}, 2),
@@ -75,7 +87,7 @@ def test_simulation_agrees_with_the_curve(rule, model, p, sigma):
 def test_known_risks(rule, options, risk):
     found = simulate(rule, **options)
     assert found.risk == pytest.approx(risk, abs=4 * found.standard_error)
-    assert found.standard_error < 0.01 * risk
+    assert 0 < found.standard_error < 0.01 * risk
 
 
 def test_standard_errors_are_right_and_common_draws_shrink_them():
@@ -111,6 +123,9 @@ def test_undecided_finiteness_is_refused_unless_assumed():
         ("a*x", {"theta_norms": 1}, "value for a"),
         ("x", {"theta_norms": 1, "a": 1}, "no parameter a"),
         ("x", {"theta_norms": 1, "draws": 1}, "draws"),
+        ("x", {"theta_norms": 1, "draws": 10**12}, "draws"),
+        ("x", {"theta_norms": 1e17}, "theta within"),
+        ("x", {"theta_norms": 1, "model": "density((1 - t)*exp(-t))"}, "nonnegative"),
         ("x", {"theta_norms": -1}, "between 0 and"),
         ("x", {}, "norms"),
     ],

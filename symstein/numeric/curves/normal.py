@@ -4,18 +4,18 @@ from collections.abc import Callable
 
 import numpy as np
 
-from symstein.numeric.curves.landmarks import Switch, landmarks
-from symstein.numeric.curves.noncentral import length_and_turn
-from symstein.numeric.curves.quadrature import (
+from symstein.numeric.curves.integration.crossings import Switch, all_crossings
+from symstein.numeric.curves.integration.quadrature import (
     EPSILON,
     Estimate,
-    Floats,
     Rows,
     edges_within,
     integrate,
 )
-from symstein.numeric.curves.response import LENGTH, RESIDUAL, Response, squared
-from symstein.numeric.curves.weights import BULK, REACH, chi_law
+from symstein.numeric.curves.laws.noncentral import length_and_turn
+from symstein.numeric.curves.laws.weights import BULK, REACH, chi_law
+from symstein.numeric.curves.reduction.response import LENGTH, RESIDUAL, Response, squared
+from symstein.numeric.runtime.wide import Floats
 
 _SAMPLES = np.linspace(0, 1, 9)
 
@@ -86,7 +86,7 @@ def over_residual(
 
     edges = chi.edges
     samples = np.union1d(np.maximum(edges, 1e-30), (edges[1:] + edges[:-1]) / 2)
-    moving = landmarks(
+    moving = all_crossings(
         [along_residual(switch) for switch in response.moving[RESIDUAL]],
         np.broadcast_to(samples, (len(length), len(samples))),
     )
@@ -105,6 +105,6 @@ def length_breaks(response: Response, k: int, lo: Floats, hi: Floats, scale: Flo
         grid = np.maximum(lo + (hi - lo) * _SAMPLES, 1e-9)
         for residual in np.maximum(np.sqrt(k) + np.array([-5.0, 0.0, 5.0]), 1e-20):
             found.append(
-                landmarks([along_length(s, residual) for s in response.moving[LENGTH]], grid)
+                all_crossings([along_length(s, residual) for s in response.moving[LENGTH]], grid)
             )
     return np.hstack(found)

@@ -14,21 +14,21 @@ from sympy import Expr, S
 from symstein.algebra.binding import substitute
 from symstein.errors import Stuck
 from symstein.models.laws import Law, Mixture, Normal, ScaleMixture, StudentT
-from symstein.numeric.curves.convergence import Convergence
-from symstein.numeric.curves.densities import scale_law
-from symstein.numeric.curves.normal import length_breaks, over_residual
-from symstein.numeric.curves.quadrature import (
+from symstein.numeric.curves.finiteness.convergence import Convergence
+from symstein.numeric.curves.integration.quadrature import (
     EPSILON,
     Estimate,
-    Floats,
     Rows,
     edges_within,
     integrate,
     nested,
 )
-from symstein.numeric.curves.response import degree, response_of, smooth_branch
-from symstein.numeric.curves.structure import COUNT
-from symstein.numeric.curves.weights import chi_density
+from symstein.numeric.curves.laws.densities import scale_law
+from symstein.numeric.curves.laws.weights import chi_density
+from symstein.numeric.curves.normal import length_breaks, over_residual
+from symstein.numeric.curves.reduction.response import response_of, scales_with_data, smooth_branch
+from symstein.numeric.curves.reduction.structure import COUNT
+from symstein.numeric.runtime.wide import Floats
 
 MAX_DIMENSION = 1000
 MAX_MIXED_NORM = 20
@@ -48,7 +48,7 @@ class OrthantRisk:
             count: smooth_branch(substitute(response, {COUNT: S(count)}))
             for count in range(1, p + 1)
         }
-        self._scales_with_data = all(degree(e) == 1 or e == 0 for e in self.responses.values())
+        self._scales_with_data = all(map(scales_with_data, self.responses.values()))
         self._known: dict[int, Floats] = {}
 
     @cached_property

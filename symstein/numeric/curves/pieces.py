@@ -7,54 +7,96 @@ from sympy import Expr
 
 from symstein.algebra.binding import substitute
 from symstein.errors import Stuck
-from symstein.models.laws import (
-    Contaminated,
-    Law,
-    Mixture,
-    Normal,
-    ScaleMixture,
-    StudentT,
+from symstein.models.laws import Contaminated, Law, Mixture, Normal, ScaleMixture, StudentT
+from symstein.numeric.curves.finiteness.convergence import Convergence, Flags
+from symstein.numeric.curves.integration.quadrature import (
+    TOLERANCE,
+    Estimate,
+    Rows,
+    nested,
+    work_limit,
 )
-from symstein.numeric.curves.convergence import Convergence, Flags
-from symstein.numeric.curves.densities import radius_law, scale_law
+from symstein.numeric.curves.integration.table import SIZE, Table
+from symstein.numeric.curves.laws.densities import radius_law, scale_law
+from symstein.numeric.curves.laws.weights import Atoms, Weight
 from symstein.numeric.curves.normal import normal_risk
-from symstein.numeric.curves.quadrature import TOLERANCE, Estimate, Floats, Rows, nested, work_limit
-from symstein.numeric.curves.response import (
+from symstein.numeric.curves.reduction.response import (
     LENGTH,
     Response,
-    degree,
     response_of,
+    scales_with_data,
     smooth_branch,
 )
+from symstein.numeric.curves.reduction.structure import ALONG
 from symstein.numeric.curves.sphere import ROUGH_BELOW, off_origin, sphere_risk, touching_radii
-from symstein.numeric.curves.structure import ALONG
-from symstein.numeric.curves.table import SIZE, Table
-from symstein.numeric.curves.weights import Atoms, Weight
+from symstein.numeric.runtime.wide import Floats
 
 # The width of a table's panel, in units of the blur; and how many there may be of that width.
 _PANEL, _MAX_PANELS = 4.0, 10_000
-# The work limit, for a call and for each theta in it; a million panels take about two seconds.
-_WORK, _WORK_EACH = 1e7, 3e5
-_BATCH = 500
+# The work limit, for a batch of thetas and for each one; a million panels take about two seconds.
+_BATCH, _WORK, _WORK_EACH = 500, 1e7, 3e5
 
 
-class Half:
-    """A response in `dimension` coordinates; in dimension 1, on the half line x > 0 alone."""
+class Piece:
+    """The part of the loss that falls in one subspace, as a function of theta's length there.
 
-    def __init__(self, response: Expr, dimension: int, k: int, law: Law, whole: int) -> None:
-        self.expr, self.dimension, self.law, self.whole = response, dimension, law, whole
-        self.convergence = Convergence(response, dimension, k, law, whole)
-        self.k = self.convergence.k
+    The subspace has `dimension` of the law's `whole` coordinates. A line has two sides, each with
+    its sign and its own response, and theta's length on it has a sign too.
+    """
 
-    @cached_property
-    def response(self) -> Response:
-        return response_of(self.expr)
+    def __init__(self, sides: dict[int, Expr], dimension: int, k: int, law: Law, whole: int):
+        self.sides, self.dimension, self.law, self.whole = sides, dimension, law, whole
+        self._convergence = {
+            sign: Convergence(expr, dimension, k, law, whole) for sign, expr in sides.items()
+        }
+        self.k = max(each.k for each in self._convergence.values())
+
+    @classmethod
+    def radial(cls, response: Expr, dimension: int, k: int, law: Law, whole: int) -> "Piece":
+        sides = dict.fromkeys((1,) if dimension > 1 else (1, -1), response)
+        return cls(sides, dimension, k, law, whole)
+
+    @classmethod
+    def on_line(cls, along: Expr, k: int, law: Law, whole: int) -> "Piece":
+        sides = {s: s * smooth_branch(substitute(along, {ALONG: s * LENGTH})) for s in (1, -1)}
+        return cls(sides, 1, k, law, whole)
+
+    def is_infinite(self, shift: Floats) -> Flags:
+        found = (each.is_infinite(sign * shift) for sign, each in self._convergence.items())
+        return reduce(np.logical_or, found)
 
     def risk(self, shift: Floats) -> Estimate:
-        if isinstance(self.law, ScaleMixture) and self.response.has_gaps:
+        """At shifts where it is finite."""
+        return self._table(shift) if len(shift) > SIZE and self._table else self._direct(shift)
+
+    @cached_property
+    def _responses(self) -> dict[int, Response]:
+        responses = {sign: response_of(expr) for sign, expr in self.sides.items()}
+        if isinstance(self.law, ScaleMixture) and any(r.has_gaps for r in responses.values()):
             raise Stuck("the rule has no real value for some x")
-        if self.response.has_uncertain_jump:
+        if any(response.has_uncertain_jump for response in responses.values()):
             raise Stuck("rounding hides just where the rule jumps; write the condition in factors")
+        return responses
+
+    @cached_property
+    def _landmarks(self) -> Floats:
+        return np.unique(np.hstack([each.landmarks[LENGTH] for each in self._responses.values()]))
+
+    @cached_property
+    def _scales_with_data(self) -> bool:
+        return all(map(scales_with_data, self.sides.values()))
+
+    def _direct(self, shift: Floats) -> Estimate:
+        distinct, index = np.unique(shift, return_inverse=True)
+        found = []
+        for batch in np.array_split(distinct, len(distinct) // _BATCH + 1):
+            with work_limit(_WORK + _WORK_EACH * len(batch)):
+                found.append(self._over_sizes(batch))
+        value, error = np.concatenate(found, axis=1)[:, index]
+        return Estimate(value, error)
+
+    def _over_sizes(self, shift: Floats) -> Estimate:
+        """The mean over the radius of a sphere, or over the scale of a normal law."""
         if isinstance(self.law, Normal):
             return self._given_size(shift, np.ones_like(shift))
 
@@ -65,21 +107,27 @@ class Half:
                 return self._given_size(shift[rows], size)
             return self._unit_curve(shift[rows] / size).times(size**2)
 
-        marks = self.response.landmarks[LENGTH]
         if not self._by_spheres:
-            breaks = np.sqrt((marks**2 - shift[:, None] ** 2) / self.dimension)
+            breaks = np.sqrt((self._landmarks**2 - shift[:, None] ** 2) / self.dimension)
             return self._sizes.mean(nested(given_size), breaks)
-        breaks = touching_radii(marks, self.dimension, shift)
+        # A landmark in |x|/|u| is a cone, which the spheres about theta begin to meet.
+        slopes = np.hstack([each.ratio_landmarks for each in self._responses.values()])
+        cones = np.abs(shift[:, None]) / np.hypot(1, slopes)
+        breaks = np.hstack([touching_radii(self._landmarks, self.dimension, shift), cones])
         return self._sizes.mean(nested(given_size), breaks, self.dimension + self.k < ROUGH_BELOW)
+
+    @cached_property
+    def _is_singular_at_origin(self) -> bool:
+        return any(response.is_singular_at_origin for response in self._responses.values())
 
     @property
     def _by_spheres(self) -> bool:
         """Whether the law is taken as a mixture of spheres, or else of normal laws."""
-        if not isinstance(self.law, StudentT) or (self.k and degree(self.expr) == 1):
+        if not isinstance(self.law, StudentT) or (self.k and self._scales_with_data):
             return not isinstance(self.law, ScaleMixture)
         # Spheres are quicker, except near a singularity; in high dimensions they lose last digits.
         if 1 < self.dimension < ROUGH_BELOW:
-            return not self.response.is_singular_at_origin
+            return not self._is_singular_at_origin
         return self.dimension < 2000 or TOLERANCE.get() > 1e-12
 
     @property
@@ -90,10 +138,34 @@ class Half:
 
     def _given_size(self, shift: Floats, size: Floats) -> Estimate:
         risk = sphere_risk if self._by_spheres else normal_risk
-        return risk(self.response, self.dimension, self.k, shift, size)
+        parts = (
+            risk(response, self.dimension, self.k, sign * shift, size)
+            for sign, response in self._responses.items()
+        )
+        return reduce(Estimate.plus, parts)
 
-    @property
-    def blur(self) -> float:
+    @cached_property
+    def _unit_curve(self) -> Table | None:
+        """For a rule that scales with the data, the curve for one size serves every size."""
+        if not self.k or isinstance(self._sizes, Atoms) or not self._scales_with_data:
+            return None
+        # |u| blurs a feature by 1/sqrt(2k) of its place.
+        edges = _mirrored(np.sinh(np.arange(0, 140, min(1.0, 20 / np.sqrt(self.k)))))
+        return Table(lambda shift: self._given_size(shift, np.ones_like(shift)), edges)
+
+    @cached_property
+    def _table(self) -> Table | None:
+        """Its panels are as fine as the law's blur up to the last landmark, and then widen."""
+        width = _PANEL * self._blur()
+        if not width:
+            return None
+        count = self._reach() / width + 1
+        edges: Floats = width * np.arange(int(min(count, _MAX_PANELS)) + 1.0)
+        if count <= _MAX_PANELS:
+            edges = np.append(edges, edges[-1] * 3.0 ** np.arange(1, 70))
+        return Table(self._direct, _mirrored(edges), is_thrifty=True)
+
+    def _blur(self) -> float:
         """The least width in |theta| of any feature of the risk; 0 if none is assured."""
         if isinstance(self.law, Normal | StudentT):
             return 1.0
@@ -102,72 +174,13 @@ class Half:
             return size
         return float(min(size / np.sqrt(self.whole), 2 * spread))
 
-    @property
-    def reach(self) -> float:
-        """Past this |theta| the rule has no landmark left to shape the risk."""
-        is_blurred = isinstance(self.law, ScaleMixture) and degree(self.expr) == 1 and self.k <= 400
-        if self.response.moving[LENGTH] and not is_blurred:
+    def _reach(self) -> float:
+        """Past this |theta| the rule has no sharp landmark left to shape the risk."""
+        is_blurred = isinstance(self.law, ScaleMixture) and self._scales_with_data and self.k <= 400
+        if not is_blurred and any(each.moving[LENGTH] for each in self._responses.values()):
             return np.inf
-        return float(self.response.landmarks[LENGTH].max(initial=0))
-
-    @cached_property
-    def _unit_curve(self) -> Table | None:
-        """For a rule that scales with the data, the curve for one size serves every size."""
-        if not self.k or isinstance(self._sizes, Atoms) or degree(self.expr) != 1:
-            return None
-        # |u| blurs a feature by 1/sqrt(2k) of its place.
-        edges = _mirrored(np.sinh(np.arange(0, 140, min(1.0, 20 / np.sqrt(self.k)))))
-        return Table(lambda shift: self._given_size(shift, np.ones_like(shift)), edges)
+        return float(self._landmarks.max(initial=0))
 
 
 def _mirrored(edges: Floats) -> Floats:
     return np.concatenate([-edges[:0:-1], edges])
-
-
-class Piece:
-    """The part of the loss that falls in one subspace, as a function of theta's length there."""
-
-    def __init__(self, *halves: tuple[int, Half]) -> None:
-        self.halves = halves
-
-    @classmethod
-    def radial(cls, response: Expr, dimension: int, k: int, law: Law, whole: int) -> "Piece":
-        half = Half(response, dimension, k, law, whole)
-        return cls((1, half)) if dimension > 1 else cls((1, half), (-1, half))
-
-    @classmethod
-    def on_line(cls, along: Expr, k: int, law: Law, whole: int) -> "Piece":
-        responses = {s: s * smooth_branch(substitute(along, {ALONG: s * LENGTH})) for s in (1, -1)}
-        return cls(*((s, Half(each, 1, k, law, whole)) for s, each in responses.items()))
-
-    def is_infinite(self, shift: Floats) -> Flags:
-        infinite, *others = (half.convergence.is_infinite(s * shift) for s, half in self.halves)
-        return infinite | others[0] if others else infinite
-
-    def risk(self, shift: Floats) -> Estimate:
-        """At shifts where it is finite."""
-        if len(shift) > SIZE and self._table:
-            return self._table(shift)
-        return self._direct(shift)
-
-    @cached_property
-    def _table(self) -> Table | None:
-        """Its panels are as fine as the law's blur up to the last landmark, and then widen."""
-        width = _PANEL * min(half.blur for _, half in self.halves)
-        if not width:
-            return None
-        count = max(half.reach for _, half in self.halves) / width + 1
-        edges: Floats = width * np.arange(int(min(count, _MAX_PANELS)) + 1.0)
-        if count <= _MAX_PANELS:
-            edges = np.append(edges, edges[-1] * 3.0 ** np.arange(1, 70))
-        return Table(self._direct, _mirrored(edges), is_thrifty=True)
-
-    def _direct(self, shift: Floats) -> Estimate:
-        distinct, index = np.unique(shift, return_inverse=True)
-        found = []
-        # A few hundred at a time: the memory is bounded, and the work limit is met early.
-        for part in np.array_split(distinct, len(distinct) // _BATCH + 1):
-            with work_limit(_WORK + _WORK_EACH * len(part)):
-                found.append(reduce(Estimate.plus, (h.risk(s * part) for s, h in self.halves)))
-        value, error = np.concatenate(found, axis=1)[:, index]
-        return Estimate(value, error)

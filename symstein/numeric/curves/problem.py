@@ -13,15 +13,16 @@ from symstein.algebra.symbols import vectors_in
 from symstein.algebra.vectors import Vector
 from symstein.errors import InputError, Stuck
 from symstein.models.laws import Contaminated, Density, Law, Mixture, Normal, StudentT
-from symstein.numeric.curves import structure
-from symstein.numeric.curves.convergence import Flags
-from symstein.numeric.curves.growth import converges, holds
+from symstein.numeric.curves.finiteness.convergence import Flags
+from symstein.numeric.curves.finiteness.growth import converges, holds
+from symstein.numeric.curves.integration.quadrature import EPSILON, Estimate, utmost_accuracy
 from symstein.numeric.curves.pieces import Piece
-from symstein.numeric.curves.quadrature import EPSILON, Estimate, Floats, utmost_accuracy
-from symstein.numeric.curves.response import LENGTH, RESIDUAL
+from symstein.numeric.curves.reduction import structure
+from symstein.numeric.curves.reduction.response import LENGTH, RESIDUAL
 from symstein.numeric.curves.setting import Setting
 from symstein.numeric.rules import Requirement
 from symstein.numeric.runtime.inputs import as_finite, as_floats
+from symstein.numeric.runtime.wide import Floats
 
 if TYPE_CHECKING:
     from symstein.numeric.curves.orthant import OrthantRisk

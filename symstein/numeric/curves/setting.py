@@ -16,7 +16,7 @@ from sympy import Add, Basic, Expr, Pow, Rational, S, Symbol, exp, log, postorde
 from symstein.algebra.binding import rewrite
 from symstein.algebra.symbols import Inner, free, free_in, has_data, vectors_of
 from symstein.errors import InputError
-from symstein.numeric.curves.growth import fails
+from symstein.numeric.curves.finiteness.growth import fails
 from symstein.numeric.rules import Requirement, wholeness
 from symstein.numeric.runtime.inputs import as_count, as_finite
 

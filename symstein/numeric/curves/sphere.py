@@ -7,10 +7,11 @@ from collections.abc import Callable
 
 import numpy as np
 
-from symstein.numeric.curves.landmarks import Switch, landmarks
-from symstein.numeric.curves.quadrature import GRADING, Estimate, Floats, Rows
-from symstein.numeric.curves.response import LENGTH, RESIDUAL, Response, squared
-from symstein.numeric.curves.weights import split_of
+from symstein.numeric.curves.integration.crossings import Switch, all_crossings
+from symstein.numeric.curves.integration.quadrature import GRADING, Estimate, Rows
+from symstein.numeric.curves.laws.weights import split_of
+from symstein.numeric.curves.reduction.response import LENGTH, RESIDUAL, Response, squared
+from symstein.numeric.runtime.wide import Floats
 
 # In more dimensions than this, a landmark that just touches the sphere leaves a smooth mean.
 ROUGH_BELOW = 8
@@ -42,7 +43,7 @@ def sphere_risk(
         np.arcsin(touching_radii(response.landmarks[LENGTH], dimension, shift) / radius[:, None]),
         np.arccos(response.landmarks[RESIDUAL] / radius[:, None]),
         *(
-            landmarks([along_split(switch, cosine) for switch in response.moving[LENGTH]], grid)
+            all_crossings([along_split(switch, cosine) for switch in response.moving[LENGTH]], grid)
             for cosine in (-_extreme_cosine(dimension), _extreme_cosine(dimension))
         ),
     ]
@@ -68,7 +69,9 @@ def touching_radii(lengths: Floats, dimension: int, shift: Floats) -> Floats:
 
 
 def _samples(edges: Floats, count: int, per_panel: int) -> Floats:
-    points = np.unique(np.linspace(edges[:-1], edges[1:], per_panel))
+    # The two next to the ends show a dip in the first or last step.
+    near_ends = edges[[0, -1]] + np.array([1e-5, -1e-5]) * (edges[-1] - edges[0])
+    points = np.union1d(np.linspace(edges[:-1], edges[1:], per_panel), near_ends)
     return np.broadcast_to(np.clip(points, 1e-9, np.pi / 2 - 1e-9), (count, len(points)))
 
 
@@ -105,7 +108,7 @@ def _over_direction(
     marks = response.landmarks[LENGTH]
     fixed = np.arcsin(np.sqrt(marks**2 - nearest[:, None] ** 2) / span[:, None])
     moving = [along_direction(switch) for switch in response.moving[LENGTH]]
-    breaks = [fixed, landmarks(moving, _samples(split.edges, len(shift), 3))]
+    breaks = [fixed, all_crossings(moving, _samples(split.edges, len(shift), 3))]
     if dimension < ROUGH_BELOW and response.is_singular_at_origin:
         # The sphere may pass close to the origin, where the loss then has a narrow peak.
         closeness = np.clip(np.abs(nearest) / span, 1e-17, 1)[:, None]

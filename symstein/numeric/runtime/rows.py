@@ -2,6 +2,7 @@
 
 import decimal
 from collections.abc import Callable
+from functools import reduce
 from typing import Any
 
 import numpy as np
@@ -60,9 +61,10 @@ def _replaced(value: Any, where: Any, constant: float) -> Any:
 
 
 @shakeable
-def gated(switch: Any, value: Any) -> Any:
-    """switch * value, which is 0 wherever the switch is off, even if the value is undefined."""
-    return _replaced(switch * value, switch == 0, 0.0)
+def gated(value: Any, *switches: Any) -> Any:
+    """The product, which is 0 wherever a switch is off, even if another factor is undefined."""
+    is_off = reduce(np.logical_or, (switch == 0 for switch in switches))
+    return _replaced(reduce(np.multiply, switches, value), is_off, 0.0)
 
 
 @shakeable

@@ -1,5 +1,7 @@
 """Infinite risks, and what is refused."""
 
+from decimal import Decimal
+
 import numpy as np
 import pytest
 
@@ -75,6 +77,13 @@ def test_risk_at_gives_an_infinite_risk_as_such():
         ("x", {"model": "density((1 - t)*exp(-t))"}, "nonnegative"),
         ("sqrt(|x|^2 - 4)*x", {"theta_norms": [100]}, "no real value"),
         ("soft(x, 1)/(1 + |x|^2)", {}, "no symmetry"),
+        ("n*x", {"n": Decimal("1e999999999")}, "range of floats"),
+        ("a^a^a*x", {"a": 99}, "too large"),
+        ("exp(a*log(9))*x", {"a": 1e100}, "too large"),
+        ("10^100*x", {"sigma": 1e100}, "too large for a float"),
+        ("x", {"p": 10**18}, "p must be an integer"),
+        ("x", {"theta_norms": range(10**12)}, "more than"),
+        ("ind(|x|^3 - 6.003*|x|^2 + 12.012002*|x| > 8.012004)*x", {}, "rounding"),
         ("x/abs(|x|^2 - 4)^(2/5)", {}, "does not reach"),
     ],
 )
@@ -83,7 +92,9 @@ def test_refusals(rule, given, message):
         Estimator(rule).risk_curve(**{"theta_norms": [1], **given})
 
 
-@pytest.mark.parametrize("given", [{"digits": 0}, {"digits": 2.5}, {"theta_norm": [1, 2]}])
+@pytest.mark.parametrize(
+    "given", [{"digits": 0}, {"digits": 10**9}, {"digits": 2.5}, {"theta_norm": [1, 2]}]
+)
 def test_risk_at_refusals(given):
     with pytest.raises(InputError):
         Estimator("x").risk_at(**{"theta_norm": 1, **given})

@@ -7,9 +7,12 @@ import mpmath
 import numpy as np
 import pytest
 from scipy import stats
+from sympy import Rational
 
+from symstein.errors import InputError
 from symstein.estimators import catalogue
 from symstein.estimators.estimator import Estimator
+from symstein.numeric.curves.digits.trapezoids import smooth_risk
 
 LINES = (Path(__file__).parents[2] / "data" / "risks.jsonl").read_text().splitlines()
 CASES = [json.loads(line) for line in LINES]
@@ -99,6 +102,41 @@ def test_a_narrow_window_and_a_narrow_peak_are_found():
     close(peak, 2 * np.sqrt(2 * np.pi) * sd * stats.norm.pdf(2, scale=np.hypot(1, sd)))
 
 
+def test_roots_that_lie_close_together_are_all_found():
+    found = Estimator("ind(|x|^3 - 6.3*|x|^2 + 13.22*|x| > 9.24)*x").risk_curve(0, p=3)
+    close(found, 3 * stats.chi2.sf(np.array([2, 2.1, 2.2]) ** 2, 5) @ [1, -1, 1])
+
+
+def test_a_narrow_peak_beside_a_special_function_is_found():
+    peak = "1/(1 + 10^6*(|x| - 2)^2)^20"
+    special, plain = (
+        Estimator(f"({factor} + {peak})*x").risk_curve(1.3, p=3)
+        for factor in ("gamma(|x| + 1)/gamma(|x| + 2)", "1/(|x| + 1)")
+    )
+    close(special, plain)
+
+
+def test_a_formula_that_cancels_is_refused_where_floats_would_mislead():
+    rule = Estimator("(1 - (sqrt(1 + |x|^2) - 1)/|x|^2)*x")
+    with pytest.raises(InputError, match="floating point"):
+        rule.risk_curve(0, p=3, sigma=1e-10)
+
+
+def test_the_generalized_bayes_rule_in_high_dimensions():
+    # With b = p - 2 it is the harmonic rule for an unknown scale, as good at 0 as James-Stein's.
+    found = catalogue.generalized_bayes().risk_curve(0, p=100_000, k=10)
+    close(found, catalogue.james_stein_unknown_scale().risk_curve(0, p=100_000, k=10))
+
+
+@pytest.mark.parametrize(("p", "k", "norm"), [(3, 1, 0.5), (1000, 500, 30), (4, 3, 1e4)])
+def test_the_trapezoid_rule_finds_the_certified_digits(p, k, norm):
+    rule = catalogue.james_stein_unknown_scale()
+    problem, expected = rule.risk_problem(p, k, 1, "normal"), rule.risk_at(norm, p=p, k=k)
+    found = smooth_risk(problem.symmetry.response, p, k, Rational(norm) ** 2, 70)
+    with mpmath.workdps(40):
+        assert abs(mpmath.mpf(found.mid()) - expected.value) <= mpmath.mpf(found.rad()) < 1e-17
+
+
 def test_shrinking_toward_a_target_or_the_mean_is_radial_in_disguise():
     theta, target = np.array([1.0, 4, -2, 0, 3, 9]), np.arange(6)
     radial = catalogue.james_stein().risk_curve
@@ -120,9 +158,11 @@ def test_an_orthant_rule_at_the_corner_and_deep_inside():
     close(found, inside + 1600)
 
 
-@pytest.mark.parametrize("model", ["normal", "t(5)"])
+@pytest.mark.parametrize(
+    "model", ["normal", "t(5)", "contaminated(0.1, 1/100)", "density(exp(-t^2))"]
+)
 def test_a_dense_curve_agrees_with_its_single_points(model):
-    norms = np.linspace(0, 11, 200).reshape(2, 100)
+    norms = np.geomspace(0.1, 300, 400).reshape(2, 200)
     dense = POSITIVE_PART.risk_curve(norms, model=model)
     close(dense[:, ::20], POSITIVE_PART.risk_curve(norms[:, ::20], model=model))
 
@@ -133,9 +173,3 @@ def test_a_small_loss_far_out_is_seen():
     assert near < 0
     assert far == pytest.approx(float(rule.risk_at(np.sqrt(3000)).value - 10), rel=1e-8)
     assert far > 0.005
-
-
-def test_mpmath_keeps_its_precision():
-    before = mpmath.mp.prec
-    POSITIVE_PART.risk_at(1, digits=80)
-    assert mpmath.mp.prec == before

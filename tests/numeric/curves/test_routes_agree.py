@@ -99,6 +99,14 @@ def test_a_thin_layer_beside_a_break_point_is_seen():
     np.testing.assert_allclose(*(rule.risk_curve(4, p=10_000, model=m) for m in models), 2e-11)
 
 
+@pytest.mark.parametrize("rule", ["ind(2*|x|^2 > |u|^2)*x", "soft(x, |u|)"])
+@pytest.mark.parametrize("theta", [[3], [0, -4, 0.3]])
+def test_a_cone_that_a_sphere_barely_meets_is_seen(rule, theta):
+    given = {"theta": theta, "p": len(theta), "k": 2}
+    risks = (Estimator(rule).risk_curve(**given, model=m) for m in ("normal", "density(exp(-t/2))"))
+    np.testing.assert_allclose(*risks, rtol=1e-10)
+
+
 def assert_simulation_agrees(rule, theta, model):
     given = {"theta": [theta], "p": len(theta), "k": 4, "model": model}
     simulated = simulate(rule, draws=40_000, seed=1, **given)

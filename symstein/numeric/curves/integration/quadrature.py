@@ -10,8 +10,8 @@ from numpy.polynomial import legendre
 from numpy.typing import NDArray
 
 from symstein.errors import Stuck
+from symstein.numeric.runtime.wide import Floats
 
-Floats = NDArray[np.float64]
 Rows = NDArray[np.intp]
 
 EPSILON = 2.0**-53

@@ -5,7 +5,8 @@ from collections.abc import Callable
 import numpy as np
 from numpy.polynomial import Chebyshev, Polynomial, chebyshev
 
-from symstein.numeric.curves.quadrature import EPSILON, TOLERANCE, Estimate, Floats
+from symstein.numeric.curves.integration.quadrature import EPSILON, TOLERANCE, Estimate
+from symstein.numeric.runtime.wide import Floats
 
 Curve = Callable[[Floats], Estimate]
 
@@ -81,7 +82,7 @@ class Table:
         index = self._edges[:-1].searchsorted(points[is_gap], "right")
         wanted[:, is_gap] = self._edges[index - 1], self._edges[index]
         _, first, counts = np.unique(wanted[0], return_index=True, return_counts=True)
-        is_worth = (counts > SIZE) | (counts.mean() > SIZE)
+        is_worth = counts > (SIZE / 4 if counts.mean() > SIZE else SIZE)
         if not self._is_thrifty:
             is_worth |= is_gap[first]
         lo, hi = wanted[:, first[is_worth & np.isfinite(wanted[:, first]).all(axis=0)]]

@@ -11,7 +11,7 @@ from symstein.algebra.symbols import free
 from symstein.balls import enclose
 from symstein.errors import Stuck
 from symstein.numeric.codegen import compile_scalar
-from symstein.numeric.curves.landmarks import obvious_sign
+from symstein.numeric.curves.reduction.landmarks import obvious_sign
 
 _SIGNS = {"=": (0,), "!=": (-1, 1), "<": (1,), "<=": (0, 1)}
 

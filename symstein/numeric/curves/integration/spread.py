@@ -5,16 +5,16 @@ from functools import cached_property
 
 import numpy as np
 
-from symstein.numeric.curves.quadrature import (
+from symstein.numeric.curves.integration.quadrature import (
     TOLERANCE,
     Estimate,
-    Floats,
     Integrand,
     Rows,
     discretised,
     edges_within,
     integrate,
 )
+from symstein.numeric.runtime.wide import Floats
 
 # For a bell-shaped density these reach past 7 standard deviations.
 _NODES = 20

@@ -23,7 +23,7 @@ from symstein.algebra.symbols import (
 )
 from symstein.algebra.vectors import Total, Vector, dot, total, x
 from symstein.errors import Stuck
-from symstein.numeric.curves.response import LENGTH, RESIDUAL, smooth_branch
+from symstein.numeric.curves.reduction.response import LENGTH, RESIDUAL, smooth_branch
 
 # A fixed vector, as the coefficients of ones and of the vectors that a rule names.
 Combination = Mapping[str, Expr]
@@ -104,7 +104,8 @@ def _with_x(expr: Expr, new: Vector) -> Expr:
 
 
 def _linear_parts(rule: Expr) -> dict[Expr, Expr]:
-    return {part: c for part, c in split(rule, has_coordinate).items() if c.expand() != 0}
+    parts = split(rule, has_coordinate).items()
+    return {part: c for part, c in parts if part == x_i or c.expand() != 0}
 
 
 def _fixed_vectors(expr: Expr) -> list[str]:

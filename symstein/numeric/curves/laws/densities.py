@@ -1,29 +1,35 @@
 """The laws of a model's scale and of its radius, from the formula of its density."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cached_property, lru_cache
 
 import numpy as np
-from sympy import Dummy, Expr, Symbol, exp, expand_log, log
+from sympy import Dummy, Expr, S, Symbol, exp, expand_log, log
 
 from symstein.algebra.functions import KINKS
+from symstein.algebra.integrals import Integral, integral
 from symstein.errors import Stuck
 from symstein.models.laws import Ball, Contaminated, Density, Law, Mixture, StudentT
 from symstein.numeric.codegen import compile_scalar
-from symstein.numeric.curves.landmarks import crossings, fixed_landmarks
-from symstein.numeric.curves.quadrature import (
+from symstein.numeric.curves.integration.crossings import crossings
+from symstein.numeric.curves.integration.quadrature import (
     EPSILON,
     Estimate,
-    Floats,
     Integrand,
     Rows,
     edges_within,
     utmost_accuracy,
 )
-from symstein.numeric.curves.spread import Spread
-from symstein.numeric.curves.weights import Atoms, Marginal, Weight
+from symstein.numeric.curves.integration.spread import Spread
+from symstein.numeric.curves.integration.table import Table
+from symstein.numeric.curves.laws.weights import Atoms, Marginal, Weight
+from symstein.numeric.curves.reduction.landmarks import fixed_landmarks
+from symstein.numeric.runtime.wide import Floats
 
 _Z = Dummy("z", positive=True)
+# In more dimensions, the integral of a density over some of them loses its last digits.
+_MAX_INTEGRATED_OUT = 300
 
 
 @lru_cache(maxsize=64)
@@ -52,6 +58,13 @@ def radius_law(law: Law, kept: int, whole: int) -> Weight:
     radius: Weight
     if isinstance(law, Density):
         radius = Formula(law.shape(_Z**2), _Z, whole)
+        is_bell = radius.typical[1] and law.shape(S.Zero).is_finite
+        if is_bell and kept < whole <= _MAX_INTEGRATED_OUT:
+            # A table of the marginal density spares every mean a nested integral.
+            rest = Dummy("s", positive=True)
+            body = law.shape(_Z**2 + rest**2) * rest ** (whole - kept - 1)
+            with suppress(Stuck):
+                return Formula(integral(body, rest), _Z, kept, radius.end)
     else:
         radius = Atoms((float(law.parameters[0]),), (1.0,))
         # A ball is the projection of a sphere in two more dimensions.
@@ -66,14 +79,14 @@ class Formula:
     _FALLS = (10.0, 36.0)  # of the log density below a peak, at which panels end
     _UNDERFLOW = 750.0
 
-    def __init__(self, profile: Expr, variable: Symbol, power: float) -> None:
-        """The density is profile * variable^(power - 1)."""
+    def __init__(self, profile: Expr, variable: Symbol, power: float, end: float = _LIMIT) -> None:
+        """The density is profile * variable^(power - 1), and underflows past exp(end)."""
         self._log_profile = compile_scalar(expand_log(log(profile)), [variable])
         self._power = power
         marks = np.log(fixed_landmarks(profile, variable))
         marks = marks[np.abs(marks) < self._LIMIT]
         beside = (marks - 1e-12, marks + 1e-12, (marks[1:] + marks[:-1]) / 2)
-        grid = np.unique(np.concatenate([np.linspace(-self._LIMIT, self._LIMIT, 553), *beside]))
+        grid = np.unique(np.concatenate([np.linspace(-self._LIMIT, end, 553), *beside]))
         self._origin = self._top = 0.0
         peaks = self._peaks(grid)
         self._origin = peaks[self._log_density(peaks).argmax()]
@@ -84,8 +97,9 @@ class Formula:
         # Below this, what little is left decays geometrically.
         floor = min(grid[self._log_density(grid) > -45][0], self._origin - 18)
         self._open_ends = [floor] * int(lo < floor) + [
-            end for end in (max(lo, floor), hi) if abs(end) == self._LIMIT
+            edge for edge in (max(lo, floor), hi) if abs(edge) == self._LIMIT
         ]
+        self.end = float(hi)
         heights = self._log_density(peaks)
         levels = [height - fall for height in heights[heights > -40] for fall in self._FALLS]
         edges = edges_within(max(lo, floor), hi, marks, *(self._where(y, grid) for y in levels))
@@ -93,16 +107,26 @@ class Formula:
         width = np.abs(self._where(-10.0, grid) - self._origin).min(initial=4.5) / 4.5
         is_bell = len(peaks) == 1 and not profile.has(*KINKS)
         self.typical = float(np.exp(self._origin)), float(np.exp(self._origin) * width * is_bell)
+        self._depths = None
+        if profile.has(Integral):
+            self._depths = Table(self._depth, np.arange(-self._LIMIT, self._LIMIT + 1), slack=0.25)
         self._total = Estimate(np.ones(1), np.zeros(1))
         noise = EPSILON * (abs(self._top) + abs(power)) / 8
-        self._spread = Spread(
-            lambda y: np.exp(self._log_density(y)) / self._total.value, edges, noise
-        )
+        self._spread = Spread(self._density, edges, noise)
         with utmost_accuracy():
             self._total = self._with_tails(self._spread.integral, _one, np.empty((1, 0)), False)
 
     def _log_density(self, y: Floats) -> Floats:
         return self._log_profile(np.exp(y)) - self._top + self._power * (y - self._origin)
+
+    def _density(self, y: Floats) -> Floats:
+        if self._depths is None:
+            return np.exp(self._log_density(y)) / self._total.value
+        return np.exp(1 - self._depths(y.ravel()).value.reshape(y.shape)) / self._total.value
+
+    def _depth(self, y: Floats) -> Estimate:
+        """How far the log density lies below its top, plus 1: a table's error is relative."""
+        return Estimate(1 - self._log_density(y), np.zeros_like(y))
 
     def _where(self, level: float, grid: Floats) -> Floats:
         return crossings(lambda y, _: self._log_density(y) - level, grid[None])
@@ -134,11 +158,11 @@ class Formula:
         edges = self._spread.edges
         grid = np.unique(np.linspace(edges[:-1], edges[1:], 65))
         for _ in range(40):
-            density = self._spread.density(grid)
-            rough = np.abs(np.diff(density)) * np.diff(grid) > 1e-9
+            rough = np.abs(np.diff(self._density(grid))) * np.diff(grid) > 1e-9
             if not rough.any():
                 break
             grid = np.union1d(grid, (grid[1:] + grid[:-1])[rough] / 2)
+        density = self._density(grid)
         masses = np.append(0, (density[1:] + density[:-1]) * np.diff(grid) / 2).cumsum()
         if not abs(masses[-1] - 1) < 1e-6:
             raise Stuck("the model's density is too rough, or its tails too heavy, to be sampled")

@@ -17,11 +17,11 @@ from symstein.algebra.symbols import free
 from symstein.errors import Stuck
 from symstein.models.laws import Ball, Contaminated, Density, Law, Mixture, Sphere, StudentT
 from symstein.numeric.codegen import compile_scalar
-from symstein.numeric.curves.growth import converges, grows_exponentially
-from symstein.numeric.curves.landmarks import fixed_landmarks, vanishing_factors
-from symstein.numeric.curves.quadrature import Floats
-from symstein.numeric.curves.response import LENGTH, RESIDUAL, VARIABLES, kink_arguments
-from symstein.numeric.curves.singularities import Ray, poles, ties
+from symstein.numeric.curves.finiteness.growth import converges, grows_exponentially
+from symstein.numeric.curves.finiteness.singularities import Ray, poles, ties
+from symstein.numeric.curves.reduction.landmarks import fixed_landmarks, vanishing_factors
+from symstein.numeric.curves.reduction.response import LENGTH, RESIDUAL, VARIABLES, kink_arguments
+from symstein.numeric.runtime.wide import Floats
 
 Flags = NDArray[np.bool_]
 

@@ -12,8 +12,8 @@ from sympy import Expr, Rational, S
 
 from symstein.balls import enclose, precision
 from symstein.errors import Stuck
-from symstein.numeric.curves.powers import powers, segments
-from symstein.numeric.curves.response import LENGTH
+from symstein.numeric.curves.digits.powers import powers, segments
+from symstein.numeric.curves.reduction.response import LENGTH
 
 MAX_TERMS = 2_000_000
 

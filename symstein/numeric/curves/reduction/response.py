@@ -12,14 +12,16 @@ from symstein.algebra.binding import outer_nodes, rewrite, substitute
 from symstein.algebra.integrals import Integral
 from symstein.algebra.symbols import free
 from symstein.numeric.codegen import compile_rounding, compile_scalar
-from symstein.numeric.curves.landmarks import (
+from symstein.numeric.curves.integration.quadrature import EPSILON, Estimate
+from symstein.numeric.curves.integration.table import Table
+from symstein.numeric.curves.reduction.landmarks import (
     compiled,
     fixed_landmarks,
     obvious_sign,
     switches,
 )
-from symstein.numeric.curves.quadrature import EPSILON, Estimate, Floats
-from symstein.numeric.curves.table import Table
+from symstein.numeric.homogeneity import degree
+from symstein.numeric.runtime.wide import Floats
 
 # Lengths in units of sigma: of the observation's part that the rule acts on, and of u.
 LENGTH, RESIDUAL = Dummy("r", positive=True), Dummy("u", positive=True)
@@ -94,6 +96,13 @@ class Response:
         return compiled(both, VARIABLES)
 
     @cached_property
+    def ratio_landmarks(self) -> Floats:
+        """Those in |x|/|u|, for a rule that scales with the data."""
+        if not self.uses_residual or not scales_with_data(self.expr):
+            return np.empty(0)
+        return fixed_landmarks(substitute(self.expr, {RESIDUAL: S.One}), LENGTH)
+
+    @cached_property
     def is_singular_at_origin(self) -> bool:
         """A hint for placing panels, on which no result depends."""
         closer, close = np.abs(self.at(np.array([1e-12, 1e-6]), 1.0))
@@ -137,7 +146,7 @@ class Response:
     def _step_table(self) -> Table | None:
         """Response/|x| - 1 by its one variable, if it is costly and gentle."""
         costly, sharp = self.expr.has(fn.Special, Integral), self.expr.has(*fn.KINKS, exp, fn.Phi)
-        if sharp or not costly or (self.uses_residual and degree(self.expr) != 1):
+        if sharp or not costly or (self.uses_residual and not scales_with_data(self.expr)):
             return None
 
         def share(length: Floats) -> Estimate:
@@ -145,7 +154,7 @@ class Response:
 
         table = Table(share, _TABLE_EDGES, slack=0.25)
         # A narrow peak could hide between the table's nodes, but not from its own landmarks.
-        marks = fixed_landmarks(substitute(self.expr, {RESIDUAL: S.One}), LENGTH)
+        marks = self.ratio_landmarks if self.uses_residual else self.landmarks[LENGTH]
         if marks.size and not np.allclose(table(marks).value, share(marks).value, 1e-11, 1e-13):
             return None
         return table
@@ -193,19 +202,6 @@ def squared(miss: Estimate) -> Estimate:
     return Estimate(miss.value**2, 2 * np.abs(miss.value) * miss.error)
 
 
-def degree(expr: Expr) -> Expr | None:
-    """The degree to which a formula is homogeneous in the two lengths, if it plainly is."""
-    if not free(expr).intersection(VARIABLES):
-        return S.Zero
-    if expr.is_Symbol:
-        return S.One
-    degrees = [degree(arg) for arg in expr.args]
-    if None in degrees:
-        return None
-    if expr.is_Mul:
-        return Add(*degrees)
-    if expr.is_Add or isinstance(expr, fn.Pos | Abs):
-        return degrees[0] if len(set(degrees)) == 1 else None
-    if isinstance(expr, fn.Ind) or not any(degrees):
-        return S.Zero
-    return degrees[0] * expr.exp if expr.is_Pow and not free(expr.exp) else None
+def scales_with_data(response: Expr) -> bool:
+    """Whether it plainly doubles when both lengths do."""
+    return bool(response == 0 or degree(response, VARIABLES.count) == 1)

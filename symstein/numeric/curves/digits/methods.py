@@ -20,11 +20,11 @@ from symstein.balls import enclose, precision
 from symstein.balls.hazard import with_hazards
 from symstein.errors import InputError, Stuck
 from symstein.models.laws import Law, Normal
-from symstein.numeric.curves import structure
-from symstein.numeric.curves.mixing import mixed_series_risk
+from symstein.numeric.curves.digits.series import as_ball, series_risk
+from symstein.numeric.curves.digits.trapezoids import mixed_series_risk, smooth_risk
 from symstein.numeric.curves.problem import RiskProblem
-from symstein.numeric.curves.response import LENGTH, RESIDUAL, degree
-from symstein.numeric.curves.series import as_ball, series_risk
+from symstein.numeric.curves.reduction import structure
+from symstein.numeric.curves.reduction.response import LENGTH, RESIDUAL, scales_with_data
 from symstein.numeric.curves.setting import exact, exact_dot, exact_vector
 from symstein.numeric.runtime.inputs import as_count
 
@@ -78,7 +78,7 @@ def risk_at(
             if error <= 10.0**-digits * value < inf:
                 return RiskValue(_mpf(arb(value)), _mpf(arb(error)), False, digits)
     with suppress(Stuck):
-        return _radial(problem, leading, digits, partial(_mixed, problem.law), certified=False)
+        return _radial(problem, leading, digits, partial(_unproved, problem.law), certified=False)
     return _by_oracle(problem, leading, digits)
 
 
@@ -108,7 +108,7 @@ def _radial(
         raise Stuck("the rule's centre is irrational")
     square, untouched = exact_dot(offset, offset), 0
     if isinstance(form, structure.Projected):
-        if form.along != structure.ALONG or not certified:
+        if form.along != structure.ALONG or not isinstance(problem.law, Normal):
             raise Stuck("the rule is not radial")
         axis, untouched = problem.setting.vector(form.axis), 1
         square -= exact_dot(offset, axis) ** 2 / exact_dot(axis, axis)
@@ -129,8 +129,9 @@ def _enclosures(response: Expr, p: int, k: int, lam: Rational, bits: int) -> Ite
     yield _integrated_risk(response, p, k, lam, bits)
 
 
-def _mixed(law: Law, response: Expr, p: int, k: int, square: Rational, bits: int) -> list[arb]:
-    return [mixed_series_risk(response, p, k, square, bits, law)]
+def _unproved(law: Law, response: Expr, p: int, k: int, square: Rational, bits: int) -> list[arb]:
+    method = smooth_risk if isinstance(law, Normal) else partial(mixed_series_risk, law)
+    return [method(response, p, k, square, bits)]
 
 
 def _mpf(point: arb) -> mpmath.mpf:
@@ -140,7 +141,7 @@ def _mpf(point: arb) -> mpmath.mpf:
 
 def _integrated_risk(response: Expr, p: int, k: int, lam: Rational, bits: int) -> arb:
     factor = with_hazards(response / LENGTH)
-    if RESIDUAL in free(response) and degree(response) == 1 and p + k + lam <= _MAX_BETA_SIZE:
+    if RESIDUAL in free(response) and scales_with_data(response) and p + k + lam <= _MAX_BETA_SIZE:
         with suppress(Stuck):
             return enclose(_by_moments(factor, p, k, lam), bits=bits)
         return enclose(_over_ratio(factor, p, k, lam), bits=bits)

@@ -5,7 +5,7 @@ from math import lgamma, log, pi
 
 import numpy as np
 
-from symstein.numeric.curves.quadrature import Floats
+from symstein.numeric.runtime.wide import Floats
 
 _DEBYE_FROM = 30.0  # hypot(order, argument), from which 12 terms give full precision
 _DEBYE_TERMS = 13

@@ -13,8 +13,8 @@ from symstein.algebra.calculus import derivative
 from symstein.algebra.symbols import free
 from symstein.errors import Stuck
 from symstein.numeric.codegen import compile_scalar
-from symstein.numeric.curves.landmarks import roots, switches, vanishing_factors
-from symstein.numeric.curves.response import VARIABLES
+from symstein.numeric.curves.reduction.landmarks import roots, switches, vanishing_factors
+from symstein.numeric.curves.reduction.response import VARIABLES
 
 Ray = tuple[Expr, Expr]  # the powers of h to which |x| and |u| are proportional
 _BESIDE = np.array([1 - 1e-4, 1 + 1e-4])

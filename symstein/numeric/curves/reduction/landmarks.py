@@ -15,15 +15,12 @@ from symstein.algebra.linear import split
 from symstein.algebra.symbols import free
 from symstein.errors import Stuck
 from symstein.numeric.codegen import compile_scalar
-from symstein.numeric.curves.quadrature import Floats, Rows
-
-# A function of points, and of the row of the grid to which each belongs.
-Switch = Callable[[Floats, Rows], Floats]
+from symstein.numeric.curves.integration.crossings import Switch, all_crossings
+from symstein.numeric.runtime.wide import Floats
 
 WHOLE_RANGE = 10.0 ** np.concatenate(
     [np.arange(-60, -3, 3), np.arange(-3, 7, 1 / 16) + 0.01, np.arange(8, 62, 3)]
 )
-_MAX_STEPS = 200
 _MAX_EXPANDED_POWER = 6
 # The arguments at which a function has all but reached its limits, and one between them.
 _LEVELS = {exp: (-36, 0, 36), fn.Phi: (-8, 0, 8)}
@@ -152,49 +149,8 @@ def fixed_landmarks(expr: Expr, variable: Symbol) -> Floats:
 @np.errstate(all="ignore")
 def roots(exprs: Sequence[Expr], variable: Symbol) -> Floats:
     functions = [_of_points_alone(f) for f in compiled(exprs, [variable])]
-    return np.unique(landmarks(functions, WHOLE_RANGE[None]))
+    return np.unique(all_crossings(functions, WHOLE_RANGE[None]))
 
 
 def _of_points_alone(function: Callable[..., Floats]) -> Switch:
     return lambda points, _: function(points)
-
-
-def landmarks(functions: Sequence[Switch], grid: Floats) -> Floats:
-    """For each sorted row of the grid, where the functions change sign; padded with nan."""
-    found = np.empty((len(grid), 0))
-    for function in functions:
-        beside = (found * (1 - 1e-13), found * (1 + 1e-13))
-        samples = np.sort(np.hstack([grid, *beside])) if found.size else grid
-        found = np.hstack([found, crossings(function, samples)])
-    return found
-
-
-def crossings(function: Switch, grid: Floats) -> Floats:
-    values = function(grid, np.arange(len(grid))[:, None])
-    changes = (values[:, 1:] > 0) != (values[:, :-1] > 0)
-    changes &= ~np.isnan(values[:, 1:]) & ~np.isnan(values[:, :-1])
-    rows, left = np.nonzero(changes)
-    places = np.cumsum(changes, axis=1)[rows, left] - 1
-    found = np.full((len(grid), places.max(initial=-1) + 1), np.nan)
-    ends = (table[rows, left + side] for table in (grid, values) for side in (0, 1))
-    found[rows, places] = _refine(function, rows, *ends)
-    return found
-
-
-def _refine(function: Switch, rows: Rows, *bracket: Floats) -> Floats:
-    """The Illinois method on all brackets at once, halving whenever it is slow to close them."""
-    a, b, at_a, at_b = bracket
-    found, open_ = b.copy(), np.arange(len(b))
-    for step in range(_MAX_STEPS):
-        if not len(open_):
-            break
-        share = at_b / (at_b - at_a)
-        halve = ~((share >= 0) & (share < 1)) | (step > 12 and step % 2 == 1) | np.isinf(at_a)
-        c = b + (a - b) * np.where(halve | (share == 0), 0.5, share)
-        at_c = function(c, rows[open_])
-        flipped = (at_c > 0) != (at_b > 0)
-        a, at_a = np.where(flipped, b, a), np.where(flipped, at_b, at_a / 2)
-        found[open_] = c
-        wide = (np.abs(c - a) > 1e-15 * np.abs(c)) & (at_c != 0)
-        open_, a, at_a, b, at_b = (each[wide] for each in (open_, a, at_a, c, at_c))
-    return found

@@ -9,8 +9,8 @@ from sympy import Expr, Rational, S
 from symstein.algebra.linear import split
 from symstein.algebra.symbols import free
 from symstein.errors import Stuck
-from symstein.numeric.curves.growth import sign_of
-from symstein.numeric.curves.response import (
+from symstein.numeric.curves.finiteness.growth import sign_of
+from symstein.numeric.curves.reduction.response import (
     LENGTH,
     RESIDUAL,
     VARIABLES,

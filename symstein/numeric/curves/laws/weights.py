@@ -9,16 +9,16 @@ import numpy as np
 from flint import arb
 
 from symstein.balls import precision
-from symstein.numeric.curves.noncentral import log_ratio
-from symstein.numeric.curves.quadrature import (
+from symstein.numeric.curves.integration.quadrature import (
     EPSILON,
     Estimate,
-    Floats,
     Integrand,
     Rows,
     edges_within,
 )
-from symstein.numeric.curves.spread import Spread
+from symstein.numeric.curves.integration.spread import Spread
+from symstein.numeric.curves.laws.noncentral import log_ratio
+from symstein.numeric.runtime.wide import Floats
 
 # Beyond this many standard deviations a normal density underflows.
 REACH = 39.0

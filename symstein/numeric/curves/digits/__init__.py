@@ -1,0 +1,1 @@
+"""The risk at one theta, to any number of digits."""

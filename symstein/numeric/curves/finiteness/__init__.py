@@ -1,0 +1,1 @@
+"""Whether a risk is finite, decided from the formulas before any quadrature."""

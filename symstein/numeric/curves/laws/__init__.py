@@ -1,0 +1,1 @@
+"""The laws of the lengths and angles that a risk is averaged over."""

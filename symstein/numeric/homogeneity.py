@@ -1,0 +1,24 @@
+"""How a formula follows a change of units."""
+
+from collections.abc import Callable
+
+from sympy import Abs, Add, Expr, S, Symbol
+
+from symstein.algebra.functions import Ind, Pos
+from symstein.algebra.vectors import Total
+
+
+def degree(expr: Expr, of_symbol: Callable[[Symbol], int]) -> Expr | None:
+    """The degree to which it is homogeneous, given those of its symbols, if it plainly is."""
+    if expr.is_Atom:
+        return S(of_symbol(expr) if expr.is_Symbol else 0)
+    degrees = [degree(arg, of_symbol) for arg in expr.args]
+    if None in degrees:
+        return None
+    if expr.is_Mul:
+        return Add(*degrees)
+    if expr.is_Add or isinstance(expr, Abs | Pos | Total):
+        return degrees[0] if len(set(degrees)) == 1 else None
+    if isinstance(expr, Ind) or not any(degrees):
+        return S.Zero
+    return degrees[0] * expr.exp if expr.is_Pow and degrees[1] == 0 else None
