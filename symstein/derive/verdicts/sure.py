@@ -149,9 +149,20 @@ def _point_masses(within: Context, rule: Expr) -> Iterator[tuple[str, Statement]
             powers = (n for n in outer_nodes(part) if n.is_Pow and n.base in _divisors(part))
             for power in (n for n in powers if _centre_of(n.base) == quadric):
                 yield "", _no_flux(quadric.separate(power**2), quadric)
+        elif _is_mild(within, profile, quadric):
+            continue
         # A positive part that only shrinks is common, and its limit is slow to prove.
         elif not (part.has(fn.Pos) and within.holds(st.le(profile, DISTANCE))):
             yield "its divergence has a point mass or worse", _no_flux(profile, quadric)
+
+
+def _is_mild(within: Context, squared_length: Expr, quadric: Quadric) -> bool:
+    """The usual case, seen without a limit: a smooth function over a low power of the distance."""
+    smooth = {n: Dummy() for n in squared_length.atoms(fn.Applied) if n.args[-1] == DISTANCE}
+    powers = dict(squared_length.xreplace(smooth).as_powers_dict())
+    order = powers.pop(DISTANCE, S.Zero)
+    is_bounded = all((b**n).is_polynomial(DISTANCE, *smooth.values()) for b, n in powers.items())
+    return is_bounded and within.holds(st.gt(order + quadric.dimension, 1))
 
 
 def _no_flux(squared_length: Expr, quadric: Quadric) -> Statement:
