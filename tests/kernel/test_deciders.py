@@ -88,3 +88,18 @@ def test_gamma_functions_far_from_zero_are_related(start):
     assert within.tidy(ratio - start * (start + 1) * (start + 2)) == 0
     rise = fn.Polygamma(1, start + 2) - fn.Polygamma(1, start)
     assert within.tidy(rise + start**-2 + (start + 1) ** -2) == 0
+
+
+def test_a_long_polynomial_that_may_vanish_has_a_weak_sign():
+    gap = theta_theta * (theta_theta + p + 1) ** 9 + theta_theta**12 * (p - 1)
+    assert is_entailed(st.ge(gap + theta_theta * p, 0), st.ge(p, 1))
+    assert not is_entailed(st.gt(gap, 0), st.ge(p, 1))
+
+
+def test_a_power_of_e_has_one_form():
+    assert context(st.gt(a, 0)).tidy((a * exp(-1)) ** a - a**a * exp(-a)) == 0
+
+
+def test_a_steep_polynomial_keeps_its_sign():
+    assert is_entailed(st.gt(exp(-S.Half) * (1 - exp(-501)) * a, 0), st.gt(a, 0))
+    assert not is_entailed(st.gt(exp(-S.Half) * (exp(-501) - 1) * a, 0), st.gt(a, 0))

@@ -6,6 +6,7 @@ encoded as "both sides are defined, and they compare as stated".
 
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
+from math import prod
 from typing import TypeGuard
 
 from sympy import Basic, Expr, S, Symbol
@@ -117,14 +118,21 @@ class Encoding:
         if not difference.bottom.is_one() and relation.operator in ("<", "<="):
             scale, below = factorise(difference.bottom)
             content, factors = content * scale, factors + [(f, n) for f, n in below if n % 2]
-        sign, terms = (content > 0) - (content < 0), []
+        sign, undecided = (content > 0) - (content < 0), []
         for factor, multiplicity in factors:
             if known := self.evident_sign(factor):
                 sign *= known**multiplicity
             else:
-                text = self.term(factor)
-                self.factors[text] = factor
-                terms += [text] * (2 - multiplicity % 2)
+                undecided.append((factor, 2 - multiplicity % 2))
+        # A short factor may be one of the floors, which the solver must be told.
+        if relation.operator == "<=" and any(len(factor) > 2 for factor, _ in undecided):
+            weak = [self.sign_above_floors(f, weakly=True) or 0 for f, n in undecided if n == 1]
+            if sign * prod(weak) > 0:
+                return smt.TRUE
+        terms = []
+        for factor, multiplicity in undecided:
+            self.factors[text := self.term(factor)] = factor
+            terms += [text] * multiplicity
         if not terms:
             holds = {"=": sign == 0, "!=": sign != 0, "<": sign > 0, "<=": sign >= 0}
             return smt.TRUE if holds[relation.operator] else smt.FALSE
@@ -150,7 +158,6 @@ class Encoding:
         atoms = [self.normal.atoms[index] for index in variables(factor)]
         if all(map(self.is_positive, atoms)) and all(c > 0 for c in factor.coeffs()):
             return 1
-        # A shorter factor may be one of the floors, which the solver must be told.
         if len(factor) > 2 and (sign := self.sign_above_floors(factor)):
             return sign
         if not any(map(free, atoms)):
@@ -164,7 +171,7 @@ class Encoding:
     def is_positive(self, atom: Expr) -> bool:
         return atom in self.normal.positive or bool(atom.is_Atom and atom.is_positive)
 
-    def sign_above_floors(self, factor: Polynomial) -> int | None:
+    def sign_above_floors(self, factor: Polynomial, weakly: bool = False) -> int | None:
         """With each variable measured from its least value, all coefficients may have one sign."""
         shifts, may_vanish = {}, []
         for index in variables(factor):
@@ -173,12 +180,14 @@ class Encoding:
                 shifts[index] = floor.lhs
                 may_vanish += [index] if floor.operator == "<=" else []
             elif not self.is_positive(atom):
-                return None
+                if not (atom.is_Atom or isinstance(atom, fn.KINKS)) or not atom.is_nonnegative:
+                    return None
+                may_vanish.append(index)
         if (moved := shifted(factor, shifts)) is None:
             return None
         signs = {1 if c > 0 else -1 for c in moved.coeffs()}
         is_nonzero = not moved.subs(dict.fromkeys(may_vanish, 0)).is_zero()
-        return signs.pop() if len(signs) == 1 and is_nonzero else None
+        return signs.pop() if len(signs) == 1 and (weakly or is_nonzero) else None
 
 
 def _is_floor(statement: Statement) -> TypeGuard[st.Relation]:

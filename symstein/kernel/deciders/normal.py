@@ -160,7 +160,7 @@ class NormalForm(Ratios):
     def _positive_power(self, base: Expr, e: Expr) -> Ratio:
         """base^e, for a positive base, or a nonnegative one and a rational e."""
         inner_base, inner_e = base.as_base_exp()
-        if base in self.positive and not base.is_Rational and inner_e != 1:
+        if base in self.positive and not base.is_Rational and base != inner_base:
             return self._positive_power(inner_base, inner_e * e)
         form = self.of(e)
         whole, remainder = divmod(form.top, form.bottom)

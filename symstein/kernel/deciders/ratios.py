@@ -14,6 +14,8 @@ from symstein.errors import Stuck
 MAX_ATOMS = 64
 MAX_TERMS = 20_000
 MAX_DEGREE = 400
+# FLINT takes minutes to factor 1 - v^1002, and cannot be interrupted.
+MAX_FACTORED_DEGREE = 120
 
 T = TypeVar("T")
 Polynomial = Any
@@ -49,12 +51,17 @@ def recalled(key: Hashable, work_out: Callable[[], T]) -> T:
 
 
 def factorise(polynomial: Polynomial) -> tuple[Any, list[tuple[Polynomial, int]]]:
-    """The content, and each irreducible factor with its multiplicity."""
+    """The content, and each factor with its multiplicity."""
+
+    if polynomial.is_constant():
+        return (polynomial.leading_coefficient() if polynomial else fmpq(0)), []
 
     def factors() -> tuple[Any, list[tuple[Polynomial, int]]]:
         # With the variables that do not occur it takes ten times as long.
-        ring = fmpq_mpoly_ctx.get(tuple(f"v{i}" for i in variables(polynomial) or (0,)), "lex")
-        content, parts = polynomial.project_to_context(ring).factor()
+        ring = fmpq_mpoly_ctx.get(tuple(f"v{i}" for i in variables(polynomial)), "lex")
+        small = polynomial.project_to_context(ring)
+        is_steep = max((small / small.term_content()).degrees()) > MAX_FACTORED_DEGREE
+        content, parts = small.factor_squarefree() if is_steep else small.factor()
         return content, [(part.project_to_context(_RING), n) for part, n in parts]
 
     return recalled(str(polynomial), factors)
@@ -151,7 +158,7 @@ class Ratios:
         return recalled(key, lambda: Add(*(c * term for c, term in self.terms(polynomial))))
 
     def factors(self, ratio: Ratio) -> tuple[Rational, list[tuple[Expr, Polynomial, int]]]:
-        """The number in front, and each irreducible factor with its multiplicity.
+        """The number in front, and each factor with its multiplicity.
 
         A factor's sign does not depend on the order in which the atoms were met.
         """
