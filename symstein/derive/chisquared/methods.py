@@ -42,6 +42,5 @@ METHODS = {
     Turn.LATE: Methods(
         identities=[closed.by_closed_forms],
         inequalities=[closed.by_closed_forms],
-        moves={Lebesgue: [variables.without_squared_divisor]},
     ),
 }

@@ -1,11 +1,10 @@
 """Moves for means over two chi-squared variables, and for means that hold a derivative."""
 
-from sympy import Dummy, Mul, S
+from sympy import Dummy, S
 
 from symstein.algebra import functions as fn
 from symstein.algebra import statements as st
 from symstein.algebra.binding import outer_nodes, substitute
-from symstein.algebra.calculus import derivative
 from symstein.algebra.integrals import ChiSquared, Integral
 from symstein.algebra.linear import split
 from symstein.algebra.symbols import free
@@ -15,7 +14,6 @@ from symstein.derive.values.general import scaled
 from symstein.derive.values.means import as_poisson_mean
 from symstein.kernel.cited import tables
 from symstein.kernel.cited.integration import linearity
-from symstein.kernel.cited.line import antiderivative
 from symstein.kernel.cited.noncentral import chi_squared_by_parts, chi_squared_sum, sum_and_share
 from symstein.kernel.cited.spaces import space_of
 from symstein.kernel.context import Context
@@ -78,21 +76,3 @@ def without_slope(within: Context, node: Integral) -> Theorem | None:
     added = linearity(within, prove, space, rest, [(S.One, body), (S.One, null)])
     value = space.integral(rest) - result(parts)
     return decide(within, st.eq(node, value), parts, added)
-
-
-def without_squared_divisor(within: Context, node: Integral) -> Theorem | None:
-    """Hermite's reduction of a/g^2, with g an incomplete Gamma function as in Bayes rules."""
-    if not node.args[0].has(fn.LowerGamma) or node.args[0].has(*ANALYTIC):
-        return None
-    space = space_of(node)
-    t, body = space.point, space.body(node)
-    divisors = [f.base for f in Mul.make_args(body) if f.is_Pow and f.exp == -2 and space.varies(f)]
-    g = next((base for base in divisors if isinstance(base, fn.LowerGamma)), None)
-    if g is None or any(space.varies(n) for n in (body * g**2).atoms(fn.Special)):
-        return None
-    weight = within.tidy(body * g**2 / derivative(g, t))
-    whole = learn(antiderivative(within, prove, space, -weight / g))
-    parts = [(S.One, space.body(whole.conclusion.lhs)), (S.One, derivative(weight, t) / g)]
-    step = linearity(within, prove, space, body, parts)
-    value = result(whole) + space.integral(parts[1][1])
-    return decide(within, st.eq(node, value), whole, step, reason="integration by parts")

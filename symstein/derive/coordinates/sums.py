@@ -21,8 +21,9 @@ MAX_SUMS = 3
 
 
 def _is_about_sums(goal: Statement) -> bool:
-    plain = not (has_coordinate(goal) or goal.has(*ANALYTIC))
-    return bool(goal.operator in ("<", "<=") and goal.has(Total) and plain)
+    if goal.operator not in ("<", "<=") or not goal.has(Total):
+        return False
+    return not (has_coordinate(goal) or goal.has(*ANALYTIC))
 
 
 def by_squares(within: Context, goal: Statement) -> Theorem | None:

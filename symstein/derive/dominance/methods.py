@@ -6,6 +6,7 @@ from symstein.algebra.integrals import Expectation
 from symstein.derive.dominance import (
     averages,
     estimated_scale,
+    jumps,
     radial,
     rewriting,
     strictness,
@@ -26,7 +27,7 @@ METHODS = {
         routes={
             Expectation: [
                 radial.given_the_length,
-                radial.across_jumps,
+                jumps.across_jumps,
                 radial.by_baranchik_conditions,
                 radial.against_james_stein,
                 radial.in_both_variables,

@@ -5,7 +5,6 @@ It has the form a(t) + b(t) (theta - centre) . (x - centre), with t the squared 
 
 from dataclasses import dataclass
 from functools import partial
-from itertools import pairwise
 
 from sympy import Expr, S, exp, log
 
@@ -13,7 +12,7 @@ from symstein.algebra import functions as fn
 from symstein.algebra import statements as st
 from symstein.algebra.binding import substitute
 from symstein.algebra.calculus import derivative
-from symstein.algebra.integrals import Expectation, Integral
+from symstein.algebra.integrals import Expectation
 from symstein.algebra.linear import split
 from symstein.algebra.quadrics import DISTANCE, Quadric, along, quadrics_in
 from symstein.algebra.statements import Statement
@@ -26,12 +25,9 @@ from symstein.derive.signs import integrands
 from symstein.derive.signs.routes import pointwise
 from symstein.derive.values import stein
 from symstein.derive.values.engine import result
-from symstein.derive.values.general import scaled
-from symstein.derive.values.pieces import breakpoints, on
 from symstein.kernel.cited.divergence import Flow
 from symstein.kernel.cited.integration import linearity, positivity, strict_positivity
-from symstein.kernel.cited.noncentral import chi_squared_by_parts
-from symstein.kernel.cited.spaces import Space, space_of
+from symstein.kernel.cited.spaces import Space
 from symstein.kernel.cited.spherical import normal_mean
 from symstein.kernel.context import Context
 from symstein.kernel.theorem import Theorem, decide, generalise, particularise
@@ -51,7 +47,7 @@ class Radial:
 
 
 @remembered
-def _read(within: Context, node: Expectation) -> Radial | None:
+def read_radial(within: Context, node: Expectation) -> Radial | None:
     if not isinstance(node.law, Normal) or node.body.has(Total, fn.Field, *ANALYTIC):
         return None
     quadric = quadrics_in(node.body)[0]
@@ -66,7 +62,7 @@ def _read(within: Context, node: Expectation) -> Radial | None:
     return Radial(quadric, a, b)
 
 
-def _by_lengths(within: Context, node: Expectation, form: Radial) -> tuple[Theorem, list[Theorem]]:
+def by_lengths(within: Context, node: Expectation, form: Radial) -> tuple[Theorem, list[Theorem]]:
     """The node as the sum of its parts in b and in a, and each of these as a chi-squared mean."""
     quadric = form.quadric
     means = [normal_mean(within, prove, node.law, quadric, form.b, [theta - quadric.centre])]
@@ -78,12 +74,12 @@ def _by_lengths(within: Context, node: Expectation, form: Radial) -> tuple[Theor
 
 def given_the_length(within: Context, node: Expectation, operator: str) -> Theorem | None:
     """Given t, the mean of the inner product is nonnegative: so it is enough that a and b are."""
-    form = None if operator == "=" else _read(within, node)
+    form = None if operator == "=" else read_radial(within, node)
     if form is None or not all(integrands.plausible(within, f) for f in (form.b, form.a)):
         return None
     if node.body.has(fn.Unknown) and not within.holds(st.ge(form.b, 0)):
         return None
-    step, means = _by_lengths(within, node, form)
+    step, means = by_lengths(within, node, form)
     nodes = [n for mean in means for n in analytic_nodes(result(mean))]
     signs = [integrands.weakly(within, n) for n in nodes]
     if operator == "<":
@@ -92,36 +88,13 @@ def given_the_length(within: Context, node: Expectation, operator: str) -> Theor
     return decide(within, goal, step, *means, *signs, reason=reason)
 
 
-def across_jumps(within: Context, node: Expectation, operator: str) -> Theorem | None:
-    """Where shrinkage jumps up, the surface term that Stein's identity leaves out is a gain."""
-    form = _read(within, node) if operator != "=" and node.body.has(fn.Ind) else None
-    if form is None or form.a == 0 or uu in free(node.body) or not form.b.has(fn.Ind):
-        return None
-    step, means = _by_lengths(within, node, form)
-    (of_b,), of_a = analytic_nodes(result(means[0])), result(means[1])
-    if not isinstance(of_a, Integral):
-        return None
-    space, variance = space_of(of_a), node.law.scale**2
-    t, psi = space.point, variance * of_b.at(space.point)
-    cuts = breakpoints(within, psi, t, S.Zero, S.Infinity)
-    pieces = [on(within, t, *ends).tidy(psi) for ends in pairwise([S.Zero, *cuts, S.Infinity])]
-    steps = (within.tidy(after - before) for before, after in pairwise(pieces))
-    drops = list(zip(cuts, steps, strict=True))
-    parts = learn(chi_squared_by_parts(within, prove, space, pieces[0], drops))
-    (higher,) = analytic_nodes(result(parts))
-    same = scaled(within, higher, variance, of_b.at(t))
-    rest = prove(within, st.Relation(operator, 0, of_a + parts.conclusion.lhs))
-    goal, reason = st.Relation(operator, 0, node), "Stein's identity, with jumps"
-    return decide(within, goal, step, *means, parts, same, rest, reason=reason)
-
-
 def against_james_stein(within: Context, node: Expectation, operator: str) -> Theorem | None:
     """Kubokawa's method: Stein's identity on all of b but a square that is left to be positive.
 
     It serves a rule that nears the James-Stein constant at least as fast as the Bayes rule of the
     harmonic prior, which stays `gap` short of it.
     """
-    form = None if operator == "=" else _read(within, node)
+    form = None if operator == "=" else read_radial(within, node)
     if form is None or uu in free(form.b) or not integrands.plausible(within, form.b):
         return None
     a, z = form.quadric.dimension / 2 - 1, DISTANCE / (2 * node.law.scale**2)
@@ -139,7 +112,11 @@ def against_james_stein(within: Context, node: Expectation, operator: str) -> Th
 
 def by_baranchik_conditions(within: Context, node: Expectation, operator: str) -> Theorem | None:
     """The gain of (1 - r/t) x over x, where r is transcendental: bound r, and show it rises."""
-    form = _read(within, node) if operator != "=" and node.body.has(fn.Special, exp, log) else None
+    form = (
+        read_radial(within, node)
+        if operator != "=" and node.body.has(fn.Special, exp, log)
+        else None
+    )
     if form is None or uu in free(form.b):
         return None
     t, variance = DISTANCE, node.law.scale**2
@@ -168,7 +145,7 @@ def by_baranchik_conditions(within: Context, node: Expectation, operator: str) -
 
 def in_both_variables(within: Context, node: Expectation, operator: str) -> Theorem | None:
     """Where |u|^2 and t do not come apart, integrate by parts in u as well as in x."""
-    form = _read(within, node) if operator != "=" and uu in free(node.body) else None
+    form = read_radial(within, node) if operator != "=" and uu in free(node.body) else None
     if form is None or form.b.is_polynomial(uu):
         return None
     step = stein.in_x_and_u(within, node)

@@ -142,6 +142,12 @@ def by_one_integral(
     return decide(within, goal, *finite, merged, signed)
 
 
+def as_one_integral(within: Context, goal: Statement) -> Theorem | None:
+    """The same for an identity, unless the closed forms of its sides have had their say."""
+    closed = maybe(worked_out, within, goal) if analytic_nodes(goal) else None
+    return None if closed and not closed[0].has(*ANALYTIC) else by_one_integral(within, goal)
+
+
 def _on_a_common_measure(
     within: Context, goal: Statement, terms: dict[Expr, Expr], constant: Expr, finite: list[Theorem]
 ) -> Theorem:

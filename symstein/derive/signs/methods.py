@@ -15,7 +15,7 @@ from symstein.derive.values import expectations, general, means, stein
 
 METHODS = {
     Turn.USUAL: Methods(
-        identities=[comparisons.by_algebra, comparisons.by_values, comparisons.by_one_integral],
+        identities=[comparisons.by_algebra, comparisons.by_values, comparisons.as_one_integral],
         inequalities=[
             branches.by_branches,
             comparisons.by_moments,
@@ -37,6 +37,7 @@ METHODS = {
                 after(stein.in_x_and_u),
                 after(expectations.by_variance),
                 after(stein.in_x),
+                after(stein.in_u),
             ],
             ChiSquared: [after(general.inner_integrals), after(means.to_poisson)],
             Poisson: [after(general.inner_integrals), power_by_power],

@@ -1,22 +1,27 @@
-"""Further moves for an integral over an interval: Bessel functions, logarithms, substitutions."""
+"""Further moves for an integral on a line: Bessel functions, logarithms, substitutions, parts."""
 
-from sympy import Dummy, Mul, S, exp, log, sqrt
+from sympy import Dummy, Expr, Mul, S, exp, log, sqrt
 
 from symstein.algebra import functions as fn
 from symstein.algebra import statements as st
 from symstein.algebra.binding import substitute
+from symstein.algebra.calculus import derivative
 from symstein.algebra.integrals import Integral
 from symstein.algebra.symbols import free
-from symstein.derive.search.prover import prove
+from symstein.derive.search.prover import learn, prove
 from symstein.derive.special.primitives import is_explicit
+from symstein.derive.values.engine import result
 from symstein.derive.values.line import from_table, read, substituted
 from symstein.derive.values.pieces import in_terms_of
 from symstein.kernel.cited import tables
-from symstein.kernel.cited.line import additivity
+from symstein.kernel.cited.integration import linearity
+from symstein.kernel.cited.line import additivity, antiderivative
+from symstein.kernel.cited.spaces import space_of
 from symstein.kernel.context import Context
-from symstein.kernel.theorem import Theorem
+from symstein.kernel.theorem import Theorem, decide
 
 oo = S.Infinity
+_TAILS = (fn.Phi, fn.LowerGamma, fn.UpperGamma)
 
 
 def bessel_type(within: Context, node: Integral) -> Theorem | None:
@@ -89,3 +94,40 @@ def in_an_exponential(within: Context, node: Integral) -> Theorem | None:
         if not substitute(node.args[0], {t: -log(Dummy(positive=True))}).has(log):
             return substituted(within, node, lambda s: -log(s), S.Zero, exp(-lo))
     return None
+
+
+def _by_parts(within: Context, node: Integral, u: Expr, v: Expr) -> Theorem:
+    """The integrand is u v'."""
+    space = space_of(node)
+    whole = learn(antiderivative(within, prove, space, u * v))
+    rest = -derivative(u, space.point) * v
+    parts = [(S.One, space.body(whole.conclusion.lhs)), (S.One, rest)]
+    step = linearity(within, prove, space, space.body(node), parts)
+    value = result(whole) + space.integral(rest)
+    return decide(within, st.eq(node, value), whole, step, reason="integration by parts")
+
+
+def without_the_tail(within: Context, node: Integral) -> Theorem | None:
+    """A power times a tail such as Phi(-t), whose derivative is elementary."""
+    if not node.args[0].has(*_TAILS) or not is_explicit(node.args[0]):
+        return None
+    space, shape = read(within, node)
+    t, order = space.point, shape.power + 1
+    if shape.lines or shape.exponent or shape.logs != 0 or not within.holds(st.ne(order, 0)):
+        return None
+    if any(map(space.varies, derivative(shape.rest, t).atoms(fn.Special))):
+        return None
+    return _by_parts(within, node, shape.constant * shape.rest, t**order / order)
+
+
+def without_squared_divisor(within: Context, node: Integral) -> Theorem | None:
+    """Hermite's reduction of a/g^2, with g an incomplete Gamma function as in Bayes rules."""
+    if not node.args[0].has(fn.LowerGamma) or not is_explicit(node.args[0]):
+        return None
+    space = space_of(node)
+    body = space.body(node)
+    divisors = [f.base for f in Mul.make_args(body) if f.is_Pow and f.exp == -2 and space.varies(f)]
+    g = next((base for base in divisors if isinstance(base, fn.LowerGamma)), None)
+    if g is None or any(space.varies(n) for n in (body * g**2).atoms(fn.Special)):
+        return None
+    return _by_parts(within, node, within.tidy(body * g**2 / derivative(g, space.point)), -1 / g)

@@ -30,8 +30,10 @@ METHODS = {
         ],
         moves={
             Lebesgue: [
+                integrals.without_squared_divisor,
                 integrals.bessel_type,
                 integrals.log_beta_type,
+                integrals.without_the_tail,
                 integrals.in_a_power,
                 primitives.by_guessing,
                 integrals.in_an_exponential,

@@ -6,7 +6,7 @@ from sympy import Add, Expr, Mul, S, Symbol, exp, log
 
 from symstein.algebra import functions as fn
 from symstein.algebra import statements as st
-from symstein.algebra.binding import Binder, Scope
+from symstein.algebra.binding import Binder, Scope, substitute
 from symstein.algebra.calculus import derivative
 from symstein.algebra.integrals import Integral
 from symstein.algebra.symbols import free
@@ -89,9 +89,27 @@ def is_explicit(body: Expr) -> bool:
     return not (opaque or is_flat) and body.count_ops() <= MAX_SIZE
 
 
+def _has_a_residue(inside: Context, body: Expr, t: Symbol) -> bool:
+    """Beside an exponential, a pole with a residue has no elementary antiderivative."""
+    shape = shape_of(inside, body, t)
+    if shape.rest != 1 or not shape.exponent:
+        return False
+    for base, e in shape.lines.items():
+        if e.is_Integer and e < 0:
+            slope = regular = body * base**-e
+            for _ in range(-int(e) - 1):
+                slope = derivative(slope, t)
+            pole = -substitute(base, {t: 0}) / derivative(base, t)
+            return bool(inside.tidy(substitute(inside.tidy(slope / regular), {t: pole})) != 0)
+    return False
+
+
 def by_guessing(within: Context, node: Integral) -> Theorem | None:
     space = space_of(node)
     if not is_explicit(body := space.body(node)):
         return None
-    primitive = primitive_of(on_support(within, space), body, space.point)
+    inside = on_support(within, space)
+    if _has_a_residue(inside, body, space.point):
+        return None
+    primitive = primitive_of(inside, body, space.point)
     return None if primitive is None else by_primitive(within, node, primitive)

@@ -3,19 +3,27 @@
 from collections.abc import Iterator
 from functools import partial
 
-from sympy import Abs, Expr, Mul, S
+from sympy import Abs, Add, Expr, Mul, S
 
 from symstein.algebra import statements as st
 from symstein.algebra.binding import outer_nodes
 from symstein.algebra.domains import partial_nodes
 from symstein.algebra.extended import Same
-from symstein.algebra.integrals import Diff, Expectation, Integral, Lebesgue, Limit, Risk
+from symstein.algebra.integrals import (
+    Diff,
+    Expectation,
+    Integral,
+    Lebesgue,
+    Limit,
+    Risk,
+    UnknownLaw,
+)
 from symstein.algebra.quadrics import quadrics_in
 from symstein.algebra.statements import Defined, Statement
 from symstein.algebra.symbols import free, theta_theta
 from symstein.algebra.vectors import norm2
 from symstein.derive.search.notebook import first, maybe
-from symstein.derive.search.prover import ANALYTIC, analytic_nodes, found, prove
+from symstein.derive.search.prover import ANALYTIC, analytic_nodes, found, learn, prove
 from symstein.derive.signs.integrands import weakly
 from symstein.derive.values.engine import already_known, moves, result, value_of, worked_out
 from symstein.derive.values.general import on_support
@@ -85,21 +93,24 @@ def _by_moves(within: Context, node: Expr) -> list[Theorem] | None:
 
 
 def _by_assumed_bound(within: Context, node: Expr) -> list[Theorem] | None:
-    """An integrand below a multiple of one that the hypotheses make integrable, plus a constant."""
+    """An integrand below a multiple of one that the hypotheses make integrable, or of their sum."""
     if not isinstance(node, Integral | Expectation):
         return None
     space = space_of(node)
-    body = space.body(node)
-    for hypothesis in within.hypotheses:
-        for other in analytic_nodes(hypothesis):
-            if (
-                isinstance(other, Integral | Expectation)
-                and space_of(other).measure == space.measure
-            ):
-                for bound in _bounds(within, space, body, space.body(other)):
-                    if (theorem := maybe(dominated, within, node, *bound)) is not None:
-                        return [theorem]
-    return None
+    others = (other for hypothesis in within.hypotheses for other in analytic_nodes(hypothesis))
+    known = dict.fromkeys(
+        space.body(other)
+        for other in others
+        if isinstance(other, Integral | Expectation) and space_of(other).measure == space.measure
+    )
+    if len(known) > 1 and isinstance(space.measure, UnknownLaw):
+        terms = [(S.One, body) for body in known]
+        if (total := maybe(linearity, within, prove, space, Add(*known), terms)) is not None:
+            known[space.body(learn(total).conclusion.lhs)] = None
+    bounds = (b for body in known for b in _bounds(within, space, space.body(node), body))
+    return (
+        [first(*(partial(dominated, within, node, *bound) for bound in bounds))] if known else None
+    )
 
 
 def _bounds(

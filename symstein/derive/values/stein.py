@@ -6,7 +6,7 @@ So E[(x - theta) . g] = E[Q div g] with Q = F/f, which is sigma^2 under the norm
 
 from functools import partial
 
-from sympy import Expr, Pow, S
+from sympy import Dummy, Expr, Pow, S
 
 from symstein.algebra import functions as fn
 from symstein.algebra import statements as st
@@ -40,9 +40,13 @@ def tail_weight(within: Context, law: Law) -> Expr:
     return (tail if closed is None or analytic_nodes(closed[0]) else closed[0]) / 2
 
 
+def without_slopes(expr: Expr) -> Expr:
+    return rewrite(expr, lambda n: S.Zero if isinstance(n, fn.Applied) and n.args[1] else None)
+
+
 def envelope_of(within: Context, body: Expr) -> Expr | None:
     """body without the derivatives of unknown functions, which often have a sign but no bound."""
-    bounded = rewrite(body, lambda n: S.Zero if isinstance(n, fn.Applied) and n.args[1] else None)
+    bounded = without_slopes(body)
     return None if bounded == body or st.REGULAR in within.hypotheses else bounded
 
 
@@ -140,3 +144,15 @@ def along_spheres(within: Context, node: Expectation) -> Theorem | None:
 def unbiased_form(within: Context, node: Expectation) -> Theorem | None:
     """Under the normal law the integrand can be freed of theta . g."""
     return in_x(within, node) if isinstance(node.law, Normal) else None
+
+
+def in_u(within: Context, node: Expectation) -> Theorem | None:
+    """With S = |u|^2 and a normal law, E[S h] = sigma^2 E[k h + 2 S dh/dS]."""
+    if not isinstance(node.law, Normal) or not node.body.has(fn.Unknown) or cross_field(node.body):
+        return None
+    masks = {n: Dummy(real=True) for n in node.body.atoms(fn.Unknown)}
+    terms = in_terms_of(without_slopes(node.body).xreplace(masks), uu)
+    if uu not in terms or not terms.keys() <= {S.One, uu}:
+        return None
+    top = terms[uu].xreplace({mask: n for n, mask in masks.items()})
+    return moved(within, node, Flow(Vector(S.Zero), top))
