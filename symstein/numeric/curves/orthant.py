@@ -8,7 +8,7 @@ of positive coordinates and the total of the m's carry all that the risk needs o
 from functools import cached_property
 
 import numpy as np
-from scipy.special import ndtr
+from scipy import special
 from sympy import Expr, S
 
 from symstein.algebra.binding import substitute
@@ -28,6 +28,7 @@ from symstein.numeric.curves.laws.weights import chi_density
 from symstein.numeric.curves.normal import length_breaks, over_residual
 from symstein.numeric.curves.reduction.response import response_of, scales_with_data, smooth_branch
 from symstein.numeric.curves.reduction.structure import COUNT
+from symstein.numeric.runtime.special import quietly
 from symstein.numeric.runtime.wide import Floats
 
 MAX_DIMENSION = 1000
@@ -37,6 +38,8 @@ _NEGLIGIBLE = 1e-22
 _CERTAIN = 11.0  # a mean this far below 0 leaves its coordinate negative
 _LATTICE = np.array([-9, -2, -1, 0, 1, 2, 3, 10])
 _STEP = 4.0
+
+ndtr = quietly(special.ndtr)
 
 
 class OrthantRisk:

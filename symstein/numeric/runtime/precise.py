@@ -102,8 +102,7 @@ def precisely(definition: Callable[..., Any]) -> Callable[[Any], Callable[..., A
         def either(*arguments: Any) -> Any:
             if any(isinstance(argument, Precise) for argument in arguments):
                 return by_mpmath(definition, *arguments)
-            with np.errstate(all="ignore"):
-                return function(*arguments)
+            return function(*arguments)
 
         return shakeable(either)
 
@@ -115,8 +114,7 @@ def roughly(function: Callable[..., Any]) -> Callable[..., Any]:
 
     @wraps(function)
     def rounded(*arguments: Any) -> Any:
-        with np.errstate(all="ignore"):
-            return shakeable(function)(*map(_in_floats, arguments))
+        return shakeable(function)(*map(_in_floats, arguments))
 
     return rounded
 

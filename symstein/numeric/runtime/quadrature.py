@@ -10,6 +10,7 @@ from symstein.numeric.runtime.wide import Floats, Wide, amend, choose, flatten, 
 
 
 @roughly
+@np.errstate(all="ignore")
 def integrate(integrand: Callable[..., Any], *arguments: Any) -> Wide:
     """The integral of a smooth integrand(s, *arguments) over all s; nan if it does not settle."""
     shape = np.broadcast_shapes(*(widen(argument).shape for argument in arguments))

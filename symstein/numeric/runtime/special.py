@@ -4,7 +4,8 @@ SciPy does the work wherever it is accurate. An exponential factor is left out o
 functions: the generated code carries it, and cancels it between numerator and denominator.
 """
 
-from functools import cache
+from collections.abc import Callable
+from functools import cache, wraps
 from typing import Any
 
 import numpy as np
@@ -13,6 +14,17 @@ from scipy import special
 from symstein.numeric.runtime.precise import by_mpmath, precisely, precision, roughly
 from symstein.numeric.runtime.quadrature import integrate
 from symstein.numeric.runtime.wide import Floats, Wide, amend, choose, narrow, widen
+
+
+def quietly(function: Callable[..., Any]) -> Callable[..., Any]:
+    """Underflow and the like are dealt with here, whatever NumPy and SciPy are set to do."""
+
+    @wraps(function)
+    def quiet(*arguments: Any) -> Any:
+        with np.errstate(all="ignore"), special.errstate(all="ignore"):
+            return function(*arguments)
+
+    return quiet
 
 
 def _in_range(value: Any) -> Any:
@@ -30,6 +42,7 @@ def _last_resort(name: str, value: Any, wrong: Any, *arguments: Any) -> Wide:
 
 
 @precisely(lambda mp, a: mp.gamma(a))
+@quietly
 def gamma(a: Any) -> Wide:
     def stirling(a: Wide) -> Any:
         r = narrow(1 / a)
@@ -43,12 +56,14 @@ def gamma(a: Any) -> Wide:
 
 
 @precisely(lambda mp, n, a: mp.psi(n, a))
+@quietly
 def polygamma(n: Any, a: Any) -> Wide:
     value = special.polygamma(narrow(n), narrow(a))
     return _last_resort("psi", value, ~_in_range(value), n, a)
 
 
 @precisely(lambda mp, z: mp.ncdf(z))
+@quietly
 def normal_cdf(z: Any) -> Wide:
     def tail(z: Wide) -> Any:
         return np.exp(-z * z / 2) * special.erfcx(-narrow(z) / np.sqrt(2)) / 2
@@ -57,11 +72,13 @@ def normal_cdf(z: Any) -> Wide:
 
 
 @precisely(lambda mp, z: mp.erf(z))
+@quietly
 def erf(z: Any) -> Wide:
     return choose(np.abs(narrow(z)) < 1e-20, 2 / np.sqrt(np.pi) * z, special.erf(narrow(z)))
 
 
 @precisely(lambda mp, a, z: mp.gammainc(a, 0, z) if a > 0 else mp.nan)
+@quietly
 def lower_gamma(a: Any, z: Any) -> Wide:
     def series(a: Wide, z: Wide) -> Any:
         return z**a * np.exp(-z) / a * special.hyp1f1(1, narrow(a) + 1, narrow(z))
@@ -71,6 +88,7 @@ def lower_gamma(a: Any, z: Any) -> Wide:
 
 
 @precisely(lambda mp, a, z: mp.exp(z) * mp.gammainc(a, z))
+@quietly
 def upper_gamma_scaled(a: Any, z: Any) -> Wide:
     """exp(z) times the upper incomplete gamma function."""
 
@@ -89,6 +107,7 @@ def _beta(a: Wide, b: Wide) -> Any:
 
 
 @precisely(lambda mp, a, b, z: mp.hyp1f1(b - a if z > 0 else a, b, -abs(z)))
+@quietly
 def hyp1f1_scaled(a: Any, b: Any, z: Any) -> Wide:
     """1F1(a; b; z), divided by exp(z) where z > 0."""
 
@@ -150,6 +169,7 @@ def _euler_integral(a: Wide, b: Wide, c: Wide, z: Wide) -> Any:
 
 
 @roughly
+@quietly
 def hyp2f1(a: Any, b: Any, c: Any, z: Any) -> Wide:
     def hard(a: Wide, b: Wide, c: Wide, z: Wide) -> Wide:
         value = widen(np.full(z.shape, np.nan))
@@ -184,6 +204,7 @@ def _debye(n: Wide, z: Wide, sign: int) -> Any:
 
 
 @precisely(lambda mp, n, z: mp.hyp0f1(n + 1, z * z / 4) * mp.exp(-z) / (2**n * mp.gamma(n + 1)))
+@quietly
 def bessel_i_scaled(n: Any, z: Any) -> Wide:
     """I_n(z) / (z^n exp(z)), which is finite at z = 0."""
 
@@ -198,6 +219,7 @@ def bessel_i_scaled(n: Any, z: Any) -> Wide:
 
 
 @roughly
+@quietly
 def bessel_k_scaled(n: Any, z: Any) -> Wide:
     """exp(z) K_n(z)."""
     large = np.hypot(narrow(n), narrow(z)) > 50
