@@ -5,7 +5,11 @@ from contextlib import suppress
 import pytest
 
 from symstein.derive.search import methods
+from symstein.derive.search.notebook import notebook
+from symstein.derive.verdicts.evidence import agreement
+from symstein.derive.verdicts.instances import has_instance
 from symstein.derive.verdicts.judge import InternalFault, judge, judge_claim
+from symstein.derive.verdicts.search import Search
 from symstein.errors import InputError
 from symstein.language import read_claim
 
@@ -42,6 +46,9 @@ def decided(claim, assume="", model="normal"):
         ("(p - 17)^2 > 0", "", "normal", {"p": "17"}, "equal"),
         ("(a - 0.123)*(a - 0.124) >= 0", "", "normal", {}, "fails"),
         ("gamma(a) >= 0.886", "a > 0", "normal", {}, "fails"),
+        ("digamma(a) <= 20", "a > 0", "normal", {"a": "10^9"}, "fails"),
+        ("E[log(chi2(p))] <= 10", "", "normal", {"p": "100000"}, "fails"),
+        ("gamma(a) > 3*exp(-10^6*(a - 0.37)^2)", "a > 0", "normal", {"a": "37/100"}, "fails"),
         ("a/a = 1", "", "normal", {"a": "0"}, "no value"),
         ("integral(sqrt(t - 1), t, 0, 2) >= 0", "", "normal", {"t": "1/2"}, "no value"),
         ("hyp2f1(a, b, c, 1) > 0", "a > 0, b > 0, c > a, c > b", "normal", {}, "no value"),
@@ -98,7 +105,7 @@ def test_a_repaired_claim_is_proved(claim, assume, condition):
 
 
 def test_one_theta_is_no_repair_of_a_rule():
-    result = judge("minimax(x/2)", "p >= 3", seconds=SECONDS)
+    result = judge("minimax(x/2)", "p = 3", seconds=SECONDS)
     assert (result.verdict, result.holds_if) == ("refuted", None)
 
 
@@ -170,6 +177,28 @@ def test_numerical_needs_agreement_everywhere():
         judge("gamma(a + 1) = a*gamma(a) + 10^(-20)", "-1 < a < 0", seconds=SECONDS).verdict
         == "refuted"
     )
+
+
+def test_an_approximation_is_not_numerical():
+    claim = read_claim("erf(z) = 1", "z > 30")
+    with notebook(fresh=True):
+        search = Search(claim)
+        assert not any(seen.is_false for seen in search.sighted(SECONDS))
+        search.has_left_the_grid = True
+        assert agreement(search) is None
+
+
+@pytest.mark.parametrize(
+    ("assume", "is_met"),
+    [("Phi(c) = 0.975", True), ("Phi(c) = 0.975, c < 1", False), ("1/log(c) = 0", False)],
+)
+def test_an_equation_is_met_between_the_points_of_the_grid(assume, is_met):
+    assert has_instance(read_claim("c = c", assume).hypotheses) == is_met
+
+
+def test_a_mean_cannot_be_taken_on_a_region():
+    with pytest.raises(InputError, match="almost every x"):
+        judge("E[|x|^2] <= 1", "|x|^2 < 1", seconds=SECONDS)
 
 
 def test_a_crash_in_one_method_is_reported_and_decides_nothing(monkeypatch):

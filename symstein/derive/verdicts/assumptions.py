@@ -1,16 +1,17 @@
 """Whether a claim speaks of anything: that its assumptions can be met."""
 
+from dataclasses import replace
+
 from sympy import Expr, S
 
 from symstein.algebra import functions as fn
 from symstein.algebra import statements as st
 from symstein.algebra.binding import Binder, Scope, outer_nodes
-from symstein.algebra.integrals import Risk, risk
+from symstein.algebra.integrals import Expectation, Risk, risk
 from symstein.algebra.statements import Statement
-from symstein.algebra.symbols import free, is_pointwise
+from symstein.algebra.symbols import Inner, free, has_coordinate, has_data, is_pointwise, uu, xx
 from symstein.algebra.vectors import x
 from symstein.derive.search.cases import establish, negation
-from symstein.derive.search.notebook import check_time
 from symstein.derive.search.prover import prove
 from symstein.derive.verdicts.solver import has_no_solution
 from symstein.derive.verdicts.timing import attempt
@@ -44,16 +45,37 @@ def is_contradictory(within: Context) -> bool:
 
 def doubt_of_vacuity(claim: Claim) -> str:
     """Look for an example of the assumptions. Raises InputError if one of them is disproved."""
-    if all(map(_is_algebraic, claim.assumptions)) or attempt(SECONDS, _has_example, claim):
+    if all(_is_decidable(claim, assumption) for assumption in claim.assumptions):
         return ""
+    from symstein.derive.verdicts.instances import has_instance
+
     hypotheses = context(*claim.hypotheses).hypotheses
+    if attempt(SECONDS, has_instance, hypotheses):
+        return ""
     for hypothesis in st.conjuncts(st.All(*claim.assumptions)):
         if isinstance(hypothesis, st.Comparison) and not is_pointwise(hypothesis):
             others = context(*(h for h in hypotheses if h != hypothesis))
             opposite = negation(st.Relation(*hypothesis.args))
             if attempt(SECONDS, establish, others, type(hypothesis)(*opposite.args)):
                 raise _unmeetable(claim)
+        elif _restricts_the_data(claim, hypothesis):
+            if attempt(SECONDS, _always_fails, claim, hypothesis):
+                raise _unmeetable(claim, ": a relation in x must hold for almost every x")
     return "no example that meets the assumptions was found, so there may be none"
+
+
+def _restricts_the_data(claim: Claim, assumption: Statement) -> bool:
+    """A claim at one x can be read on a region of x. A mean cannot."""
+    return has_data(assumption) and claim.statement.has(Expectation)
+
+
+def _always_fails(claim: Claim, assumption: Statement) -> bool:
+    from symstein.derive.verdicts.search import Search
+
+    if assumption.has(fn.Unknown) or not free(assumption) <= {xx, uu}:
+        return False
+    alone = replace(claim, statement=assumption, conditions=(), hypotheses=())
+    return Search(alone).run(SECONDS) is not None
 
 
 def remark_on_infinity(claim: Claim) -> str:
@@ -65,28 +87,21 @@ def remark_on_infinity(claim: Claim) -> str:
     return ""
 
 
-def _unmeetable(claim: Claim) -> InputError:
+def _unmeetable(claim: Claim, why: str = "") -> InputError:
     listed = ", ".join(claim.reading.assumptions)
     model = f"the model {claim.reading.model}" if claim.law.parameters else ""
-    return InputError(f"nothing can meet {' under '.join(filter(None, (listed, model)))}")
+    return InputError(f"nothing can meet {' under '.join(filter(None, (listed, model)))}{why}")
 
 
-def _is_algebraic(statement: Statement) -> bool:
+def _is_decidable(claim: Claim, assumption: Statement) -> bool:
     """Whether the decider would have found any contradiction that it leads to."""
 
     def is_plain(node: Expr) -> bool:
         if node.is_Pow:
             return bool(node.exp.is_Rational)
+        if isinstance(node, Inner):
+            return len(set(node.vectors)) == 1 or not has_coordinate(st.All(*claim.assumptions))
         return not (node.is_Function or isinstance(node, Binder | Scope | fn.Special | fn.Unknown))
 
-    return all(map(is_plain, outer_nodes(statement)))
-
-
-def _has_example(claim: Claim) -> bool:
-    from symstein.derive.verdicts.grid import Grid
-
-    for point in Grid(claim.hypotheses, ()).points():
-        if point is not None:
-            return True
-        check_time()
-    return False
+    is_algebraic = all(map(is_plain, outer_nodes(assumption)))
+    return is_algebraic and not _restricts_the_data(claim, assumption)

@@ -1,17 +1,22 @@
-"""Walking downhill from the points at which an inequality holds most narrowly."""
+"""Walking off the grid: far out, and downhill from where an inequality holds most narrowly."""
 
 from collections.abc import Callable, Iterator, Sequence
+from itertools import product
 from math import inf
 
 from sympy import Expr, Rational, S
 
+from symstein.algebra.symbols import RANDOM_VECTORS
 from symstein.derive.verdicts.grid import Grid
 from symstein.derive.verdicts.parts import Sighting
 from symstein.numeric.oracle import Grade, Point
+from symstein.numeric.oracle.unknowns import DIMENSION, assigned
 
 # A walk has these relative step sizes in turn, and keeps to each while it gains.
 STEPS = tuple(map(Rational, ("1/2", "1/5", "1/20", "1/100", "1/500")))
 MAX_MOVES, STARTS = 3, 8
+# Powers of ten. A logarithm needs the last ones to come to anything.
+FAR_SIZES, FAR_DIMENSIONS = (9, 12, 20, 50, 100, 300), (4, 5, 6, 9, 12, 30)
 Height = Callable[[Sighting], float]
 
 
@@ -28,6 +33,34 @@ def margin(sighting: Sighting) -> float:
     """The gap as a share of the two sides."""
     size = sum(abs(float(side.value)) for side in sighting.finding.values)
     return gap(sighting) / size if 0 < gap(sighting) < inf and size < inf else gap(sighting)
+
+
+def outward(seen: Sequence[Sighting], grid: Grid) -> Iterator[Sighting]:
+    """One unknown at a time, made ever larger or smaller for as long as it can be evaluated."""
+    for start in dict.fromkeys([*seen[:1], *sorted(seen, key=margin)[:1]]):
+        for name, ray in _rays(start.point, grid):
+            for i, point in enumerate(q for q in ray if grid.admits(q, name)):
+                sighting = start.part.look(point)
+                is_seen = sighting.finding.grade != Grade.UNKNOWN
+                # That not even the first can be evaluated is evidence too.
+                if is_seen or i == 0:
+                    yield sighting
+                if not is_seen:
+                    break
+
+
+def _rays(point: Point, grid: Grid) -> Iterator[tuple[str, list[Point]]]:
+    for direction in (1, -1):
+        sizes = [S(10) ** (direction * n) for n in FAR_SIZES]
+        for name, sign in product(point.scalars, (1, -1)):
+            yield name, [point.with_scalar(name, sign * size) for size in sizes]
+        for name in sorted(point.vectors.keys() & RANDOM_VECTORS):
+            scaled = ([size * entry for entry in point.vectors[name]] for size in sizes)
+            yield name, [point.with_vector(name, vector) for vector in scaled]
+    # A witness lists every coordinate of a vector.
+    for key in grid.order if not point.vectors else ():
+        if key[0] == DIMENSION:
+            yield key[1], [assigned(point, key, 10**n) for n in FAR_DIMENSIONS]
 
 
 def descents(seen: Sequence[Sighting], grid: Grid) -> Iterator[Sighting]:

@@ -1,5 +1,8 @@
 """What quadrature says of a claim that was neither proved nor refuted."""
 
+from collections.abc import Sequence
+from dataclasses import replace
+
 from sympy import Abs, Basic, Mul
 
 from symstein.algebra import functions as fn
@@ -7,6 +10,7 @@ from symstein.algebra import statements as st
 from symstein.algebra.binding import Binder, Scope, outer_nodes
 from symstein.algebra.extended import Dominates
 from symstein.algebra.integrals import LIMITING, UnknownLaw
+from symstein.algebra.statements import Statement
 from symstein.algebra.symbols import free, free_in
 from symstein.algebra.vectors import Total
 from symstein.derive.search.notebook import check_time
@@ -18,14 +22,15 @@ from symstein.kernel.context import context
 from symstein.language import Claim
 from symstein.language.meaning.conditions import erased
 from symstein.models.laws import AnyMixture, Isotropic
-from symstein.numeric.oracle import Grade, examine
+from symstein.numeric.oracle import Grade, Point, examine
 
 # An identity that fails does so at most points; an inequality may fail in one corner alone.
 IDENTITY_POINTS, INEQUALITY_POINTS = 40, 400
 # A search that ends sooner has missed most of what the assumptions allow.
 FEWEST_POINTS = 6
 LEAST_MARGIN = 1e-3
-CLOSE_DIGITS, CLOSE_POINTS = 40, 3
+CLOSE_DIGITS, CLOSE_POINTS, CLOSE_WORK = 40, 8, 200_000
+OUTSIDE_SECONDS, OUTSIDE_POINTS = 1.0, 20
 
 
 def doubt(search: Search) -> str:
@@ -43,7 +48,7 @@ def agreement(search: Search) -> str | None:
     """The grounds for the verdict `numerical`, if there are enough."""
     claim, sightings = search.claim, search.sightings
     parts = st.conjuncts(claim.statement)
-    identities = [part for part in parts if getattr(part, "operator", "") == "="]
+    identities = [part for part in parts if _operator(part) == "="]
     is_identity = len(identities) == len(parts)
     if not all(part.is_seen_closely for part in search.parts):
         return None
@@ -57,19 +62,36 @@ def agreement(search: Search) -> str | None:
         return None
     if not _is_fixed(claim) and (len(points) < FEWEST_POINTS or _may_fail_unseen(claim)):
         return None
-    if not is_identity and points[1:]:
-        if not search.has_descended or min(map(margin, sightings)) < LEAST_MARGIN:
-            return None
+    if points[1:] and not search.has_left_the_grid:
+        return None
     if any(sighting.finding.grade < Grade.AGREES for sighting in sightings):
         return None
-    for point in points[:CLOSE_POINTS] if identities else ():
-        check_time()
-        if examine(st.All(*identities), point, CLOSE_DIGITS, 200_000).grade < Grade.AGREES:
-            return None
+    if points[1:] and not is_identity and min(map(margin, sightings)) < LEAST_MARGIN:
+        return None
+    if identities and not _agree_closely(claim, st.All(*identities), points):
+        return None
     count = f"{len(points)} points, edges and tails included" if points[1:] else "its one point"
     if is_identity:
-        return f"the sides agree to {DIGITS} digits at {count}; to {CLOSE_DIGITS} at the simplest"
+        return f"the sides agree to {DIGITS} digits at {count}; to {CLOSE_DIGITS} at some"
     return f"it holds with a margin, at {DIGITS} digits, at {count}"
+
+
+def _agree_closely(claim: Claim, identities: Statement, points: Sequence[Point]) -> bool:
+    """An identity between analytic functions holds wherever they have values. One that fails
+    outside the assumed ranges is an approximation, which may be good to any number of digits."""
+    for point in points[: 3 * CLOSE_POINTS : 3]:
+        check_time()
+        if examine(identities, point, CLOSE_DIGITS, CLOSE_WORK).grade < Grade.AGREES:
+            return False
+    ranges = {h for h in st.conjuncts(st.All(*claim.assumptions)) if "<" in _operator(h)}
+    kept = tuple(h for h in st.conjuncts(st.All(*claim.hypotheses)) if h not in ranges)
+    wider = Search(replace(claim, statement=identities, conditions=(), hypotheses=kept))
+    outside = wider.sighted(OUTSIDE_SECONDS, OUTSIDE_POINTS if ranges else 0)
+    return not any(seen.is_false and not seen.lacks_a_value for seen in outside)
+
+
+def _operator(statement: Basic) -> str:
+    return getattr(statement, "operator", "")
 
 
 def _hides_a_proviso(claim: Claim) -> bool:
@@ -89,7 +111,7 @@ def _may_fail_unseen(claim: Claim) -> bool:
     """Whether it could fail at a single value, or in a corner, that no grid is likely to meet."""
     within = context(*claim.hypotheses)
     equations = (r for h in claim.assumptions for r in h.atoms(st.Relation) if r.operator == "=")
-    denominators = (c for c in claim.conditions if getattr(c, "operator", "") == "!=")
+    denominators = (c for c in claim.conditions if _operator(c) == "!=")
     return (
         any(map(_has_unknowns, equations))
         or any(within.entails(c) is None for c in denominators if not c.has(Binder, Scope))

@@ -4,7 +4,7 @@ Each unknown has a ranked list of values, and a point costs the product of its r
 unknown is taken far into its list, tails included, before many are moved at once.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from heapq import heappop, heappush
 from itertools import count
 from typing import Any
@@ -27,6 +27,7 @@ from symstein.algebra.symbols import (
 from symstein.algebra.vectors import Total
 from symstein.derive.verdicts import families
 from symstein.numeric.oracle import Point
+from symstein.numeric.oracle.breaks import critical
 from symstein.numeric.oracle.unknowns import (
     DIMENSION,
     FUNCTION,
@@ -38,6 +39,7 @@ from symstein.numeric.oracle.unknowns import (
     assigned,
     edges_of,
     norms_at_edges,
+    unknowns_of,
 )
 
 DATA = FUNCTION + 1
@@ -45,6 +47,8 @@ DATA = FUNCTION + 1
 _FAR_RANKS = (0, 1, 2, 7, 3, -3, 4, 5, 6, -2)
 # Few claims first fail at another scale or in a higher dimension, so those can wait longer.
 _STRIDES = {"sigma": 4, "k": 3, "p": 2}
+_LIKELIEST = 12
+_NEARBY = ("1", "999/1000", "1001/1000")
 
 
 class Grid(Unknowns):
@@ -85,10 +89,10 @@ class Grid(Unknowns):
                 heappush(queue, (cost, next(ticket), cost, depth + 1, following))
 
     def admits(self, point: Point, name: str) -> bool:
-        """Whether a point still meets the hypotheses, after one scalar or vector has been moved."""
-        key = SCALAR if name in point.scalars else VECTOR, name
-        affected = [h for h, needs in self.needs.items() if key in needs]
-        is_of_kind = key[0] == VECTOR or _is_of_kind(self.symbol(key), point.scalars[name])
+        """Whether a point still meets the hypotheses, after one unknown has been moved."""
+        key = SCALAR if name in point.scalars else VECTOR if name in point.vectors else DIMENSION
+        affected = [h for h, needs in self.needs.items() if (key, name) in needs]
+        is_of_kind = key != SCALAR or _is_of_kind(self.symbol((key, name)), point.scalars[name])
         return is_of_kind and self.meets([*affected, *self.places], point)
 
     def _options(self, key: Key, point: Point) -> Iterator[Point]:
@@ -107,7 +111,7 @@ class Grid(Unknowns):
         ranks = [i % len(rising) for i in _FAR_RANKS if -len(rising) <= i < len(rising)]
         return (rising[i] for i in dict.fromkeys([*ranks, *range(len(rising))]))
 
-    def _candidates(self, key: Key, point: Point, gaps: list[Expr]) -> Sequence[Any]:
+    def _candidates(self, key: Key, point: Point, gaps: list[Expr]) -> Iterable[Any]:
         kind, name = key
         if kind == DATA:
             return self._observations(name, point)
@@ -120,8 +124,20 @@ class Grid(Unknowns):
             if name != "isotropic":
                 return families.mixtures(residual)
             return families.spherical_laws(residual, dense)
+        edges = edges_of(gaps, self.symbol(key), point)
+        return families.dimensions(edges) if kind == DIMENSION else self._scalars(key, point, edges)
+
+    def _scalars(self, key: Key, point: Point, edges: list[Expr]) -> Iterator[Expr]:
+        """After the likeliest values come those at which the formula itself changes quickly."""
         symbol = self.symbol(key)
-        return _numbers(symbol, edges_of(gaps, symbol, point), kind == DIMENSION)
+        edges += [S.Zero] if symbol.is_positive else []
+        usual = [v for v in families.scalars(edges, symbol.is_integer) if _is_of_kind(symbol, v)]
+        yield from usual[:_LIKELIEST]
+        zeros = {zero: unknowns_of(zero) for zero in sorted(critical(self.claimed), key=str)}
+        features = edges_of(self.due(key, zeros), symbol, point)
+        near = (value * Rational(share) for share in _NEARBY for value in features)
+        yield from (v for v in dict.fromkeys(near) if _is_of_kind(symbol, v) and v not in usual)
+        yield from usual[_LIKELIEST:]
 
     def _fixed_vectors(self, name: str, point: Point, gaps: list[Expr]) -> list[tuple[Expr, ...]]:
         edges = norms_at_edges(gaps, name, point)
@@ -148,13 +164,6 @@ class Grid(Unknowns):
             return on_axis
         general = families.observations(size, [n for n in lengths if n.is_Rational])
         return [*on_axis[: len(asked)], *general]
-
-
-def _numbers(symbol: Symbol, edges: list[Expr], is_dimension: bool) -> Sequence[Any]:
-    if is_dimension:
-        return families.dimensions(edges)
-    edges += [S.Zero] if symbol.is_positive else []
-    return [v for v in families.scalars(edges, symbol.is_integer) if _is_of_kind(symbol, v)]
 
 
 def _is_of_kind(symbol: Symbol, value: Any) -> bool:

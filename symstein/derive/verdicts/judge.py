@@ -78,7 +78,7 @@ class _Trial:
         check_consistent(self.claim)
         check_sure(self.claim)
         if has_doubtful_sure(self.claim):
-            note = "the rule may jump or have a pole, and then it has no unbiased estimate of its risk"
+            note = "the rule may jump or have a pole, and so have no unbiased estimate of its risk"
             yield Result(Verdict.UNKNOWN, self.claim.reading, note=note)
             return
         match next(filter(None, self._attempts()), None):
@@ -102,7 +102,7 @@ class _Trial:
                 break
         yield attempt(self._share(0.3), self.search.follow_hunches, proof.missing)
         yield self._refute(self._share(0.2))
-        yield attempt(self._share(0.25), self.search.descend)
+        yield attempt(self._share(0.25), self.search.leave_the_grid)
         yield self._refute(self._share(0.7 if proof.obstacle or is_doubted else 0.15))
         yield proof.run(self._share(0.8))
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
-from itertools import islice, takewhile
+from itertools import chain, islice, takewhile
 from math import inf
 from operator import ne
 from time import thread_time
@@ -16,7 +16,7 @@ from symstein.algebra.extended import Dominates
 from symstein.algebra.statements import Statement
 from symstein.algebra.symbols import free, has_coordinate, has_data, k, p, vectors_in, vectors_of
 from symstein.derive.search.notebook import OutOfTime, check_time, first, maybe
-from symstein.derive.verdicts.descent import descents
+from symstein.derive.verdicts.descent import descents, outward
 from symstein.derive.verdicts.families import ROUND_NUMBERS
 from symstein.derive.verdicts.grid import Grid
 from symstein.derive.verdicts.parts import Part, Sighting, parts_of
@@ -28,8 +28,9 @@ from symstein.language import Claim
 from symstein.numeric.oracle import Grade, Point
 
 REPLAY_SECONDS = 2.0
-# How many points are replayed although quadrature sees no failure there.
-MAX_HUNCHES, MAX_TIES = 3, 4
+# Which points are replayed although quadrature sees no failure there; the first ones are alike.
+HUNCHES = (0, 1, 5, 11)
+MAX_TIES = 4
 MAX_MODELS, MODEL_POINTS = 4, 6
 
 
@@ -59,7 +60,7 @@ class Search:
         self.sightings: list[Sighting] = []
         # The sighting whose replay succeeded.
         self.witness: Sighting | None = None
-        self.is_exhausted = self.has_descended = False
+        self.is_exhausted = self.has_left_the_grid = False
         self._points = self._every_point()
         self._waiting: list[tuple[Part, Point]] = []
         self._replayed: set[Sighting] = set()
@@ -106,10 +107,11 @@ class Search:
                 return
             yield self.sightings[-1]
 
-    def descend(self) -> Refutation | None:
-        """Look between the points of the grid, where an inequality is narrowest."""
-        refutation = self._follow(self._noted(descents(self.sightings, self.grid)))
-        self.has_descended = True
+    def leave_the_grid(self) -> Refutation | None:
+        """Look beyond its points; and between them, where an inequality is narrowest."""
+        walks = (walk(self.sightings, self.grid) for walk in (outward, descents))
+        refutation = self._follow(self._noted(chain.from_iterable(walks)))
+        self.has_left_the_grid = True
         return refutation
 
     def follow_hunches(self, missing: Sequence[Statement] = ()) -> Refutation | None:
@@ -126,8 +128,8 @@ class Search:
                 return refutation
             self.sightings += filter(None, [guided.suspect])
         unclear = (s for s in self.sightings if Grade.FALSE < s.finding.grade < Grade.TRUE)
-        ranked = sorted(islice(unclear, 4 * MAX_HUNCHES), key=lambda s: s.finding.grade)
-        return next(filter(None, map(self._try, ranked[:MAX_HUNCHES])), None)
+        ranked = sorted(islice(unclear, max(HUNCHES) + 1), key=lambda s: s.finding.grade)
+        return next(filter(None, (self._try(ranked[i]) for i in HUNCHES if i < len(ranked))), None)
 
     def _every_point(self) -> Iterator[Point | None]:
         yield from self.grid.points()

@@ -1,5 +1,6 @@
 """A refutation, written so that a person can check it."""
 
+import re
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from functools import lru_cache
@@ -102,7 +103,7 @@ def values_of(claim: Claim, example: Example, part: Statement) -> Iterator[tuple
     for symbol, value in example.scalars.items():
         if symbol in free(whole) or (symbol.name == "p" and example.vectors):
             if not isinstance(symbol, Generic) or symbol in free(part):
-                yield symbol.name, to_text(value)
+                yield symbol.name, _exactly(value)
     fields = {node.name for node in whole.atoms(fn.Field)}
     potentials = {node.name for node in whole.atoms(fn.Potential)}
     for name, function in example.functions.items():
@@ -126,7 +127,7 @@ def _vector(example: Example, name: str, entries: Sequence[Expr]) -> tuple[str, 
         return "|u|^2", to_text(example.value(inner(name, name)))
     if set(entries) == {0}:
         return name, "0"
-    words = list(map(to_text, entries))
+    words = list(map(_exactly, entries))
     while len(words) > 6 and words[-1] == words[-2] == words[-3]:
         words.pop()
     if len(words) < len(entries):
@@ -196,10 +197,19 @@ def _number(refutation: Refutation, side: Expr) -> Expr | str:
     return "undefined" if within.entails(st.Not(st.Defined(side)), known) is not None else ""
 
 
+def _exactly(number: Expr) -> str:
+    """No one should have to count zeros."""
+    text = to_text(number)
+    if match := re.fullmatch(r"(-?)(1/)?1(0{6,})", text):
+        sign, is_small, zeros = match.groups()
+        return f"{sign}10^(-{len(zeros)})" if is_small else f"{sign}10^{len(zeros)}"
+    return text
+
+
 def _written(number: Expr) -> str:
     if number.is_Integer:
-        return to_text(number)
-    exact, decimal = to_text(number), _decimal(number)
+        return _exactly(number)
+    exact, decimal = _exactly(number), _decimal(number)
     is_short = len(exact) <= MAX_EXACT_LENGTH and not analytic_nodes(number)
     return " = ".join(filter(None, [exact if is_short else "", decimal]))
 
