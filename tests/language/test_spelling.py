@@ -113,6 +113,7 @@ def test_spelling(typed, plain):
     [
         ("p > 2 & a > 0", "p > 2, a > 0"),
         (r"p \ge 3 \quad a > 0 \\ b < 1", "p >= 3, a > 0, b < 1"),
+        ("integer m,\n n\na, b > n", "integer n, a > n, b > n"),
         ("regular, a, b > 0", "regular, a > 0, b > 0"),
         (r"a, b \in (0, 1], c \in (-\infty, 2)", "0 < a <= 1, 0 < b <= 1, c < 2"),
         ("let y = b(p - 2), let b(t) = t^2, y > 1", "(p - 2)^2 > 1"),

@@ -2,7 +2,14 @@
 
 from symstein.language.syntax.text import write_text
 from symstein.language.syntax.tree import Refusal, Tree, call, product
-from symstein.language.syntax.vocabulary import ALIASES, ARITY, GREEK, Names, is_function_word
+from symstein.language.syntax.vocabulary import (
+    ALIASES,
+    ARITY,
+    GREEK,
+    Names,
+    is_function_word,
+    is_letter,
+)
 
 
 def ambiguous(one: Tree, other: Tree, position: int) -> Refusal:
@@ -80,6 +87,10 @@ def _check_neighbours(left: Tree, right: Tree, names: Names) -> None:
             message = "a mean is taken at theta: write E[...], and assume theta = 0 for one at 0"
             raise Refusal(message, head.position)
         message = f"for the function write {word}(...), with no index or power; for a product, *"
+        raise Refusal(message, head.position)
+    is_word = len(head.text) > 3 and not is_letter(head.text) and head.text not in names
+    if is_word and head is left and bracket.op == "name" and head.text != "ones":
+        message = f"`{head.text[:40]}` is no word of the language: remove it, or write * after it"
         raise Refusal(message, head.position)
     is_call = bracket.op == "group" and bracket.text in ("", "square")
     if is_call and not _is_product(head.text, head is left, bracket, names):

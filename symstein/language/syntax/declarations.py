@@ -7,7 +7,7 @@ from symstein.language.syntax.parser import parse
 from symstein.language.syntax.scanner import Token
 from symstein.language.syntax.tokens import whole_names
 from symstein.language.syntax.tree import Refusal, name
-from symstein.language.syntax.vocabulary import DECLARATIONS, RESERVED, Definition, Names
+from symstein.language.syntax.vocabulary import DECLARATIONS, RESERVED, Definition, Names, is_letter
 
 _LONGEST_SHARED = 30
 _IN_NAME = ("NAME", "ACCENT", "UNDER", "NUMBER", "OPEN", "CLOSE")
@@ -21,10 +21,14 @@ def take_declarations(
     With `only`, every item is a declaration, and `let` may be left out.
     """
     others, bodies, keyword = [], {}, ""
+    end = 0
     for item in items:
+        # `vector a, b` declares b too, but a list ends with its line.
+        goes_on = "\n" not in source[end : item[0].position].partition(",")[0]
+        end = item[-1].position
         if len(item) > 1 and item[0].text in DECLARATIONS and item[1].kind != "RELATION":
             keyword, item = item[0].text, item[1:]
-        elif keyword in ("", "let") or not _is_one_name(item):
+        elif keyword in ("", "let") or not (goes_on and _is_one_name(item)):
             keyword = "let" if only else ""
         if keyword == "let":
             word, parameters, body = _definition(item, names)
@@ -48,7 +52,7 @@ def _with_shared_bounds(items: list[list[Token]]) -> list[list[Token]]:
     bound: list[Token] = []
     for item in reversed(items):
         relations = [i for i, token in outermost(item) if token.kind in ("RELATION", "IN")]
-        if _is_one_name(item):
+        if _is_one_name(item) and is_letter(_plain_names(item)[0].text):
             item = item + bound
         else:
             is_bound = len(relations) == 1 and _is_one_name(item[: relations[0]])
@@ -62,7 +66,6 @@ def _plain_names(tokens: list[Token]) -> list[Token]:
 
 
 def _is_one_name(item: list[Token]) -> bool:
-    """`vector a, b` declares b too."""
     if any(token.kind not in _IN_NAME for token in item):
         return False
     return [(t.kind, t.text != "regular") for t in _plain_names(item)] == [("NAME", True)]

@@ -153,7 +153,7 @@ def _product(factors: list[Tree], at_least: int = LOOSEST) -> str:
         piece = write_latex(factor, ATOM if is_followed else PRODUCT)
         if factor.op == "cdot" or (i and _needs_dot(factors[i - 1].bare, factor.bare, piece)):
             written += r" \cdot"
-        elif i and (piece.startswith(("{}_", r"\mathit")) or _is_word(factors[i - 1].bare)):
+        elif i and piece.startswith(("{}_", r"\mathit")):
             # Otherwise the index of 1F1, or a name of several letters, runs into its neighbour.
             written += r" \,"
         written += " " + piece
@@ -172,10 +172,10 @@ def _is_open_ended(tree: Tree) -> bool:
 
 def _needs_dot(left: Tree, right: Tree, piece: str) -> bool:
     """Whether two factors side by side could be read as a longer number, a call or an operator."""
-    if piece[0] in "0123456789.":
-        return True
     while left.op in ("mul", "pow") or (left.op, left.text) == ("call", "dot"):
         left = left.args[0 if left.op == "pow" else -1].bare
+    if piece[0] in "0123456789." or _is_word(left):
+        return True
     opens = piece.startswith(("(", r"\left("))
     if left.op != "name":
         return opens and left.text == "chi2"

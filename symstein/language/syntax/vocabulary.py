@@ -90,6 +90,12 @@ DEFAULT_KINDS = {
 RESERVED = _words("x theta ones p sigma oo")
 
 
+def is_letter(word: str) -> bool:
+    """Whether a name is one Latin or Greek letter, with its digits and subscript."""
+    head = word.partition("_")[0].rstrip("0123456789")
+    return len(head) == 1 or head in GREEK
+
+
 def is_function_word(word: str) -> bool:
     """Whether a name, less its subscript, is that of a function and of nothing else."""
     head = word.partition("_")[0]
