@@ -12,6 +12,7 @@ from symstein.algebra.statements import Proviso, Statement
 from symstein.algebra.symbols import k, sigma
 from symstein.algebra.vectors import Vector
 from symstein.errors import InputError, Stuck
+from symstein.language.glossary import describe
 from symstein.language.meaning.binders import BINDERS
 from symstein.language.meaning.claims import consequences, ranging_name, read_statement
 from symstein.language.meaning.elaborator import Elaborator
@@ -20,7 +21,6 @@ from symstein.language.meaning.functions import FUNCTIONS
 from symstein.language.meaning.models import read_law
 from symstein.language.meaning.operations import OPERATIONS
 from symstein.language.meaning.values import formula_of
-from symstein.language.reading import describe
 from symstein.language.syntax.ambiguity import check_listed
 from symstein.language.syntax.declarations import mentioned, take_declarations
 from symstein.language.syntax.latex import write_latex

@@ -37,10 +37,12 @@ from symstein.algebra.symbols import (
     x_theta,
     xx,
 )
+from symstein.algebra.unknowns import Function
 from symstein.algebra.vectors import Total, Vector, base_vector, norm2, theta, unknown_field, x
 from symstein.errors import InputError, Stuck
 from symstein.language import Reader, read_claim, read_expression, to_sympy, to_text
 from symstein.models import laws
+from symstein.models.standins import concrete
 
 a, b, c, t, lam, nu = map(real, ("a", "b", "c", "t", "lam", "nu"))
 v, w = Dummy("v", positive=True), Dummy("w", positive=True)
@@ -282,6 +284,7 @@ def test_conditions_in_x_hold_on_the_support_of_the_law():
         ("|x|/|x|", ["?p >= 2"]),
         ("|grad(|x|)|^2", ["?p >= 2"]),
         ("0*gamma(|x|^2)", ["?p >= 2"]),
+        ("0^(|x|^2)", ["?p >= 2"]),
         ("|x - theta|^2/|x - theta|^2", []),
         ("0/(|x - theta|^2 - 1)", ["?t - 1 != 0 for all t > 0"]),
         ("0/mean(x)", ["?dot(x, ones) != 0 everywhere", "?p >= 2"]),
@@ -305,6 +308,36 @@ def test_a_bound_dimension_is_a_positive_integer():
 )
 def test_a_range_for_a_name_of_the_model_is_an_assumption(extent, assume):
     assert read_claim(f"minimax(a*x) for all {extent}") == read_claim("minimax(a*x)", assume)
+
+
+@pytest.mark.parametrize(
+    ("model", "expected"),
+    [
+        ("t(5)", ["if V > 0 then V - 2 != 0"]),
+        ("contaminated(a, c)", ["a = 0 or c - 2 != 0"]),
+        ("mixture", ["?t - 2 != 0 for all t > 0"]),
+        ("mixture(ind(V < 1))", ["?if V > 0 then V - 2 != 0"]),
+    ],
+)
+def test_a_condition_on_the_variance_holds_where_it_is_drawn(model, expected):
+    assert conditions("E[(V - 2)/(V - 2)]", model=model) == expected
+
+
+def test_q_has_no_value_where_the_density_is_zero_or_infinite():
+    assert conditions("Q(0)", model="density(t*exp(-t))") == ["false"]
+    assert conditions("Q(0)", model="density(exp(-t)/sqrt(t))") == ["false"]
+
+
+def test_concrete_laws_stand_in_for_unknown_ones():
+    def under(model):
+        return value("E[|x|^2]", model=model)
+
+    ball, shape = laws.Ball(1, 0, 2), {"density": Function(w, exp(-w))}
+    assert concrete(under("spherical"), {}, {"isotropic": ball}) == under("ball(2)")
+    assert concrete(under("spherical"), shape, {}) == under("density(exp(-t))")
+    assert concrete(under("mixture"), shape, {}) == under("mixture")
+    student = {"V": laws.StudentT(1, 0, 5)}
+    assert concrete(value("E[V]", model="mixture"), {}, student) == value("E[V]", model="t(5)")
 
 
 def test_an_inert_derivative_is_one_node():
@@ -354,6 +387,24 @@ def test_bayes_with_a_normal_prior_is_linear(centre):
 def test_beyond_the_algebra(text):
     with pytest.raises(Stuck):
         read_expression(text)
+
+
+@pytest.mark.parametrize(
+    "claim",
+    [
+        "E[sqrt(1 - |x|^2)^2] = 1 - p or |x|^2 > 1",
+        "theta > 0 or theta < 0",
+        "|x| > t for all t < 0",
+        "at(1/t, t, 0) = 1",
+        "integral(1, t, 0, x_i) = 1",
+        "sum(sum(x_i*x_j, j, 1, p), i, 1, p) = 1",
+        "x_i*x = x",
+        "integral(sure(t*x), t, 0, 1) = 1",
+    ],
+)
+def test_claims_beyond_the_algebra(claim):
+    with pytest.raises((Stuck, InputError)):
+        read_claim(claim)
 
 
 def test_reading_shows_what_was_typed():

@@ -8,7 +8,7 @@ from sympy import Abs, Dummy, Expr, Function, Mul, Pow, Rational, S, exp, log
 from symstein.algebra.domains import domain
 from symstein.algebra.functions import Pos
 from symstein.algebra.statements import FALSE
-from symstein.algebra.symbols import xx
+from symstein.algebra.symbols import free, xx
 from symstein.errors import Stuck
 from symstein.language.meaning.conditions import OFF_ORIGIN, Conditions, evident
 from symstein.language.meaning.limits import (
@@ -39,7 +39,7 @@ def is_unreal(value: Expr) -> bool:
 
 def _has_value(node: Expr, conditions: Conditions) -> bool:
     conditions.add(domain(node))
-    if node.is_Pow and node.base == xx and not node.exp.is_nonnegative:
+    if node.is_Pow and (xx in free(node.exp) or (node.base == xx and not node.exp.is_nonnegative)):
         conditions.add(OFF_ORIGIN)
     return bool(evident(domain(node)) != FALSE)
 

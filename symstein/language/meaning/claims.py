@@ -5,7 +5,7 @@ from itertools import pairwise
 from sympy import Dummy, S
 
 from symstein.algebra.extended import Admissible, Dominates, compare
-from symstein.algebra.integrals import risk
+from symstein.algebra.integrals import Expectation, risk
 from symstein.algebra.statements import (
     REGULAR,
     TRUE,
@@ -49,7 +49,7 @@ def read_statement(reader: Elaborator, tree: Tree) -> Statement:
         case "and", _:
             return all_of(*(read_statement(reader, part) for part in tree.args))
         case "or", _:
-            return any_of(*(_alternative(reader, part) for part in tree.args))
+            return _either(reader, tree)
         case "forall", _:
             return _for_all(reader, *tree.args)
         case "name", "regular":
@@ -125,14 +125,22 @@ def _scoped(reader: Elaborator, tree: Tree) -> tuple[Statement, list[Statement]]
     return statement, scope.of_statement
 
 
-def _alternative(reader: Elaborator, tree: Tree) -> Statement:
-    """One side of an `or` answers for its own conditions."""
-    statement, conditions = _scoped(reader, tree)
-    if has_coordinate(statement) or statement.has(Dominates, REGULAR):
-        raise Stuck("`or` joins relations between scalars only")
-    exact = [c for c in conditions if not isinstance(c, Proviso)]
-    reader.conditions.add(*(c for c in conditions if isinstance(c, Proviso)))
-    return all_of(*exact, statement)
+def _either(reader: Elaborator, tree: Tree) -> Statement:
+    """Each side of an `or` answers for its own conditions."""
+    sides, has_global_condition = [], False
+    for part in tree.args:
+        statement, conditions = _scoped(reader, part)
+        if has_coordinate(statement) or statement.has(Dominates, REGULAR):
+            raise Stuck("`or` joins relations between scalars only")
+        exact = [c for c in conditions if not isinstance(c, Proviso)]
+        reader.conditions.add(*(c for c in conditions if isinstance(c, Proviso)))
+        sides.append(all_of(*exact, statement))
+        takes_mean = statement.has(Expectation) or not has_data(statement)
+        has_global_condition |= takes_mean and any(map(has_data, exact))
+    # A mean needs its conditions at almost every x, not just where the other sides fail.
+    if has_global_condition and sum(map(has_data, sides)) > 1:
+        raise Stuck("`or` cannot join a mean that has conditions in x with another side in x")
+    return any_of(*sides)
 
 
 def ranging_name(extent: Tree) -> str:

@@ -1,14 +1,12 @@
-"""The one grammar, from classified tokens to a `Tree`."""
+"""From tokens to a `Tree`: what each rule of the grammar builds."""
 
-from collections.abc import Iterator
 from functools import cache
-from importlib.util import cache_from_source
 from itertools import pairwise
 from typing import Any
 
 import lark
-from lark.lexer import Lexer
 
+from symstein.language.syntax import grammar
 from symstein.language.syntax.ambiguity import ambiguous, check_products, check_reach
 from symstein.language.syntax.roles import classify
 from symstein.language.syntax.scanner import Token
@@ -24,66 +22,6 @@ from symstein.language.syntax.tree import (
     wrap,
 )
 from symstein.language.syntax.vocabulary import Names
-
-# Where a rule could end or go on, it goes on: a sum or a limit takes the whole term after it.
-GRAMMAR = r"""
-?start: formula | formula (_COMMA formula)+ -> listed
-?formula: disjunction | disjunction _FORALL relation -> forall
-?disjunction: conjunction (_OR conjunction)*
-?conjunction: relation (_AND relation)*
-?relation: sum ((RELATION | TILDE) sum)* | sum IN _OPEN sum _COMMA sum _CLOSE -> interval
-?sum: signed ((PLUS | MINUS) signed)*
-?signed: term | MINUS signed -> negative | PLUS signed -> positive
-?term: adjacent ((STAR | SLASH | CDOT) operand)*
-?operand: adjacent | MINUS operand -> negative
-?adjacent: factor+
-?factor: postfix
-    | postfix _CARET exponent -> power
-    | EULER _CARET exponent -> exponential
-    | OPERATOR factor -> operator
-    | DERIVATIVE group [CDOT] factor -> derivative
-    | SUM _UNDER _OPEN NAME RELATION sum _CLOSE _CARET script term -> series
-    | SUM _UNDER NAME term -> coordinate_sum
-    | LIMIT _UNDER _OPEN NAME _ARROW sum _CLOSE term -> limit
-?exponent: atom | atom _CARET exponent -> power | MINUS exponent -> negative
-?postfix: atom
-    | postfix (PRIME | TRANSPOSE) -> transpose
-    | postfix _POSITIVE -> positive_part
-    | postfix _BANG -> factorial
-?atom: script
-    | FUNCTION arguments -> call
-    | FUNCTION _CARET script arguments -> raised_call
-    | RISK _OPEN NAME _COMMA sum _CLOSE -> risk
-    | _OPEN_BAR sum _CLOSE_BAR -> norm
-    | _OPEN_ANGLE sum _COMMA sum _CLOSE_ANGLE -> dot
-    | FRAC script script -> fraction
-    | FRAC _OPEN _PARTIAL sum _CLOSE _OPEN _PARTIAL sum _CLOSE -> partial
-    | ROOT group script -> root
-    | CHI _CARET script _UNDER script [group] -> chi_squared
-    | CHI _UNDER script _CARET script [group] -> squared_chi
-    | INTEGRAL _UNDER script _CARET script sum DIFFERENTIAL -> integral
-    | INTEGRAL _CARET script _UNDER script sum DIFFERENTIAL -> integral_from_top
-?script: NUMBER -> number | NAME -> name | EULER -> euler | group
-!group: _OPEN formula _CLOSE
-arguments: _OPEN formula ((_COMMA | SEMI) formula)* _CLOSE
-"""
-_SILENT = (
-    "AND OR FORALL CARET UNDER OPEN CLOSE OPEN_BAR CLOSE_BAR OPEN_ANGLE CLOSE_ANGLE ARROW POSITIVE"
-    " BANG PARTIAL COMMA"
-)
-_KEPT = (
-    "RELATION TILDE PLUS MINUS STAR SLASH CDOT EULER OPERATOR DERIVATIVE SUM LIMIT NAME PRIME"
-    " TRANSPOSE FUNCTION RISK FRAC ROOT CHI INTEGRAL DIFFERENTIAL NUMBER SEMI IN"
-)
-
-
-class _Classified(Lexer):
-    def __init__(self, configuration: Any) -> None:
-        self.silent = _SILENT.split()
-
-    def lex(self, tokens: list[Token]) -> Iterator[lark.Token]:  # type: ignore[override]
-        for kind, text, position, _ in tokens:
-            yield lark.Token("_" * (kind in self.silent) + kind, text, position)
 
 
 def _at(token: lark.Token) -> int:
@@ -278,12 +216,7 @@ class _Builder(lark.Transformer[lark.Token, Tree]):
 
 @cache
 def _parser() -> lark.Lark:
-    terminals = " ".join(["%declare", _KEPT, *(f"_{kind}" for kind in _SILENT.split())])
-    # The parse table is kept with the bytecode: Lark's own default is a shared temporary folder.
-    table = cache_from_source(__file__) + ".lark"
-    return lark.Lark(
-        GRAMMAR + terminals, parser="lalr", lexer=_Classified, transformer=_Builder(), cache=table
-    )
+    return grammar.parser(_Builder())
 
 
 def parse(tokens: list[Token], names: Names, is_model: bool = False) -> Tree:
