@@ -6,7 +6,7 @@ operation it is undefined.
 
 from functools import lru_cache
 
-from sympy import Expr, S
+from sympy import Expr, Mul, S
 
 from symstein.algebra.integrals import LIMITING
 from symstein.algebra.statements import (
@@ -30,7 +30,7 @@ from symstein.algebra.statements import (
 @lru_cache(maxsize=1 << 14)
 def infinite(expr: Expr, sign: int = 1) -> Statement:
     """That expr is +oo (sign 1) or -oo (sign -1)."""
-    if not expr.has(*LIMITING, S.Infinity, S.NegativeInfinity):
+    if not _may_be_infinite(expr):
         return FALSE
     if expr.is_Atom:
         return TRUE if expr == sign * S.Infinity else FALSE
@@ -41,7 +41,7 @@ def infinite(expr: Expr, sign: int = 1) -> Statement:
         some = any_of(*(diverges for _, diverges in terms))
         return all_of(some, *(any_of(Defined(term), diverges) for term, diverges in terms))
     if expr.is_Mul:
-        first, rest = expr.as_two_terms()
+        first, rest = _halves(expr)
         return any_of(
             *(
                 all_of(infinite(a, s * sign), any_of(gt(s * b, 0), infinite(b, s)))
@@ -53,6 +53,19 @@ def infinite(expr: Expr, sign: int = 1) -> Statement:
     if expr.is_Pow and sign == 1:
         return all_of(infinite(expr.base), gt(expr.exp, 0))
     return FALSE
+
+
+def _halves(product: Expr) -> tuple[Expr, Expr]:
+    """Each half is spoken of four times, so the factors must not be taken off one by one."""
+    limiting = [factor for factor in product.args if _may_be_infinite(factor)]
+    plain = [factor for factor in product.args if factor not in limiting]
+    middle = len(limiting) // 2
+    first, rest = (plain, limiting) if plain else (limiting[:middle], limiting[middle:])
+    return Mul(*first), Mul(*rest)
+
+
+def _may_be_infinite(expr: Expr) -> bool:
+    return bool(expr.has(*LIMITING, S.Infinity, S.NegativeInfinity))
 
 
 class Extended(Comparison):

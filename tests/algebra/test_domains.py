@@ -1,5 +1,5 @@
 import pytest
-from sympy import I, Rational, S, exp, log, sqrt
+from sympy import I, Mul, Rational, S, exp, log, sqrt
 
 from symstein.algebra.domains import domain, partial_nodes, smooth_at
 from symstein.algebra.extended import Extended, compare, infinite
@@ -12,6 +12,7 @@ from symstein.algebra.statements import (
     Infinite,
     Proviso,
     all_of,
+    any_of,
     conjuncts,
     ge,
     gt,
@@ -74,3 +75,10 @@ def test_a_comparison_is_extended_only_where_a_side_may_be_infinite():
 def test_two_infinite_sides_tie(operator, tie):
     cases = compare(area, operator, S.Infinity).meaning().args
     assert (Infinite(area, 1) in cases) == tie
+
+
+def test_an_infinite_product_is_stated_once_whatever_its_finite_factors():
+    node, plain = integral(a, a), Mul(*(1 / (a + n) for n in range(40)))
+    assert infinite(plain * node) == any_of(
+        all_of(Infinite(node, 1), gt(plain, 0)), all_of(Infinite(node, -1), gt(-plain, 0))
+    )

@@ -6,7 +6,7 @@ from itertools import product
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as draw
-from sympy import Rational, S, exp
+from sympy import Rational, S, exp, log
 
 from symstein.algebra import functions as fn
 from symstein.algebra import statements as st
@@ -67,7 +67,7 @@ def test_a_high_root_is_enclosed():
     [
         (st.gt(a, 0), [st.ge(a, 0)], True),
         (st.gt(p, 4), [st.ge(p, 3)], True),
-        (st.Defined(1 / (a - 1)), [], True),
+        (st.Defined(log(a - 1)), [], True),
         (st.gt(x_theta, 0), [st.eq(theta_theta, 4)], True),
         (st.le(x_theta**2, xx * theta_theta), [], False),
         (st.le(x_theta**2, 4 * xx), [st.eq(theta_theta, 4)], False),

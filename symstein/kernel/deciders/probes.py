@@ -10,6 +10,7 @@ from functools import lru_cache
 from itertools import islice
 from math import inf
 from typing import NoReturn
+from zlib import crc32
 
 from flint import fmpq
 from sympy import Expr, Symbol
@@ -120,7 +121,7 @@ class _Probe(Point):
 
     def _drawn(self, symbol: Symbol, off_null_sets: bool) -> fmpq:
         choices = _choices(symbol, off_null_sets)
-        noise = hash((self._seed, symbol)) // 7
+        noise = hash((self._seed, crc32(symbol.name.encode()), getattr(symbol, "dummy_index", 0)))
         value: fmpq = choices[noise % len(choices)]
         return value * (1 + fmpq(noise % 10**6 + 1, 10**7 + 19)) if off_null_sets else value
 
