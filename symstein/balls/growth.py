@@ -31,6 +31,7 @@ from symstein.balls.elementary import (
 )
 from symstein.balls.hazard import Hazard
 from symstein.balls.moments import mean_bound
+from symstein.balls.offsets import without_cancellation
 from symstein.balls.points import OPERATIONS, Point
 from symstein.balls.zones import (
     IDENTITY,
@@ -76,7 +77,8 @@ class Growth:
         require(type(expr) in OPERATIONS, f"{type(expr).__name__} has a numerical value")
         args = [self(arg) for arg in expr.args]
         if type(expr) in _ALWAYS:
-            return _ALWAYS[type(expr)](zone, *args)
+            term = _ALWAYS[type(expr)](zone, *args)
+            return (_may_cancel(expr, term) and without_cancellation(expr, zone, self)) or term
         # These rules do not tighten as a zone narrows, while plain balls do.
         broad = isinstance(zone, End) or zone.logs.rad() > 2**-6
         if broad and type(expr) in _EXTREMES and all(map(is_constant, args[:-1])):
@@ -94,6 +96,11 @@ class Growth:
                 pass
         values = {symbol: self.zone.value(self(symbol)) for symbol in free(node)}
         return Term(self.point.integral(node, values, 0))
+
+
+def _may_cancel(expr: Expr, term: Term) -> bool:
+    is_sum = isinstance(expr, sympy.Add | sympy.log)
+    return is_sum and not term.line and term.order[2] == 0 and ball(term.size).contains(0)
 
 
 def _power(zone: Zone, base: Term, exponent: Term) -> Term:
@@ -190,7 +197,23 @@ def _hyp1f1(zone: Zone, a: Number, b: Number, z: Term) -> Term:
     # For 0 < a <= b it is the mean of exp(z v) for some v in [0, 1].
     _real_at_an_end(zone, z, a, b)
     require(_is_large(zone, z) and 0 < a <= b and z.size != 0, "hyp1f1 is a mean")
-    return times(Term(up_to(ONE)), zone.exp(z) if z.size > 0 else Term(ONE))
+    # By Kummer's transformation it is the factor times hyp1f1(c, b, -y), with y > 0.
+    c, y, factor = (b - a, z, zone.exp(z)) if z.size > 0 else (a, times(MINUS, z), Term(ONE))
+    if not (c > 0 and b - c >= 1):
+        return times(Term(up_to(ONE)), factor)
+    # In Euler's integral over s = y v the factor (1 - s/y)^(b - c - 1) rises with y, toward 1.
+    least = (1 / _reciprocal(zone, y).upper()).lower()
+    start = power(least, c) * special.hyp1f1(c, b, -least)
+    end = special.gamma(b) / special.gamma(b - c)
+    return times(Term(ball(start).union(ball(end))), raised(y, -c), factor)
+
+
+def _digamma(zone: Zone, n: Number, z: Term) -> Term:
+    """log(z) - 1/z < digamma(z) < log(z), for z > 0."""
+    _real_at_an_end(zone, z)
+    is_extreme = zone.rank(z) != zone.rank(Term(ONE))
+    require(n == 0 and z.size > 0 and is_extreme, "digamma is near a logarithm or a pole")
+    return zone.add(zone.log(z), times(Term(-up_to(ONE)), raised(z, -ONE)))
 
 
 def _bessel_i(zone: Zone, n: Number, z: Term) -> Term:
@@ -264,6 +287,7 @@ _EXTREMES: dict[type, Callable[..., Term]] = {
     fn.UpperGamma: _or_complement(_large_upper_gamma, _small_lower_gamma),
     fn.Phi: _normal_cdf,
     fn.Gamma: _gamma,
+    fn.Polygamma: _digamma,
     fn.Hyp1F1: _hyp1f1,
     fn.BesselI: _bessel_i,
     fn.BesselK: _bessel_k,

@@ -36,15 +36,16 @@ def mean_bound(node: Integral, zone: Zone, outer: Callable[[Expr], Term]) -> Ter
         return term
 
     n, lam = map(real_term, node.measure.args)
-    require(is_constant(n) and n.size > 0 and lam.size >= 0, "a chi-squared law exists")
+    fewest, growth = n.line or (ZERO, ZERO)
+    require(fewest > 0 and growth >= 0 and lam.size >= 0, "a chi-squared law exists")
 
     def moment(b: Number) -> Term:
         if b <= 0:
-            require(n.size / 2 + b > 0, "a negative moment is finite")
-            return Term(power(2 * ONE, b) * gamma(n.size / 2 + b) / gamma(n.size / 2))
+            require(fewest / 2 + b > 0, "a negative moment is finite")
+            return Term(power(2 * ONE, b) * gamma(fewest / 2 + b) / gamma(fewest / 2))
         require(b > 0, "a power has a sign")
         # The m-th moment is at most (n + 2m + lam)^m, for an integer m.
-        return raised(zone.add(constant(n.size + 2 * ceil(float(ball(b).upper()) + 0.5)), lam), b)
+        return raised(zone.add(n, constant(2 * ONE * ceil(float(ball(b).upper()) + 0.5)), lam), b)
 
     pairs = _some(_powers(node.args[0], node.args[1], zone, real_term))
     return zone.add(*(times(term, moment(b)) for term, b in pairs))

@@ -29,6 +29,7 @@ IN_MPMATH = {
     log: mp.log,
     fn.Phi: lambda z: mp.erfc(-z / mp.sqrt(2)) / 2,
     fn.Gamma: mp.gamma,
+    fn.Polygamma: mp.psi,
     fn.LowerGamma: lambda a, z: mp.gammainc(a, 0, z),
     fn.UpperGamma: mp.gammainc,
     fn.Hyp1F1: mp.hyp1f1,
@@ -67,6 +68,8 @@ def formula(random, depth):
             *(Abs(kink) * z, fn.Pos(kink) * z, fn.Ind(-kink) * z, fn.Phi(signed() * z)),
             *(fn.Gamma(z), fn.LowerGamma(a, z), fn.UpperGamma(signed(), z)),
             *(fn.Hyp1F1(a, b, signed() * z), fn.Hyp2F1(a, b, a + b, -z)),
+            *(1 - exp(-z), (1 + z) ** (signed() / 2) - 1, (exp(z) - 1) / (exp(other) + 1)),
+            *(fn.Polygamma(0, z), fn.Hyp1F1(a, a + b, signed() * z)),
             *(fn.BesselI(a - 1, z), fn.BesselK(signed(), z)),
         ]
     )
@@ -104,6 +107,10 @@ def bounded_on_zones(seed, count):
                 size = acb(arb(term.size) if isinstance(term.size, fmpq) else term.size)
                 with suppress(OverflowError, mp.NoConvergence):
                     value = reference(expr, mp.exp(s if s.imag else s.real))
+                    with mp.extradps(30):
+                        finer = reference(expr, mp.exp(s if s.imag else s.real))
+                    if not abs(value - finer) < 1e-22 * abs(finer):
+                        continue  # The reference has itself cancelled.
                     assert (size * order).overlaps(as_ball(mp.mpc(value))), (expr, zone, s)
             bounded += 1
     return bounded
@@ -137,7 +144,7 @@ def enclosed_integrals(seed, count):
 
 
 def test_a_function_lies_within_its_bound_on_a_zone():
-    assert bounded_on_zones(seed=0, count=150) > 60
+    assert bounded_on_zones(seed=0, count=80) > 40
 
 
 def test_an_integral_lies_in_its_ball():

@@ -163,7 +163,7 @@ def pair_of(given: Given, node: Integral) -> tuple[Space, Space, Expr]:
     return outer, inner, inner.body(inside)
 
 
-def _parameters(node: Integral) -> tuple[tuple[Expr, ...], tuple[Expr, ...]]:
+def parameters_of(node: Integral) -> tuple[tuple[Expr, ...], tuple[Expr, ...]]:
     return node.measure.args, node.args[0].measure.args
 
 
@@ -183,7 +183,7 @@ def chi_squared_sum(given: Given, node: Integral, profile: Expr, s: Symbol) -> S
     if {outer.point, inner.point} & (free(profile) - {s}):
         raise Stuck("not a function of the sum alone")
     given.require(st.eq(body, substitute(profile, {s: outer.point + inner.point})))
-    parameters = (a + b for a, b in zip(*_parameters(node), strict=True))
+    parameters = (a + b for a, b in zip(*parameters_of(node), strict=True))
     value = Integral(profile, s, ChiSquared(*parameters))
     if _has_one_sign(given, body):
         return Same(node, value)
@@ -197,7 +197,7 @@ def sum_and_share(given: Given, node: Integral) -> Statement:
     the first has in it, which has a Beta law.
     """
     outer, inner, body = pair_of(given, node)
-    (m, first), (n, second) = _parameters(node)
+    (m, first), (n, second) = parameters_of(node)
     given.require(st.eq(first, 0), st.eq(second, 0))
     s, b = Dummy("s", positive=True), Dummy("b", positive=True)
     moved = substitute(body, {outer.point: s * b, inner.point: s * (1 - b)})

@@ -11,7 +11,7 @@ from symstein.algebra.integrals import Expectation, Integral, integral
 from symstein.algebra.statements import Defined, Statement
 from symstein.algebra.symbols import Generic, free, is_pointwise, p, theta_theta, x_theta, xx
 from symstein.errors import Stuck
-from symstein.kernel.cited.noncentral import pair_of
+from symstein.kernel.cited.noncentral import pair_of, parameters_of
 from symstein.kernel.cited.spaces import Space
 from symstein.kernel.theorem import Given, cited
 from symstein.models.laws import StudentT
@@ -28,7 +28,7 @@ def noncentral_share(given: Given, node: Integral, profiles: Mapping[Expr, Expr]
     Given the Poisson index, the total is chi-squared and independent of the share, which is Beta.
     """
     outer, inner, body = pair_of(given, node)
-    (n, first), (m, second) = outer.measure.args, inner.measure.args
+    (n, first), (m, second) = parameters_of(node)
     if is_pointwise(node) or any(map(is_pointwise, profiles)):
         raise Stuck("the mean or a degree varies from point to point")
     if any(TOTAL in free(profile) or _has_other_points(profile) for profile in profiles.values()):
