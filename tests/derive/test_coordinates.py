@@ -2,11 +2,8 @@
 
 import pytest
 
-from symstein.algebra.statements import all_of
-from symstein.derive.search.cases import establish
-from symstein.derive.search.notebook import OutOfTime, notebook, time_limit
+from symstein.derive.search.notebook import OutOfTime
 from symstein.errors import InputError, Stuck
-from symstein.kernel.context import context
 from symstein.language import read_claim
 
 SHRUNK = "(1 - {}*pos(count(x > 0) - 2)/(1 + |pos(x)|^2))*pos(x)"
@@ -51,23 +48,15 @@ FALSE = [
 ]
 
 
-def _establish(*typed):
-    claim = read_claim(*typed)
-    goal = all_of(*claim.conditions, claim.statement)
-    return goal, establish(context(*claim.hypotheses), goal)
-
-
 @pytest.mark.parametrize("typed", TRUE, ids=lambda typed: typed[0][:40])
-def test_it_is_proved(typed):
-    with notebook(fresh=True):
-        goal, theorem = _establish(*typed)
-    assert theorem.conclusion == goal
+def test_it_is_proved(typed, theorem_for):
+    assert theorem_for(*typed)
 
 
 @pytest.mark.parametrize("typed", FALSE, ids=lambda typed: typed[0][:40])
-def test_a_near_miss_is_not_proved(typed):
-    with notebook(fresh=True), pytest.raises((Stuck, OutOfTime)), time_limit(1):
-        _establish(*typed)
+def test_a_near_miss_is_not_proved(typed, theorem_for):
+    with pytest.raises((Stuck, OutOfTime)):
+        theorem_for(*typed, seconds=1)
 
 
 def test_admissibility_is_about_every_theta():

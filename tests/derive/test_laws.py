@@ -2,12 +2,7 @@
 
 import pytest
 
-from symstein.algebra.statements import all_of
-from symstein.derive.search.cases import establish
-from symstein.derive.search.notebook import notebook
 from symstein.errors import Stuck
-from symstein.kernel.context import context
-from symstein.language import read_claim
 
 Q = [
     ("diff(Q(t), t) >= 0", "t > 0, p >= 3", "mixture"),
@@ -133,27 +128,20 @@ NEAR_MISSES = [
 ]
 
 
-def attempt(claim, assume, model):
-    read = read_claim(claim, assume, model)
-    with notebook(fresh=True):
-        return establish(context(*read.hypotheses), all_of(*read.conditions, read.statement))
-
-
 @pytest.mark.parametrize("case", [*Q, *MOMENTS, *IDENTITIES, *SHRINKING], ids=" | ".join)
-def test_a_true_claim_is_proved(case):
-    read = read_claim(*case)
-    assert attempt(*case).conclusion == all_of(*read.conditions, read.statement)
+def test_a_true_claim_is_proved(case, theorem_for):
+    assert theorem_for(*case)
 
 
 @pytest.mark.parametrize("case", NEAR_MISSES, ids=" | ".join)
-def test_a_near_miss_is_not(case):
+def test_a_near_miss_is_not(case, theorem_for):
     with pytest.raises(Stuck):
-        attempt(*case)
+        theorem_for(*case)
 
 
-def test_q_is_averaged_only_where_the_density_is_positive():
+def test_q_is_averaged_only_where_the_density_is_positive(theorem_for):
     """Q is 1/2 on the support. Over the hole too its mean would be 1."""
-    assert attempt("E[Q(|x - theta|^2)] = 1/2", "p = 2", "density(ind(t > 1)*exp(-t))")
+    assert theorem_for("E[Q(|x - theta|^2)] = 1/2", "p = 2", "density(ind(t > 1)*exp(-t))")
 
 
 @pytest.mark.parametrize(
@@ -163,6 +151,6 @@ def test_q_is_averaged_only_where_the_density_is_positive():
         ("p >= 4, 0 <= a <= 2*(p - 2)/p", "sphere(1)", "mean-value inequality"),
     ],
 )
-def test_a_bound_names_what_it_rests_on(assume, model, theorem):
-    cited = attempt("minimax((1 - a/|x|^2)*x)", assume, model).cited
+def test_a_bound_names_what_it_rests_on(assume, model, theorem, theorem_for):
+    cited = theorem_for("minimax((1 - a/|x|^2)*x)", assume, model).cited
     assert {theorem, "covariance inequality", "integration by parts"} <= cited

@@ -2,11 +2,7 @@
 
 import pytest
 
-from symstein.algebra.statements import all_of
-from symstein.derive.search.cases import establish
 from symstein.errors import Stuck
-from symstein.kernel.context import context
-from symstein.language import read_claim
 
 IDENTITIES = [
     ("gamma(2*a) = 2^(2*a - 1)*gamma(a)*gamma(a + 1/2)/sqrt(pi)", "a > 0"),
@@ -152,27 +148,20 @@ FALSE = [
 ]
 
 
-def proof(claim, assume):
-    read = read_claim(claim, assume)
-    return establish(context(*read.hypotheses), all_of(*read.conditions, read.statement))
-
-
 @pytest.mark.parametrize(("claim", "assume"), [*IDENTITIES, *INEQUALITIES, *VALUES, *RULES])
-def test_it_is_proved(claim, assume):
-    assert (
-        proof(claim, assume).hypotheses == context(*read_claim(claim, assume).hypotheses).hypotheses
-    )
+def test_it_is_proved(claim, assume, theorem_for):
+    assert theorem_for(claim, assume)
 
 
 @pytest.mark.parametrize(("claim", "assume"), FALSE)
-def test_a_near_miss_is_not(claim, assume):
+def test_a_near_miss_is_not(claim, assume, theorem_for):
     with pytest.raises(Stuck):
-        proof(claim, assume)
+        theorem_for(claim, assume)
 
 
-def test_a_bound_on_gamma_ratios_needs_no_cited_theorem():
-    assert proof("gamma(a + 1/2) < sqrt(a)*gamma(a)", "a > 0").cited == set()
+def test_a_bound_on_gamma_ratios_needs_no_cited_theorem(theorem_for):
+    assert theorem_for("gamma(a + 1/2) < sqrt(a)*gamma(a)", "a > 0").cited == set()
 
 
-def test_a_bound_on_mills_ratio_cites_the_mean_value_theorem():
-    assert proof("t*Phi(-t) < phi(t)", "t > 0").cited == {"mean value theorem"}
+def test_a_bound_on_mills_ratio_cites_the_mean_value_theorem(theorem_for):
+    assert theorem_for("t*Phi(-t) < phi(t)", "t > 0").cited == {"mean value theorem"}

@@ -71,7 +71,7 @@ def _learn_the_slope(
     _learn_finite(within, result(mean), mean, prove(within, st.Defined(mean.conclusion.args[-2])))
     part = space.integral(steep)
     _learn_finite(within, part, dominated(within, part, S.NegativeOne, whole, S.Zero))
-    left = (t - space.measure.args[0]) * psi - 2 * t * derivative(psi, t)
+    left = (t - form.quadric.dimension) * psi - 2 * t * derivative(psi, t)
     _learn_as_sum(within, space, left, S(-2), steep)
 
 

@@ -6,19 +6,20 @@ from sympy import Dummy, Expr, S
 
 from symstein.algebra import statements as st
 from symstein.algebra.binding import Bound
+from symstein.algebra.functions import Unknown
 from symstein.algebra.integrals import Expectation, Integral, Risk, UnknownLaw
 from symstein.algebra.statements import Defined, Statement
-from symstein.algebra.symbols import free
+from symstein.algebra.symbols import free, is_pointwise
 from symstein.algebra.vectors import x
 from symstein.derive.search.notebook import first, maybe, remembered
-from symstein.derive.search.prover import analytic_nodes, found, learn, prove
+from symstein.derive.search.prover import ANALYTIC, analytic_nodes, found, learn, prove
 from symstein.derive.signs.integrands import weakly
-from symstein.derive.values.engine import already_known, result, value_of
+from symstein.derive.values.engine import already_known, result, value_of, worked_out
 from symstein.derive.values.general import inner_integrals
 from symstein.kernel.cited.spherical import given_variance
 from symstein.kernel.context import Context, context
 from symstein.kernel.theorem import Theorem, decide, discharge
-from symstein.models.laws import AnyMixture, StudentT
+from symstein.models.laws import AnyMixture, Law, StudentT
 
 
 def _moments(statement: Statement) -> list[Expr]:
@@ -101,3 +102,24 @@ def heavy_tailed(within: Context, goal: Statement) -> Theorem | None:
     mixed = given_variance(within, prove, Expectation(node.body, node.law), False)
     step = inner_integrals(within, result(mixed))
     return step and decide(within, goal, mixed, step, prove(within, st.Infinite(result(step), 1)))
+
+
+def stated_values(within: Context) -> list[Theorem]:
+    """Each assumption such as a <= 2 Q(0), with the integrals of a known law worked out."""
+    facts = []
+    for hypothesis in within.hypotheses:
+        if isinstance(hypothesis, st.Comparison) and _compares_with_a_value(hypothesis):
+            value, steps = maybe(worked_out, within, hypothesis) or (hypothesis, [])
+            if not value.has(*ANALYTIC):
+                facts.append(maybe(decide, within, st.Relation(*value.args), *steps))
+    return found(facts)
+
+
+def _compares_with_a_value(hypothesis: st.Comparison) -> bool:
+    # A law's own conditions compare an integral with 0 or oo, and have nothing more to give.
+    is_a_bound = not {S.Zero, S.Infinity} & {hypothesis.lhs, hypothesis.rhs}
+    laws = hypothesis.atoms(Law)
+    is_known = not hypothesis.has(Unknown, UnknownLaw) and not any(law.is_unknown for law in laws)
+    return bool(
+        is_a_bound and is_known and analytic_nodes(hypothesis) and not is_pointwise(hypothesis)
+    )

@@ -58,8 +58,8 @@ def _bounded_means(within: Context, goal: Statement) -> Iterator[Expr]:
     """The means of an explicit function of one distance, or of the variance."""
     for node in analytic_nodes(goal) if goal.operator in ("<", "<=") else ():
         if not node.args[0].has(fn.Unknown, Total, *ANALYTIC):
-            is_mean = type(node) is Expectation and maybe(as_profile, within, node.body)
-            if is_mean or is_mixed(node):
+            profile = maybe(as_profile, within, node.body) if type(node) is Expectation else None
+            if profile or is_mixed(node):
                 yield node
 
 

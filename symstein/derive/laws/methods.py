@@ -35,6 +35,7 @@ METHODS = {
     ),
     Turn.LATE: Methods(
         inequalities=[tails.by_hazard, mixtures.by_tilting, bounds.under_the_normal_law],
+        tactics={st.Defined: [tails.by_the_wider_part]},
         moves={Expectation: [moments.by_quadrature]},
         routes={Expectation: [spheres.by_divergence]},
     ),

@@ -3,7 +3,7 @@
 from functools import partial
 from itertools import pairwise
 
-from sympy import Add, Expr, S
+from sympy import Add, Expr, S, exp
 
 from symstein.algebra import functions as fn
 from symstein.algebra import statements as st
@@ -13,7 +13,7 @@ from symstein.algebra.integrals import Expectation, Integral, Lebesgue, Risk
 from symstein.algebra.statements import Statement
 from symstein.algebra.symbols import free, theta_theta, uu
 from symstein.algebra.vectors import Vector, dot, theta, x
-from symstein.derive.search.notebook import first
+from symstein.derive.search.notebook import first, fork
 from symstein.derive.search.prover import analytic_nodes, learn, prove
 from symstein.derive.signs.comparisons import by_one_integral
 from symstein.derive.values import general, stein
@@ -25,7 +25,7 @@ from symstein.kernel.cited.line import antiderivative
 from symstein.kernel.cited.spaces import Space, space_of
 from symstein.kernel.context import Context
 from symstein.kernel.theorem import Theorem, decide, discharge
-from symstein.models.laws import Normal
+from symstein.models.laws import Contaminated, Normal
 
 
 def is_tail(node: Expr) -> bool:
@@ -111,3 +111,11 @@ def by_hazard(within: Context, goal: Statement) -> Theorem | None:
         linearity(within, prove, space, rate * height, [(rate, height)]),
     ]
     return decide(within, goal, *facts, reason="the decay rate of the generator is monotone")
+
+
+def by_the_wider_part(within: Context, goal: Statement) -> None:
+    """Under a contaminated law, how Q grows depends on which of the two variances is larger."""
+    (node,) = goal.args
+    if isinstance(node, Expectation) and isinstance(node.law, Contaminated) and node.body.has(exp):
+        c = node.law.parameters[1]
+        raise fork(st.eq(c, 1) if within.holds(st.le(c, 1)) else st.gt(c, 1))

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from symstein.algebra import statements as st
 from symstein.algebra.statements import Statement
 from symstein.algebra.symbols import free, free_in, is_pointwise
+from symstein.derive.laws.assumed import stated_values
 from symstein.derive.search.notebook import Notebook, notebook
 from symstein.derive.search.prover import prove, prove_using
 from symstein.derive.special.concavity import tangent_facts
@@ -53,7 +54,7 @@ def _otherwise(within: Context, condition: st.Relation) -> st.Relation:
 def _consequences(within: Context) -> list[Theorem]:
     rising = (h for h in within.hypotheses if isinstance(h, st.Increasing))
     slopes = [slope_of_rising(within, prove, hypothesis) for hypothesis in rising]
-    return [*slopes, *tangent_facts(within)]
+    return [*slopes, *tangent_facts(within), *stated_values(within)]
 
 
 def _forks(within: Context, goal: Statement, notes: Notebook) -> Iterator[st.Relation]:

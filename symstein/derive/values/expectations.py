@@ -9,15 +9,16 @@ from symstein.algebra.extended import Same
 from symstein.algebra.functions import KINKS
 from symstein.algebra.integrals import Expectation
 from symstein.algebra.linear import split
-from symstein.algebra.quadrics import Quadric, quadrics_in, x_ones
-from symstein.algebra.symbols import free, has_data, xx
-from symstein.algebra.vectors import Total, Vector, dot
-from symstein.derive.search.notebook import first
+from symstein.algebra.quadrics import Quadric, fixed_vector, quadrics_in, x_ones
+from symstein.algebra.symbols import free, has_data, is_data, vectors_of, xx
+from symstein.algebra.vectors import Total, Vector, dot, norm2
+from symstein.derive.search.notebook import first, fork
 from symstein.derive.search.prover import prove
 from symstein.derive.values.engine import result
 from symstein.derive.values.general import scaled
 from symstein.errors import Stuck
 from symstein.kernel.cited.integration import linearity
+from symstein.kernel.cited.projections import along_a_vector
 from symstein.kernel.cited.spaces import Space
 from symstein.kernel.cited.spherical import at_radius, given_variance, normal_mean, radial_mean
 from symstein.kernel.context import Context
@@ -86,3 +87,17 @@ def _factors(part: Expr, directions: dict[Dummy, Vector]) -> list[Vector]:
     if not all(base in directions and n.is_Integer and n > 0 for base, n in powers):
         raise Stuck("the integrand is not a polynomial in the direction of x")
     return [directions[base] for base, n in powers for _ in range(int(n))]
+
+
+def in_one_direction(within: Context, node: Expectation) -> Theorem | None:
+    """The normal mean of a function of one inner product of x with a fixed vector."""
+    (product, *others) = [symbol for symbol in free(node.body) if is_data(symbol)] or [xx]
+    names = set(vectors_of(product)) - {"x", "u"}
+    if others or not names or not isinstance(node.law, Normal) or node.body.is_polynomial(product):
+        return None
+    (name,) = names
+    if not within.holds(nonzero := st.gt(norm2(fixed_vector(name)), 0)):
+        if within.tidy(product) == 0:
+            return linearity(within, prove, Space(node.law), node.body, [], within.tidy(node.body))
+        raise fork(nonzero)
+    return along_a_vector(within, prove, node, name)

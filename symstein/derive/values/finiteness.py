@@ -3,13 +3,14 @@
 from collections.abc import Iterator
 from functools import partial
 
-from sympy import Abs, Add, Expr, Mul, S
+from sympy import Abs, Add, Dummy, Expr, Mul, S
 
 from symstein.algebra import statements as st
 from symstein.algebra.binding import outer_nodes
 from symstein.algebra.domains import partial_nodes
 from symstein.algebra.extended import Same
 from symstein.algebra.integrals import (
+    ChiSquared,
     Diff,
     Expectation,
     Integral,
@@ -35,12 +36,13 @@ from symstein.kernel.cited.moments import mean_converges
 from symstein.kernel.cited.spaces import Space, space_of
 from symstein.kernel.context import Context
 from symstein.kernel.theorem import Theorem, decide, discharge
+from symstein.models.laws import StudentT
 
 
 def defined(within: Context, goal: Statement) -> Theorem | None:
     (expr,) = goal.args
     if isinstance(expr, ANALYTIC):
-        ways = (already_known, _by_growth, _by_moves, _by_assumed_bound)
+        ways = (already_known, _by_growth, _as_a_share, _by_moves, _by_assumed_bound)
         return decide(within, goal, *first(*(partial(way, within, expr) for way in ways)))
     nodes = analytic_nodes(expr)
     if not nodes:
@@ -68,7 +70,21 @@ def _by_growth(within: Context, node: Expr) -> list[Theorem] | None:
     return None
 
 
-def _is_product_of_powers(within: Context, node: Expr) -> bool:
+def _as_a_share(within: Context, node: Expr) -> list[Theorem] | None:
+    """A mean over two chi-squared variables, of a ratio that is at most 1 in size."""
+    means = (node, node.args[0])
+    if not all(isinstance(n, Integral) and isinstance(n.measure, ChiSquared) for n in means):
+        return None
+    share = node.at(Dummy(positive=True)).at(Dummy(positive=True))
+    if share.has(*ANALYTIC) or not within.holds(st.le(share**2, 1)):
+        return None
+    return [dominated(within, node, S.Zero, S.One, S.One)]
+
+
+def _is_settled_by_growth(node: Expr) -> bool:
+    """The comparison test is sharp for a moment of a t law, and for a product of powers."""
+    if isinstance(node, Expectation):
+        return isinstance(node.law, StudentT) and bool(node.body.is_polynomial(*free(node.body)))
     if not (isinstance(node, Integral) and isinstance(node.measure, Lebesgue)):
         return False
     body, variable = node.args[:2]
@@ -81,8 +97,7 @@ def _is_product_of_powers(within: Context, node: Expr) -> bool:
 
 
 def _by_moves(within: Context, node: Expr) -> list[Theorem] | None:
-    if _is_product_of_powers(within, node):
-        # The comparison test is sharp for these, so no other form of the integral does better.
+    if _is_settled_by_growth(node):
         return None
     for step in moves(within, node):
         if not isinstance(step.conclusion, Same):
@@ -200,11 +215,15 @@ def infinite(within: Context, goal: Statement) -> Theorem:
 
 def sizes(within: Context, term: Expr) -> list[Theorem]:
     """For each node of a term, its value or that it is infinite, where either can be shown."""
-    facts = []
-    for node in analytic_nodes(term):
-        options = [partial(value_of, within, node)]
-        if not isinstance(node, Diff):
-            options += [partial(prove, within, st.Infinite(node, sign)) for sign in (1, -1)]
-        options.append(partial(prove, within, st.Not(Defined(node))))
-        facts.append(maybe(partial(first, *options)))
-    return found(facts)
+    nodes = analytic_nodes(term)
+    return found(maybe(value_of, within, node) or maybe(_size, within, node) for node in nodes)
+
+
+def _size(within: Context, node: Expr) -> Theorem:
+    """That a node has no finite value."""
+    for sign in (1, -1) if isinstance(node, Integral | Expectation) else ():
+        if maybe(weakly, within, node, sign) is not None:
+            return prove(within, st.Infinite(node, sign))
+    signs = () if isinstance(node, Diff) else (1, -1)
+    goals = [*(st.Infinite(node, sign) for sign in signs), st.Not(Defined(node))]
+    return first(*(partial(prove, within, goal) for goal in goals))

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from sympy import Dummy, Expr, S, Symbol
+from sympy import Add, Dummy, Expr, S, Symbol
 
 from symstein.algebra import statements as st
 from symstein.algebra.binding import replace, substitute
@@ -127,10 +127,13 @@ def term_by_term(within: Context, node: Expr) -> Theorem | None:
     ]
     if not unsettled:
         return linearity(within, prove, space, body, parts, constant)
+    settled = [term for term in parts if term not in unsettled]
     if len(unsettled) > 1:
-        return None
-    # One term may converge just because the whole and all the others do.
+        if not settled or not isinstance(node, Integral):
+            return None
+        unsettled = [(S.One, Add(*(c * part for c, part in unsettled)))]
+    # What is left may converge just because the whole and all the others do.
     ((factor, part),) = unsettled
-    others = [(-c / factor, other) for c, other in parts if other != part]
+    others = [(-c / factor, other) for c, other in settled]
     learn(linearity(within, prove, space, part, [(1 / factor, body), *others], -constant / factor))
-    return linearity(within, prove, space, body, parts, constant)
+    return linearity(within, prove, space, body, [*settled, *unsettled], constant)

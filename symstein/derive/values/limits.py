@@ -50,9 +50,5 @@ def derivative_of_worked_out(within: Context, node: Diff) -> Theorem | None:
     closed = _worked_out(within, node.at(t), t, lo, oo)
     if closed is None:
         return None
-    return first(
-        *(
-            partial(s, within, prove, node, t, closed, lo, oo)
-            for s in (derivative_of_equal, same_derivative)
-        )
-    )
+    schemas = (derivative_of_equal, same_derivative)
+    return first(*(partial(schema, within, prove, node, t, closed, lo, oo) for schema in schemas))

@@ -9,11 +9,12 @@ from symstein.algebra import statements as st
 from symstein.algebra.binding import substitute
 from symstein.algebra.calculus import derivative
 from symstein.algebra.integrals import Integral, Lebesgue
-from symstein.algebra.symbols import free
+from symstein.algebra.symbols import free, has_data
+from symstein.derive.search.inference import solved
 from symstein.derive.search.notebook import fork
 from symstein.derive.search.prover import prove
 from symstein.derive.values.engine import result
-from symstein.derive.values.general import on_support, scaled, value_at_each
+from symstein.derive.values.general import on_support, scaled, value_at_data, value_at_each
 from symstein.derive.values.pieces import breakpoints, in_terms_of
 from symstein.derive.values.shapes import Shape, shape_of
 from symstein.kernel.cited import tables
@@ -97,6 +98,8 @@ def elementary(within: Context, node: Integral) -> Theorem | None:
     if len(powers) != 1 or shape.exponent:
         return None
     ((base, e),) = powers.items()
+    if e != -1 and not within.holds(st.ne(e, -1)):
+        raise fork(solved(e + 1))
     sign = -1 if on_support(within, space).holds(st.lt(base, 0)) else 1
     primitive = log(sign * base) if e == -1 else base ** (e + 1) / (e + 1)
     return by_primitive(within, node, shape.constant * primitive / derivative(base, t))
@@ -159,10 +162,10 @@ def rescaled_exponential(within: Context, node: Integral) -> Theorem | None:
     base, q = next(iter(shape.exponent)).as_base_exp()
     line = in_terms_of(base, space.point)
     if line.keys() == {S.One, space.point} and within.holds(st.gt(line[space.point], 0)):
-        ends = (
+        moved = (
             end if end.is_infinite else substitute(base, {space.point: end}) for end in (lo, hi)
         )
-        return substituted(within, node, lambda s: (s - line[S.One]) / line[space.point], *ends)
+        return substituted(within, node, lambda s: (s - line[S.One]) / line[space.point], *moved)
     if base != space.point or space.point in free(q):
         return None
     if q == 1:
@@ -184,6 +187,8 @@ def beta_type(within: Context, node: Integral) -> Theorem | None:
     t, (lo, hi) = space.point, node.measure.args
     bases = {**shape.lines, **({t: shape.power} if shape.power != 0 else {})}
     if shape.rest != 1 or shape.logs != 0 or not shape.exponent.keys() <= {t} or lo == -oo:
+        return None
+    if len(bases) == 1 and not shape.exponent:
         return None
 
     def power_at(end: Expr) -> Expr:
@@ -223,3 +228,8 @@ def with_a_named_end(within: Context, node: Integral) -> Theorem | None:
     end = Dummy("t", positive=True)
     value, general = value_at_each(within, Integral(*node.args[:2], Lebesgue(end, hi)), end)
     return decide(within, st.eq(node, substitute(value, {end: lo})), particularise(general, lo))
+
+
+def at_the_data(within: Context, node: Integral) -> Theorem | None:
+    """Such as the tail in Q(|x - theta|^2)."""
+    return value_at_data(within, node) if has_data(node) else None

@@ -27,6 +27,7 @@ METHODS = {
             Expectation: [
                 general.inner_integrals,
                 expectations.radial,
+                expectations.in_one_direction,
                 stein.unbiased_form,
                 expectations.to_chi_squared,
                 expectations.by_variance,
@@ -38,6 +39,7 @@ METHODS = {
             UnknownLaw: [*_INNER, general.term_by_term],
             Lebesgue: [
                 *_INNER,
+                line.at_the_data,
                 line.oriented,
                 line.with_a_named_end,
                 line.piecewise,

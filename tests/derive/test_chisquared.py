@@ -4,13 +4,10 @@ import pytest
 from sympy import Rational
 
 from symstein.algebra.integrals import Integral
-from symstein.algebra.statements import all_of
 from symstein.derive.chisquared.closed import closed_form
-from symstein.derive.search.cases import establish
-from symstein.derive.search.notebook import notebook
 from symstein.errors import Stuck
 from symstein.kernel.context import context
-from symstein.language import read_claim, read_expression
+from symstein.language import read_expression
 from symstein.numeric.oracle import Point, evaluate
 
 TRUE = [
@@ -84,26 +81,20 @@ NEAR_MISSES = [
 ]
 
 
-def theorem_for(read):
-    with notebook(fresh=True):
-        return establish(context(*read.hypotheses), all_of(*read.conditions, read.statement))
-
-
 @pytest.mark.parametrize(("claim", "assume"), TRUE)
-def test_it_is_proved(claim, assume):
-    read = read_claim(claim, assume)
-    assert theorem_for(read).conclusion == all_of(*read.conditions, read.statement)
+def test_it_is_proved(claim, assume, theorem_for):
+    assert theorem_for(claim, assume)
 
 
 @pytest.mark.parametrize(("claim", "assume"), NEAR_MISSES)
-def test_a_near_miss_is_not_proved(claim, assume):
+def test_a_near_miss_is_not_proved(claim, assume, theorem_for):
     with pytest.raises(Stuck):
-        theorem_for(read_claim(claim, assume))
+        theorem_for(claim, assume)
 
 
-def test_an_integrand_with_two_changes_of_sign_is_settled_term_by_term():
+def test_an_integrand_with_two_changes_of_sign_is_settled_term_by_term(theorem_for):
     claim = "E[(chi2(3, lam) - 2)*(chi2(3, lam) - 3)/(1 + chi2(3, lam))^3] > 0"
-    theorem = theorem_for(read_claim(claim, "lam >= 0"))
+    theorem = theorem_for(claim, "lam >= 0")
     assert {"Poisson mixture", "variation diminishing"} <= theorem.cited
 
 

@@ -1,0 +1,33 @@
+"""A normal vector, seen along one fixed direction."""
+
+from sympy import Dummy, S, sqrt
+
+from symstein.algebra import functions as fn
+from symstein.algebra import statements as st
+from symstein.algebra.binding import Binder, Scope, substitute
+from symstein.algebra.extended import Same
+from symstein.algebra.integrals import Expectation, integral
+from symstein.algebra.quadrics import fixed_vector
+from symstein.algebra.statements import Statement
+from symstein.algebra.symbols import has_coordinate, has_data, inner
+from symstein.algebra.vectors import dot, norm2, theta
+from symstein.errors import Stuck
+from symstein.kernel.cited.spaces import Space
+from symstein.kernel.theorem import Given, cited
+from symstein.models.laws import Normal
+
+
+@cited("polar decomposition")
+def along_a_vector(given: Given, node: Expectation, name: str) -> Statement:
+    """The inner product of x with the fixed vector of this name is normal."""
+    law, z = node.law, Dummy("z", real=True)
+    if not isinstance(law, Normal) or name in ("x", "u") or node.body.has(Binder, Scope):
+        raise Stuck("not a normal mean of a formula in a fixed direction")
+    v = fixed_vector(name)
+    product = dot(v, theta) + law.scale * sqrt(norm2(v)) * z
+    body = substitute(node.body, {inner("x", name): product})
+    if has_data(body) or has_coordinate(node.body):
+        raise Stuck("the integrand depends on more than one inner product")
+    # Along the zero vector the product is 0 surely, where the formula may have no value.
+    given.require(Space(law).conditions(), st.gt(norm2(v), 0))
+    return Same(node, integral(body * fn.phi(z), z, -S.Infinity, S.Infinity))

@@ -1,0 +1,46 @@
+"""Centring, projection and reflection hold by quadrature, and refuse where a premise fails."""
+
+import pytest
+from sympy import S, exp
+
+from symstein.algebra.functions import Ind
+from symstein.algebra.integrals import Expectation
+from symstein.algebra.quadrics import DISTANCE, Quadric
+from symstein.algebra.symbols import x_theta, xx
+from symstein.kernel.cited import peaks, projections, reflection
+from symstein.language import Reader
+from symstein.models.laws import Ball, Normal, Sphere
+
+t, origin, ball, sphere = DISTANCE, Quadric(), Ball(1, 0, 2), Sphere(1, 0, 2)
+hollow = Reader("", "density(t*exp(-t))").law
+AWAY = "|theta| = 1"
+
+SOUND = {
+    "a unimodal law": (peaks.under_a_unimodal_law, f"p = 3, {AWAY}", ball, origin, exp(-t)),
+    "superharmonic": (peaks.of_a_superharmonic, f"p = 5, {AWAY}", sphere, origin, 1 / (1 + t)),
+    "one direction": (
+        projections.along_a_vector, f"p = 2, {AWAY}", Expectation(exp(x_theta), Normal(2)), "theta",
+    ),
+    **{f"reflection at {a}": (reflection.gamma_reflection, "", a) for a in reflection.SINES},
+}  # fmt: skip
+UNSOUND = {
+    "a hollow law": (peaks.under_a_unimodal_law, "", hollow, origin, exp(-t)),
+    "no density": (peaks.under_a_unimodal_law, "", sphere, origin, exp(-t)),
+    "a rising profile": (peaks.under_a_unimodal_law, "", ball, origin, t),
+    "subharmonic": (peaks.of_a_superharmonic, "p = 3", sphere, origin, 1 / t),
+    "a step": (peaks.of_a_superharmonic, "p = 3", sphere, origin, Ind(1 - t)),
+    "a length": (projections.along_a_vector, AWAY, Expectation(xx * x_theta, Normal()), "theta"),
+    "not normal": (projections.along_a_vector, AWAY, Expectation(exp(x_theta), ball), "theta"),
+    "a zero vector": (projections.along_a_vector, "", Expectation(1 / x_theta, Normal()), "theta"),
+    "no simple sine": (reflection.gamma_reflection, "", S(1) / 7),
+}  # fmt: skip
+
+
+@pytest.mark.parametrize("name", SOUND)
+def test_it_holds(name, assert_holds):
+    assert_holds(*SOUND[name])
+
+
+@pytest.mark.parametrize("name", UNSOUND)
+def test_it_refuses(name, assert_refuses):
+    assert_refuses(*UNSOUND[name])
