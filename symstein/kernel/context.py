@@ -176,7 +176,7 @@ def _valid_everywhere(statements: Iterable[Statement]) -> tuple[Statement, ...]:
 def _is_rational(statement: Statement) -> bool:
     def allowed(node: Basic) -> bool:
         if node.is_Pow:
-            return bool(node.exp.is_Integer or (node.exp == S.Half and node.base.is_Atom))
+            return bool(node.exp.is_Integer or (abs(node.exp) == S.Half and node.base.is_Atom))
         opaque = isinstance(node, Binder | Scope) and not isinstance(node, ForAll)
         return not (opaque or isinstance(node, (exp, log, fn.Special, *fn.KINKS)))
 
