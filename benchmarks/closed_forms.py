@@ -27,6 +27,7 @@ ROUNDS = 3
 p, k = sympy.symbols("p k", integer=True, positive=True)
 j = sympy.Symbol("j", integer=True, nonnegative=True)
 s, t, a, b, nu, lam = sympy.symbols("s t a b nu lam", positive=True)
+m, z = sympy.symbols("m z", real=True)
 r = sympy.Function("r")
 POINT = {
     "p": 7,
@@ -38,6 +39,7 @@ POINT = {
     "lam": 2,
     "k": 4,
     "x_i": 1,
+    "m": 1,
 }
 
 
@@ -50,14 +52,21 @@ def sure(h: Expr) -> Expr:
     return simplify(p + 2 * divergence(h) + t * h**2)
 
 
-def chi_squared_mean(h: Expr) -> Expr:
+def chi_squared_mean(h: Expr, start: Expr = 0) -> Expr:
     density = s ** (p / 2 - 1) * exp(-s / 2) / (2 ** (p / 2) * gamma(p / 2))
-    return simplify(integrate(h * density, (s, 0, oo)))
+    return simplify(integrate(h * density, (s, start, oo)))
 
 
 def inverse_moment() -> Expr:
     term = exp(-lam / 2) * (lam / 2) ** j / sympy.factorial(j) / (p - 2 + 2 * j)
     return simplify(sympy.summation(term, (j, 0, oo)))
+
+
+def soft_threshold_risk() -> Expr:
+    """With every coordinate of theta equal to m."""
+    bell = exp(-((z - m) ** 2) / 2) / sqrt(2 * sympy.pi)
+    parts = ((z - b - m, b, oo), (z + b - m, -oo, -b), (m, -b, b))
+    return p * simplify(sum(integrate(error**2 * bell, (z, *ends)) for error, *ends in parts))
 
 
 def q_function(f: Expr) -> Expr:
@@ -80,6 +89,7 @@ _MEAN = "integrate({}*s^(p/2-1)*exp(-s/2),s,0,inf)/(2^(p/2)*gamma(p/2))"
 _SURE = "factor(p+2*(p*({0})+2*t*diff({0},t))+t*({0})^2)"
 _Q = "radcan(integrate({0},s,t,inf)/(2*subst(t,s,{0})))"
 _SERIES = "simplify_sum(sum(exp(-lam/2)*(lam/2)^j/j!/(p-2+2*j),j,0,inf))"
+_BELL = "integrate(({})^2*exp(-(z-m)^2/2),z,{})/sqrt(2*%pi)"
 _TAIL = "s^(b/2-1)*(1+s)^(-k/2-a-b/2-2)"
 _GAMMAS = "minfactorial(makefact({}))"
 TASKS = [
@@ -130,6 +140,19 @@ TASKS = [
         ("risk((1 - (p - 2)/|x|^2)*x)", "p >= 3", "normal"),
         lambda: p - (p - 2) ** 2 * inverse_moment(),
         f"p-(p-2)^2*{_SERIES}",
+    ),
+    Task(
+        "positive-part risk at 0",
+        ("risk(pos(1 - a/|x|^2)*x)", "theta = 0, p >= 3, a > 0", "normal"),
+        lambda: chi_squared_mean(s - 2 * a + a**2 / s, start=a),
+        "integrate(expand((s-a)^2*s^(p/2-2)*exp(-s/2)),s,a,inf)/(2^(p/2)*gamma(p/2))",
+    ),
+    Task(
+        "risk of soft thresholding",
+        ("risk(soft(x, b))", "b > 0", "normal"),
+        soft_threshold_risk,
+        f"p*radcan({_BELL.format('z-b-m', 'b,inf')}+{_BELL.format('z+b-m', 'minf,-b')}"
+        f"+{_BELL.format('m', '-b,b')})",
     ),
     Task(
         "Q(t), normal",
@@ -201,6 +224,7 @@ def cold(work: Callable[[], Expr]) -> tuple[Expr, float]:
 
 
 def at_the_point(expr: Expr) -> complex:
+    expr = expr.replace(lambda e: e.is_Indexed, lambda _: m)
     values = {symbol: POINT[symbol.name] for symbol in expr.free_symbols}
     concrete = expr.replace(lambda e: isinstance(e, AppliedUndef), lambda e: sqrt(*e.args))
     return complex(concrete.doit().subs(values).doit().evalf().replace(sympy.exp_polar, exp))

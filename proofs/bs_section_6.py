@@ -8,7 +8,7 @@ from symstein.proving.reasons.calculus import (
     integrating,
     substitution,
 )
-from symstein.proving.reasons.special import inside_the_mean
+from symstein.proving.reasons.instances import inside_the_mean
 
 from .sources import BS2012
 

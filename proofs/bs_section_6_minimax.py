@@ -2,8 +2,8 @@
 
 from symstein.proving import Case, Proof, Theorem, theorem
 from symstein.proving.reasons.calculus import beta_integral, covariance, splitting, substitution
+from symstein.proving.reasons.instances import inside_the_mean, meeting_its_hypotheses, slope_of
 from symstein.proving.reasons.laws import radial_density
-from symstein.proving.reasons.special import inside_the_mean, meeting_its_hypotheses, slope_of
 
 from .bs_section_4_1 import monotone_rules_with_residual
 from .bs_section_6 import (

@@ -229,6 +229,13 @@ def test_expansions():
     assert "not proved" in far.status
 
 
+def test_expansions_of_a_poisson_series():
+    mean = formula("E[log(chi2(p, lam))]", "lam >= 0")
+    near, far = (expansion(mean, is_large, 60) for is_large in (False, True))
+    assert near.text == "digamma(p/2) + log(2) + lam/p - lam^2/(2*p*(p + 2)) + O(lam^3)"
+    assert far.text == "log(lam) + (p - 2)/lam - (p - 4)*(p - 2)/(2*lam^2) + O(lam^(-3))"
+
+
 @pytest.mark.parametrize(("slope", "is_right"), [("-1/p", True), ("-1/(p + 1)", False)])
 def test_a_wrong_expansion_is_caught(slope, is_right):
     exact = read_expression("hyp1f1(1, p/2, -lam/2)").value

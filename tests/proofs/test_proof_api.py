@@ -7,7 +7,7 @@ from symstein.proving import Evidence, Fault, citation, erratum, note, theorem
 from symstein.proving.library import entries_in, library, select
 from symstein.proving.outcomes import State
 from symstein.proving.reasons.calculus import gamma_integral, integrating
-from symstein.proving.reasons.stein import stein_identity
+from symstein.proving.reasons.stein import conditioning_on_v, stein_identity
 from symstein.proving.replay import replay
 
 
@@ -79,6 +79,13 @@ def test_a_proof_cannot_rest_on_more_than_its_entry_cites():
 
     assert "integration by parts" in failure("comparison test")
     assert failure("integration by parts; comparison test; Gamma integral") is None
+
+
+def test_a_mean_under_a_mixture_is_taken_given_the_variance():
+    claim = "E[|x - theta|^2] = (E[|x - theta|^2; normal(1)] + E[|x - theta|^2; normal(3)])/2"
+    model = "contaminated(1/2, 3)"
+    mixed = outcome_of(claim, lambda proof: proof.have(claim, conditioning_on_v), model=model)
+    assert mixed.failure is None
 
 
 def test_a_citation_proves_nothing():

@@ -175,9 +175,9 @@ def arranged(within: Context, value: Expr) -> Expr:
     best = Arranger(partial(_is_known_negative, within), _memory(within)).shortest(value)
     number, factors = best.as_coeff_mul()
     for factor in factors:
-        # Not -(a - b)/t, but (b - a)/t.
+        # Not -(a - b)/t, but (b - a)/t; yet -(p - 2)/t.
         if number < 0 and factor.is_Add and any(map(is_negative, factor.args)):
-            if not within.holds(st.gt(factor, 0)):
+            if not (free(factor) <= {p, k} or within.holds(st.gt(factor, 0))):
                 return Mul(-number, -factor, *(other for other in factors if other != factor))
     return best
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import islice
 from typing import Generic, TypeVar
 
@@ -24,6 +24,7 @@ T = TypeVar("T")
 Conditions = tuple[Statement, ...]
 MAX_CONDITIONS = 6
 MAX_BRANCHES = 3
+MAX_ATTEMPTS = 16
 
 
 @contextmanager
@@ -36,7 +37,10 @@ def searching(seconds: float) -> Iterator[None]:
     except OutOfTime:
         raise Stuck("the time ran out") from None
     except Unproved as open_goal:
-        raise Stuck(f"could not show {to_text(solved(context(), open_goal.statement))}") from None
+        needed = to_text(solved(context(), open_goal.statement))
+        if not free(open_goal.statement) and isinstance(open_goal.statement, st.Relation):
+            raise Stuck(f"a step needs {needed}, so an integral may have no value") from None
+        raise Stuck(f"could not show {needed}") from None
 
 
 def is_provable(within: Context, statement: Statement) -> bool:
@@ -87,6 +91,7 @@ class Search(Generic[T]):
     parameters: frozenset[Symbol]
     # One attempt that is bound to fail must leave time for the next.
     seconds_each: float
+    _tried: set[frozenset[Statement]] = field(default_factory=set, init=False)
 
     def run(self) -> tuple[Conditions, T]:
         added, found = self._deeper(())
@@ -122,6 +127,11 @@ class Search(Generic[T]):
         return self.attempt(here)
 
     def _deeper(self, added: Conditions) -> tuple[Conditions, T]:
+        # The same conditions are reached in many orders.
+        key = frozenset(without_implied(self.within, added))
+        if key in self._tried or len(self._tried) == MAX_ATTEMPTS:
+            raise Stuck("no condition was found under which the derivation goes through")
+        self._tried.add(key)
         try:
             return added, self._once(added)
         except Stuck as stuck:
@@ -138,16 +148,17 @@ class Search(Generic[T]):
             except Stuck as stuck:
                 # What stops the likeliest attempt says more than the condition that it met.
                 failure = failure if i else stuck
-        if not leads and (nonzero := self._nonzero(here)):
+        for resort in () if leads else filter(None, self._last_resorts(here)):
             with suppress(Stuck):
-                return (*added, *nonzero), self._once((*added, *nonzero))
+                return (*added, *resort), self._once((*added, *resort))
         raise failure
 
-    def _nonzero(self, here: Context) -> Conditions:
-        """The last resort: a constant that is 0 is often a case of its own."""
-        constants = (s for s in sorted(self.parameters, key=str) if s == real(s.name))
-        options = (st.gt(s, 0) if here.holds(st.ge(s, 0)) else st.ne(s, 0) for s in constants)
-        return tuple(option for option in options if is_open(here, option))
+    def _last_resorts(self, here: Context) -> Iterable[Conditions]:
+        """A constant that is 0 is often a case of its own, and most constants are positive."""
+        constants = [s for s in sorted(self.parameters, key=str) if s == real(s.name)]
+        nonzero = [st.gt(s, 0) if here.holds(st.ge(s, 0)) else st.ne(s, 0) for s in constants]
+        choices = nonzero, [st.gt(s, 0) for s in constants]
+        return dict.fromkeys(tuple(c for c in choice if is_open(here, c)) for choice in choices)
 
     def _leads(self, here: Context) -> list[Statement]:
         with notebook() as notes:

@@ -1,9 +1,10 @@
 """Choosing among equal forms of a value the one that a textbook would print."""
 
 from collections.abc import Iterator
+from heapq import nsmallest
 from itertools import chain
 
-from sympy import Abs, Add, Dummy, Expr, Mul, S, denom, sqrt
+from sympy import Abs, Add, Dummy, Expr, Mul, S, denom, sift, sqrt
 
 from symstein.algebra import functions as fn
 from symstein.algebra.binding import outer_nodes, replace, substitute
@@ -28,6 +29,8 @@ from symstein.kernel.context import Context
 from symstein.language.notation.scalars import is_negative, place
 
 MAX_REWRITES = 6
+# Arranging is dear, so it is spent on the rewrites that are shortest as they stand.
+MAX_NEIGHBOURS = 2
 MAX_KINKS = 4
 LONG = 200
 
@@ -88,7 +91,8 @@ def shortest(within: Context, value: Expr) -> Expr:
         return by_cases if value.has(fn.Ind) else min(by_cases, arranged(within, value), key=size)
     best = arranged(within, value)
     for _ in range(MAX_REWRITES):
-        options = [(arranged(within, other), other) for other in neighbours(within, value)]
+        likeliest = nsmallest(MAX_NEIGHBOURS, neighbours(within, value), key=size)
+        options = [(arranged(within, other), other) for other in likeliest]
         shorter, other = min(options, key=lambda pair: size(pair[0]), default=(best, value))
         if size(shorter) >= size(best):
             break
@@ -113,7 +117,9 @@ def _as_one_sum(within: Context, value: Expr) -> Expr:
     parts = Add.make_args(shortest(within, term))
     inside = Add(*filter(has_coordinate, parts))
     outside = arranged(within, p * Add(*(part for part in parts if not has_coordinate(part))))
-    return min(outside + Total(inside), arranged(within, value), key=size)
+    varying, constant = sift(Mul.make_args(inside), has_coordinate, binary=True)
+    summed = Mul(*constant, Total(Mul(*varying)))
+    return min(outside + summed, arranged(within, value), key=size)
 
 
 def _kinks(value: Expr) -> list[Expr]:

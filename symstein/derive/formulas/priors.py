@@ -28,8 +28,8 @@ from symstein.models.bayes import marginal, radial_prior
 
 def analysed(prior: str, assume: str, seconds: float) -> Posterior:
     read = read_expression(prior, assume)
-    if not isinstance(read.value, Expr):
-        raise InputError("a prior density is a scalar")
+    if not isinstance(read.value, Expr) or has_data(read.value):
+        raise InputError("a prior density is a scalar formula in theta, and does not name x")
     rule = derived(f"bayes({read.reading.text})", assume, "normal", seconds / 2)
 
     needed = rule.answer.conditions

@@ -11,8 +11,8 @@ from symstein.algebra.binding import substitute
 from symstein.algebra.functions import Special
 from symstein.algebra.integrals import Expectation
 from symstein.algebra.statements import Statement
-from symstein.algebra.symbols import has_data, real
-from symstein.derive.search.inference import at_pair
+from symstein.algebra.symbols import real
+from symstein.derive.search.inference import aided, aided_at_the_data, at_pair, by_pairs
 from symstein.derive.search.notebook import maybe
 from symstein.derive.search.prover import ANALYTIC, analytic_nodes, found, prove
 from symstein.kernel.cited.integration import rescaling
@@ -44,10 +44,7 @@ def inside_the_mean(
     def facts(goal: Goal) -> Sequence[Theorem]:
         within, scale = goal.within, goal.proof.read(factor)
         here = particularise(_for_all(theorem, name), goal.proof.read(value))
-
-        def prover(inside: Context, premise: Statement) -> Theorem:
-            return decide(inside, premise, here) if has_data(premise) else prove(inside, premise)
-
+        prover = aided_at_the_data(here)
         means = (n for n in analytic_nodes(goal.statement) if isinstance(n, Expectation))
         steps = (
             maybe(rescaling, within, prover, Space(old.law), old.body, scale, new.body)
@@ -67,11 +64,8 @@ def slope_of(function: str, theorem: Theorem, earlier: str, later: str) -> Reaso
         within, variable = pairs.context, Dummy("t", real=True)
         body = substitute(goal.proof.read(function), {point: variable})
         rising = st.Increasing(body, variable, S.Zero, S.Infinity)
-        s, t = rising.fresh(), rising.fresh()
-        ordered = rising.meaning().at(s).at(t)
-        general = generalise(generalise(decide(within, ordered, at_pair(pairs, s, t)), t), s)
-        slope = slope_of_rising(within, lambda c, premise: decide(c, premise, general), rising)
-        return [particularise(slope, point)]
+        rises = by_pairs(within, rising, lambda _, s, t: [at_pair(pairs, s, t)], "definition")
+        return [particularise(slope_of_rising(within, aided(rises), rising), point)]
 
     return Reason(f"{function} is nondecreasing", facts)
 
