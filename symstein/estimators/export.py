@@ -88,7 +88,7 @@ def _support(source: str) -> tuple[list[str], list[str]]:
                 definitions[node.name] = code, _names(node)
             elif isinstance(node, ast.Assign | ast.AnnAssign):
                 target = node.targets[0] if isinstance(node, ast.Assign) else node.target
-                definitions[ast.unparse(target)] = code, _names(node)
+                definitions |= dict.fromkeys(_names(target), (code, _names(node)))
     needed, pending = set(), _names(ast.parse(source))
     while pending:
         needed |= pending
@@ -96,7 +96,7 @@ def _support(source: str) -> tuple[list[str], list[str]]:
             used for n in pending & definitions.keys() for used in definitions[n][1]
         } - needed
     lines = sorted((imports[n] for n in needed & imports.keys()), key=lambda s: (s[0] == "f", s))
-    return lines, [code for name, (code, _) in definitions.items() if name in needed]
+    return lines, [*{code: None for name, (code, _) in definitions.items() if name in needed}]
 
 
 def _names(tree: ast.AST) -> set[str]:

@@ -1,11 +1,12 @@
 """Stein's unbiased estimate of risk, as a formula to evaluate on data."""
 
-from sympy import Abs, Add, Dummy, Expr, Pow, S, Symbol, expand, log
+from sympy import Abs, Add, Dummy, Expr, Mul, Pow, S, Symbol, expand, log
 
 from symstein.algebra.binding import outer_nodes, rewrite, substitute
 from symstein.algebra.calculus import partial
 from symstein.algebra.functions import Ind, Pos
-from symstein.algebra.statements import Statement, ge, le
+from symstein.algebra.linear import split
+from symstein.algebra.statements import Statement, ge
 from symstein.algebra.symbols import free, has_data, is_data, p, sigma, vectors_in, vectors_of, xx
 from symstein.algebra.vectors import Total, Vector, total, x
 from symstein.errors import Stuck
@@ -54,15 +55,21 @@ def _keeping_off_zero(factor: Expr) -> list[Statement]:
     if square := completed_square(factor):
         weight, _, rest = square
         factor = weight * xx + rest
-    data, places = list(filter(is_data, free(factor))), []
-    if data == [xx]:
-        places = [root for root in simple_roots(factor, xx) if not root.is_nonpositive]
-        vanishes = free(factor) == {xx} and bool(zeros(factor, xx))
-    else:
+    data = list(filter(is_data, free(factor)))
+    if data != [xx]:
         vanishes = not factor.is_nonnegative and any(simple_roots(factor, s) for s in data)
-    if vanishes or any(root.is_positive for root in places):
+    elif free(factor) == {xx}:
+        vanishes = bool(zeros(factor, xx))
+    else:
+        terms = split(factor, has_data)
+        if len(terms) != 2 or any(map(has_data, (t.as_coeff_exponent(xx)[0] for t in terms))):
+            return []
+        # Two powers of |x| never cancel if their coefficients have one sign.
+        product = Mul(*(c for c in terms.values() if not c.is_positive))
+        return [] if product.is_nonnegative else [ge(product, 0)]
+    if vanishes:
         raise Stuck("the rule has a pole away from its centre, where Stein's identity may fail")
-    return [le(root, 0) for root in places]
+    return []
 
 
 def _unexpanded_total(body: Expr) -> Expr:

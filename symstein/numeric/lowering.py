@@ -53,8 +53,27 @@ def lower(expr: Expr, line_integral: Callable[[Expr, Symbol], Expr]) -> Expr:
     if isinstance(expr, fn.Node) and type(expr) not in _CALLS:
         what = f"the unknown {expr.name}" if isinstance(expr, fn.Unknown) else type(expr).__name__
         raise Stuck(f"{what} has no numerical form")
+    if switches := _switches(expr):
+        rest = Mul(*(factor for factor in expr.args if factor not in switches))
+        return call("gated", *(lower(factor, line_integral) for factor in (rest, *switches)))
     lowered = _CALLS.get(type(expr), expr.func)(*(lower(arg, line_integral) for arg in expr.args))
     return _stabilised(lowered)
+
+
+def _switches(expr: Expr) -> list[Expr]:
+    """The indicators and positive parts in a product that may be undefined where they are 0."""
+    switches = [factor for factor in Mul.make_args(expr) if isinstance(factor, fn.Ind | fn.Pos)]
+    for switch in switches:
+        others = [factor for factor in Mul.make_args(expr) if factor != switch]
+        if any(map(_may_be_undefined, (node for other in others for node in outer_nodes(other)))):
+            return switches
+    return []
+
+
+def _may_be_undefined(node: Expr) -> bool:
+    if node.is_Pow:
+        return not (node.exp.is_Integer and node.exp > 0) and bool(free(node.base))
+    return isinstance(node, log | fn.Special | Integral)
 
 
 def _stabilised(expr: Expr) -> Expr:

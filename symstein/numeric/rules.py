@@ -5,9 +5,8 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
-from sympy import Abs, Add, Basic, Dummy, Expr, Mul, Pow, S, Symbol, cancel, sqrt
+from sympy import Add, Basic, Dummy, Expr, Mul, S, Symbol, cancel, sqrt
 
-from symstein.algebra import functions as fn
 from symstein.algebra.binding import rewrite
 from symstein.algebra.calculus import derivative, partial
 from symstein.algebra.statements import All, Either, Relation, Statement
@@ -31,13 +30,12 @@ from symstein.errors import InputError
 from symstein.numeric.codegen import Builder, Generated, Verbatim
 from symstein.numeric.lowering import call
 from symstein.numeric.runtime.apply import Rule, apply
+from symstein.numeric.stability import is_stable
 
 # The array that a rule may write its result into.
 _OUT = Dummy("out")
 # In a result this much smaller than its usual size, rounding is judged against that size instead.
 _FLOOR = S.One / 32
-
-_SUM = inner("x", "ones")
 
 # A condition on the parameters, and its wording for the user.
 Requirement = tuple[Statement, str]
@@ -96,12 +94,9 @@ class _RowBuilder(Builder):
                 self.assign(symbol, call("dot" if vectors[1:] else "row_sum", *vectors))
         return super().code(expr)
 
-    def lowered(self, expr: Expr) -> Expr:
-        return super().lowered(rewrite(expr, _gated))
-
     def checked(self, expr: Expr, size: Expr) -> Expr:
         """Code that gives nan wherever rounding would show, beside the result's usual size."""
-        if _is_stable(expr):
+        if is_stable(expr):
             return self.code(expr)
         formula = self.helper(_RowBuilder(f"{self.name}_formula", self.signature).function(expr))
         varying = S(1 + ("u" in self.signature.vectors))
@@ -126,7 +121,7 @@ class _RowBuilder(Builder):
         if not isinstance(node, Total):
             return None
         if node not in self._sums:
-            self._sums[node] = _RowSum("total", nonnegative=node.is_nonnegative, real=True)
+            self._sums[node] = Dummy("total", nonnegative=node.is_nonnegative, real=True)
             self.assign(self._sums[node], call("row_sum", self.code(node.body)))
         return self._sums[node]
 
@@ -146,54 +141,6 @@ class _RowBuilder(Builder):
 
 def wholeness(symbol: Symbol) -> str:
     return f"{symbol.name} to be {'a positive' if symbol.is_positive else 'an'} integer"
-
-
-class _RowSum(Dummy):
-    """A sum over the coordinates, once it has been computed."""
-
-
-def _varies(expr: Expr) -> bool:
-    return has_data(expr) or any(isinstance(symbol, _RowSum) for symbol in free(expr))
-
-
-def _is_stable(expr: Expr) -> bool:
-    """Whether rounding plainly costs a rule no more than rounding its data would."""
-    if isinstance(expr, fn.Pos):
-        return _is_stable(expr.args[0])
-    terms = [term for term in Add.make_args(expr) if _varies(term)]
-    steps = [term for term in terms if term.as_independent(x_i, _SUM)[1] not in (x_i, _SUM)]
-    return len(steps) <= 1 and all(map(_keeps_digits, steps))
-
-
-def _keeps_digits(expr: Expr) -> bool:
-    if expr.is_Atom or not _varies(expr):
-        return True
-    if expr.is_Add:
-        is_like_signed = any(all((s * term).is_nonnegative for term in expr.args) for s in (1, -1))
-        return all(map(_keeps_digits if is_like_signed else _is_monomial, expr.args))
-    if expr.is_Pow and _varies(expr.exp):
-        return False
-    is_mild = expr.is_Mul or expr.is_Pow or isinstance(expr, (*fn.KINKS, Total))
-    return (is_mild or type(expr).__name__ == "resolved") and all(map(_keeps_digits, expr.args))
-
-
-def _is_monomial(term: Expr) -> bool:
-    """A product of powers of the data, or an indicator."""
-    bases = [factor.as_base_exp()[0] for factor in Mul.make_args(term) if _varies(factor)]
-    plain = (base.args[0] if isinstance(base, Abs) else base for base in bases)
-    return _keeps_digits(term) and all(b.is_Symbol or isinstance(b, fn.Ind) for b in plain)
-
-
-def _gated(node: Expr) -> Expr | None:
-    """An indicator or positive part switches off a factor that may be undefined where it is 0."""
-    if not node.is_Mul:
-        return None
-    switches = [f for f in node.args if isinstance(f, fn.Ind | fn.Pos) and _varies(f)]
-    rest = Mul(*(f for f in node.args if f not in switches))
-    is_defined = rest.is_polynomial(*filter(_varies, free(rest))) and (
-        len(switches) == 1 or all(power.exp.is_nonnegative for power in node.atoms(Pow))
-    )
-    return call("gated", rest, *switches) if switches and not is_defined else None
 
 
 def completed_square(node: Expr) -> tuple[Expr, Expr, Expr] | None:
@@ -233,6 +180,7 @@ def compile_rule(
     expr = rewrite(expr, _centred)
     if x_i in Mul.make_args(expr):
         factor, (x, out) = builder.checked(expr / x_i, S.One), map(builder.code, (x_i, _OUT))
-        return builder.returning(call("rescaled", x, factor, out))
+        square = [builder.variables[xx]] if xx in builder.variables else []
+        return builder.returning(call("rescaled", x, factor, out, *square))
     size = sqrt(xx / p) if has_coordinate(expr) else p * sigma**2
     return builder.returning(builder.checked(expr, size))

@@ -167,6 +167,8 @@ def test_the_harmonic_rule_in_high_dimensions(p, share):
     ("call", "message"),
     [
         (lambda: JS([1, np.nan, 2]), "nan or inf"),
+        (lambda: JS([1] * 99 + [np.inf]), "nan or inf"),
+        (lambda: catalogue.linear()([1] * 99 + [np.nan]), "nan or inf"),
         (lambda: JS([1, None, 2]), "nan or inf"),
         (lambda: JS(np.ma.masked_equal([1, 2, 3], 2)), "missing"),
         (lambda: JS(3.0), "shape"),

@@ -23,6 +23,7 @@ from symstein.numeric.curves.normal import normal_risk
 from symstein.numeric.curves.reduction.response import (
     LENGTH,
     Response,
+    kink_arguments,
     response_of,
     scales_with_data,
     smooth_branch,
@@ -76,6 +77,8 @@ class Piece:
             raise Stuck("the rule has no real value for some x")
         if any(response.has_uncertain_jump for response in responses.values()):
             raise Stuck("rounding hides just where the rule jumps; write the condition in factors")
+        if any(response.has_hidden_surge for response in responses.values()):
+            raise Stuck("the rule's values leave the range of floats")
         return responses
 
     @cached_property
@@ -123,8 +126,13 @@ class Piece:
     @property
     def _by_spheres(self) -> bool:
         """Whether the law is taken as a mixture of spheres, or else of normal laws."""
-        if not isinstance(self.law, StudentT) or (self.k and self._scales_with_data):
+        if not isinstance(self.law, StudentT):
             return not isinstance(self.law, ScaleMixture)
+        if self.k and self._scales_with_data:
+            return False
+        # With u, spheres pay only at a kink, or where they are thin.
+        if self.k and self.dimension < 100 and not any(map(kink_arguments, self.sides.values())):
+            return False
         # Spheres are quicker, except near a singularity; in high dimensions they lose last digits.
         if 1 < self.dimension < ROUGH_BELOW:
             return not self._is_singular_at_origin

@@ -11,7 +11,7 @@ from numbers import Real
 from typing import Any
 
 from flint import fmpq
-from sympy import Add, Basic, Expr, Pow, Rational, S, Symbol, exp, log, postorder_traversal
+from sympy import Add, Basic, Expr, Mul, Pow, Rational, S, Symbol, exp, log, postorder_traversal
 
 from symstein.algebra.binding import rewrite
 from symstein.algebra.symbols import Inner, free, free_in, has_data, vectors_of
@@ -113,7 +113,10 @@ class Setting:
     def _bits(self, power: Pow | exp) -> Expr:
         """About the size of the exact number that SymPy would make of it."""
         bases = [power.base] if power.is_Pow else [each.args[0] for each in power.atoms(log)]
-        numbers = [n for base in bases for n in self.insert(base).atoms(Rational) | {self.sigma}]
+        # A sum is left as it is; a length is measured in units of sigma.
+        factors = [f for base in bases for f in Mul.make_args(self.insert(base))]
+        numbers = [n for f in factors if not (f.is_Add and free(f)) for n in f.atoms(Rational)]
+        numbers += [self.sigma for f in factors if has_data(f) and not f.is_Add]
         size = max((abs(n.p * n.q).bit_length() - 1 for n in numbers), default=0)
         terms = (term for term in Add.make_args(self.insert(power.exp)) if not free(term))
         return size * sum(abs(term.as_coeff_Mul()[0]) for term in terms)

@@ -4,6 +4,7 @@ import os
 from collections.abc import Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from threading import Event
+from time import thread_time
 from typing import Any
 
 import numpy as np
@@ -18,12 +19,15 @@ from symstein.numeric.runtime.inputs import (
     vector_rows,
 )
 from symstein.numeric.runtime.precise import Precise, precision
+from symstein.numeric.runtime.rows import LONG_ROW
 from symstein.numeric.runtime.wide import Floats, narrow, without_overflow
 
 Rule = Callable[..., Any]
 
 # So many numbers, and the temporaries that a rule makes of them, stay in a core's cache.
 BLOCK = 1 << 17
+# Threads are for many quick blocks: one that is at work cannot be interrupted.
+MANY_BLOCKS, QUICK_SECONDS = 16, 0.1
 
 
 def apply(
@@ -44,18 +48,28 @@ def apply(
     random = 1 + ("u" in vectors)
     out = np.empty((len(arguments[0]), 1 if summary else x.shape[-1]))
     step = max(1, BLOCK // max(argument.shape[-1] for argument in arguments))
-    starts = range(0, len(out), step)
+    unfinished = []
 
     def fill(start: int) -> None:
         rows = slice(start, start + step)
-        _fill_block(rule, _rows_of(arguments, rows), random, out[rows])
+        if not _filled_in_floats(rule, _rows_of(arguments, rows), out[rows]):
+            unfinished.append(start)
 
-    if len(starts) >= 16 and _cores() > 1:
-        _in_threads(fill, starts)
-    else:
-        for start in starts:
-            fill(start)
+    _for_each(fill, range(0, len(out), step))
+    for start in sorted(unfinished):
+        hard = start + np.flatnonzero(~np.isfinite(out[start : start + step]).all(-1))
+        out[hard] = _difficult_rows(rule, _rows_of(arguments, hard), random)
     return labelled_like(given, out.reshape(x.shape[:-1] if summary else x.shape)[()])
+
+
+def _for_each(fill: Callable[[int], None], starts: range) -> None:
+    for start in starts:
+        began = thread_time()
+        fill(start)
+        rest = range(start + starts.step, starts.stop, starts.step)
+        if len(rest) >= MANY_BLOCKS and thread_time() - began < QUICK_SECONDS and _cores() > 1:
+            _in_threads(fill, rest)
+            return
 
 
 def _in_threads(fill: Callable[[int], None], starts: range) -> None:
@@ -83,17 +97,16 @@ def _rows_of(arguments: list[Floats], rows: Any) -> list[Floats]:
     return [argument if len(argument) == 1 else argument[rows] for argument in arguments]
 
 
-def _fill_block(rule: Rule, arguments: list[Floats], random: int, out: Floats) -> None:
+def _filled_in_floats(rule: Rule, arguments: list[Floats], out: Floats) -> bool:
+    """Fill one block, and say whether every row of it is finite."""
     result = without_overflow(lambda *given: rule(*given, out), *arguments)
     if result is not out:
         out[...] = result
-    is_finite = np.isfinite(out).all()
+    is_finite = np.isfinite(out[:, 0] if result is out and out.shape[1] >= LONG_ROW else out).all()
     # A multiple of x is finite only if x is, which spares a pass over it.
     if not (is_finite and result is out):
         as_finite(arguments[0], "x")
-    if not is_finite:
-        hard = np.flatnonzero(~np.isfinite(out).all(-1))
-        out[hard] = _difficult_rows(rule, _rows_of(arguments, hard), random)
+    return bool(is_finite)
 
 
 @np.errstate(all="ignore")

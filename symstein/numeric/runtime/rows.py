@@ -18,6 +18,10 @@ FLOAT_TOLERANCE = 4e-12
 LAST_TOLERANCE = 1e-9
 
 
+# From this many coordinates on, a pass along each row is quick, and one over the rows is free.
+LONG_ROW = 64
+
+
 def length(v: Any) -> Any:
     """The number of coordinates, as the same kind of number as they are."""
     v = v.value if isinstance(v, Shaken) else v
@@ -26,7 +30,7 @@ def length(v: Any) -> Any:
 
 @shakeable
 def row_sum(v: Any) -> Any:
-    if isinstance(v, np.ndarray) and v.shape[-1] < 64:
+    if isinstance(v, np.ndarray) and v.shape[-1] < LONG_ROW:
         # NumPy's own sum is slow along a short axis.
         return (v @ np.ones(v.shape[-1]))[:, None]
     return v.sum(-1, keepdims=True)
@@ -34,15 +38,20 @@ def row_sum(v: Any) -> Any:
 
 @shakeable
 def dot(v: Any, w: Any) -> Any:
-    if isinstance(v, np.ndarray) and isinstance(w, np.ndarray) and v.shape[-1] >= 64:
+    if isinstance(v, np.ndarray) and isinstance(w, np.ndarray) and v.shape[-1] >= LONG_ROW:
         return np.vecdot(v, w)[:, None]
     return row_sum(v * w)
 
 
-def rescaled(x: Any, factor: Any, out: Any) -> Any:
-    """factor * x, written straight into out if they are floats."""
+def rescaled(x: Any, factor: Any, out: Any, square: Any = None) -> Any:
+    """factor * x, written straight into out if they are floats; `square` is |x|^2, if known.
+
+    A long row of out is then finite if its first number is, which spares a pass over it.
+    """
     if not isinstance(x, np.ndarray) or isinstance(factor, Wide):
         return x * factor
+    if x.shape[-1] >= LONG_ROW:
+        factor = factor + 0 * (dot(x, x) if square is None else square)
     with np.errstate():
         # Long rows are multiplied faster where they lie than through NumPy's buffer.
         np.setbufsize(256 if x.shape[-1] >= 256 else 8192)

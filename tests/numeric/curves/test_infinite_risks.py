@@ -81,6 +81,7 @@ def test_risk_at_gives_an_infinite_risk_as_such():
         ("a^a^a*x", {"a": 99}, "too large"),
         ("exp(a*log(9))*x", {"a": 1e100}, "too large"),
         ("10^100*x", {"sigma": 1e100}, "too large for a float"),
+        ("(1 + 10^50*exp(|x|^2/5)*ind(|x| > 45))*x", {}, "range of floats"),
         ("x", {"p": 10**18}, "p must be an integer"),
         ("x", {"theta_norms": range(10**12)}, "more than"),
         ("ind(|x|^3 - 6.003*|x|^2 + 12.012002*|x| > 8.012004)*x", {}, "rounding"),

@@ -7,6 +7,7 @@ import mpmath
 import numpy as np
 import pytest
 from scipy import stats
+from scipy.integrate import quad
 from sympy import Rational
 
 from symstein.errors import InputError
@@ -100,6 +101,26 @@ def test_a_narrow_window_and_a_narrow_peak_are_found():
     peak = Estimator("exp(-10^8*(|x| - 2)^2)*x/|x|").risk_curve(0, p=1)
     sd = np.sqrt(1 / 4e8)
     close(peak, 2 * np.sqrt(2 * np.pi) * sd * stats.norm.pdf(2, scale=np.hypot(1, sd)))
+
+
+def test_a_factor_may_be_undefined_where_it_is_switched_off():
+    gated, plain = map(Estimator, ("ind(|x| > 2)*sqrt(|x| - 2)*x", "sqrt(pos(|x| - 2))*x"))
+    close(gated.risk_curve([0, 3], p=3), plain.risk_curve([0, 3], p=3))
+
+
+def test_a_kink_under_an_integral_sign_far_out():
+    integrated = Estimator("integral(pos(1 - v), v, 0, |x|)*x").risk_curve(5e3, p=3)
+    close(integrated, Estimator("x/2").risk_curve(5e3, p=3))
+
+
+def test_a_logarithmic_singularity_away_from_the_origin():
+    def loss(r):
+        return np.log(abs(r - 2)) ** 2 * r**2 * stats.chi.pdf(r, 3)
+
+    expected = sum(
+        quad(loss, *ends, epsabs=0, epsrel=1e-12)[0] for ends in [(0, 2), (2, 4), (4, 20)]
+    )
+    close(Estimator("log(abs(|x| - 2))*x").risk_curve(0, p=3), expected)
 
 
 def test_roots_that_lie_close_together_are_all_found():

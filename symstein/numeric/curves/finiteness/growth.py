@@ -89,6 +89,10 @@ def _is_integrable(term: Term) -> bool | None:
 def _falls_steadily(logarithm: Expr) -> bool:
     if free(logarithm) - {h} or logarithm.has(S.ComplexInfinity, S.NaN):
         return False
-    values = compile_scalar(logarithm, [h])(10.0 ** np.array([-5.0, -7.0, -9.0, -11.0]))
+    function = compile_scalar(logarithm, [h])
+    values = function(10.0 ** np.array([-5.0, -7.0, -9.0, -11.0]))
+    if np.isnan(values).any():
+        # An integral in the rule may be out of the quadrature's reach so far out.
+        values = function(10.0 ** np.array([-1.0, -3.0, -5.0]))
     with np.errstate(invalid="ignore"):
         return bool(np.all((np.diff(values) < -0.2) | (values[1:] == -np.inf)))

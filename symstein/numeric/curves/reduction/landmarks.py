@@ -10,7 +10,7 @@ from sympy import Add, Expr, Mul, Pow, Symbol, exp, log
 from symstein.algebra import functions as fn
 from symstein.algebra.binding import outer_nodes
 from symstein.algebra.calculus import derivative
-from symstein.algebra.integrals import Integral, Lebesgue
+from symstein.algebra.integrals import ChiSquared, Integral, Lebesgue
 from symstein.algebra.linear import split
 from symstein.algebra.symbols import free
 from symstein.errors import Stuck
@@ -44,6 +44,8 @@ def obvious_sign(expr: Expr) -> int | None:
         *tops, bottom, z = expr.args
         is_mean = any(obvious_sign(a) == obvious_sign(bottom - a) == 1 for a in tops)
         return 1 if is_mean and (len(tops) == 1 or obvious_sign(z) == -1) else None
+    if isinstance(expr, Integral) and isinstance(expr.measure, ChiSquared):
+        return obvious_sign(expr.args[0])
     if expr.is_Atom:
         return 1 if expr.is_positive else -1 if expr.is_negative else None
     return None

@@ -5,7 +5,7 @@ from functools import cached_property, lru_cache, reduce
 from typing import Any
 
 import numpy as np
-from sympy import Abs, Add, Dummy, Expr, Pow, S, Symbol, cancel, exp, together
+from sympy import Abs, Add, Dummy, Expr, Pow, S, Symbol, cancel, exp, log, together
 
 from symstein.algebra import functions as fn
 from symstein.algebra.binding import outer_nodes, rewrite, substitute
@@ -61,6 +61,7 @@ class Rounded:
         self.value = compile_scalar(expr, VARIABLES)
         self.error = compile_rounding(expr, VARIABLES)
         self._has_moving_kink = expr.has(fn.Pos) and RESIDUAL in free(expr)
+        self._has_log = expr.has(log)
         usual = 64 * EPSILON * (np.abs(self.value(_DECADES, 1.003)) + np.minimum(_DECADES, 1))
         # Only near these lengths is it worth twice the work to find the error.
         self._shaky = _DECADES[self.error(_DECADES, 1.003) > usual]
@@ -68,6 +69,10 @@ class Rounded:
     def __call__(self, length: Floats, residual: Floats | float) -> Estimate:
         value = self.value(length, residual)
         error = EPSILON * np.abs(value)
+        if self._has_log and (hit := np.isinf(value)).any():
+            # Rounding has put a node on a singularity. Its neighbour stands in, and is not trusted.
+            beside = self.value(np.nextafter(length, np.inf), residual)
+            value, error = np.where(hit, beside, value), np.where(hit, np.abs(beside), error)
         if self._shaky.size and self._is_shaky_near(length):
             error = np.fmax(error, self.error(length, residual))
         elif self._has_moving_kink and (small := (value != 0) & (abs(value) < length / 1e4)).any():
@@ -124,6 +129,13 @@ class Response:
             (self._rounded.error(beside, 1.003) > 1e-6 * size).any()
         )
 
+    @cached_property
+    def has_hidden_surge(self) -> bool:
+        """Whether it is so huge past a landmark that data too unlikely for floats could matter."""
+        marks = self.landmarks[LENGTH]
+        beyond = self.at(1.01 * marks[(marks > 1) & (marks < 1e6)], 1.003)
+        return bool((np.abs(beyond) > 1e140).any())
+
     def miss(
         self, length: Floats, residual: Floats | float, target: Floats, excess: Floats
     ) -> tuple[Floats, Estimate]:
@@ -178,9 +190,14 @@ class Response:
         self,
     ) -> tuple[Callable[..., Estimate], list[tuple[Callable[..., Floats], int]]]:
         """Response minus length on the branch that holds far out, and the signs that select it."""
+        conditions = []
 
-        def far_sign(argument: Expr) -> int:
-            return 1 if compile_scalar(argument, VARIABLES)(1e30, 1.0) > 0 else -1
+        def far_sign(argument: Expr) -> int | None:
+            if free(argument) - set(VARIABLES):
+                return None
+            function = compile_scalar(argument, VARIABLES)
+            conditions.append((function, 1 if function(1e30, 1.0) > 0 else -1))
+            return conditions[-1][1]
 
         step = (smooth_branch(self.expr, far_sign) / LENGTH).expand(deep=False) - 1
         size = step.count_ops() + sum(abs(n.exp) for n in step.atoms(Pow) if n.exp.is_Integer)
@@ -191,8 +208,7 @@ class Response:
         def evaluate(length: Floats, residual: Floats | float) -> Estimate:
             return reduce(Estimate.plus, (term(length, residual) for term in terms))
 
-        arguments = kink_arguments(self.expr)
-        return evaluate, [(compile_scalar(a, VARIABLES), far_sign(a)) for a in arguments]
+        return evaluate, conditions
 
 
 response_of = lru_cache(maxsize=1024)(Response)
