@@ -5,7 +5,7 @@ import pickle
 import subprocess
 import sys
 import time
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from io import BufferedReader, BufferedWriter, FileIO
 from queue import Empty, SimpleQueue
 from threading import Event, Thread
@@ -30,7 +30,11 @@ class Worker:
         # Nothing is sent through this pipe. The worker is killed when our end of it closes.
         theirs, ours = os.pipe()
         self._lifeline = FileIO(ours, "wb")
-        with FileIO(theirs):
+        with ExitStack() as copies:
+            copies.callback(os.close, theirs)
+            # If a standard stream is closed, the pipe has its number, which the worker needs.
+            while theirs <= 2:
+                copies.callback(os.close, theirs := os.dup(theirs))
             self._process = _started(theirs)
         self._requests = cast(BufferedWriter, self._process.stdin)
         self._answers = cast(BufferedReader, self._process.stdout)

@@ -49,6 +49,20 @@ def test_a_call_that_cannot_be_interrupted_is_killed():
     assert pid() != first
 
 
+def test_an_answer_in_hand_outlives_a_call_that_hangs():
+    work = "from symstein.worker.serving import interim; interim('proved'); 9**9**9"
+    with pytest.raises(OverLimit) as caught:
+        run_limited(exec, work, timeout=1)
+    assert caught.value.partial == "proved"
+
+
+def test_a_program_without_standard_input_has_workers(script):
+    source = (
+        "import os, symstein.worker as w; os.close(0); print(w.run_limited(abs, -7, timeout=60))"
+    )
+    assert script(source) == ["7"]
+
+
 @on_linux
 def test_memory_is_capped():
     with pytest.raises(OverLimit, match="1 GB"):

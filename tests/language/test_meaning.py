@@ -381,6 +381,7 @@ def test_bayes_with_a_normal_prior_is_linear(centre):
         "limit(risk(x)/p, p, oo)",
         "integral(risk(x), sigma, 0, 1)",
         "sum(i*x_i, i, 1, p)",
+        "E[E[sqrt(1 - |x - theta|^2)^2; normal]; ball(1)]",
         "E[sum(chi2(j), j, 1, 3)]",
     ],
 )

@@ -63,6 +63,8 @@ class Elaborator:
         self.pinned: dict[str, Value] = {}
         # The random variables of the innermost E[ ], by spelling.
         self.draws: dict[Any, tuple[Dummy, Measure]] | None = None
+        # The law of the innermost mean or risk.
+        self.averaging: Law | None = None
         # What a bare function name is applied to, and the index of the coordinates.
         self.argument: Dummy | None = None
         self.index: str | None = None

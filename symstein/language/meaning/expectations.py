@@ -42,7 +42,7 @@ from symstein.language.meaning.conditions import (
 )
 from symstein.language.meaning.elaborator import Builtin, Elaborator
 from symstein.language.meaning.limits import check_differentiable
-from symstein.language.meaning.models import chosen_law, on_support, require_model
+from symstein.language.meaning.models import chosen_law, record_on_support, require_model
 from symstein.language.meaning.values import (
     Value,
     as_scalar,
@@ -132,14 +132,14 @@ def _expectation(reader: Elaborator, tree: Tree) -> Value:
     is_taken = "V" in reader.names or not isinstance(reader.bound.get("V", variance), _Variance)
     bound = {"V": variance} if mixed and not is_taken else {}
     draws: dict[Any, tuple[Dummy, Measure]] = {}
-    value, conditions = reader.inside(tree.args[0], bound, draws=draws, law=law)
+    value, conditions = reader.inside(tree.args[0], bound, draws=draws, law=law, averaging=law)
     drawn = list(reversed(draws.values()))
     for variable, measure in drawn:
         _check_not_captured(reader, measure, {variance, *(v for v, _ in drawn)})
         conditions = [_guarded(condition, variable, measure) for condition in conditions]
     for condition in conditions:
         for part in _where_drawn(condition, variance, law):
-            reader.conditions.add(*on_support(part, law, formula_of(value)))
+            record_on_support(reader, part, law, formula_of(value))
 
     def mean(body: Expr) -> tuple[Expr, int]:
         for variable, measure in drawn:
@@ -178,9 +178,9 @@ def _check_not_captured(reader: Elaborator, measure: Measure, drawn: set[Dummy])
 
 def estimator_risk(reader: Elaborator, estimator: Tree, law: Law) -> Expr:
     require_model(reader)
-    value, conditions = reader.inside(estimator, {}, draws=None, law=law)
+    value, conditions = reader.inside(estimator, {}, draws=None, law=law, averaging=law)
     for condition in conditions:
-        reader.conditions.add(*on_support(condition, law, formula_of(value)))
+        record_on_support(reader, condition, law, formula_of(value))
     return reader.watched(risk(in_sample_space(value, estimator), law))
 
 

@@ -8,6 +8,7 @@ from symstein.algebra.binding import substitute
 from symstein.algebra.statements import TRUE, Everywhere, Proviso, Statement, ge, gt, implies
 from symstein.algebra.symbols import free, has_data, vectors_in, xx
 from symstein.algebra.vectors import norm2, theta, x
+from symstein.errors import Stuck
 from symstein.language.meaning.arithmetic import UNDEFINED
 from symstein.language.meaning.conditions import (
     OFF_ORIGIN,
@@ -77,7 +78,17 @@ def require_model(reader: Elaborator) -> None:
     reader.require_unbound("x", "theta", "p", "sigma", *(["k"] if reader.law.residual != 0 else []))
 
 
-def on_support(condition: Statement, law: Law, body: Expr) -> list[Statement]:
+def record_on_support(reader: Elaborator, condition: Statement, law: Law, body: Expr) -> None:
+    needed = _on_support(condition, law, body)
+    outer = reader.averaging
+    if outer not in (None, law) and not isinstance(outer, laws.ScaleMixture):
+        # The outer mean would ask for these only on its own support.
+        if any(map(has_data, needed)):
+            raise Stuck("a mean with conditions in x cannot stand in one under this other model")
+    reader.conditions.add(*needed)
+
+
+def _on_support(condition: Statement, law: Law, body: Expr) -> list[Statement]:
     """What the mean of a body needs of a condition, which speaks of almost every x."""
     if not has_data(condition):
         return [condition]
