@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
-from math import factorial
+from math import ceil, factorial
 
 from flint import acb, arb, ctx, fmpq
 
@@ -108,7 +108,19 @@ def hyp1f1(a: Number, b: Number, z: Number) -> Number:
         return _by_slope(partial(hyp1f1, a, b), z, slope)
     if 0 < real(a) < real(b) and real(z) < 0:
         # Kummer's transformation leaves a series that does not cancel.
-        return exp(z) * call("hypgeom_1f1", -z, b - a, b)
+        return exp(z) * _kummer(b - a, b, -z)
+    return _kummer(a, b, z)
+
+
+def _kummer(a: Number, b: Number, z: Number) -> Number:
+    """With z near large parameters Arb turns to an integral, a hundred times slower than this."""
+    is_large = not is_complex(a, b) and 0 < a <= b and b > 50
+    if is_large and 0 < real(z) < 20_000 and real(z) < 4 * b:
+        size = float(real(z))
+        terms = ceil(size + (2 * size * ctx.prec) ** 0.5) + ctx.prec
+        value = acb(z).hypgeom([a], [b], n=terms)
+        if value.rel_accuracy_bits() >= ctx.prec // 2:
+            return value if is_complex(z) else value.real
     return call("hypgeom_1f1", z, a, b)
 
 

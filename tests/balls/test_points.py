@@ -63,6 +63,7 @@ def test_special_functions_agree_with_mpmath(function, numbers):
     ("expr", "value"),
     [
         (fn.Hyp1F1(1, 500, -500), "0.49974988 +/- 1e-8"),
+        (fn.Hyp1F1(499, 500, 500) * exp(-500), "0.49974988 +/- 1e-8"),
         (fn.LowerGamma(500, 300), "9.2911550447e1105 +/- 1e1095"),
         (fn.LowerGamma(20, 1), "0.0193115 +/- 1e-7"),
         (fn.LowerGamma(500, 1) / fn.LowerGamma(499, 1), "0.997996004 +/- 1e-8"),
