@@ -16,6 +16,7 @@ from symstein.language import read_claim
 pytestmark = pytest.mark.filterwarnings("error::symstein.derive.verdicts.judge.InternalFault")
 
 BARANCHIK = "minimax((1 - r(|x|^2)/|x|^2)*x)"
+ON_THE_ORTHANT = "dominates((1 - 3*|u|^2/(1 + |pos(x)|^2))*pos(x), pos(x))"
 SECONDS = 60
 
 
@@ -64,6 +65,7 @@ def decided(claim, assume="", model="normal"):
         ("minimax((1 - 1/|x|^2)*x)", "p >= 3", "spherical", {"model": "ball(1)"}, "larger"),
         ("minimax((1 - 0.6/|x|^2)*x)", "p = 3", "sphere(1)", {}, "larger"),
         ("minimax(ind(|x|^2 > 3)*x)", "p = 3", "t(6)", {"theta": "(2, 0, 0)"}, "larger"),
+        (ON_THE_ORTHANT, "p = 3, k = 1, theta >= 0", "normal", {"theta": "0"}, "larger"),
         ("E[chi2(2)/(chi2(2, 1) + chi2(2))] = 2/5", "", "normal", {}, "differ"),
         ("minimax((1 - 1/|x - ones|^2)*x)", "p = 3", "normal", {"theta": "0"}, "larger"),
         ("E[1/chi2(3, lam)] > 1/(1 + lam)", "lam >= 0", "normal", {"lam": "0"}, "equal"),
@@ -120,6 +122,11 @@ def test_one_theta_is_no_repair_of_a_rule():
 def test_corrections(claim, assume, correction):
     assert judge(claim, assume, seconds=SECONDS).correction == correction
     assert decided(correction, assume).verdict == "proved"
+
+
+def test_a_pointwise_inequality_is_shown_as_a_product():
+    result = decided("sure((1 - a/|x|^2)*x) <= p", "p >= 3, 0 < a < 2*(p - 2)")
+    assert result.steps[0].text == "a*(a - 2*p + 4)/|x|^2 <= 0"
 
 
 def test_steps_read_like_the_textbook():

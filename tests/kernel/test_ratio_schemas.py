@@ -1,7 +1,7 @@
 """The laws of a noncentral share and of a length under t: true by quadrature, and guarded."""
 
 import pytest
-from sympy import S
+from sympy import S, exp
 
 from symstein.algebra.functions import Pos
 from symstein.algebra.symbols import uu, x_theta, xx
@@ -12,7 +12,8 @@ from symstein.kernel.context import context
 from symstein.language import read_expression
 from symstein.numeric.oracle import Grade, Point, examine
 
-OFF_CENTRE, POINT = "p = 4, |theta|^2 = 4, sigma = 2", Point.at_norm(2, 4, sigma=2)
+OFF_CENTRE, POINT = "p = 4, k = 3, |theta|^2 = 4, sigma = 2", Point.at_norm(2, 4, 3, sigma=2)
+PLAIN, LEANING = (S.Zero, False), (S.Zero, True)
 
 
 def applied(schema, text, *arguments, assume="", model="normal"):
@@ -49,22 +50,23 @@ def test_a_share_is_refused(text, profiles):
 
 
 def test_a_mean_under_t():
-    text = "E[pos(1 - 9/|x|^2)*(|x|^2 - dot(x, theta))]"
+    text = "E[pos(1 - 9/|x|^2)*(|x|^2 - |u|^2*dot(x, theta)/|x|^2) + |u|^4/(1 + |x|^2)]"
     kept = Pos(1 - 9 / xx)
-    conclusion = applied(mean_under_t, text, kept * xx, -kept, assume=OFF_CENTRE, model="t(5)")
-    assert examine(conclusion, POINT, 6).grade == Grade.AGREES
+    profiles = {PLAIN: kept * xx, (S.One, True): -kept / xx, (S(2), False): 1 / (1 + xx)}
+    conclusion = applied(mean_under_t, text, profiles, assume=OFF_CENTRE, model="t(5)")
+    assert examine(conclusion, POINT, 5).grade == Grade.AGREES
 
 
 @pytest.mark.parametrize(
-    ("text", "level", "slope", "model"),
+    ("text", "profiles", "model"),
     [
-        ("E[|x|^2]", xx, S.Zero, "normal"),
-        ("E[|x|^2]", xx, S.Zero, "t(2)"),
-        ("E[|x|^2]", xx, S.One, "t(5)"),
-        ("E[dot(x, theta)^2]", S.Zero, x_theta, "t(5)"),
-        ("E[|u|^2]", uu, S.Zero, "t(5)"),
+        ("E[|x|^2]", {PLAIN: xx}, "normal"),
+        ("E[|x|^2]", {PLAIN: xx, LEANING: S.One}, "t(5)"),
+        ("E[dot(x, theta)^2]", {LEANING: x_theta}, "t(5)"),
+        ("E[|u|^2]", {PLAIN: uu}, "t(5)"),
+        ("E[|u|^10*exp(-|x|^2)]", {(S(5), False): exp(-xx)}, "t(5)"),
     ],
 )
-def test_a_mean_under_t_is_refused(text, level, slope, model):
+def test_a_mean_under_t_is_refused(text, profiles, model):
     with pytest.raises(Stuck):
-        applied(mean_under_t, text, level, slope, assume=OFF_CENTRE, model=model)
+        applied(mean_under_t, text, profiles, assume=OFF_CENTRE, model=model)

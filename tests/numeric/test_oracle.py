@@ -226,3 +226,15 @@ def test_a_logarithm_beside_a_small_power_is_not_called_divergent(text, value):
     except Stuck:
         found = None
     assert found is None or found == pytest.approx(value, rel=1e-5)
+
+
+def test_a_harmless_pole_on_the_rim_of_a_ball_is_no_division_by_zero():
+    rule = "mean(x)*ones + (1 - |u|^2/(4*|x - mean(x)*ones|^2))*(x - mean(x)*ones)"
+    with pytest.raises(Stuck, match="work limit"):
+        value(f"risk({rule})", Point.at_norm(0, 4, 2, sigma=1), "ball(2)", 3, work=20_000)
+
+
+def test_a_power_of_the_residual_and_a_coordinate_under_t():
+    # Given V, these are V^2 k (k + 2)/(V chi2(5)) and sqrt(2 V/pi); E[V] is 3/2.
+    assert_equal("E[|u|^4/|x|^2]", "15/2", at(5), "t(6)")
+    assert_equal("E[dot(abs(x), ones)]", "3*sqrt(6/pi)*gamma(5/2)/gamma(3)", at(3), "t(6)")

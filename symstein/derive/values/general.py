@@ -64,7 +64,7 @@ def inner_integrals(within: Context, node: Expr, evaluate: Evaluator = value_of)
                 within, inner, space.point, space.support, evaluate
             )
             lemmas.append(general)
-        elif (fact := maybe(value_at_data, within, inner)) is not None:
+        elif (fact := maybe(value_at_data, within, inner, evaluate)) is not None:
             lemmas.append(fact)
             values[inner] = result(fact)
     simpler = replace(body, values)

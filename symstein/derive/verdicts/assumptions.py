@@ -9,7 +9,16 @@ from symstein.algebra import statements as st
 from symstein.algebra.binding import Binder, Scope, outer_nodes
 from symstein.algebra.integrals import Expectation, Risk, risk
 from symstein.algebra.statements import Statement
-from symstein.algebra.symbols import Inner, free, has_coordinate, has_data, is_pointwise, uu, xx
+from symstein.algebra.symbols import (
+    Inner,
+    free,
+    has_coordinate,
+    has_data,
+    is_pointwise,
+    uu,
+    x_i,
+    xx,
+)
 from symstein.algebra.vectors import x
 from symstein.derive.search.cases import establish, negation
 from symstein.derive.search.prover import prove
@@ -18,7 +27,7 @@ from symstein.derive.verdicts.timing import attempt
 from symstein.errors import InputError
 from symstein.kernel.context import Context, context
 from symstein.language import Claim
-from symstein.models.laws import ScaleMixture
+from symstein.models.laws import Profile, ScaleMixture
 
 SECONDS = 0.5
 # Where an assumption about every argument of a function is looked at.
@@ -45,14 +54,15 @@ def is_contradictory(within: Context) -> bool:
 
 def doubt_of_vacuity(claim: Claim) -> str:
     """Look for an example of the assumptions. Raises InputError if one of them is disproved."""
-    if all(_is_decidable(claim, assumption) for assumption in claim.assumptions):
+    typed = (*claim.assumptions, *(claim.law.conditions() if claim.law.has(Profile) else ()))
+    if all(_is_decidable(claim, hypothesis) for hypothesis in typed):
         return ""
     from symstein.derive.verdicts.instances import has_instance
 
     hypotheses = context(*claim.hypotheses).hypotheses
     if attempt(SECONDS, has_instance, hypotheses):
         return ""
-    for hypothesis in st.conjuncts(st.All(*claim.assumptions)):
+    for hypothesis in st.conjuncts(st.All(*typed)):
         if isinstance(hypothesis, st.Comparison) and not is_pointwise(hypothesis):
             others = context(*(h for h in hypotheses if h != hypothesis))
             opposite = negation(st.Relation(*hypothesis.args))
@@ -60,19 +70,21 @@ def doubt_of_vacuity(claim: Claim) -> str:
                 raise _unmeetable(claim)
         elif _restricts_the_data(claim, hypothesis):
             if attempt(SECONDS, _always_fails, claim, hypothesis):
-                raise _unmeetable(claim, ": a relation in x must hold for almost every x")
+                why = ": it speaks of almost every x, and a region is written with ind(...)"
+                raise _unmeetable(claim, why)
     return "no example that meets the assumptions was found, so there may be none"
 
 
 def _restricts_the_data(claim: Claim, assumption: Statement) -> bool:
-    """A claim at one x can be read on a region of x. A mean cannot."""
-    return has_data(assumption) and claim.statement.has(Expectation)
+    """A claim at one x can be read on a region of x. No other claim can."""
+    is_at_one_x = has_data(claim.statement) and not claim.statement.has(Expectation)
+    return has_data(assumption) and not is_at_one_x
 
 
 def _always_fails(claim: Claim, assumption: Statement) -> bool:
     from symstein.derive.verdicts.search import Search
 
-    if assumption.has(fn.Unknown) or not free(assumption) <= {xx, uu}:
+    if assumption.has(fn.Unknown) or not free(assumption) <= {xx, uu, x_i}:
         return False
     alone = replace(claim, statement=assumption, conditions=(), hypotheses=())
     return Search(alone).run(SECONDS) is not None
@@ -100,7 +112,9 @@ def _is_decidable(claim: Claim, assumption: Statement) -> bool:
         if node.is_Pow:
             return bool(node.exp.is_Rational)
         if isinstance(node, Inner):
-            return len(set(node.vectors)) == 1 or not has_coordinate(st.All(*claim.assumptions))
+            # The decider knows little of how bounds on coordinates bear on inner products.
+            parts = st.conjuncts(st.All(*claim.assumptions))
+            return not any(has_coordinate(s) and getattr(s, "operator", "") != "=" for s in parts)
         return not (node.is_Function or isinstance(node, Binder | Scope | fn.Special | fn.Unknown))
 
     is_algebraic = all(map(is_plain, outer_nodes(assumption)))

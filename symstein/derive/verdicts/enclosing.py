@@ -4,22 +4,33 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import Any
 
-from sympy import Basic, Expr, S
+from sympy import Basic, Expr
 
 from symstein.algebra import statements as st
 from symstein.algebra.binding import outer_nodes, replace
+from symstein.algebra.extended import Same
 from symstein.algebra.integrals import ChiSquared, Diff, Expectation, Integral, Limit
 from symstein.algebra.linear import split
 from symstein.algebra.statements import Statement
-from symstein.algebra.symbols import free, is_pointwise, x_theta
+from symstein.algebra.symbols import free, is_pointwise, uu, x_theta
+from symstein.derive.chisquared.closed import closed_form
+from symstein.derive.coordinates.orthant import over_faces
 from symstein.derive.laws.moments import by_quadrature as iterated
 from symstein.derive.search.notebook import check_time, first, maybe, remembered
 from symstein.derive.search.prover import ANALYTIC, analytic_nodes, found, prove
 from symstein.derive.values.engine import result, value_of, worked_out
 from symstein.derive.values.expectations import to_chi_squared
+from symstein.derive.values.general import inner_integrals
 from symstein.derive.values.shapes import canonical_terms
+from symstein.derive.verdicts.timing import seconds_left
+from symstein.errors import Stuck
 from symstein.kernel.cited.integration import fubini
-from symstein.kernel.cited.ratios import SHARE, TOTAL, mean_under_t, noncentral_share
+from symstein.kernel.cited.ratios import (
+    SHARE,
+    TOTAL,
+    mean_under_t,
+    noncentral_share,
+)
 from symstein.kernel.cited.spherical import given_variance
 from symstein.kernel.context import Context
 from symstein.kernel.theorem import Theorem, decide, evaluate
@@ -34,14 +45,16 @@ FEW_BITS = 2
 def roughly(within: Context, node: Expr) -> Theorem:
     """`node = value`, where the value can be enclosed. No closed form is looked for."""
     if isinstance(node, Expectation) and not node.body.is_polynomial():
-        moves = (_by_components, _under_t, partial(to_chi_squared, show=by_numbers), iterated)
+        normal = partial(to_chi_squared, show=by_numbers)
+        moves = (_inside_first, over_faces, _by_components, _under_t, normal, iterated)
         step = next(filter(None, (maybe(move, within, node) for move in moves)), None)
         return _continued(within, node, step) if step else value_of(within, node)
     if not isinstance(node, Integral) or node.has(Expectation, Limit, Diff):
         return value_of(within, node)
     if not _is_double_mean(node):
         return _as_it_is(within, node)
-    return first(*(partial(way, within, node) for way in (_by_shares, _as_it_is, _swapped)))
+    ways = (_by_shares, _by_moments, _as_it_is, _swapped)
+    return first(*(partial(way, within, node) for way in ways))
 
 
 def _continued(within: Context, node: Expr, step: Theorem) -> Theorem:
@@ -56,7 +69,16 @@ def _is_final(node: Expr) -> bool:
 
 
 def _as_it_is(within: Context, node: Integral) -> Theorem:
-    return decide(within, st.eq(node, node), evaluate(within, node, FEW_BITS))
+    return decide(within, st.eq(node, node), _bounds(within, node, FEW_BITS))
+
+
+def _bounds(within: Context, expr: Expr, bits: int) -> Theorem:
+    try:
+        return evaluate(within, expr, bits, seconds_left())
+    except Stuck:
+        # What was cut short may yet succeed, and is not to be remembered as a failure.
+        check_time()
+        raise
 
 
 def _is_double_mean(node: Basic) -> bool:
@@ -75,9 +97,24 @@ def _by_shares(within: Context, node: Integral) -> Theorem | None:
     return noncentral_share(within, by_numbers, node, profiles)
 
 
+def _by_moments(within: Context, node: Integral) -> Theorem | None:
+    """A polynomial in the outer variable is better integrated first."""
+    if not node.args[0].args[0].is_polynomial(node.args[1]):
+        return None
+    swapped = fubini(within, by_numbers, node)
+    if (inner := inner_integrals(within, result(swapped))) is None:
+        return None
+    step = decide(within, Same(node, result(inner)), swapped, inner)
+    return _continued(within, node, step)
+
+
 def _swapped(within: Context, node: Integral) -> Theorem:
     step = fubini(within, by_numbers, node)
     return decide(within, st.eq(node, result(step)), step, _as_it_is(within, result(step)))
+
+
+def _inside_first(within: Context, node: Expectation) -> Theorem | None:
+    return inner_integrals(within, node, closed_form) if analytic_nodes(node.body) else None
 
 
 def _by_components(within: Context, node: Expectation) -> Theorem | None:
@@ -88,11 +125,14 @@ def _by_components(within: Context, node: Expectation) -> Theorem | None:
 def _under_t(within: Context, node: Expectation) -> Theorem | None:
     if not isinstance(node.law, StudentT):
         return None
-    terms = split(node.body, lambda e: x_theta in free(e))
-    if not terms.keys() <= {S.One, x_theta}:
-        return None
-    level, slope = (terms.get(part, S.Zero) for part in (S.One, x_theta))
-    return mean_under_t(within, by_numbers, node, level, slope)
+    terms = split(node.body, lambda e: not free(e).isdisjoint({x_theta, uu}))
+    profiles = {}
+    for part, profile in terms.items():
+        m, j = (part.as_coeff_exponent(symbol)[1] for symbol in (uu, x_theta))
+        if part != uu**m * x_theta**j or j not in (0, 1):
+            return None
+        profiles[m, bool(j)] = profile
+    return mean_under_t(within, by_numbers, node, profiles)
 
 
 @remembered
@@ -142,7 +182,7 @@ def enclosures(within: Context, statement: Statement) -> Iterator[list[Theorem]]
     parts = [gap for gap in gaps if analytic_nodes(gap)]
     for bits in BITS if parts else ():
         check_time()
-        bounds = found(maybe(evaluate, within, gap, bits) for gap in parts)
+        bounds = found(maybe(_bounds, within, gap, bits) for gap in parts)
         if not bounds:
             return
         yield bounds

@@ -57,16 +57,17 @@ def _size(number: Expr) -> float:
 
 
 def fixed_vectors(size: int, norms: Sequence[Expr], directional: bool) -> list[tuple[Expr, ...]]:
-    """Along the first axis; and where the direction matters, level, negative and oblique too."""
+    """Along the first axis; and where the direction matters, level, negative and mixed too."""
     if not directional:
         return [(norm,) for norm in norms]
 
     def shapes(n: Expr) -> list[tuple[Expr, ...]]:
         unit = (1 / sqrt(size),) * size
         oblique = (n * Rational(3, 5), n * Rational(4, 5))
-        return [(n,), (n,) * size, (-n,) * size, (-n,), tuple(n * c for c in unit), oblique]
+        level = tuple(n * c for c in unit)
+        return [(n,), (n,) * size, (-n,) * size, (-n,), (n, -n), level, oblique]
 
-    pairs = sorted(product(range(len(norms)), range(6)), key=lambda pair: sum(pair) + pair[0])
+    pairs = sorted(product(range(len(norms)), range(7)), key=lambda pair: sum(pair) + pair[0])
     vectors = (shapes(norms[i])[j] if norms[i] != 0 else (S.Zero,) for i, j in pairs)
     return [vector for vector in dict.fromkeys(vectors) if len(vector) <= size]
 

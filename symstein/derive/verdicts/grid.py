@@ -6,7 +6,7 @@ unknown is taken far into its list, tails included, before many are moved at onc
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from heapq import heappop, heappush
-from itertools import count
+from itertools import count, islice
 from typing import Any
 
 from sympy import Basic, Expr, Rational, S, Symbol, sqrt
@@ -43,8 +43,7 @@ from symstein.numeric.oracle.unknowns import (
 )
 
 DATA = FUNCTION + 1
-# After the three smallest dimensions come some far ones, by their rank among those admitted.
-_FAR_RANKS = (0, 1, 2, 7, 3, -3, 4, 5, 6, -2)
+_FAR_RANKS = (4, 0, -3, 1, 2, 3, -2)
 # Few claims first fail at another scale or in a higher dimension, so those can wait longer.
 _STRIDES = {"sigma": 4, "k": 3, "p": 2}
 _LIKELIEST = 12
@@ -105,11 +104,7 @@ class Grid(Unknowns):
         fitting = (v for v in values if key[0] not in (VECTOR, DATA) or len(v) <= size)
         options = (assigned(point, key, value) for value in fitting)
         admitted = (option for option in options if self.meets(due, option))
-        if key[0] != DIMENSION:
-            return admitted
-        rising = list(admitted)
-        ranks = [i % len(rising) for i in _FAR_RANKS if -len(rising) <= i < len(rising)]
-        return (rising[i] for i in dict.fromkeys([*ranks, *range(len(rising))]))
+        return _near_and_far(admitted) if key[0] == DIMENSION else admitted
 
     def _candidates(self, key: Key, point: Point, gaps: list[Expr]) -> Iterable[Any]:
         kind, name = key
@@ -164,6 +159,14 @@ class Grid(Unknowns):
             return on_axis
         general = families.observations(size, [n for n in lengths if n.is_Rational])
         return [*on_axis[: len(asked)], *general]
+
+
+def _near_and_far(rising: Iterator[Point]) -> Iterator[Point]:
+    """After the three smallest dimensions come some far ones."""
+    yield from islice(rising, 3)
+    rest = list(rising)
+    ranks = [i % len(rest) for i in _FAR_RANKS if -len(rest) <= i < len(rest)]
+    yield from (rest[i] for i in dict.fromkeys([*ranks, *range(len(rest))]))
 
 
 def _is_of_kind(symbol: Symbol, value: Any) -> bool:

@@ -6,61 +6,29 @@ from itertools import count
 from math import inf
 from typing import Any, NamedTuple
 
-from sympy import Add, Rational, Symbol
+from sympy import Symbol
 
 from symstein.algebra import statements as st
 from symstein.algebra.binding import substitute
 from symstein.algebra.extended import Dominates, compare
-from symstein.algebra.integrals import Expectation
-from symstein.algebra.linear import split
 from symstein.algebra.statements import Statement
-from symstein.algebra.symbols import RANDOM_VECTORS, Generic, free, has_data, vectors_in
-from symstein.derive.search.notebook import OutOfTime, check_time, remembered
+from symstein.algebra.symbols import RANDOM_VECTORS, Generic, free, vectors_in
+from symstein.derive.search.notebook import OutOfTime, remembered
 from symstein.derive.search.prover import prove
-from symstein.derive.values.engine import worked_out
+from symstein.derive.verdicts import forms
 from symstein.derive.verdicts.timing import attempt, seconds_left
 from symstein.kernel.context import Context, context
 from symstein.language import Claim
 from symstein.numeric.oracle import Finding, Grade, Point, examine
 
 DIGITS, FEW_DIGITS = 8, 4
-CONDITION_SECONDS, REDUCTION_SECONDS = 0.1, 0.6
+CONDITION_SECONDS = 0.1
 # In the oracle's units, which do not depend on the machine.
 LEAST_WORK, FULL_WORK = 1000, 40_000
 # Four times what a second holds: a look that is cut off is lost, so it may overrun its turn.
 WORK_A_SECOND = 250_000
 # After so many points, one that is hard to look at is an oddity, and gets less work.
 _USUAL_POINTS = 6
-# A difference is measured against this, since 0 has no significant digits.
-_YARDSTICK = Rational(1, 100)
-
-
-def _as_it_is(within: Context, statement: Statement) -> Statement:
-    return statement
-
-
-@remembered
-def _as_one_mean(within: Context, statement: Statement) -> Statement:
-    """Two risks share most of their size, and their heavy tails. The difference has neither."""
-    if not isinstance(statement, st.Comparison):
-        return statement
-    left, right = statement.lhs, statement.rhs
-    if not (isinstance(left, Expectation) and isinstance(right, Expectation)):
-        return statement
-    terms = split(left.body - right.body, has_data)
-    if left.law != right.law or not terms:
-        return statement
-    gap = Expectation(Add(*(part * factor for part, factor in terms.items())), left.law)
-    return type(statement)(statement.operator, gap + _YARDSTICK, _YARDSTICK)
-
-
-@remembered
-def _reduced(within: Context, statement: Statement) -> Statement:
-    """With the integrals that its own come down to."""
-    worked = attempt(REDUCTION_SECONDS, worked_out, within, statement)
-    check_time()
-    reduced: Statement = worked[0] if worked else statement
-    return reduced
 
 
 class _Way(NamedTuple):
@@ -70,10 +38,10 @@ class _Way(NamedTuple):
 
 
 _WAYS: Sequence[_Way] = (
-    _Way(_as_it_is, DIGITS, 5000),
-    _Way(_as_one_mean, FEW_DIGITS, FULL_WORK),
-    _Way(_reduced, FEW_DIGITS, FULL_WORK),
-    _Way(_as_it_is, FEW_DIGITS, 4 * FULL_WORK),
+    _Way(forms.plain, DIGITS, 5000),
+    _Way(forms.as_one_mean, FEW_DIGITS, FULL_WORK),
+    _Way(forms.reduced, FEW_DIGITS, FULL_WORK),
+    _Way(forms.plain, FEW_DIGITS, 4 * FULL_WORK),
 )
 
 
@@ -99,19 +67,29 @@ class Part:
         return self._ways[0].digits == DIGITS
 
     def look(self, point: Point) -> "Sighting":
-        """In the first way that is quick enough. One that was too slow is not tried again."""
         # Other parts may name x, but a mean is the same wherever x is.
         unseen = RANDOM_VECTORS - vectors_in(self.opened)
         seen = replace(point, vectors={n: v for n, v in point.vectors.items() if n not in unseen})
+        is_on_faces = point.p > 2 and forms.needs_all_coordinates(self.opened)
+        return Sighting(point, self, self._by_faces(seen) if is_on_faces else self._quickly(seen))
+
+    def _quickly(self, point: Point) -> Finding:
+        """In the first way that is quick enough. One that was too slow is not tried again."""
         for i, way in enumerate(self._ways if self._seen < _USUAL_POINTS else self._ways[:2]):
             form = way.form(self.within, self.opened)
-            finding = _examined(form, seen, way.digits, way.work)
+            finding = _examined(form, point, way.digits, way.work)
             if finding.is_cut_short and finding.values and way.work < FULL_WORK:
-                finding = _examined(form, seen, way.digits, FULL_WORK)
-            if finding.values or (form == self.opened and not finding.is_cut_short):
+                finding = _examined(form, point, way.digits, FULL_WORK)
+            if finding.values or (way.form is forms.plain and not finding.is_cut_short):
                 self._ways, self._seen = self._ways[i:], self._seen + 1
                 break
-        return Sighting(point, self, finding)
+        return finding
+
+    def _by_faces(self, point: Point) -> Finding:
+        if any(point.vectors.get("theta", ())):
+            return Finding(Grade.UNKNOWN, reason="too many coordinates matter")
+        form = forms.by_faces(self.within, point.concrete(self.opened), point.p)
+        return _examined(form, point, FEW_DIGITS, FULL_WORK)
 
 
 @remembered

@@ -13,11 +13,13 @@ from symstein.algebra.integrals import Expectation
 from symstein.algebra.statements import Statement
 from symstein.algebra.symbols import free, has_data, is_pointwise, theta_theta, vectors_in
 from symstein.algebra.vectors import Total
+from symstein.derive.chisquared.closed import closed_form
 from symstein.derive.search.cases import negation
 from symstein.derive.search.notebook import first, maybe
-from symstein.derive.search.prover import analytic_nodes, found, prove
+from symstein.derive.search.prover import ANALYTIC, analytic_nodes, found, prove
 from symstein.derive.values.engine import result, worked_out
 from symstein.derive.values.finiteness import sizes
+from symstein.derive.values.general import value_at_data
 from symstein.derive.verdicts.enclosing import (
     by_numbers,
     comparisons_in,
@@ -25,6 +27,7 @@ from symstein.derive.verdicts.enclosing import (
     roughly,
     with_values,
 )
+from symstein.derive.verdicts.forms import needs_all_coordinates
 from symstein.derive.verdicts.parts import weak_form
 from symstein.derive.verdicts.poles import infinite
 from symstein.derive.verdicts.timing import attempt
@@ -57,10 +60,12 @@ def replay(
     is_tie: bool = False,
     allow_singular: bool = False,
     diverging: Sequence[int] = (),
+    only_exactly: bool = False,
 ) -> Refutation:
     """Show that a part of a claim fails at an example.
 
     `is_tie` says that its sides look equal, and `diverging` which of them look infinite.
+    Balls cannot tell equal sides apart, and take long over it; `only_exactly` spares them.
     """
     if maybe(admit, claim, example, by_numbers, allow_singular) is None:
         raise Inadmissible("the example is not shown to meet the hypotheses")
@@ -97,6 +102,11 @@ def replay(
     def by_quadrature() -> Refutation:
         return by_values([roughly(within, node) for node in analytic_nodes(weak_form(failing))])
 
+    def at_the_data() -> Refutation | None:
+        nodes = [node for node in analytic_nodes(failing) if has_data(node)]
+        values = [value_at_data(within, node, closed_form) for node in nodes]
+        return by_values(values) if values else None
+
     def in_general() -> Refutation | None:
         """With numbers in them, special functions become elementary ones that cancel badly."""
         if instances or example.functions or example.laws:
@@ -113,13 +123,15 @@ def replay(
         others = (node for node in analytic_nodes(weak) if node not in diverge)
         return by_values([*facts, *sizes(within, st.All(*others))])
 
+    if only_exactly and failing.has(*ANALYTIC):
+        return by_opposite()
     quickly = partial(attempt, CLOSED_FORM_SECONDS, by_closed_forms)
     ways: list[Callable[[], Refutation | None]] = [quickly, by_quadrature, in_general]
     if part.has(Expectation) and part.has(fn.Special):
         ways = [in_general, by_quadrature]
-    elif _is_off_centre(within, failing):
+    elif _is_off_centre(within, failing) or needs_all_coordinates(failing):
         ways = [by_quadrature, in_general]
-    ways = [by_divergence, *ways, by_closed_forms]
+    ways = [by_divergence, at_the_data, *ways, by_closed_forms]
     if _comparisons(failing):
         ways.insert(0 if is_tie else len(ways), by_opposite)
     return first(*ways)

@@ -27,7 +27,7 @@ from symstein.kernel.refutation import Refutation
 from symstein.language import Claim
 from symstein.numeric.oracle import Grade, Point
 
-REPLAY_SECONDS = 2.0
+REPLAY_SECONDS, TIE_SECONDS = 2.0, 0.25
 # Which points are replayed although quadrature sees no failure there; the first ones are alike.
 HUNCHES = (0, 1, 5, 11)
 MAX_TIES = 4
@@ -66,7 +66,7 @@ class Search:
         self._replayed: set[Sighting] = set()
         self._dismissed: set[Sighting] = set()
         self._unfinished: list[Sighting] = []
-        self._ties = 0
+        self._ties: set[Sighting] = set()
 
     def narrowed(self, *wanted: Statement, chosen: Mapping[str, Any] | None = None) -> "Search":
         """A new search among some of the points, which knows how the parts are best looked at."""
@@ -79,9 +79,11 @@ class Search:
 
     def run(self, seconds: float, points: float = inf) -> Refutation | None:
         """Look at more points for so long. A replay that has begun may go on for longer."""
-        for sighting in self._unfinished[:1] if seconds > REPLAY_SECONDS / 4 else ():
+        for sighting in self._unfinished[:1] if seconds >= TIE_SECONDS else ():
             self._unfinished.clear()
-            if refutation := self._try(sighting, seconds):
+            is_tie = not sighting.is_false
+            limit = seconds if is_tie else max(seconds, REPLAY_SECONDS)
+            if refutation := self._try(sighting, limit, only_exactly=is_tie):
                 return refutation
         return self._follow(self.sighted(seconds, points))
 
@@ -185,30 +187,33 @@ class Search:
 
     def _try_tie(self, sighting: Sighting) -> Refutation | None:
         """Equal sides refute a strict claim; but they also look equal far out in a tail."""
-        if self._ties < MAX_TIES and self.is_true_tie(sighting):
-            self._ties += 1
-            return self._try(sighting)
-        return None
+        if len(self._ties) >= MAX_TIES or not self.is_true_tie(sighting):
+            return None
+        self._ties.add(sighting)
+        return self._try(sighting, TIE_SECONDS, only_exactly=not self.is_typed)
 
-    def _try(self, sighting: Sighting, seconds: float = REPLAY_SECONDS) -> Refutation | None:
+    def _try(
+        self, sighting: Sighting, seconds: float = REPLAY_SECONDS, only_exactly: bool = False
+    ) -> Refutation | None:
         if sighting in self._replayed:
             return None
         try:
-            with work_limit(inf if self.is_typed else max(seconds, REPLAY_SECONDS)):
-                refutation = maybe(self._replay, sighting)
+            with work_limit(inf if self.is_typed else seconds):
+                refutation = maybe(self._replay, sighting, only_exactly)
         except OutOfTime:
-            self._unfinished += [sighting] if sighting.is_false else []
+            self._unfinished += [sighting] if sighting.is_false or only_exactly else []
             return None
-        self._replayed.add(sighting)
+        self._replayed |= set() if only_exactly else {sighting}
         self.witness = sighting if refutation else None
         return refutation
 
-    def _replay(self, sighting: Sighting) -> Refutation:
+    def _replay(self, sighting: Sighting, only_exactly: bool) -> Refutation:
         point, part = sighting.point, sighting.part
         instances = [point.value(symbol) for symbol in part.instances]
         classes = point.coordinate_classes if has_coordinate(part.opened) else [(0, 1)]
         examples = (replace(self.example(sighting), index=index) for index, _ in classes)
-        how = part.statement, instances, self._may_tie(sighting), self.is_typed, sighting.diverging
+        hints = self._may_tie(sighting), self.is_typed, sighting.diverging, only_exactly
+        how = part.statement, instances, *hints
         try:
             return first(*(partial(replay, self.claim, example, *how) for example in examples))
         except Inadmissible:

@@ -10,7 +10,7 @@ from symstein.algebra.binding import replace
 from symstein.algebra.extended import Dominates, Same
 from symstein.algebra.integrals import Expectation, Integral, Risk
 from symstein.algebra.statements import Statement
-from symstein.algebra.symbols import has_coordinate, is_pointwise
+from symstein.algebra.symbols import has_coordinate, has_data, is_pointwise
 from symstein.derive.formulas.arranging import arranged
 from symstein.derive.search.notebook import maybe
 from symstein.derive.search.prover import ANALYTIC, analytic_nodes
@@ -46,20 +46,25 @@ def steps_of(theorem: Theorem, law: Law, typed: Claim | None = None) -> tuple[St
     seen: set[Theorem] = {theorem}
     lines = [line for premise in theorem.premises for line in _lines(premise, 0, seen, names)]
     last = st.conjuncts(typed.statement if typed else theorem.conclusion)[-1]
-    readable = [line for line in lines if line.statement not in (None, last)]
+    chained = _chained([line for line in lines if _can_be_shown(line, last)], names)
+    readable = [line for line in chained if _is_telling(line, last, chained)]
     kept = sorted(readable, key=lambda line: line.depth)[: MAX_STEPS - 1]
-    steps = dict(_written([line for line in readable if line in kept], names, law))
-    if typed and not steps and getattr(last, "operator", "=") != "=" and is_pointwise(last):
-        worked = _neat(theorem.context, last)
-        steps[""] = Step(to_text(worked, law), to_latex(worked, law), "algebra")
+    if typed and not kept and getattr(last, "operator", "=") != "=" and is_pointwise(last):
+        within = theorem.context
+        kept = readable = [_Line(_against_zero(within, last), within, "algebra", 0)]
+    text = typed.reading.text if typed else to_text(last, law)
+    written = (_written(line, law) for line in readable if line in kept)
+    steps: dict[str, Step] = {}
+    for step in (step for step in written if step and step.text != text):
+        steps.setdefault(step.text, step)
     given = {step.reason for step in steps.values()}
-    closing = [line.reason for line in lines if line.depth == 0 and line not in kept]
+    unshown = (line for line in lines if line.depth == 0 and not _can_be_shown(line, last))
+    closing = [line.reason for line in (*unshown, *(n for n in chained if _concludes(n, last)))]
     closing += [theorem.reason] if theorem.reason not in _BOOKKEEPING else []
     further = [reason for r in closing if (reason := _WORDING.get(r, r)) not in given]
     reason = further[-1] if further else "the lines above" if steps else "algebra"
-    text = typed.reading.text if typed else to_text(last, law)
     latex = typed.reading.latex if typed else to_latex(last, law)
-    return *(step for step in steps.values() if step.text != text), Step(text, latex, reason)
+    return *steps.values(), Step(text, latex, reason)
 
 
 def rests_on(*theorems: Theorem) -> tuple[str, ...]:
@@ -69,18 +74,58 @@ def rests_on(*theorems: Theorem) -> tuple[str, ...]:
     return *sorted(cited, key=str.lower), *sorted(deciders, key=str.lower)
 
 
-def _written(lines: list[_Line], names: dict[Basic, Basic], law: Law) -> Iterator[tuple[str, Step]]:
-    # A chain of equations keeps its first left side.
+def _chained(lines: list[_Line], names: dict[Basic, Basic]) -> list[_Line]:
+    """With risks by their names. A chain of equations keeps its first left side."""
     starts: dict[Basic, Basic] = {}
+    chained = []
     for line in lines:
         statement = replace(line.statement, names)
         if getattr(statement, "operator", "") == "=":
             left = starts.get(statement.lhs, statement.lhs)
             statement, starts[statement.rhs] = st.eq(left, statement.rhs), left
-        statement = _neat(line.context, statement)
-        if len(text := to_text(statement, law)) <= MAX_LENGTH and len({*statement.args[-2:]}) > 1:
-            reason = _WORDING.get(line.reason, line.reason)
-            yield text, Step(text, to_latex(statement, law), reason)
+        chained.append(_Line(statement, line.context, line.reason, line.depth))
+    return chained
+
+
+def _can_be_shown(line: _Line, last: Statement) -> bool:
+    return line.statement is not None and has_coordinate(line.statement) <= has_coordinate(last)
+
+
+def _concludes(line: _Line, last: Statement) -> bool:
+    """Whether it is the conclusion, perhaps with its right side written in another way."""
+    statement = line.statement
+    if not (isinstance(statement, st.Comparison) and isinstance(last, st.Comparison)):
+        return statement == last
+    is_alike = statement.args[:2] == last.args[:2]
+    return is_alike and bool(line.context.tidy(statement.rhs - last.rhs) == 0)
+
+
+def _is_telling(line: _Line, last: Statement, lines: list[_Line]) -> bool:
+    """Whether it says more than the conclusion, another line, or a change of notation."""
+    statement = line.statement
+    if _concludes(line, last):
+        return False
+    if not isinstance(statement, st.Comparison):
+        return True
+    if statement.operator == "<=":
+        strict = (n.statement for n in lines if getattr(n.statement, "operator", "") == "<")
+        return statement.args[1:] not in (other.args[1:] for other in strict if other is not None)
+    return not (line.reason == "polar decomposition" and isinstance(statement.rhs, Integral))
+
+
+def _against_zero(within: Context, inequality: st.Comparison) -> Statement:
+    """As a product, whose sign can be read off."""
+    if inequality.lhs == 0 or inequality.operator == "!=":
+        return st.Relation(inequality.operator, 0, within.tidy(inequality.rhs - inequality.lhs))
+    return st.Relation(inequality.operator, within.tidy(inequality.lhs - inequality.rhs), 0)
+
+
+def _written(line: _Line, law: Law) -> Step | None:
+    assert line.statement is not None
+    statement = _neat(line.context, line.statement)
+    if len(text := to_text(statement, law)) > MAX_LENGTH or len({*statement.args[-2:]}) == 1:
+        return None
+    return Step(text, to_latex(statement, law), _WORDING.get(line.reason, line.reason))
 
 
 def _lines(
@@ -124,7 +169,8 @@ def _neat(within: Context, statement: Statement) -> Statement:
             point = expr.fresh()
             return Integral(neat(expr.at(point)), point, expr.measure)
         if type(expr) is Expectation:
-            return Expectation(neat(expr.body), expr.law)
+            body = neat(expr.body)
+            return Expectation(body, expr.law) if has_data(body) else body
         if nodes := [node for node in analytic_nodes(expr) if node != expr]:
             return replace(expr, {node: neat(node) for node in nodes})
         if expr.is_Atom or expr.has(*ANALYTIC):

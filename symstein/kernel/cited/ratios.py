@@ -9,7 +9,16 @@ from symstein.algebra import statements as st
 from symstein.algebra.binding import substitute
 from symstein.algebra.integrals import Expectation, Integral, integral
 from symstein.algebra.statements import Defined, Statement
-from symstein.algebra.symbols import Generic, free, is_pointwise, p, theta_theta, x_theta, xx
+from symstein.algebra.symbols import (
+    Generic,
+    free,
+    is_pointwise,
+    p,
+    theta_theta,
+    uu,
+    x_theta,
+    xx,
+)
 from symstein.errors import Stuck
 from symstein.kernel.cited.noncentral import pair_of, parameters_of
 from symstein.kernel.cited.spaces import Space
@@ -57,27 +66,39 @@ def _has_other_points(profile: Expr) -> bool:
 
 
 @cited("polar decomposition")
-def mean_under_t(given: Given, node: Expectation, level: Expr, slope: Expr) -> Statement:
-    """The mean under a t law of level + slope * (theta . x), for two functions of |x|^2.
+def mean_under_t(
+    given: Given, node: Expectation, profiles: Mapping[tuple[Expr, bool], Expr]
+) -> Statement:
+    """The mean under a t law of a sum of functions of |x|^2, each times (|u|^2)^m, and some times
+    theta . x. They are listed by m, and by whether they have that factor.
 
     Given the variance, the factor theta . x trades for |theta|^2 and two more degrees of freedom.
     """
     law, r = node.law, Dummy("r", positive=True)
     if not isinstance(law, StudentT):
         raise Stuck("not a t law")
-    at_r = [substitute(profile, {xx: law.scale**2 * r}) for profile in (level, slope)]
-    if any(map(is_pointwise, [node, *at_r])):
+    at_r = {key: substitute(profile, {xx: law.scale**2 * r}) for key, profile in profiles.items()}
+    powers = [m for m, _ in profiles]
+    if any(powers) and law.residual == 0:
+        raise Stuck("the law has no residual")
+    if any(map(is_pointwise, [node, *powers, *at_r.values()])):
         raise Stuck("a profile sees more of the data than the length of x")
-    given.require(Space(law).conditions(), st.eq(node.body, level + slope * x_theta))
-    (nu,), lam = law.parameters, theta_theta / law.scale**2
+    whole = Add(*(f * uu**m * x_theta ** int(leans) for (m, leans), f in profiles.items()))
+    (nu,), lam, half = law.parameters, theta_theta / law.scale**2, law.residual / 2
+    given.require(*(st.all_of(st.ge(m, 0), st.gt((p + nu) / 2, m)) for m in powers))
+    given.require(Space(law).conditions(), st.eq(node.body, whole), Defined(node))
 
-    def mean(profile: Expr, n: Expr) -> Expr:
-        order, spread = (n + nu) / 2, nu + r + lam
+    def mean(profile: Expr, m: Expr, n: Expr) -> Expr:
+        order, spread = (n + nu) / 2 - m, nu + r + lam
         series = fn.Hyp2F1(order / 2, (order + 1) / 2, n / 2, 4 * r * lam / spread**2)
         weighted = integral(profile * r ** (n / 2 - 1) * spread**-order * series, r)
         given.require(Defined(weighted))
-        return nu ** (nu / 2) * weighted / fn.beta(n / 2, nu / 2)
+        moment = law.scale ** (2 * m) * fn.Gamma(half + m) / fn.Gamma(half) if m != 0 else 1
+        size = nu ** (nu / 2) * fn.Gamma(order) / (fn.Gamma(n / 2) * fn.Gamma(nu / 2))
+        return moment * size * weighted
 
-    given.require(Defined(node))
-    value = mean(at_r[0], p) + (theta_theta * mean(at_r[1], p + 2) if slope != 0 else 0)
-    return st.eq(node, value)
+    means = (
+        theta_theta * mean(f, m, p + 2) if leans else mean(f, m, p)
+        for (m, leans), f in at_r.items()
+    )
+    return st.eq(node, Add(*means))

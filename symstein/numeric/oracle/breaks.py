@@ -23,8 +23,8 @@ from symstein.numeric.oracle.arithmetic import (
     Real,
     Undefined,
 )
-from symstein.numeric.oracle.quadrature import Piece
 from symstein.numeric.oracle.special import LogShell
+from symstein.numeric.oracle.stretch import Stretch
 
 MAX_BREAKS = 200
 
@@ -155,7 +155,7 @@ def _dense_roots(arithmetic: Arithmetic, dense: list[Real]) -> list[Real]:
     return [arithmetic.number(mp.re(z)) for z in roots if abs(mp.im(z)) <= abs(z) / 4]
 
 
-def scanned_roots(piece: Piece, function: Callable[[Ball], Ball]) -> list[Real]:
+def scanned_roots(piece: Stretch, function: Callable[[Ball], Ball]) -> list[Real]:
     """The zeros of a smooth function: where it changes sign, and where it dips towards 0."""
     arithmetic = piece.arithmetic
 

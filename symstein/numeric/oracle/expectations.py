@@ -22,7 +22,8 @@ from symstein.algebra.binding import substitute
 from symstein.algebra.integrals import ChiSquared, Expectation, Integral, Risk, integral
 from symstein.algebra.linear import split
 from symstein.algebra.statements import Relation, gt
-from symstein.algebra.symbols import free, is_data, uu, xx
+from symstein.algebra.symbols import free, is_data, uu, x_theta, xx
+from symstein.algebra.vectors import norm2, theta, x
 from symstein.errors import InputError
 from symstein.models.laws import Law, Normal, OfOneVariable, ScaleMixture, Sphere, StudentT
 from symstein.numeric.oracle.arithmetic import Undefined
@@ -49,8 +50,23 @@ def as_integrals(node: Expectation, point: Point, bound: frozenset[Symbol]) -> E
     _check_parameters(law)
     if uu in free(body) and law.residual == 0:
         raise InputError("the expectation speaks of u, but its law does not")
+    if isinstance(law, StudentT) and uu in free(body) and xx in free(body):
+        body = _given_x(body, law, point)
     signed = not (isinstance(node, Risk) or node.body.is_nonnegative)
     return Add(*(n * _under_law(problem, law, signed) for n, problem in problems(body, point)))
+
+
+def _given_x(body: Expr, law: StudentT, point: Point) -> Expr:
+    """The mean of a polynomial in |u|^2, where it has one: given x, u has a t law too."""
+    (nu,) = law.parameters
+    distance = point.insert(norm2(x - theta), frozenset({xx, x_theta}))
+    spread, half, mean = nu * law.scale**2 + distance, (nu + point.p) / 2, S.Zero
+    for power, factor in split(body, lambda e: uu in free(e)).items():
+        m = power.as_coeff_exponent(uu)[1]
+        if power != uu**m or not (m.is_Integer and m >= 0 and (half - m).is_positive):
+            return body
+        mean += factor * spread**m * rf(law.residual / 2, m) / rf(half - m, m)
+    return mean
 
 
 def _check_parameters(law: Law) -> None:
@@ -74,11 +90,16 @@ def _under_law(problem: Problem, law: Law, signed: bool) -> Expr:
         problem = replace(
             problem, body=body, sides=(*problem.sides, Side(length, S.Zero, residual))
         )
-    shells = Shells(law, S(problem.p) + residual)
+    # Some coordinates of a t vector have a t law by themselves.
+    is_marginal = isinstance(law, StudentT) and free(problem.body).isdisjoint({xx, *problem.forms})
+    shells = Shells(law, S(problem.p) + residual - (problem.dimension if is_marginal else 0))
     if isinstance(law, Normal):
         return _under_normal(problem, shells, signed)
     aside = Add(*((side.variable - side.centre) ** 2 for side in problem.sides))
-    mean = _radial(problem, shells, aside, signed)
+    if is_marginal:
+        mean = problem.body * shells.density(aside)
+    else:
+        mean = _radial(problem, shells, aside, signed)
     for side in reversed(problem.sides):
         aside -= (side.variable - side.centre) ** 2
         room = shells.room(aside)

@@ -8,21 +8,19 @@ from functools import cached_property, partial
 from math import prod
 from typing import Any, TypeVar
 
-from sympy import Abs, Expr, Pow, Rational, S, Symbol, count_ops, exp, expand, log
+from sympy import Expr, Pow, S, Symbol, count_ops, exp, expand
 
 from symstein.algebra import functions as fn
 from symstein.algebra.binding import Binder, Scope
 from symstein.algebra.integrals import LIMITING, Diff, Expectation, Integral, Limit
 from symstein.algebra.symbols import free
 from symstein.algebra.vectors import Total
-from symstein.errors import InputError, Stuck
+from symstein.errors import InputError
 from symstein.numeric.oracle import sequences
 from symstein.numeric.oracle.arithmetic import (
     Arithmetic,
     Ball,
     Diverges,
-    Imprecise,
-    Real,
     Scaled,
     Undefined,
     sign_of,
@@ -30,13 +28,13 @@ from symstein.numeric.oracle.arithmetic import (
 from symstein.numeric.oracle.expectations import as_integrals
 from symstein.numeric.oracle.growth import each
 from symstein.numeric.oracle.measures import Guarded, compile_guarded, compile_integral
+from symstein.numeric.oracle.operations import Exact, operation_of
 from symstein.numeric.oracle.point import Point
-from symstein.numeric.oracle.special import Held, LogShell, log_shell, scaled_special
+from symstein.numeric.oracle.special import Held, scaled_special
 
 T = TypeVar("T")
 # A bound variable's current value, in a list of one that its binder overwrites.
 Cells = Mapping[Symbol, list[Ball]]
-MAX_EXACT_BITS = 20_000
 MAX_EXACT_OPERATIONS = 60
 WIDE_RANGING = (exp, Integral, Expectation, fn.Special)
 
@@ -47,39 +45,7 @@ class Compiler:
     def __init__(self, point: Point, arithmetic: Arithmetic) -> None:
         self.point, self.arithmetic = point, arithmetic
         self._compiled: dict[Any, Any] = {}
-        self._exact: dict[Expr, Fraction | None] = {}
-
-    def exact(self, expr: Expr) -> Fraction | None:
-        """The value of an expression with no bound variable, where rational arithmetic gives it."""
-        if expr not in self._exact:
-            self._exact[expr] = self._rational(expr)
-        return self._exact[expr]
-
-    def _rational(self, expr: Expr) -> Fraction | None:
-        if expr.is_Symbol:
-            return self.exact(self.point.value(expr))
-        if isinstance(expr, Total):
-            terms: list[Any] = [(n, c.exact(expr.body)) for n, c in self._coordinates]
-            return (
-                None if any(t is None for _, t in terms) else Fraction(sum(n * t for n, t in terms))
-            )
-        if expr.is_Rational or expr.is_Float:
-            return Fraction(Rational(expr).p, Rational(expr).q)
-        if not (expr.is_Add or expr.is_Mul or expr.is_Pow or isinstance(expr, fn.KINKS)):
-            return None
-        args: list[Any] = [self.exact(arg) for arg in expr.args]
-        if None in args:
-            return None
-        if expr.is_Add or expr.is_Mul:
-            return Fraction(sum(args) if expr.is_Add else prod(args))
-        if not expr.is_Pow:
-            z = args[0]
-            return Fraction({Abs: abs(z), fn.Pos: max(z, 0), fn.Ind: z > 0}[type(expr)])
-        base, power = args
-        bits = max(abs(base.numerator), base.denominator).bit_length() * abs(power)
-        if power.denominator > 1 or bits > MAX_EXACT_BITS or (base == 0 and power < 0):
-            return None
-        return Fraction(base**power)
+        self.exact = Exact(point)
 
     @cached_property
     def _coordinates(self) -> list[tuple[int, "Compiler"]]:
@@ -188,7 +154,7 @@ class Compiler:
             return lambda: sequences.limit(arithmetic, body, self.extended_ball(place, cells)[0])
         if isinstance(expr, fn.Unknown):
             raise InputError(f"the point gives no function for {expr.name}")
-        operation = self._operation(expr)
+        operation = operation_of(arithmetic, expr)
         args = [self.ball(arg, cells) for arg in expr.args]
         if constant:
             return lambda: self._settled(expr, operation([arg() for arg in args]))
@@ -220,32 +186,6 @@ class Compiler:
         if any(abs(self.ball(power.exp, {})()[0]) > 30 for power in expr.atoms(Pow)):
             return False
         return bool(expand(self.point.insert(expr)) == 0)
-
-    def _operation(self, expr: Expr) -> Callable[[list[Ball]], Ball]:
-        arithmetic = self.arithmetic
-        if expr.is_Add or expr.is_Mul:
-            return arithmetic.add if expr.is_Add else arithmetic.multiply
-        if expr.is_Pow and expr.exp.is_integer and not expr.exp.is_Integer:
-            return lambda args: arithmetic.power(args[0], _whole(arithmetic, args[1]))
-        operations: dict[type, Callable[..., Ball]] = {
-            exp: arithmetic.exponential,
-            log: arithmetic.logarithm,
-            Held: lambda z: z,
-            Abs: lambda z: (abs(z[0]), z[1]),
-            fn.Pos: lambda z: (
-                max(z[0], arithmetic.zero),
-                z[1] if z[0] > -z[1] else arithmetic.zero,
-            ),
-            fn.Ind: lambda z: (
-                arithmetic.number(z[0] > 0),
-                arithmetic.number(0 < z[1] >= abs(z[0])),
-            ),
-            LogShell: lambda *args: log_shell(arithmetic, *args),
-        }
-        operation = arithmetic.power if expr.is_Pow else operations.get(type(expr))
-        if operation is None:
-            raise Stuck(f"the oracle cannot evaluate {type(expr).__name__}")
-        return lambda args: operation(*args)
 
     def _scaled(self, expr: Expr, cells: Cells) -> Callable[[], Scaled]:
         arithmetic = self.arithmetic
@@ -299,19 +239,6 @@ def _wide(expr: Expr) -> bool:
     if expr.is_Add or expr.is_Mul:
         return any(map(_wide, expr.args))
     return isinstance(expr, (*WIDE_RANGING, Guarded))
-
-
-def _whole(arithmetic: Arithmetic, integer: Ball) -> Ball:
-    if integer[1] >= 0.5:
-        raise Imprecise("an integer exponent is too large")
-    value: Real = integer[0]
-    nearest = round(value) if arithmetic.is_float else arithmetic.mp.nint(value)
-    # A sum's tail is also sampled between the integers.
-    return (
-        (arithmetic.number(nearest), arithmetic.zero)
-        if abs(value - nearest) <= integer[1]
-        else integer
-    )
 
 
 def _remembered(compute: Callable[[], T], cells: list[list[Ball]]) -> Callable[[], T]:

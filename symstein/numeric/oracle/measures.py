@@ -124,7 +124,8 @@ class _Range:
 
     def _rim(self, place: Real, length: Real) -> Scaled:
         """The error that comes of an end which is known only to within a short length."""
-        log, value, error = self.integrand((place, self.arithmetic.zero))
+        # Not at 0 itself, where an integrand may have a pole that does no harm.
+        log, value, error = self.integrand((place or length / 2, self.arithmetic.zero))
         return log, self.arithmetic.zero, 4 * (abs(value) + error) * length
 
     def _sum(self, *ends: Ball) -> Scaled:

@@ -17,7 +17,8 @@ from symstein.numeric.oracle.arithmetic import (
     sign_of,
 )
 from symstein.numeric.oracle.growth import converges, each
-from symstein.numeric.oracle.quadrature import Integrand, Piece, integrate
+from symstein.numeric.oracle.quadrature import Piece, integrate
+from symstein.numeric.oracle.stretch import Integrand
 
 Function = Callable[[Ball], Ball]
 
