@@ -122,7 +122,8 @@ class _Probe(Point):
     def _drawn(self, symbol: Symbol, off_null_sets: bool) -> fmpq:
         choices = _choices(symbol, off_null_sets)
         noise = hash((self._seed, crc32(symbol.name.encode()), getattr(symbol, "dummy_index", 0)))
-        value: fmpq = choices[noise % len(choices)]
+        # Strict signs fail most often at the corner where everything is 0 or 1.
+        value: fmpq = choices[noise % len(choices) if self._seed else 0]
         return value * (1 + fmpq(noise % 10**6 + 1, 10**7 + 19)) if off_null_sets else value
 
 
