@@ -137,9 +137,14 @@ def test_a_switched_off_term_may_be_undefined():
     assert not rule("pos(1 - count(x > 0)/|pos(x)|^2)*pos(x)")([-1, -2]).any()
 
 
-def test_digits_that_precision_cannot_restore_are_refused():
+def test_a_row_exactly_on_a_jump_takes_the_value_there():
+    assert rule("(ind(t > 25)*exp(-t) + 1/2)*x")(X) == close(X / 2)
+
+
+@pytest.mark.parametrize("text", ["erfc(|x|)*exp(t)*|x|*x", "log(Phi(|x|))*exp(t/2)*x"])
+def test_digits_that_precision_cannot_restore_are_refused(text):
     with pytest.raises(InputError, match="no value"):
-        rule("erfc(|x|)*exp(t)*|x|*x")(1e6 * X)
+        rule(text)(2e8 * X)
 
 
 @pytest.mark.parametrize("offset", [1e6, 2.0**40])

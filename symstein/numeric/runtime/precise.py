@@ -104,7 +104,7 @@ def precisely(definition: Callable[..., Any]) -> Callable[[Any], Callable[..., A
                 return by_mpmath(definition, *arguments)
             return function(*arguments)
 
-        return shakeable(either)
+        return shakeable(either, is_inexact=True)
 
     return decorate
 
@@ -120,6 +120,6 @@ def roughly(function: Callable[..., Any]) -> Callable[..., Any]:
 
 
 def _in_floats(value: Any) -> Any:
-    if isinstance(value, Shaken) and not value.is_rounded:
+    if isinstance(value, Shaken) and not value.is_float:
         return Shaken(value.value.wide(), value.steps).disturbed()
     return value.wide() if isinstance(value, Precise) else value

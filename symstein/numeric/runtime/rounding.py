@@ -3,6 +3,7 @@
 Unlike a bound carried along, this knows when two steps share an error that cancels in their ratio.
 """
 
+import decimal
 import itertools
 import math
 from collections.abc import Callable, Iterator
@@ -16,38 +17,52 @@ from symstein.numeric.runtime.wide import Wide
 # A disturbance is about so many times the rounding error of a float.
 EXAGGERATION = 512
 EXACT_UFUNCS = (np.absolute, np.negative, np.maximum, np.minimum, np.heaviside)
+INEXACT_UFUNCS = (np.exp, np.expm1, np.log, np.log1p)
 
 
 class Shaken(np.lib.mixins.NDArrayOperatorsMixin):
-    """An array on which each step that is rounded to a float gets a small error of its own."""
+    """An array on which each step that is rounded gets a small error of its own.
 
-    def __init__(self, value: Any, steps: Iterator[int]) -> None:
-        self.value, self.steps = value, steps
+    A precise number is left alone until a transcendental function has made it inexact, so that a
+    row which lies exactly on a jump stays there.
+    """
+
+    def __init__(self, value: Any, steps: Iterator[int], is_inexact: bool = False) -> None:
+        self.value, self.steps, self.is_inexact = value, steps, is_inexact
 
     def __array_ufunc__(self, ufunc: np.ufunc, method: str, *inputs: Any) -> "Shaken":
-        result = Shaken(ufunc(*map(self.operand, inputs)), self.steps)
+        result = self.step(ufunc, inputs, ufunc in INEXACT_UFUNCS)
         return result if ufunc in EXACT_UFUNCS else result.disturbed()
 
     @property
-    def is_rounded(self) -> bool:
+    def is_float(self) -> bool:
         return isinstance(self.value, np.ndarray | np.floating | Wide)
 
-    def disturbed(self) -> "Shaken":
-        return Shaken(self.value * self._factor(), self.steps) if self.is_rounded else self
+    def step(self, function: Callable[..., Any], inputs: Any, is_inexact: bool) -> "Shaken":
+        is_inexact |= any(isinstance(each, Shaken) and each.is_inexact for each in inputs)
+        return Shaken(function(*map(self._operand, inputs)), self.steps, is_inexact)
 
-    def operand(self, other: Any) -> Any:
+    def disturbed(self) -> "Shaken":
+        if self.is_float:
+            return Shaken(self.value * (1 + self._error()), self.steps, True)
+        if not self.is_inexact:
+            return self
+        finer = decimal.Decimal(10) ** (16 - decimal.getcontext().prec)
+        return Shaken(self.value + self.value * self._error() * finer, self.steps, True)
+
+    def _operand(self, other: Any) -> Any:
         """Beside a precise number, a constant such as pi or 1/3 is what limits the accuracy."""
         if isinstance(other, Shaken):
             return other.value
-        is_inexact = isinstance(other, Wide) or (isinstance(other, float) and other * 2**20 % 1)
-        return other * self._factor() if is_inexact and not self.is_rounded else other
+        is_rounded = isinstance(other, Wide) or (isinstance(other, float) and other * 2**20 % 1)
+        return other * (1 + self._error()) if is_rounded and not self.is_float else other
 
-    def _factor(self) -> float:
+    def _error(self) -> float:
         wave = math.cos(next(self.steps) ** 2)
-        return 1 + EXAGGERATION * 2.0**-53 * (wave + math.copysign(0.5, wave))
+        return EXAGGERATION * 2.0**-53 * (wave + math.copysign(0.5, wave))
 
 
-def shakeable(function: Callable[..., Any]) -> Callable[..., Any]:
+def shakeable(function: Callable[..., Any], is_inexact: bool = False) -> Callable[..., Any]:
     """Let a function take `Shaken` arguments, as one step."""
 
     @wraps(function)
@@ -55,7 +70,7 @@ def shakeable(function: Callable[..., Any]) -> Callable[..., Any]:
         shaken = next((each for each in arguments if isinstance(each, Shaken)), None)
         if shaken is None:
             return function(*arguments)
-        return Shaken(function(*map(shaken.operand, arguments)), shaken.steps).disturbed()
+        return shaken.step(function, arguments, is_inexact).disturbed()
 
     return step
 

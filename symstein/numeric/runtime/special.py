@@ -123,11 +123,17 @@ def hyp1f1_scaled(a: Any, b: Any, z: Any) -> Wide:
     def euler(a: Wide, b: Wide, z: Wide) -> Any:
         return integrate(integrand, a, b, z) / _beta(a, b - a)
 
+    def polynomial(a: Wide, b: Wide, z: Wide) -> Any:
+        return _last_resort("hyp1f1", np.nan, np.ones(z.shape, dtype=bool), a, b, z) * np.exp(-z)
+
     # Kummer's transformation makes the argument negative.
-    a, z = narrow(choose(narrow(z) > 0, b - a, a)), -abs(z)
-    easy = (np.abs(a) + np.abs(narrow(b)) < 200) & (narrow(z) > -1e6)
-    value = special.hyp1f1(a, narrow(b), np.where(easy, narrow(z), 0))
-    return amend(value, ~(easy & _in_range(value)), hard, a, b, z)
+    top, minus = narrow(choose(narrow(z) > 0, b - a, a)), -abs(z)
+    easy = (np.abs(top) + np.abs(narrow(b)) < 200) & (narrow(minus) > -1e6)
+    value = special.hyp1f1(top, narrow(b), np.where(easy, narrow(minus), 0))
+    wide = amend(value, ~(easy & _in_range(value)), hard, top, b, minus)
+    # If b - a is rounded, the transformed series no longer ends where the first one does.
+    ends = (narrow(z) > 0) & (narrow(a) <= 0) & (narrow(a) % 1 == 0)
+    return amend(wide, ends & (narrow(b) * 2**20 % 1 != 0), polynomial, a, b, z)
 
 
 def _short(value: Wide) -> Wide:

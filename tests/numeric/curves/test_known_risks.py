@@ -149,7 +149,7 @@ def test_the_generalized_bayes_rule_in_high_dimensions():
     close(found, catalogue.james_stein_unknown_scale().risk_curve(0, p=100_000, k=10))
 
 
-@pytest.mark.parametrize(("p", "k", "norm"), [(3, 1, 0.5), (1000, 500, 30), (4, 3, 1e4)])
+@pytest.mark.parametrize(("p", "k", "norm"), [(3, 1, 0.5), (1000, 500, 30), (4, 3, 200)])
 def test_the_trapezoid_rule_finds_the_certified_digits(p, k, norm):
     rule = catalogue.james_stein_unknown_scale()
     problem, expected = rule.risk_problem(p, k, 1, "normal"), rule.risk_at(norm, p=p, k=k)

@@ -102,9 +102,10 @@ class Formula:
         self.end = float(hi)
         heights = self._log_density(peaks)
         levels = [height - fall for height in heights[heights > -40] for fall in self._FALLS]
-        edges = edges_within(max(lo, floor), hi, marks, *(self._where(y, grid) for y in levels))
+        falls = [self._where(level, grid) for level in levels]
+        edges = edges_within(max(lo, floor), hi, marks, *falls)
         # A bell has fallen by 10 at four or five standard deviations.
-        width = np.abs(self._where(-10.0, grid) - self._origin).min(initial=4.5) / 4.5
+        width = np.abs(falls[0] - self._origin).min(initial=4.5) / 4.5
         is_bell = len(peaks) == 1 and not profile.has(*KINKS)
         self.typical = float(np.exp(self._origin)), float(np.exp(self._origin) * width * is_bell)
         self._depths = None
