@@ -130,7 +130,8 @@ class Entry:
             proof = Proof(self.reader())
             shown = self.derivation(proof)
             facts = [shown] if isinstance(shown, Theorem) else list(shown or ())
-            return tuple(self._conclude(case, facts) for case in self.claims), tuple(proof.steps)
+            theorems = tuple(self._conclude(case, facts) for case in self.claims)
+        return theorems, tuple(proof.transcript.steps)
 
     def _conclude(self, case: Case, facts: Sequence[Theorem]) -> Theorem:
         assert self.derivation is not None

@@ -3,7 +3,7 @@
 import inspect
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Protocol, Self
 
 from sympy import Expr
@@ -68,11 +68,26 @@ def _formula(parsed: Parsed) -> Expr:
 
 
 @dataclass
+class Transcript:
+    """The derivation as it is shown. A step says under which `case` it holds, if that changes."""
+
+    steps: list[Step] = field(default_factory=list)
+    case: tuple[str, ...] = ()
+
+    def add(self, step: Step, case: tuple[str, ...]) -> None:
+        if case != self.case:
+            step = replace(step, reason=f"{', '.join(case) or 'in general'}: {step.reason}")
+        self.steps.append(step)
+        self.case = case
+
+
+@dataclass
 class Proof:
-    """`steps` gathers the derivation as it is shown; the proofs made from this one share it."""
+    """`case` is what it assumes beyond its entry. The proofs made from it share its transcript."""
 
     reader: Reader
-    steps: list[Step] = field(default_factory=list)
+    transcript: Transcript = field(default_factory=Transcript)
+    case: tuple[str, ...] = ()
 
     @property
     def within(self) -> Context:
@@ -88,10 +103,15 @@ class Proof:
 
     def assuming(self, assumptions: str) -> "Proof":
         """The proof under further assumptions, for a `Case` of the claim or for `cases`."""
-        return Proof(self.reader.assuming(assumptions), self.steps)
+        case = (*self.case, f"for {assumptions}") if assumptions else self.case
+        return Proof(self.reader.assuming(assumptions), self.transcript, case)
 
     def under(self, model: str, assume: str = "") -> "Proof":
-        return Proof(self.reader.under(model).assuming(assume), self.steps)
+        case = (*self.case, f"under {model}")
+        return Proof(self.reader.under(model), self.transcript, case).assuming(assume)
+
+    def show(self, step: Step) -> None:
+        self.transcript.add(step, self.case)
 
     def have(self, statement: str, by: By = ()) -> Theorem:
         with self.step(statement):
@@ -99,7 +119,7 @@ class Proof:
             claim = parsed.value
             start = claim.lhs if isinstance(claim, st.Comparison) else None
             theorem = self.justify(Goal(self, claim, start), parsed.conditions, by)
-        self.steps.append(Step(parsed.text, parsed.latex, _name(by), parsed.definitions))
+        self.show(Step(parsed.text, parsed.latex, _name(by), parsed.definitions))
         return theorem
 
     def cases(self, statement: str, *theorems: Theorem) -> Theorem:
@@ -111,7 +131,7 @@ class Proof:
                 parts.append(discharge(self.within, st.all_of(*extra), theorem))
             parsed = self.reader.statement(statement)
             whole = decide(self.within, parsed.value, *parts, reason="cases")
-        self.steps.append(Step(parsed.text, parsed.latex, "these cases cover all"))
+        self.show(Step(parsed.text, parsed.latex, "these cases cover all"))
         return whole
 
     def calc(self, start: str) -> "Calc":
@@ -186,7 +206,7 @@ class Calc:
             self._links.append((operator, proof.justify(goal, conditions, by, *found(before))))
         text, latex = (f"{last.text} ", f"{last.latex} ") if last is self._first else ("", "")
         shown = f"{text}{operator} {new.text}", f"{latex}{_LATEX[operator]} {new.latex}"
-        proof.steps.append(Step(*shown, _name(by), (*last.definitions, *new.definitions)))
+        proof.show(Step(*shown, _name(by), (*last.definitions, *new.definitions)))
         self._last = new
         return self
 

@@ -58,6 +58,15 @@ def test_cases_must_leave_nothing_out():
     assert outcome_of("a = a", by_cases("a > 0", "a < 0")).state == State.FAILED
 
 
+def test_a_step_says_in_which_case_it_holds():
+    def derivation(proof):
+        positive = proof.assuming("a > 0")
+        return [positive.have("|a| = a"), positive.have("a >= 0"), proof.have("|a| >= a")]
+
+    reasons = [step.reason for step in outcome_of("a = a", derivation).steps]
+    assert reasons == ["for a > 0: algebra", "algebra", "in general: algebra"]
+
+
 def test_an_entry_is_used_only_where_its_hypotheses_hold():
     (moment,) = select(library(), ["js.inverse-moment"])
     claim = "E[1/chi2(p)] = 1/(p - 2)"
