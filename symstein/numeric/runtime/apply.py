@@ -47,7 +47,9 @@ def apply(
     arguments += [scalar_rows(value, name, x) for name, value in scalars.items()]
     random = 1 + ("u" in vectors)
     out = np.empty((len(arguments[0]), 1 if summary else x.shape[-1]))
-    step = max(1, BLOCK // max(argument.shape[-1] for argument in arguments))
+    width = max(argument.shape[-1] for argument in arguments)
+    # Long rows make hardly any temporaries, and fewer blocks spend less time in Python.
+    step = max(1, BLOCK * (2 if width >= LONG_ROW else 1) // width)
     unfinished = []
 
     def fill(start: int) -> None:
