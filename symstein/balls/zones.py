@@ -166,7 +166,7 @@ class End(Zone):
     def beyond(self, order: Order) -> Order:
         gamma, beta, alpha = (
             part
-            if isinstance(part, fmpq)
+            if isinstance(part, fmpq) or is_zero(part)
             else real(part).mid() + self.outward * (2 * real(part).rad() + 2**-20)
             for part in order
         )

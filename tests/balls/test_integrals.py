@@ -10,6 +10,7 @@ from symstein.algebra.functions import Gamma, Ind, LowerGamma, Pos
 from symstein.algebra.integrals import ChiSquared, Counting, Integral, Poisson, integral
 from symstein.algebra.symbols import integer, real
 from symstein.balls import enclose, enclosure
+from symstein.balls.hazard import with_hazards
 from symstein.errors import Stuck
 
 R, half = Rational, S.Half
@@ -240,3 +241,17 @@ def test_the_work_limit_stops_a_long_sum(monkeypatch):
 def test_no_integral_is_begun_once_the_time_is_spent():
     with pytest.raises(Stuck, match="work limit"):
         enclose(mean(1 / t, 5), seconds=-1)
+
+
+def test_powers_whose_order_is_in_doubt_are_covered_at_each_point():
+    expr = integral(exp(-t) * (t**c + t ** (2 - c)), t)
+    with ctx.workprec(64):
+        wide = enclose(expr, {c: arb(1, 2**-8)}, bits=10)
+    for value in (1 - R(1, 256), S.One, 1 + R(1, 256)):
+        assert wide.contains(enclose(Gamma(value + 1) + Gamma(3 - value)))
+    assert wide.rad() < 0.5
+
+
+def test_the_harmonic_rule_in_many_dimensions():
+    shrinkage = with_hazards(2 * LowerGamma(15, t / 2) / LowerGamma(14, t / 2))
+    assert_equals(mean((t - shrinkage) ** 2 / t, 30), 2, bits=20)

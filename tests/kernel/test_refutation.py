@@ -82,3 +82,21 @@ def test_a_point_on_a_kink_is_in_no_open_region():
     region = st.gt(claim.statement.lhs, 0)
     with pytest.raises(Stuck):
         refute(claim, on_the_kink, Failure(claim.statement, region=region), prove)
+
+
+@pytest.mark.parametrize(
+    ("text", "at_a_pole", "off_it"), [("gamma(a)", -1, -S.Half), ("hyp2f1(1, 1, a, 1)", 2, 3)]
+)
+def test_a_special_function_fails_to_have_a_value_only_at_its_poles(text, at_a_pole, off_it):
+    claim = read_claim(f"{text}^2 >= 0")
+    failure = Failure(claim.statement)
+    assert refute(claim, Example({**PLANE, a: S(at_a_pole)}), failure, prove).claim is claim
+    with pytest.raises(Stuck):
+        refute(claim, Example({**PLANE, a: S(off_it)}), failure, prove)
+
+
+@pytest.mark.parametrize("text", ["sum((-1)^j/j, j, 1, oo) < 0", "1/E[1/chi2(2)] = 0"])
+def test_what_some_would_give_a_value_is_not_refuted(text):
+    claim = read_claim(text)
+    with pytest.raises(Stuck):
+        refute(claim, Example(PLANE), Failure(claim.statement), prove)
