@@ -10,6 +10,7 @@ from symstein.derive.verdicts.evidence import agreement
 from symstein.derive.verdicts.instances import has_instance
 from symstein.derive.verdicts.judge import InternalFault, judge, judge_claim
 from symstein.derive.verdicts.search import Search
+from symstein.derive.verdicts.survey import Survey
 from symstein.errors import InputError
 from symstein.language import read_claim
 
@@ -189,8 +190,8 @@ def test_numerical_needs_agreement_everywhere():
 def test_an_approximation_is_not_numerical():
     claim = read_claim("erf(z) = 1", "z > 30")
     with notebook(fresh=True):
-        search = Search(claim)
-        assert not any(seen.is_false for seen in search.sighted(SECONDS))
+        search = Search(Survey(claim))
+        assert not any(seen.is_false for seen in search.survey.sighted(SECONDS))
         search.has_left_the_grid = True
         assert agreement(search) is None
 

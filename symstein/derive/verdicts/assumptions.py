@@ -83,11 +83,12 @@ def _restricts_the_data(claim: Claim, assumption: Statement) -> bool:
 
 def _always_fails(claim: Claim, assumption: Statement) -> bool:
     from symstein.derive.verdicts.search import Search
+    from symstein.derive.verdicts.survey import Survey
 
     if assumption.has(fn.Unknown) or not free(assumption) <= {xx, uu, x_i}:
         return False
     alone = replace(claim, statement=assumption, conditions=(), hypotheses=())
-    return Search(alone).run(SECONDS) is not None
+    return Search(Survey(alone)).run(SECONDS) is not None
 
 
 def remark_on_infinity(claim: Claim) -> str:

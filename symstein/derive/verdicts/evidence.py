@@ -17,6 +17,7 @@ from symstein.derive.search.notebook import check_time
 from symstein.derive.verdicts.descent import margin
 from symstein.derive.verdicts.parts import DIGITS
 from symstein.derive.verdicts.search import Search
+from symstein.derive.verdicts.survey import Survey
 from symstein.derive.verdicts.witnesses import values_of
 from symstein.kernel.context import context
 from symstein.language import Claim
@@ -37,7 +38,7 @@ def doubt(search: Search) -> str:
     """Where quadrature finds the claim false, though the kernel could not confirm it."""
     if (suspect := search.suspect) is None:
         return ""
-    pairs = values_of(search.claim, search.example(suspect), suspect.part.statement)
+    pairs = values_of(search.claim, search.survey.example(suspect), suspect.part.statement)
     where = ", ".join(f"{name} = {value}" for name, value in pairs)
     place = f" at {where}" if where else ""
     cause = "" if suspect.finding.values else f" ({suspect.finding.reason})"
@@ -46,17 +47,17 @@ def doubt(search: Search) -> str:
 
 def agreement(search: Search) -> str | None:
     """The grounds for the verdict `numerical`, if there are enough."""
-    claim, sightings = search.claim, search.sightings
+    claim, sightings = search.claim, search.survey.sightings
     parts = st.conjuncts(claim.statement)
     identities = [part for part in parts if _operator(part) == "="]
     is_identity = len(identities) == len(parts)
-    if not all(part.is_seen_closely for part in search.parts):
+    if not all(part.is_seen_closely for part in search.survey.parts):
         return None
-    if claim.statement.has(Dominates) or (_has_unknowns(search.whole) and not is_identity):
+    if claim.statement.has(Dominates) or (_has_unknowns(search.survey.whole) and not is_identity):
         return None
     points = list(dict.fromkeys(sighting.point for sighting in sightings))
     enough = IDENTITY_POINTS if is_identity else INEQUALITY_POINTS
-    if not points or (len(points) < enough and not search.is_exhausted):
+    if not points or (len(points) < enough and not search.survey.is_exhausted):
         return None
     if _hides_a_proviso(claim):
         return None
@@ -85,7 +86,7 @@ def _agree_closely(claim: Claim, identities: Statement, points: Sequence[Point])
             return False
     ranges = {h for h in st.conjuncts(st.All(*claim.assumptions)) if "<" in _operator(h)}
     kept = tuple(h for h in st.conjuncts(st.All(*claim.hypotheses)) if h not in ranges)
-    wider = Search(replace(claim, statement=identities, conditions=(), hypotheses=kept))
+    wider = Survey(replace(claim, statement=identities, conditions=(), hypotheses=kept))
     outside = wider.sighted(OUTSIDE_SECONDS, OUTSIDE_POINTS if ranges else 0)
     return not any(seen.is_false and not seen.lacks_a_value for seen in outside)
 

@@ -12,6 +12,7 @@ from symstein.algebra.linear import split
 from symstein.algebra.statements import Statement
 from symstein.algebra.symbols import (
     free,
+    free_in,
     is_pointwise,
     k,
     p,
@@ -116,11 +117,14 @@ def plain_relations(claim: Claim, conditions: Iterable[Statement]) -> Iterator[s
         check_time()
         for part in st.conjuncts(condition.args[0] if type(condition) is st.Proviso else condition):
             if isinstance(part, st.Relation) and _is_plain(claim, part):
-                gap = part.rhs - part.lhs
-                is_simpler = claim.statement.has(*ANALYTIC) or not gap.has(fn.Special)
-                if is_simpler and part not in st.conjuncts(claim.statement):
-                    if count_ops(gap) <= MAX_OPERATIONS:
-                        yield part
+                if part not in st.conjuncts(claim.statement) and _is_simple(part.rhs - part.lhs):
+                    yield part
+
+
+def _is_simple(gap: Expr) -> bool:
+    """It is short, and can be read as a bound on some symbol that no special function holds."""
+    outside = free(gap) - free_in(gap.atoms(fn.Special))
+    return bool(outside) and count_ops(gap) <= MAX_OPERATIONS
 
 
 def _is_plain(claim: Claim, relation: st.Relation) -> bool:

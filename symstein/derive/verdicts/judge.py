@@ -70,8 +70,9 @@ class _Trial:
     @cached_property
     def search(self) -> "Search":
         from symstein.derive.verdicts.search import Search
+        from symstein.derive.verdicts.survey import Survey
 
-        return Search(self.claim)
+        return Search(Survey(self.claim))
 
     def results(self) -> Iterator[Result]:
         """Ever fuller answers with one verdict."""
@@ -100,10 +101,11 @@ class _Trial:
             is_doubted = self.search.suspect is not None
             if is_idle:
                 break
+        yield None if is_doubted else proof.run(self._share(0.35))
         yield attempt(self._share(0.3), self.search.follow_hunches, proof.missing)
         yield self._refute(self._share(0.2))
         yield attempt(self._share(0.25), self.search.leave_the_grid)
-        yield self._refute(self._share(0.7 if proof.obstacle or is_doubted else 0.15))
+        yield self._refute(self._share(0.7 if proof.obstacle else 0.3))
         yield proof.run(self._share(0.8))
 
     def _share(self, share: float) -> float:
@@ -143,12 +145,11 @@ class _Trial:
         from symstein.derive.verdicts import evidence, repair
 
         reading, search = self.claim.reading, self.search
-        is_empty = search.is_exhausted and not search.sightings
-        doubt = doubt_of_vacuity(self.claim) if is_empty else evidence.doubt(search)
+        doubt = doubt_of_vacuity(self.claim) if search.survey.is_empty else evidence.doubt(search)
         yield Result(Verdict.UNKNOWN, reading, note=doubt or self.proof.where_stuck())
         if doubt:
             return
-        if mended := attempt(REPAIR_SECONDS, repair.side_conditions, search, self.proof):
+        if mended := attempt(REPAIR_SECONDS, repair.side_conditions, search.survey, self.proof):
             condition, theorem = mended
             steps, grounds = steps_of(theorem, self.claim.law, self.claim), rests_on(theorem)
             yield Result(Verdict.CONDITIONAL, reading, steps, grounds, holds_if=condition)

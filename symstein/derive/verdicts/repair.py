@@ -20,6 +20,7 @@ from symstein.derive.verdicts import guesses
 from symstein.derive.verdicts.parts import Sighting
 from symstein.derive.verdicts.proof import Proof
 from symstein.derive.verdicts.search import Search
+from symstein.derive.verdicts.survey import Survey
 from symstein.derive.verdicts.timing import attempt, turns
 from symstein.kernel.context import context
 from symstein.kernel.theorem import Theorem
@@ -66,23 +67,22 @@ def holds_if(search: Search, proof: Proof, is_corrected: bool) -> Mended | None:
             yield from guesses.higher_dimensions(claim, witness.point, [2, 3, 4])
             yield from guesses.usual_values(claim)
 
-    if _is_hopeless(search, SCREENED_POINTS if is_corrected else HOPELESS_POINTS):
+    points = SCREENED_POINTS if is_corrected else HOPELESS_POINTS
+    if not witness.lacks_a_value and _is_hopeless(search.survey, points):
         return None
-    mender = _Mender(search, [witness])
+    mender = _Mender(search.survey, [witness])
     shapes = () if is_corrected else filter(mender.leaves_out_failures, guesses.shapes(claim))
     return mender.first((), shapes) or mender.first((), mender.usable((), bounds()))
 
 
-def _is_hopeless(search: Search, points: int) -> bool:
-    if search.witness is None or search.witness.lacks_a_value:
-        return False
-    seen = chain(list(search.sightings), search.sighted(SCREENING_SECONDS, points))
-    return all(s.is_false for s in seen) and len(search.sightings) > points
+def _is_hopeless(survey: Survey, points: int) -> bool:
+    seen = chain(list(survey.sightings), survey.sighted(SCREENING_SECONDS, points))
+    return all(s.is_false for s in seen) and len(survey.sightings) > points
 
 
-def side_conditions(search: Search, proof: Proof) -> Mended | None:
+def side_conditions(survey: Survey, proof: Proof) -> Mended | None:
     """For an undecided claim: conditions that the proof needs and could not discharge."""
-    claim, mender = search.claim, _Mender(search, [])
+    claim, mender = survey.claim, _Mender(survey, [])
     has_unknowns = claim.statement.has(fn.Unknown) or claim.law.is_unknown
     granted = [st.REGULAR] if has_unknowns and st.REGULAR not in claim.hypotheses else []
     return mender.first((), granted) or mender.first((), mender.usable((), proof.missing))
@@ -91,8 +91,8 @@ def side_conditions(search: Search, proof: Proof) -> Mended | None:
 class _Mender:
     """`failures` are the places where the claim was seen to fail, which a guess must leave out."""
 
-    def __init__(self, search: Search, failures: list[Sighting]) -> None:
-        self.search, self.claim, self.failures = search, search.claim, failures
+    def __init__(self, survey: Survey, failures: list[Sighting]) -> None:
+        self.survey, self.claim, self.failures = survey, survey.claim, failures
         self._tried: set[frozenset[Statement]] = set()
 
     def leaves_out_failures(self, *conditions: Statement) -> bool:
@@ -113,10 +113,10 @@ class _Mender:
         if frozenset(added) in self._tried:
             return None
         self._tried.add(frozenset(added))
-        screen, proof = self.search.narrowed(*added), Proof(_assuming(self.claim, added))
+        screen, proof = self.survey.narrowed(*added), Proof(_assuming(self.claim, added))
         if self._fails(screen, added, SCREENING_SECONDS, SCREENED_POINTS):
             return None
-        if screen.is_exhausted and not screen.sightings:
+        if screen.is_empty:
             return None
         for proving, searching in turns(inf):
             if theorem := proof.run(proving):
@@ -130,7 +130,7 @@ class _Mender:
         return self.first(added, islice(further, MAX_BRANCHES))
 
     def _fails(
-        self, screen: Search, added: Conditions, seconds: float, points: float = inf
+        self, screen: Survey, added: Conditions, seconds: float, points: float = inf
     ) -> bool:
         """One condition for a value to exist is seldom the last: p != 2 is followed by p > 2."""
         for sighting in screen.sighted(seconds, points):
@@ -138,7 +138,7 @@ class _Mender:
             if sighting.is_false and not may_grow:
                 self.failures += [] if sighting.lacks_a_value else [sighting]
                 return True
-            if len(screen.sightings) <= SCREENED_POINTS and screen.is_true_tie(sighting):
+            if len(screen.sightings) <= SCREENED_POINTS and screen.is_lasting_tie(sighting):
                 return True
         return False
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
+from typing import NamedTuple
 
 from sympy import Basic, Expr
 
@@ -52,21 +53,27 @@ class Inadmissible(Stuck):
     """Quadrature samples a hypothesis about all arguments, and so admits some points wrongly."""
 
 
+class Hints(NamedTuple):
+    """Whether the sides look equal, and which of them look infinite.
+
+    Balls cannot tell equal sides apart, and take long over it; `only_exactly` spares them.
+    """
+
+    is_tie: bool = False
+    diverging: Sequence[int] = ()
+    only_exactly: bool = False
+
+
 def replay(
     claim: Claim,
     example: Example,
     part: Statement,
     instances: Sequence[Expr] = (),
-    is_tie: bool = False,
+    hints: Hints | None = None,
     allow_singular: bool = False,
-    diverging: Sequence[int] = (),
-    only_exactly: bool = False,
 ) -> Refutation:
-    """Show that a part of a claim fails at an example.
-
-    `is_tie` says that its sides look equal, and `diverging` which of them look infinite.
-    Balls cannot tell equal sides apart, and take long over it; `only_exactly` spares them.
-    """
+    """Show that a part of a claim fails at an example."""
+    is_tie, diverging, only_exactly = hints or Hints()
     if maybe(admit, claim, example, by_numbers, allow_singular) is None:
         raise Inadmissible("the example is not shown to meet the hypotheses")
     failing = instance_of(example, part, instances)

@@ -33,9 +33,10 @@ def check_sure(claim: Claim) -> None:
             if not flaw or _is_proved(within, absence):
                 continue
             from symstein.derive.verdicts.search import Search
+            from symstein.derive.verdicts.survey import Survey
             from symstein.derive.verdicts.witnesses import outline
 
-            search = Search(replace(claim, statement=absence, conditions=()))
+            search = Search(Survey(replace(claim, statement=absence, conditions=())))
             if refutation := attempt(2 * SECONDS, search.run, SECONDS):
                 values = (pair for pair in outline(refutation).values if pair[0] not in ("x", "i"))
                 where = ", ".join(f"{name} = {value}" for name, value in values)

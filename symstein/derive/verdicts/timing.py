@@ -15,9 +15,9 @@ P = ParamSpec("P")
 T = TypeVar("T")
 
 FIRST_TURN = 0.025
-# Most proofs are short, and should pay little for the search. The longer one takes, the likelier
-# it is that there is none.
-SEARCH_SHARES = (0.25, 0.25, 0.25, 0.5)
+# Half of the witnesses lie at the first point. Most proofs are short, and should pay for no more;
+# but the longer one takes, the likelier it is that there is none.
+SEARCH_SHARES = (0.25, 0.0, 0.25, 0.5)
 
 
 def turns(seconds: float) -> Iterator[tuple[float, float]]:

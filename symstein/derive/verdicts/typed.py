@@ -12,6 +12,7 @@ from symstein.algebra.symbols import free, real
 from symstein.algebra.unknowns import Function
 from symstein.algebra.vectors import Vector
 from symstein.derive.verdicts.search import Search
+from symstein.derive.verdicts.survey import Survey
 from symstein.derive.verdicts.witnesses import describe
 from symstein.errors import InputError, Stuck
 from symstein.kernel.refutation import Refutation
@@ -62,10 +63,10 @@ def refutation_at(reader: Reader, statement: Parsed, witness: str) -> Refutation
             chosen[match[1]] = tuple(reader.expression(entry).value for entry in entries)
         else:
             wanted += st.conjuncts(reader.statement(item).value)
-    search = Search(claim, wanted, chosen, also, is_typed=True)
+    search = Search(Survey(claim, wanted, chosen, also), is_typed=True)
     if refutation := search.run(SECONDS) or search.follow_hunches():
         return refutation
-    if not search.sightings:
+    if not search.survey.sightings:
         raise Stuck(f"no point with {witness} meets the hypotheses")
     raise Stuck(f"the statement is not shown to fail at {witness}")
 
