@@ -292,6 +292,14 @@ def test_a_jump_or_a_pole_off_the_centre_leaves_no_sure(rule):
         formula(f"sure({rule})", "vector nu")
 
 
+def test_a_long_sum_is_not_put_over_one_denominator():
+    rule = "(1 - " + " - ".join(f"1/(12*({n} + |x|^2))" for n in range(1, 13)) + ")*x"
+    found = formula(f"sure({rule})")
+    assert len(found.text) < 1000
+    claim = read_claim(f"sure({rule}) = {found.text}")
+    assert examine(claim.statement, point_for(""), 9).grade >= Grade.AGREES
+
+
 def test_a_formula_is_printed_without_loading_sympy():
     program = "import symstein, sys; print(symstein.derive('E[|x|^2]', timeout=60), *sys.modules)"
     printed = subprocess.check_output([sys.executable, "-c", program], text=True)

@@ -32,7 +32,7 @@ MAX_REWRITES = 6
 # Arranging is dear, so it is spent on the rewrites that are shortest as they stand.
 MAX_NEIGHBOURS = 2
 MAX_KINKS = 4
-LONG = 200
+SHORT, LONG = 20, 200
 
 
 def forms(within: Context, value: Expr, original: Expr) -> Iterator[Expr]:
@@ -43,8 +43,16 @@ def forms(within: Context, value: Expr, original: Expr) -> Iterator[Expr]:
     attempts = (maybe(_written, within, value, is_bold) for is_bold in (True, False))
     for form in chain((form for form in attempts if form is not None), [value]):
         if size(form) > max(LONG, 2 * size(original)):
-            yield original
+            yield _in_parts(within, original)
         yield form
+
+
+def _in_parts(within: Context, value: Expr) -> Expr:
+    """With its structure kept, and each short part arranged by itself."""
+    if size(value) <= SHORT:
+        return arranged(within, value)
+    is_plain = value.is_Add or value.is_Mul or value.is_Pow
+    return value.func(*(_in_parts(within, arg) for arg in value.args)) if is_plain else value
 
 
 def _written(within: Context, value: Expr, is_bold: bool) -> Expr:

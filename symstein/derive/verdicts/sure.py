@@ -162,8 +162,14 @@ def _is_mild(within: Context, squared_length: Expr, quadric: Quadric) -> bool:
     smooth = {n: Dummy() for n in squared_length.atoms(fn.Applied) if n.args[-1] == DISTANCE}
     powers = dict(squared_length.xreplace(smooth).as_powers_dict())
     order = powers.pop(DISTANCE, S.Zero)
-    is_bounded = all((b**n).is_polynomial(DISTANCE, *smooth.values()) for b, n in powers.items())
-    return is_bounded and within.holds(st.gt(order + quadric.dimension, 1))
+
+    def is_bounded(base: Expr, n: Expr) -> bool:
+        if not (n.is_Integer and base.is_polynomial(DISTANCE, *smooth.values())):
+            return False
+        return bool(n > 0 or base.xreplace({DISTANCE: S.Zero}).is_positive)
+
+    is_weak = st.gt(order + quadric.dimension, 1)
+    return all(is_bounded(base, S(n)) for base, n in powers.items()) and within.holds(is_weak)
 
 
 def _no_flux(squared_length: Expr, quadric: Quadric) -> Statement:
