@@ -3,9 +3,12 @@
 from sympy import Abs, Dummy, Expr, S, exp, factorial, log, pi, sqrt
 
 from symstein.algebra import functions as fn
+from symstein.algebra.asymptotics.orders import Term, h, multiplied_out
 from symstein.algebra.binding import substitute
 from symstein.algebra.calculus import derivative
+from symstein.algebra.linear import split
 from symstein.algebra.statements import Statement, all_of, eq, gt, lt, ne
+from symstein.algebra.symbols import free
 
 
 class Remainder(fn.Inert):
@@ -90,3 +93,18 @@ def equivalents(node: Expr, end: Expr) -> list[tuple[Statement, Expr]]:
         case fn.BesselK() if end == oo:
             return [(always, exp(-z) * sqrt(pi / (2 * z)))]
     return []
+
+
+def as_line(z: Expr) -> tuple[Expr, Expr] | None:
+    """(slope, offset) with z = slope/h + offset."""
+    terms = split(z, lambda part: h in free(part))
+    is_line = terms.keys() - {S.One} == {1 / h}
+    return (terms[1 / h], terms.get(S.One, S.Zero)) if is_line else None
+
+
+def stirling(slope: Expr, offset: Expr) -> Term:
+    """Gamma(slope/h + offset)."""
+    rate = (slope * log(slope) - slope) / h - slope * log(h) / h
+    return Term(
+        sqrt(2 * pi) * slope ** (offset - S.Half), S.Half - offset, rate=multiplied_out(rate)
+    )

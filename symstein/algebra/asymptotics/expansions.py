@@ -1,84 +1,31 @@
-"""How an expression behaves at an end of its range.
+"""The expansion of each kind of node, from those of its arguments."""
 
-With h falling to 0, an expansion is a list of terms whose sum is the expression:
-each is (coefficient + o(1)) * h^power * |log h|^logs * exp(rate). No terms means exactly 0.
-"""
-
-from collections import defaultdict
-from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from functools import reduce
 
-from sympy import Abs, Add, Dummy, Expr, Mul, S, Symbol, exp, log, pi, sqrt
+from sympy import Abs, Add, Dummy, Expr, S, exp, log
 
 from symstein.algebra import functions as fn
+from symstein.algebra.asymptotics.equivalents import (
+    Remainder,
+    as_line,
+    equivalents,
+    series_at_infinity,
+    stirling,
+)
+from symstein.algebra.asymptotics.orders import BOUNDED, MAX_DEPTH, Orders, Term, h, multiplied_out
 from symstein.algebra.binding import outer_nodes, substitute
 from symstein.algebra.binding import replace as replace_nodes
 from symstein.algebra.calculus import derivative, moves_only_its_ends
 from symstein.algebra.domains import smooth_at
-from symstein.algebra.equivalents import Remainder, equivalents, series_at_infinity
 from symstein.algebra.integrals import Integral, Lebesgue
-from symstein.algebra.linear import split
-from symstein.algebra.statements import Defined, Statement, all_of, eq, ge, gt, le, lt, ne
+from symstein.algebra.statements import Defined, all_of, ge, gt, le
 from symstein.algebra.symbols import free
 from symstein.errors import Stuck
 
-h = Dummy("h", positive=True)
-MAX_DEPTH = 4
 
-
-@dataclass(frozen=True)
-class Term:
-    """A coefficient of None says only that the term is at most a constant times its order."""
-
-    coefficient: Expr | None
-    power: Expr = S.Zero
-    logs: Expr = S.Zero
-    rate: Expr = S.Zero
-
-    def __mul__(self, other: "Term") -> "Term":
-        a, b = self.coefficient, other.coefficient
-        coefficient = None if a is None or b is None else a * b
-        return Term(
-            coefficient, self.power + other.power, self.logs + other.logs, self.rate + other.rate
-        )
-
-    def __pow__(self, e: Expr) -> "Term":
-        coefficient = None if self.coefficient is None else self.coefficient**e
-        return Term(coefficient, self.power * e, self.logs * e, self.rate * e)
-
-    def order(self) -> "Term":
-        return replace(self, coefficient=None)
-
-
-BOUNDED = Term(None)
-
-
-def approach(expr: Expr, variable: Symbol, point: Expr, side: int = 1) -> Expr:
-    """expr in terms of h, as the variable nears the point from the right (1) or the left (-1)."""
-    path = (1 if point == S.Infinity else -1) / h if point.is_infinite else point + side * h
-    return substitute(expr, {variable: path})
-
-
-@dataclass
-class Asymptotics:
-    """Expansions of expressions in h that are defined for small h.
-
-    `holds` answers True only for a statement about the parameters that is certainly true.
-    `majorant` may give, for a value of an unknown function, an expression at least as large.
-    """
-
-    holds: Callable[[Statement], bool]
-    majorant: Callable[[Expr], Expr | None] = lambda node: None
-    depth: int = 0
-    expansions: dict[tuple[Expr, int], list[Term]] = field(default_factory=dict)
-
-    def expand(self, expr: Expr) -> list[Term]:
-        if (expr, self.depth) not in self.expansions:
-            self.expansions[expr, self.depth] = self._expansion(expr)
-        return self.expansions[expr, self.depth]
-
+class Asymptotics(Orders):
     def _expansion(self, expr: Expr) -> list[Term]:
         if h not in free(expr):
             return [] if expr == 0 else [Term(expr)]
@@ -102,79 +49,6 @@ class Asymptotics:
             terms = self._function(expr)
         return self._refined(expr, terms)
 
-    def trend(self, term: Term) -> int | None:
-        """Whether a term's order falls to 0 (-1), is constant (0) or grows without bound (1)."""
-        if term.rate != 0 and (rate := self.expand(self._reduced(term.rate))):
-            if len(rate) > 1 or rate[0].rate != 0 or not self.holds(lt(rate[0].power, 0)):
-                return None
-            return self.sign(rate[0].coefficient)
-        for exponent in (-term.power, term.logs):
-            if (sign := self.sign(exponent)) is not None:
-                return sign
-            if not self._is_zero(exponent):
-                return None
-        return 0
-
-    def sign(self, constant: Expr | None) -> int | None:
-        if constant is None or constant == 0:
-            return None
-        if constant.is_Rational:
-            return 1 if constant > 0 else -1
-        return next((s for s in (1, -1) if self.holds(gt(s * constant, 0))), None)
-
-    def is_bounded(self, term: Term) -> bool:
-        plain = term.rate == 0 and term.logs == 0
-        return self.holds(ge(term.power, 0)) if plain else self.trend(term) in (-1, 0)
-
-    def limit(self, expr: Expr) -> Expr | None:
-        """The limit, possibly infinite; None where the expansion does not show it."""
-        if self.depth < MAX_DEPTH:
-            # Most limits need no look behind terms that cancel.
-            with suppress(Stuck):
-                if (value := replace(self, depth=MAX_DEPTH).limit(expr)) is not None:
-                    return value
-        terms = [term for term in self.expand(expr) if self.trend(term) != -1]
-        if not terms:
-            return S.Zero
-        if len(terms) == 1 and (trend := self.trend(terms[0])) is not None:
-            if trend == 0:
-                return terms[0].coefficient
-            if sign := self.sign(terms[0].coefficient):
-                return sign * S.Infinity
-        return None
-
-    def leading(self, expr: Expr) -> Term | None:
-        """The one term to which expr is asymptotically equal."""
-        terms = self.expand(expr)
-        if len(terms) != 1 or (coefficient := terms[0].coefficient) is None:
-            return None
-        return terms[0] if self.holds(ne(coefficient, 0)) else None
-
-    def _reduced(self, rate: Expr) -> Expr:
-        """A rate without the terms whose coefficients are 0."""
-        parts = split(rate, lambda part: h in free(part))
-        return Add(*(c * part for part, c in parts.items() if not self._is_zero(c)))
-
-    def _is_zero(self, constant: Expr) -> bool:
-        return constant == 0 or (not constant.is_Rational and self.holds(eq(constant, 0)))
-
-    def _product(self, left: list[Term], right: list[Term]) -> list[Term]:
-        return self._merged([a * b for a in left for b in right])
-
-    def _merged(self, terms: list[Term]) -> list[Term]:
-        """Add up the terms of one order, and absorb each term into any of a larger order."""
-        kept: list[Term] = []
-        for term in terms:
-            trends = [self.trend(term.order() * other.order() ** -1) for other in kept]
-            if 0 in trends:
-                twin = kept[trends.index(0)]
-                a, b = twin.coefficient, term.coefficient
-                total = None if a is None or b is None else a + b
-                kept[trends.index(0)] = replace(twin, coefficient=total)
-            elif -1 not in trends:
-                kept = [o for o, trend in zip(kept, trends, strict=True) if trend != 1] + [term]
-        return kept
-
     def _refined(self, expr: Expr, terms: list[Term]) -> list[Term]:
         """L'Hôpital's rule, where the leading terms have cancelled."""
         if len(terms) != 1 or self.depth >= MAX_DEPTH or expr.has(fn.Ind, fn.Generator):
@@ -188,10 +62,10 @@ class Asymptotics:
         if lead.logs != 0 or expr.has(Remainder):
             return terms
         scale = replace(lead, coefficient=S.One)
-        vanishing = _expanded(expr * h**-lead.power * exp(-lead.rate))
+        vanishing = multiplied_out(expr * h**-lead.power * exp(-lead.rate))
         deeper = replace(self, depth=self.depth + 1)
         try:
-            slopes = deeper.expand(_expanded(derivative(vanishing, h)))
+            slopes = deeper.expand(multiplied_out(derivative(vanishing, h)))
             return [scale * deeper._primitive(slope) for slope in slopes]
         except Stuck:
             return terms
@@ -205,7 +79,7 @@ class Asymptotics:
         top, bottom = replace_nodes(expr, parts), S.One
         if expr.has(fn.BesselI, fn.BesselK, fn.Gamma, fn.UpperGamma, fn.Hyp1F1):
             top, bottom = top.as_numer_denom()
-        terms = Add.make_args(_expanded(top))
+        terms = Add.make_args(multiplied_out(top))
         sums = (Add(*(t for t in terms if t.has(Remainder) == vague)) for vague in (False, True))
         merged = self._merged([term for part in sums for term in self.expand(part)])
         return self._product(merged, self.expand(1 / bottom))
@@ -216,13 +90,13 @@ class Asymptotics:
             lead = self.leading(z)
             if z == h or lead is None or lead.logs != 0 or (lead.power == 0 and lead.rate == 0):
                 return None
-            rest = _expanded(z * h**-lead.power * exp(-lead.rate))
+            rest = multiplied_out(z * h**-lead.power * exp(-lead.rate))
             return lead.power * log(h) + lead.rate + log(rest)
         if not isinstance(node, fn.Special) or any(h in free(a) for a in node.args[:-1]):
             return None
         end = self.limit(node.args[-1])
-        if isinstance(node, fn.Gamma) and end == S.Infinity and (line := _line(node.args[0])):
-            (slope, c), lead = line, _stirling(*line)
+        if isinstance(node, fn.Gamma) and end == S.Infinity and (line := as_line(node.args[0])):
+            (slope, c), lead = line, stirling(*line)
             series = 1 + (c**2 - c + S.One / 6) * h / (2 * slope) + Remainder(h**2, node)
             return lead.coefficient * h**lead.power * exp(lead.rate) * series
         if end is None or not end.is_infinite or not (series := series_at_infinity(node, end)):
@@ -264,7 +138,7 @@ class Asymptotics:
 
     def _exponential(self, z: Expr) -> list[Term]:
         found = Term(S.One)
-        rest = _expanded(z)
+        rest = multiplied_out(z)
         for _ in range(MAX_DEPTH):
             growing = [term for term in self.expand(rest) if not self.is_bounded(term)]
             if not growing:
@@ -276,7 +150,7 @@ class Asymptotics:
             part = term.coefficient * h**term.power * (-log(h)) ** term.logs
             is_log = term.power == 0 and term.logs == 1
             found *= Term(S.One, -term.coefficient) if is_log else Term(S.One, rate=part)
-            rest = _expanded(rest - part)
+            rest = multiplied_out(rest - part)
         if self.holds(le(z, 0)):
             return [BOUNDED]
         raise Stuck("the growth of an exponential is unknown")
@@ -310,8 +184,8 @@ class Asymptotics:
         if not isinstance(node, fn.Special | fn.Applied) or any(h in free(a) for a in fixed):
             raise Stuck("the growth of a function in its parameters is unknown")
         end = self.limit(z)
-        if isinstance(node, fn.Gamma) and end == S.Infinity and (line := _line(z)):
-            return [_stirling(*line)]
+        if isinstance(node, fn.Gamma) and end == S.Infinity and (line := as_line(z)):
+            return [stirling(*line)]
         if end is not None and not end.is_infinite:
             near = Dummy("z", real=True)
             if self.holds(substitute(smooth_at(node.func(*fixed, near), near), {near: end})):
@@ -328,6 +202,11 @@ class Asymptotics:
             raise Stuck("the growth of a function is unknown")
         return [term.order() for term in self.expand(bound)]
 
+    def _converge(self, *integrals: Expr) -> bool:
+        """For every h. It is renamed, since the answer may take an expansion of its own."""
+        renamed = {h: Dummy("h", positive=True)}
+        return self.holds(substitute(all_of(*map(Defined, integrals)), renamed))
+
     def _integral(self, node: Integral) -> list[Term]:
         ends: list[Expr] = [self.limit(end) if h in free(end) else end for end in node.measure.args]
         if all(end is not None for end in ends):
@@ -336,35 +215,12 @@ class Asymptotics:
                 lo, hi = node.measure.args
                 tails = (Lebesgue(*pair) for pair in ((lo, ends[0]), (ends[0], hi)))
                 parts = (Integral(*node.args[:2], tail) for tail in tails if h in free(tail))
-                if not self.holds(all_of(*map(Defined, parts))):
+                if not self._converge(*parts):
                     raise Stuck("the growth of an integral is unknown")
                 return [Term(S.Zero)]
             whole = Integral(*node.args[:2], Lebesgue(*ends))
             moving = [end for end in ends if end not in node.measure.args]
             inward = all(end == 0 or end.is_infinite for end in moving)
-            if inward and self.holds(all_of(Defined(whole), Defined(node))):
+            if inward and self._converge(whole, node):
                 return [Term(whole)]
         raise Stuck("the growth of an integral is unknown")
-
-
-def _line(z: Expr) -> tuple[Expr, Expr] | None:
-    """(slope, offset) with z = slope/h + offset."""
-    terms = split(z, lambda part: h in free(part))
-    is_line = terms.keys() - {S.One} == {1 / h}
-    return (terms[1 / h], terms.get(S.One, S.Zero)) if is_line else None
-
-
-def _stirling(slope: Expr, offset: Expr) -> Term:
-    """Gamma(slope/h + offset)."""
-    rate = (slope * log(slope) - slope) / h - slope * log(h) / h
-    return Term(sqrt(2 * pi) * slope ** (offset - S.Half), S.Half - offset, rate=_expanded(rate))
-
-
-def _expanded(expr: Expr) -> Expr:
-    """Multiplied out, with the powers of h in each term gathered, so that equal terms cancel."""
-    gathered: defaultdict[Expr, Expr] = defaultdict(lambda: S.Zero)
-    for part, coefficient in split(expr, lambda part: h in free(part)).items():
-        powers = [factor.as_base_exp() for factor in Mul.make_args(part)]
-        rest = Mul(*(f for f in Mul.make_args(part) if f.as_base_exp()[0] != h))
-        gathered[h ** Add(*(e for base, e in powers if base == h)) * rest] += coefficient
-    return Add(*(coefficient * part for part, coefficient in gathered.items()))
