@@ -15,6 +15,8 @@ from symstein.numeric.oracle.families import numbers
 NORMS = numbers("0 2 10 1 4 100 1/2 30 3 6 1000 3/2 1/10 5/2 5 8 15")
 SQUARED_LENGTHS = numbers("1 100 1/100 4 1/4 10000 9 2 25 1/10000 1/2 6 16 50 1000000 1/10")
 ROUND_NUMBERS = numbers("1 2 3 1/2 -1 4 5 -1/2 3/2 -2 5/2 1/4 3/4 6 7 8 10")
+# Degrees of freedom for a t law. Those at an edge hide a rule's gain under a huge variance.
+MODERATE_TAILS = numbers("10")
 _ORDINARY = numbers("1 10 0 -1 1/2 2 1/10 100 3 5 1/100 -1/2 -3 3/2 1000 30 -10 5/2 1/4 3/4")
 _RARE = numbers("4 7 20 -2 -100 1/1000 10000 -1/10 5/4 9/10 -3/2 -5/2 1000000 1/1000000")
 _INTEGERS = numbers("1 0 2 -1 3 10 4 -2 5 100 6 7 8 -3 9 -10 30")

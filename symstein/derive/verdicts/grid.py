@@ -26,6 +26,7 @@ from symstein.algebra.symbols import (
 )
 from symstein.algebra.vectors import Total
 from symstein.derive.verdicts import families
+from symstein.models.laws import StudentT
 from symstein.numeric.oracle import Point
 from symstein.numeric.oracle.breaks import critical
 from symstein.numeric.oracle.unknowns import (
@@ -127,6 +128,8 @@ class Grid(Unknowns):
         symbol = self.symbol(key)
         edges += [S.Zero] if symbol.is_positive else []
         usual = [v for v in families.scalars(edges, symbol.is_integer) if _is_of_kind(symbol, v)]
+        if any(symbol in law.parameters for law in self.everything.atoms(StudentT)):
+            usual = list(dict.fromkeys([*families.MODERATE_TAILS, *usual]))
         yield from usual[:_LIKELIEST]
         zeros = {zero: unknowns_of(zero) for zero in sorted(critical(self.claimed), key=str)}
         features = edges_of(self.due(key, zeros), symbol, point)
