@@ -90,16 +90,31 @@ ROWS = {
     "a constant at its ends": (
         "c*gamma(p/2) <= p*gamma(p/2 + 1/2)", "p >= 3, 0 <= c <= p", "normal", ("p >= 3", "p >= 1"),
     ),
+    "a normal tangent plane": ("E[|x|] >= |theta|", "", "normal", ("|theta|", "2*|theta|")),
+    "a noncentral share": (
+        "E[chi2(p, lam)/(chi2(p, lam) + chi2(k))] >= p/(p + k)",
+        "lam >= 0", "normal", (">= p", "> p"),
+    ),
+    "the odds under Euler's integral": (
+        "diff(w*hyp2f1(a, b + 1, c + 1, -w)/hyp2f1(a, b, c, -w), w) >= 0",
+        "a > 0, b > 0, c > b + 1, w > 0", "normal", ("w*", ""),
+    ),
+    "either variance wider": (
+        "E[dot(x - theta, x)/|x|^2] = (p - 2)*E[Q(|x - theta|^2)/|x|^2]",
+        "p >= 3, 0 < eps < 1, c > 0", "contaminated(eps, c)", ("p - 2", "p - 1"),
+    ),
 }  # fmt: skip
+COSTLY = {"a noncentral share", "the odds under Euler's integral", "either variance wider"}
+NAMES = [pytest.param(name, marks=[pytest.mark.slow] * (name in COSTLY)) for name in ROWS]
 
 
-@pytest.mark.parametrize("name", ROWS)
+@pytest.mark.parametrize("name", NAMES)
 def test_it_is_proved(name, theorem_for):
     assert theorem_for(*ROWS[name][:3])
 
 
 @pytest.mark.parametrize("seconds", [0.2, pytest.param(10, marks=pytest.mark.slow)])
-@pytest.mark.parametrize("name", ROWS)
+@pytest.mark.parametrize("name", NAMES)
 def test_its_near_miss_is_not(name, seconds, theorem_for):
     claim, assume, model, (old, new) = ROWS[name]
     missed = claim.replace(old, new, 1), assume.replace(old, new, 1)

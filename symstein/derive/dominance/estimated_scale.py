@@ -4,6 +4,7 @@ from sympy import Dummy, S
 
 from symstein.algebra import functions as fn
 from symstein.algebra import statements as st
+from symstein.algebra.asymptotics import Asymptotics, approach
 from symstein.algebra.binding import substitute
 from symstein.algebra.extended import Extended
 from symstein.algebra.integrals import Risk, risk
@@ -11,6 +12,7 @@ from symstein.algebra.statements import Statement
 from symstein.algebra.symbols import free, is_pointwise, p, uu, x_i, xx
 from symstein.algebra.unknowns import Function
 from symstein.algebra.vectors import x
+from symstein.derive.search.notebook import maybe
 from symstein.derive.search.prover import prove
 from symstein.derive.values.general import scaled
 from symstein.kernel.context import Context
@@ -33,6 +35,10 @@ def by_baranchik(within: Context, goal: Statement) -> Theorem | None:
         return None
     value, slope = (fn.Applied(_NAME, order, w) for order in (0, 1))
     top = 2 * (p - 2) / (own.law.residual + 2)
+    # Its own limit is the bound that is easiest to show.
+    far = maybe(Asymptotics(within.holds).limit, approach(r, w, S.Infinity))
+    if far is not None and not far.is_infinite and within.holds(st.le(within.tidy(far), top)):
+        top = within.tidy(far)
     conditions = (st.ge(value, 0), st.le(value, top), st.Relation(goal.operator, 0, slope))
     general = risk((1 - substitute(value / w, {w: xx / uu})) * x, own.law)
     assumed = within.assuming(*(st.ForAll(condition, w) for condition in conditions))

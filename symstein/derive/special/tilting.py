@@ -12,7 +12,7 @@ from symstein.algebra.binding import Binder, Scope, outer_nodes
 from symstein.algebra.calculus import derivative
 from symstein.algebra.statements import Statement
 from symstein.algebra.symbols import is_pointwise
-from symstein.derive.search.inference import solved
+from symstein.derive.search.inference import by_form, solved
 from symstein.derive.search.notebook import first, maybe
 from symstein.derive.search.prover import by_cases, learn, prove
 from symstein.derive.signs.samples import may_be_positive
@@ -23,8 +23,10 @@ from symstein.kernel.cited import tables
 from symstein.kernel.cited.integration import covariance, linearity, positivity, strict_positivity
 from symstein.kernel.cited.spaces import Space, space_of
 from symstein.kernel.context import Context
+from symstein.kernel.deciders.families import Reach
 from symstein.kernel.theorem import Theorem, decide
 
+KINDS = (fn.Hyp1F1, fn.Hyp2F1, fn.LowerGamma, fn.UpperGamma)
 MAX_FUNCTIONS = 4
 
 
@@ -83,10 +85,26 @@ class _Tilts:
         return f if self.inside.holds(st.ge(derivative(f, self.space.point), 0)) else -f
 
 
+def _from_the_fact(within: Context, goal: Statement, fact: Theorem) -> Theorem:
+    """The goal is mostly a multiple of the fact, in polynomials too long for the solver."""
+    gap, known = (relation.rhs - relation.lhs for relation in (goal, fact.conclusion))
+    below = within.tidy(gap).as_numer_denom()[1]
+    factor = within.tidy(gap * below / known, reach=Reach.ALL)
+    if factor.has(*KINDS) or (goal.operator, fact.conclusion.operator) == ("<", "<="):
+        return decide(within, goal, fact)
+
+    def multiple(whole: Expr, c: Expr, part: Expr) -> Statement:
+        premises = st.eq(whole, c * part), st.gt(c, 0), st.Relation(goal.operator, 0, part)
+        return st.Implies(st.all_of(*premises), st.Relation(goal.operator, 0, whole))
+
+    values = gap, factor / below, known
+    premises = [decide(within, premise, fact) for premise in multiple(*values).args[0].args]
+    return decide(within, goal, by_form(within, multiple, *values), *premises)
+
+
 def by_covariance(within: Context, goal: Statement) -> Theorem | None:
     """Products of contiguous functions compare by the covariance inequality."""
-    kinds = (fn.Hyp1F1, fn.Hyp2F1, fn.LowerGamma, fn.UpperGamma)
-    nodes = [node for node in dict.fromkeys(outer_nodes(goal)) if isinstance(node, kinds)]
+    nodes = [node for node in dict.fromkeys(outer_nodes(goal)) if isinstance(node, KINDS)]
     if len(nodes) < 3 or goal.has(Binder, Scope) or is_pointwise(goal):
         return None
     if len({(node.func, node.args[-1]) for node in nodes}) > 1:
@@ -97,7 +115,9 @@ def by_covariance(within: Context, goal: Statement) -> Theorem | None:
     def with_forms(functions: list[Expr], swapped: bool = False) -> Theorem:
         forms = [integral_form(within, node, swapped) for node in functions]
         tilts = _Tilts(within, space_of(forms[0].conclusion.lhs, goal), forms)
-        return first(*(partial(decide, within, goal, fact) for fact in tilts.facts() if fact))
+        return first(
+            *(partial(_from_the_fact, within, goal, fact) for fact in tilts.facts() if fact)
+        )
 
     def with_the_odds() -> Theorem | None:
         """The odds t/(1 - t) rise with t; their mean is a ratio of the functions if b > a + 1."""
