@@ -204,6 +204,11 @@ def test_an_equation_is_met_between_the_points_of_the_grid(assume, is_met):
     assert has_instance(read_claim("c = c", assume).hypotheses) == is_met
 
 
+def test_a_density_must_have_a_finite_mass():
+    with pytest.raises(InputError, match="nothing can meet the model"):
+        judge("a^2 >= 0", model="density(1)", seconds=SECONDS)
+
+
 def test_a_mean_cannot_be_taken_on_a_region():
     with pytest.raises(InputError, match="almost every x"):
         judge("E[|x|^2] <= 1", "|x|^2 < 1", seconds=SECONDS)

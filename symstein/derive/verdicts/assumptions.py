@@ -1,5 +1,6 @@
 """Whether a claim speaks of anything: that its assumptions can be met."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 
 from sympy import Expr, S
@@ -7,7 +8,7 @@ from sympy import Expr, S
 from symstein.algebra import functions as fn
 from symstein.algebra import statements as st
 from symstein.algebra.binding import Binder, Scope, outer_nodes
-from symstein.algebra.integrals import Expectation, Risk, risk
+from symstein.algebra.integrals import LIMITING, Expectation, Risk, risk
 from symstein.algebra.statements import Statement
 from symstein.algebra.symbols import (
     Inner,
@@ -65,14 +66,21 @@ def doubt_of_vacuity(claim: Claim) -> str:
     for hypothesis in st.conjuncts(st.All(*typed)):
         if isinstance(hypothesis, st.Comparison) and not is_pointwise(hypothesis):
             others = context(*(h for h in hypotheses if h != hypothesis))
-            opposite = negation(st.Relation(*hypothesis.args))
-            if attempt(SECONDS, establish, others, type(hypothesis)(*opposite.args)):
+            if any(attempt(SECONDS, establish, others, denial) for denial in _denials(hypothesis)):
                 raise _unmeetable(claim)
         elif _restricts_the_data(claim, hypothesis):
             if attempt(SECONDS, _always_fails, claim, hypothesis):
                 why = ": it speaks of almost every x, and a region is written with ind(...)"
                 raise _unmeetable(claim, why)
     return "no example that meets the assumptions was found, so there may be none"
+
+
+def _denials(comparison: st.Comparison) -> Iterator[Statement]:
+    """The opposite comparison; or, where the sides must be finite, that one is not."""
+    yield type(comparison)(*negation(st.Relation(*comparison.args)).args)
+    for side in comparison.args[1:] if isinstance(comparison, st.Relation) else ():
+        if isinstance(side, LIMITING):
+            yield st.Not(st.Defined(side))
 
 
 def _restricts_the_data(claim: Claim, assumption: Statement) -> bool:
