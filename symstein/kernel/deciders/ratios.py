@@ -60,11 +60,24 @@ def factorise(polynomial: Polynomial) -> tuple[Any, list[tuple[Polynomial, int]]
         # With the variables that do not occur it takes ten times as long.
         ring = fmpq_mpoly_ctx.get(tuple(f"v{i}" for i in variables(polynomial)), "lex")
         small = polynomial.project_to_context(ring)
-        is_steep = max((small / small.term_content()).degrees()) > MAX_FACTORED_DEGREE
-        content, parts = small.factor_squarefree() if is_steep else small.factor()
+        content, parts = small.factor_squarefree()
+        if all(_is_worth_factoring(part) for part, _ in parts):
+            content, parts = small.factor()
         return content, [(part.project_to_context(_RING), n) for part, n in parts]
 
     return recalled(str(polynomial), factors)
+
+
+def _is_worth_factoring(polynomial: Polynomial) -> bool:
+    """FLINT is slowest on long polynomials that have no factors, which a section mostly shows."""
+    degrees = polynomial.degrees()
+    if max(degrees) > MAX_FACTORED_DEGREE:
+        return False
+    if len(polynomial) < 60:
+        return True
+    main = degrees.index(max(degrees))
+    section = polynomial.subs({i: 2 * i + 17 for i in range(len(degrees)) if i != main})
+    return len(section.factor()[1]) > 1
 
 
 def shifted(polynomial: Polynomial, shifts: Mapping[int, Rational]) -> Polynomial | None:
