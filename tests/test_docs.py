@@ -1,7 +1,8 @@
 """The examples in the README and the manual are run, page by page, in a scratch directory.
 
 A `pycon` block is a doctest. In a `console` block each `$` command must print the lines under it,
-where `...` stands for anything. A block that follows `<!-- file: NAME -->` is written to that file.
+where `...` stands for anything. A block that follows `<!-- file: NAME -->` is written to that file,
+and one that follows `<!-- from: PATH -->` must stand in that file of the project.
 """
 
 import doctest
@@ -17,7 +18,9 @@ ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 FLAGS = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
 BLOCK = re.compile(
-    r"^(?:<!-- file: (?P<file>\S+) -->\n+)?```(?P<kind>\w*)\n(?P<body>.*?)^```$", re.M | re.S
+    r"^(?:<!-- (?:file: (?P<file>\S+)|from: (?P<source>\S+)) -->\n+)?"
+    r"```(?P<kind>\w*)\n(?P<body>.*?)^```$",
+    re.M | re.S,
 )
 COMMAND = re.compile(r"^\$ ((?:.*\\\n)*.*)\n", re.M)
 # Setting up and installing belong in `sh` blocks, which are not run.
@@ -59,6 +62,9 @@ def faults_of(text, page):
         if block["file"]:
             Path(block["file"]).parent.mkdir(parents=True, exist_ok=True)
             Path(block["file"]).write_text(block["body"], encoding="utf-8")
+        elif block["source"]:
+            if block["body"] not in (ROOT / block["source"]).read_text(encoding="utf-8"):
+                faults.append(f"{block['source']} does not hold:\n{block['body']}")
         elif block["kind"] == "console":
             faults += console_faults(block["body"])
         elif block["kind"] == "pycon":
