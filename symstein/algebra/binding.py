@@ -1,13 +1,13 @@
 """Bound variables, and the substitution that respects them."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import lru_cache
 from itertools import chain
 from typing import Any, Self
 
 from sympy import Add, Basic, Dummy, Expr, Mul, S, Symbol, exp, log
 
-from symstein.algebra.functions import Node, as_term
+from symstein.algebra.functions import Node, as_term, real_power
 from symstein.algebra.symbols import free, free_in
 from symstein.errors import Stuck
 
@@ -88,7 +88,12 @@ def _substituted(term: Basic, pairs: frozenset[tuple[Symbol, Basic]]) -> Any:
     args = *(substitute(arg, inside) for arg in first), *(substitute(arg, values) for arg in rest)
     if term.is_Pow or isinstance(term, exp):
         _check_power(*(args if term.is_Pow else (S.Exp1, *args)))
-    return term.func(*args)
+    return rebuilt(term, args)
+
+
+def rebuilt(term: Basic, args: Sequence[Basic]) -> Any:
+    """The same kind of node, with other arguments."""
+    return real_power(*args) if term.is_Pow else term.func(*args)
 
 
 def _check_power(base: Expr, exponent: Expr) -> None:
@@ -108,7 +113,7 @@ def rewrite(term: Basic, rule: Callable[[Any], Basic | None]) -> Any:
     """Rebuild a term from the leaves up, under binders too; `rule` gives None to keep a node."""
     args = [rewrite(arg, rule) for arg in term.args]
     if any(new is not old for new, old in zip(args, term.args, strict=True)):
-        term = term.func(*args)
+        term = rebuilt(term, args)
     replacement = rule(term)
     return term if replacement is None else replacement
 
@@ -127,4 +132,4 @@ def replace(term: Basic, nodes: Mapping[Basic, Basic]) -> Any:
     if not term.args or isinstance(term, Binder | Scope):
         return term
     args = tuple(replace(arg, nodes) for arg in term.args)
-    return term if args == term.args else term.func(*args)
+    return term if args == term.args else rebuilt(term, args)

@@ -50,9 +50,18 @@ def infinite(expr: Expr, sign: int = 1) -> Statement:
                 if not b.is_Rational or s * b > 0
             )
         )
-    if expr.is_Pow and sign == 1:
-        return all_of(infinite(expr.base), gt(expr.exp, 0))
+    if expr.is_Pow:
+        base, e = expr.args
+        from_above = infinite(base) if sign == 1 else FALSE
+        from_below = all_of(infinite(base, -1), _has_parity(e, sign))
+        return all_of(any_of(from_above, from_below), gt(e, 0))
     return FALSE
+
+
+def _has_parity(exponent: Expr, sign: int) -> Statement:
+    """That (-1)^exponent is real, and has this sign."""
+    unit = S.NegativeOne**exponent
+    return (TRUE if unit == sign else FALSE) if exponent.is_Rational else eq(unit, S(sign))
 
 
 def _halves(product: Expr) -> tuple[Expr, Expr]:

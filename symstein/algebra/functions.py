@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable
 from functools import lru_cache
 from typing import Any, Self
 
-from sympy import Abs, Basic, Expr, S, Symbol, exp, pi, sqrt
+from sympy import Abs, Basic, Expr, Mul, S, Symbol, exp, pi, sqrt
 from sympy.core.symbol import Str
 
 from symstein.algebra.symbols import free, p, x_i, xx
@@ -142,6 +142,30 @@ class Field(Unknown):
 
     def depends_on(self) -> Iterable[Symbol]:
         return free(self.args[3]) | {x_i, xx}
+
+
+def torn_root(base: Expr, exponent: Expr) -> tuple[Expr, Expr] | None:
+    """The factors that may vanish, and the rest, where SymPy would take a root of each.
+
+    It takes sqrt(a*b^2) for |b|*sqrt(a), which has no value where b = 0 and a < 0.
+    """
+    if not exponent.is_Rational or exponent.is_Integer or exponent < 0:
+        return None
+    factors = Mul.make_args(base)
+    vanishing = [f for f in factors if f.is_extended_nonnegative and not f.is_extended_positive]
+    rest = Mul(*(f for f in factors if f not in vanishing))
+    return (Mul(*vanishing), rest) if vanishing and not rest.is_extended_nonnegative else None
+
+
+def real_power(base: Expr, exponent: Expr) -> Expr:
+    """base^exponent, in a form that SymPy leaves with a value wherever it has one."""
+    if parts := torn_root(base, exponent):
+        vanishing, rest = parts
+        base = vanishing * Pos(rest) - vanishing * Pos(-rest)
+    elif base == 0 and exponent.as_coeff_Mul()[0] < 0 and not exponent.is_negative:
+        # SymPy takes 0^(-b) for (1/0)^b.
+        base = Pos(base)
+    return base**exponent
 
 
 def sign(z: Expr) -> Expr:

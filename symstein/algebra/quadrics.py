@@ -7,7 +7,7 @@ from typing import Any
 
 from sympy import Basic, Dummy, Expr, S, expand_mul
 
-from symstein.algebra.binding import Binder, Scope, outer_nodes, rewrite, substitute
+from symstein.algebra.binding import Binder, Scope, outer_nodes, rebuilt, rewrite, substitute
 from symstein.algebra.calculus import grad
 from symstein.algebra.functions import Field, Potential
 from symstein.algebra.linear import split
@@ -62,7 +62,7 @@ def at_vector(term: Basic, v: Vector) -> Any:
         return total(at_vector(term.body, v))
     if isinstance(term, Binder | Scope | Field | Potential):
         raise Stuck("x cannot be moved inside an integral or an unknown field")
-    return term.func(*(at_vector(arg, v) for arg in term.args))
+    return rebuilt(term, [at_vector(arg, v) for arg in term.args])
 
 
 @dataclass(frozen=True)

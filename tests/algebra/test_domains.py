@@ -60,7 +60,7 @@ def test_only_sums_multiples_and_powers_of_an_infinite_value_are_infinite():
     assert infinite(S.Infinity, -1) == infinite(a) == infinite(exp(area)) == FALSE
     assert infinite(area) == Infinite(area, 1)
     assert Infinite(area, -1) in conjuncts(infinite(-2 * area))
-    assert infinite(area**2) == all_of(Infinite(area, 1), gt(2, 0))
+    assert infinite(area**3, -1) == all_of(Infinite(area, -1), gt(3, 0))
     assert Defined(a) in conjuncts(infinite(a + area))
 
 

@@ -173,3 +173,29 @@ def test_a_value_that_is_drawn_must_be_in_the_domain():
 def test_a_law_cannot_depend_on_the_observation_that_it_draws():
     with pytest.raises(InputError, match="variance cannot depend"):
         read_claim("E[|x - theta|^2; normal(|x|^2)] > 0")
+
+
+@pytest.mark.parametrize(
+    ("claim", "assume"),
+    [
+        ("a >= 0", "theta = 0, sqrt(t + a*|theta|^2) >= r(t) for all t >= 0, r(0) = 0"),
+        ("a >= 0", "at(sqrt(a*t), t, b^2) >= 0"),
+        ("a >= 0", "sqrt(a*abs(1/c - 1)) >= 0"),
+        ("b >= 0", "r(t) <= t^(-b) for all t >= 0, r(0) = 0"),
+    ],
+)
+def test_a_power_of_zero_says_nothing_of_the_other_signs(claim, assume):
+    assert not is_proved(claim, assume, seconds=IN_VAIN)
+
+
+def test_a_root_keeps_its_value_where_a_variance_makes_it_a_product():
+    claim, model = "E[sqrt(V - 1 - |theta|^2)] >= 0", "contaminated(1/10, 4)"
+    assert judge(claim, "theta = 0", model, seconds=IN_VAIN).verdict != "refuted"
+
+
+@pytest.mark.parametrize(
+    ("power", "verdict"), [("2", "proved"), ("2*k", "proved"), ("3", "refuted"), ("k", "refuted")]
+)
+def test_a_power_of_minus_infinity_has_the_sign_of_its_parity(power, verdict):
+    claim = f"(1 - E[1/|x|^2])^({power}) = oo"
+    assert judge(claim, "p = 2", seconds=SECONDS).verdict == verdict

@@ -6,7 +6,7 @@ from fractions import Fraction
 from sympy import Abs, Dummy, Expr, Function, Mul, Pow, Rational, S, exp, log
 
 from symstein.algebra.domains import domain
-from symstein.algebra.functions import Pos
+from symstein.algebra.functions import Pos, real_power, torn_root
 from symstein.algebra.statements import FALSE
 from symstein.algebra.symbols import free, xx
 from symstein.errors import Stuck
@@ -53,7 +53,9 @@ def power(base: Expr, exponent: Expr, conditions: Conditions, position: int) -> 
     check_signed(base, position)
     if not _has_value(Pow(base, exponent, evaluate=False), conditions):
         return UNDEFINED
-    value = _root(base, exponent) if exponent.is_Rational and exponent.q > 1 else base**exponent
+    # The condition on the sign of the base has been recorded, so the root need not show it.
+    parts = torn_root(base, exponent)
+    value = real_power(parts[0] * Pos(parts[1]) if parts else base, exponent)
     if is_unreal(value) and not exponent.is_Rational:
         raise Stuck("this power leaves the real line")
     if is_unreal(value):
@@ -63,16 +65,6 @@ def power(base: Expr, exponent: Expr, conditions: Conditions, position: int) -> 
         if factor.is_Pow:
             check_exponent(factor.exp, position)
     return value
-
-
-def _root(base: Expr, exponent: Expr) -> Expr:
-    """SymPy takes sqrt(a*b^2) for |b|*sqrt(a), which has no value where b = 0 and a < 0."""
-    factors = Mul.make_args(base)
-    vanishing = Mul(*(f for f in factors if f.is_nonnegative and not f.is_positive))
-    rest = Mul(*(f for f in factors if f.is_positive or not f.is_nonnegative))
-    if exponent < 0 or vanishing == 1 or rest.is_nonnegative:
-        return base**exponent
-    return (vanishing * Pos(rest)) ** exponent
 
 
 def logarithm(argument: Expr, conditions: Conditions, position: int) -> Expr:
