@@ -30,7 +30,12 @@ def test_a_claim_is_decided_rightly(case):
 @pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "share"),
-    [("claims.jsonl", 1), ("fresh_claims.jsonl", 0.9), ("false_claims.jsonl", 0.85)],
+    [
+        ("claims.jsonl", 1),
+        ("fresh_claims.jsonl", 0.9),
+        ("unseen_claims.jsonl", 0.9),
+        ("false_claims.jsonl", 0.85),
+    ],
 )
 def test_a_whole_set_is_decided_rightly(name, share):
     decided = [is_decided(case, timeout=10) for case in cases_in(name)]
