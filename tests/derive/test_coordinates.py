@@ -24,6 +24,7 @@ TRUE = [
     ("dominates(pos(x), x)", "theta >= 0, p >= 2", "sphere(R)"),
     (f"dominates({SHRUNK.format(2)}, x)", "p >= 3, theta >= 0"),
     (f"dominates({SHRUNK.format('|u|^2/(k + 2)')}, pos(x))", "p >= 3, theta >= 0"),
+    (f"risk({SHRUNK.format('|u|^2/(k + 2)')}) <= risk(pos(x))", "p >= 3, theta >= 0", "spherical"),
     ("dominates((1 - ind(count(x > 0) > 2)/(1 + |pos(x)|^2))*pos(x), pos(x))", "p >= 3"),
     ("|pos(x) - theta| <= |x - theta|", "theta >= 0"),
     ("|x| <= dot(abs(x), ones) <= sqrt(p)*|x|", ""),

@@ -41,6 +41,7 @@ MOMENTS = [
         "spherical",
     ),
     ("E[1/|x|^2] = 1/9", "p = 4, |theta|^2 = 9", "ball(2)"),
+    ("E[1/|x|^2] > 1/R^2", "p = 3, 0 < |theta| < R", "sphere(R)"),
 ]
 IDENTITIES = [
     (
@@ -64,6 +65,7 @@ IDENTITIES = [
     ("E[|u|^4/|x|^2] = (k + 2)*E[|u|^2*Q(|x - theta|^2 + |u|^2)/|x|^2]", "p >= 3, nu > 2", "t(nu)"),
 ]
 SHRINKING = [
+    ("dominates(pos(1 - a/|x|^2)*x, (1 - a/|x|^2)*x)", "p >= 3, a > 0", "ball(R)"),
     ("minimax((1 - a/|x|^2)*x)", "p >= 3, nu > 2, 0 <= a <= 2*(p - 2)", "t(nu)"),
     ("dominates((1 - (p - 2)/|x|^2)*x, x)", "p >= 3, nu > 2", "t(nu)"),
     (

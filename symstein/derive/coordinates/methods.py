@@ -1,7 +1,7 @@
 """What this area adds to the search."""
 
 from symstein.algebra import statements as st
-from symstein.algebra.extended import Admissible, Dominates
+from symstein.algebra.extended import Admissible
 from symstein.algebra.integrals import Expectation, Lebesgue
 from symstein.derive.coordinates import (
     admissibility,
@@ -33,7 +33,6 @@ METHODS = {
             st.Defined: [orthant.converges, kinks.on_part_of_the_line],
             st.Increasing: [profile.rises_in_closed_form],
             Admissible: [admissibility.by_blyth],
-            Dominates: [routes.strictly_at_the_vertex],
         },
         moves={
             Expectation: [

@@ -14,7 +14,6 @@ from symstein.algebra.vectors import Total, x
 from symstein.derive.coordinates.means import has_random_sum, is_coordinatewise, is_separable
 from symstein.derive.coordinates.orthant import is_on_faces
 from symstein.derive.coordinates.terms import summand
-from symstein.derive.dominance.strictness import strictly_somewhere
 from symstein.derive.search.notebook import first
 from symstein.derive.search.prover import analytic_nodes, learn, prove
 from symstein.derive.signs import integrands
@@ -27,7 +26,7 @@ from symstein.kernel.cited.integration import linearity, strict_positivity
 from symstein.kernel.cited.spaces import Space
 from symstein.kernel.context import Context
 from symstein.kernel.theorem import Theorem, decide
-from symstein.models.laws import Normal, ScaleMixture
+from symstein.models.laws import Normal
 
 
 def corner_has_mass(within: Context, goal: Statement) -> Theorem | None:
@@ -132,11 +131,3 @@ def past_the_projection(within: Context, goal: Statement) -> Theorem | None:
     middle = risk(x.map(fn.Pos), better.law)
     links = (st.Relation(goal.operator, middle, worse), st.le(better, middle))
     return decide(within, goal, *(prove(within, link) for link in links))
-
-
-def strictly_at_the_vertex(within: Context, goal: Statement) -> Theorem | None:
-    """A law of bounded support may miss an orthant, except when theta is 0."""
-    better = goal.args[0]
-    if isinstance(better.law, ScaleMixture) or not kinks_in(better.args[0], x_i):
-        return None
-    return strictly_somewhere(within, goal)

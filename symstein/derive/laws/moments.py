@@ -88,11 +88,12 @@ def by_shells(within: Context, node: Expectation) -> Theorem | None:
 
 
 def by_quadrature(within: Context, node: Expectation) -> Theorem | None:
-    """Where nothing is left symbolic, an iterated integral is a form that can be enclosed."""
+    """An iterated integral can be enclosed if all is numeric; on a 2-sphere it is elementary."""
     law = node.law
     if law.is_unknown or isinstance(law, ScaleMixture):
         return None
-    if any(free(within.tidy(symbol)) for symbol in free(node)):
+    is_flat = isinstance(law, Sphere) and law.residual == 0 and within.tidy(p) == 3
+    if not is_flat and any(free(within.tidy(symbol)) for symbol in free(node)):
         return None
     centred = within.tidy(theta_theta) == 0
     return iterated_mean(within, prove, node, not (centred or isinstance(law, Ball | Sphere)))

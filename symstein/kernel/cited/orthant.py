@@ -128,7 +128,9 @@ def across_walls(
     frozen, frozen_u = (on_one_orthant(with_positive_parts(f)) for f in (factor, along_u))
     given.require(locally_lipschitz(frozen, _Face()))
     require_smooth_in_u(given, frozen_u, _Face())
-    # The pole is a whole orthant, so the flow in u must be smooth on it too.
-    require_smooth_in_u(given, given.context.tidy(replace(frozen_u, {FACE_LENGTH: S.Zero})), None)
+    # The pole is a whole orthant, so the flow in u must be smooth on it too, whatever the sums.
+    sums = {node: Dummy(real=True) for node in frozen_u.atoms(Total) if uu not in free(node)}
+    on_the_pole = replace(frozen_u, {**sums, FACE_LENGTH: S.Zero})
+    require_smooth_in_u(given, given.context.tidy(on_the_pole), None)
     flow = Flow(Vector(factor * fn.Pos(x_i)), along_u)
     return without_flux(given, law, flow, weight, Abs(factor), envelope)
