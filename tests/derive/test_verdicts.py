@@ -130,6 +130,12 @@ def test_a_pointwise_inequality_is_shown_as_a_product():
     assert result.steps[0].text == "a*(a - 2*p + 4)/|x|^2 <= 0"
 
 
+def test_steps_keep_a_distance_in_one_piece():
+    centred = "let y = x - mean(x)*ones, p >= 4, 0 <= a <= 2*(p - 3)"
+    first = decided("minimax(x - a*y/|y|^2)", centred).steps[0]
+    assert first.text.endswith("= E[a*(2*(p - 3) - a)/|x - mean(x)*ones|^2]")
+
+
 def test_steps_read_like_the_textbook():
     claim = "dominates((1 - (p - 2)/|x|^2)*x, x)"
     result = decided(claim, "p >= 3")

@@ -1,6 +1,6 @@
 """Choosing among equal forms of a value the one that a textbook would print."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from heapq import nsmallest
 from itertools import chain
 
@@ -88,12 +88,8 @@ def shortest(within: Context, value: Expr) -> Expr:
     """The shortest form that is found of a scalar, in whichever functions and cases."""
     if any(isinstance(node, Total) for node in outer_nodes(value)):
         return arranged(within, value) if value.has(fn.Field) else _as_one_sum(within, value)
-    for square, cross, distance in _distances(value):
-        spread = Dummy("spread", **square.assumptions0)
-        centred = within.tidy(substitute(value, {square: spread + square - distance}))
-        if cross not in free(centred):
-            written: Expr = substitute(shortest(within, centred), {spread: distance})
-            return written
+    if (written := by_distance(within, value, shortest)) is not None:
+        return written
     if _kinks(value):
         by_cases = _by_cases(within, value)
         return by_cases if value.has(fn.Ind) else min(by_cases, arranged(within, value), key=size)
@@ -106,6 +102,18 @@ def shortest(within: Context, value: Expr) -> Expr:
             break
         best, value = shorter, other
     return best
+
+
+def by_distance(
+    within: Context, value: Expr, write: Callable[[Context, Expr], Expr]
+) -> Expr | None:
+    """The value written with a distance such as |x - nu|^2 in one piece, if it has one."""
+    for square, cross, distance in _distances(value):
+        spread = Dummy("spread", **square.assumptions0)
+        centred = within.tidy(substitute(value, {square: spread + square - distance}))
+        if cross not in free(centred):
+            return substitute(write(within, centred), {spread: distance})
+    return None
 
 
 def _distances(value: Expr) -> Iterator[tuple[Expr, Expr, Expr]]:

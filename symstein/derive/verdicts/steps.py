@@ -12,6 +12,7 @@ from symstein.algebra.integrals import Expectation, Integral, Risk
 from symstein.algebra.statements import Statement
 from symstein.algebra.symbols import has_coordinate, has_data, is_pointwise
 from symstein.derive.formulas.arranging import arranged
+from symstein.derive.formulas.forms import by_distance
 from symstein.derive.search.notebook import maybe
 from symstein.derive.search.prover import ANALYTIC, analytic_nodes
 from symstein.kernel.context import Context
@@ -175,7 +176,8 @@ def _neat(within: Context, statement: Statement) -> Statement:
             return replace(expr, {node: neat(node) for node in nodes})
         if expr.is_Atom or expr.has(*ANALYTIC):
             return expr
-        return min((maybe(arranged, within, expr) or expr, expr), key=lambda e: len(to_text(e)))
+        written = maybe(by_distance, within, expr, arranged) or maybe(arranged, within, expr)
+        return min((written or expr, expr), key=lambda e: len(to_text(e)))
 
     if not isinstance(statement, st.Comparison):
         return statement
