@@ -84,6 +84,8 @@ ones = Vector(S.One)
 def total(body: Expr) -> Expr:
     """The sum of a formula over all coordinates, in inner products wherever it can be."""
     parts = split(body, has_coordinate)
+    if any(coefficient.has(u.coordinate) for coefficient in parts.values()):
+        raise Stuck("a mean of u has k coordinates, and u enters only through its norm")
     return Add(*(coefficient * _total_of_part(part) for part, coefficient in parts.items()))
 
 

@@ -199,3 +199,16 @@ def test_a_root_keeps_its_value_where_a_variance_makes_it_a_product():
 def test_a_power_of_minus_infinity_has_the_sign_of_its_parity(power, verdict):
     claim = f"(1 - E[1/|x|^2])^({power}) = oo"
     assert judge(claim, "p = 2", seconds=SECONDS).verdict == verdict
+
+
+@pytest.mark.parametrize(
+    "claim",
+    [
+        "|E[ind(abs(u) >= 0)]|^2 = p",
+        "count(u - u >= 0) = p",
+        "|max(0*u, 1)|^2 = p",
+        "diff(|pos(x)|^2 + |pos(-x)|^2, |x|^2) = 0",
+    ],
+)
+def test_a_vector_that_a_formula_no_longer_shows_is_not_forgotten(claim):
+    assert judge(claim, seconds=IN_VAIN).verdict == "unknown"

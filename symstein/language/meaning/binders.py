@@ -18,7 +18,7 @@ from symstein.algebra.statements import (
     lt,
 )
 from symstein.algebra.symbols import Coordinate, Inner, free, has_coordinate, is_data, p
-from symstein.algebra.vectors import Vector, total
+from symstein.algebra.vectors import Total, Vector, total
 from symstein.errors import Stuck
 from symstein.language.meaning.arithmetic import is_unreal
 from symstein.language.meaning.conditions import (
@@ -175,6 +175,12 @@ def _diff(reader: Elaborator, tree: Tree) -> Value:
         raise Refusal("a derivative needs a real variable, and this is an integer", by.position)
     value, conditions = reader.inside(body, {})
     check_same_space([value, point], by.position)
+    if isinstance(point, Inner) and any(
+        s.vector in point.vectors
+        for node in formula_of(value).atoms(Total)
+        for s in node.atoms(Coordinate)
+    ):
+        raise Stuck("a sum over coordinates cannot be held fixed while their inner product moves")
     if is_data(point):
         reader.watched(formula_of(value))
     slope, provisos = _slope(formula_of(value), point, int(order), tree.position)

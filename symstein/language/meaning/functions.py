@@ -72,9 +72,16 @@ def _special(reader: Elaborator, tree: Tree) -> Value:
     return value
 
 
+def _check_space(reader: Elaborator, values: list[Value], position: int) -> None:
+    """A function may take 0 to another number, and then the count of coordinates matters."""
+    check_same_space(values, position)
+    if reader.law.residual != 0 and {v.coordinate for v in values if isinstance(v, Vector)} == {0}:
+        raise Stuck("this zero vector could lie in R^p or in R^k")
+
+
 def _coordinatewise(reader: Elaborator, tree: Tree) -> Value:
     values = [reader.value(arg) for arg in tree.args]
-    check_same_space(values, tree.position)
+    _check_space(reader, values, tree.position)
     is_rule = tree.args[0].op == "name" and reader.names.kind(tree.args[0].text) in ("let", "field")
     if tree.is_postfix_plus and is_rule and isinstance(values[0], Vector):
         message = (
@@ -159,7 +166,7 @@ def _indicator(reader: Elaborator, tree: Tree, sides: list[Value]) -> Expr:
 def _ind(reader: Elaborator, tree: Tree) -> Value:
     sides: list[Value] = []
     value = _indicator(reader, tree.args[0], sides)
-    check_same_space(sides, tree.position)
+    _check_space(reader, sides, tree.position)
     return Vector(value) if any(isinstance(side, Vector) for side in sides) else value
 
 

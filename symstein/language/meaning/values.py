@@ -5,7 +5,7 @@ from typing import TypeAlias
 from sympy import Expr, S, Symbol
 
 from symstein.algebra import vectors
-from symstein.algebra.symbols import free, has_coordinate
+from symstein.algebra.symbols import has_coordinate
 from symstein.algebra.vectors import Vector
 from symstein.errors import Stuck
 from symstein.language.syntax.tree import Refusal, Tree
@@ -25,7 +25,7 @@ def formula_of(value: Value) -> Expr:
 
 
 def is_residual(vector: Vector) -> bool:
-    return vectors.u.coordinate in free(vector.coordinate)
+    return bool(vector.coordinate.has(vectors.u.coordinate))
 
 
 def check_same_space(values: list[Value], position: int) -> None:
