@@ -51,7 +51,7 @@ def domain(node: Expr) -> Statement:
 
 
 def _power_domain(base: Expr, power: Expr) -> Statement:
-    if base.is_positive and base.is_Atom:
+    if base.is_Atom and base.is_positive:
         return TRUE
     if power.is_integer:
         if power.is_Integer:

@@ -72,8 +72,9 @@ def base_vector(name: str) -> Vector:
     return Vector(coordinate(name))
 
 
-def unknown_field(name: str, scalar_argument: Expr = S.Zero) -> Vector:
-    return Vector(Field(name, 0, 0, scalar_argument))
+def unknown_field(name: str, scalar_argument: Expr = S.Zero, order: int = 0) -> Vector:
+    """g(x, s), differentiated `order` times in s."""
+    return Vector(Field(name, 0, order, scalar_argument))
 
 
 x, theta, u = base_vector("x"), base_vector("theta"), base_vector("u")

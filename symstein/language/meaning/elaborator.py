@@ -7,11 +7,11 @@ from typing import Any
 from sympy import Dummy, Expr, S, pi
 
 from symstein.algebra import symbols, vectors
-from symstein.algebra.functions import Applied, Field, Potential
+from symstein.algebra.functions import Applied, Potential
 from symstein.algebra.integrals import Measure
 from symstein.algebra.statements import Statement
 from symstein.algebra.symbols import has_data
-from symstein.algebra.vectors import Vector
+from symstein.algebra.vectors import Vector, unknown_field
 from symstein.errors import InputError, Stuck
 from symstein.language.meaning.conditions import Conditions, limiting_nodes
 from symstein.language.meaning.limits import check_size
@@ -249,7 +249,7 @@ class Elaborator:
             self.met[word] = "potential"
             return Potential(word)
         check_same_space(values, tree.position)
-        return Vector(Field(word, 0, order, as_scalar(rest[0], tree.args[1]) if rest else 0))
+        return unknown_field(word, as_scalar(rest[0], tree.args[1]) if rest else S.Zero, order)
 
     def expand(self, tree: Tree, values: list[Value]) -> Value:
         """A `let` is read anew at each use, so that its conditions are recorded there."""
