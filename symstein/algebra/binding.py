@@ -5,9 +5,9 @@ from functools import lru_cache
 from itertools import chain
 from typing import Any, Self
 
-from sympy import Add, Basic, Dummy, Expr, Mul, S, Symbol, exp, log
+from sympy import Abs, Add, Basic, Dummy, Expr, Mul, S, Symbol, exp, log
 
-from symstein.algebra.functions import Node, as_term, real_power
+from symstein.algebra.functions import Node, absolute, as_term, real_power
 from symstein.algebra.symbols import free, free_in
 from symstein.errors import Stuck
 
@@ -93,6 +93,8 @@ def _substituted(term: Basic, pairs: frozenset[tuple[Symbol, Basic]]) -> Any:
 
 def rebuilt(term: Basic, args: Sequence[Basic]) -> Any:
     """The same kind of node, with other arguments."""
+    if isinstance(term, Abs):
+        return absolute(*args)
     return real_power(*args) if term.is_Pow else term.func(*args)
 
 

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable
 from functools import lru_cache
 from typing import Any, Self
 
-from sympy import Abs, Basic, Expr, Mul, S, Symbol, exp, pi, sqrt
+from sympy import Abs, Basic, Expr, Function, Mul, Pow, S, Symbol, exp, log, pi, sqrt
 from sympy.core.symbol import Str
 
 from symstein.algebra.symbols import free, p, x_i, xx
@@ -168,6 +168,22 @@ def real_power(base: Expr, exponent: Expr) -> Expr:
     return base**exponent
 
 
+def is_unreal(value: Expr) -> bool:
+    """Whether SymPy has left the real line, or has brought in its functions of complex numbers."""
+    is_foreign = not all(isinstance(node, Abs | exp | log) for node in value.atoms(Function))
+    return is_foreign or bool(value.has(S.ImaginaryUnit, S.ComplexInfinity, S.NaN))
+
+
+def absolute(argument: Expr) -> Expr:
+    """SymPy's Abs, unless it is complex, or takes |a^(-b)| for 1/|a^b|, which fails at a = 0."""
+    value = Abs(argument)
+    divisors = (f.base for f in Mul.make_args(value) if f.is_Pow and f.exp.is_negative)
+    powers = (node for base in divisors if isinstance(base, Abs) for node in base.atoms(Pow))
+    if is_unreal(value) or any(not node.exp.is_Rational for node in powers):
+        return Pos(argument) + Pos(-argument)
+    return value
+
+
 def sign(z: Expr) -> Expr:
     return Ind(z.args[0]) if isinstance(z, Pos) else Ind(z) - Ind(-z)
 
@@ -181,11 +197,11 @@ def minimum(a: Expr, b: Expr) -> Expr:
 
 
 def soft(z: Expr, threshold: Expr) -> Expr:
-    return sign(z) * Pos(Abs(z) - threshold)
+    return sign(z) * Pos(absolute(z) - threshold)
 
 
 def hard(z: Expr, threshold: Expr) -> Expr:
-    return z * Ind(Abs(z) - threshold)
+    return z * Ind(absolute(z) - threshold)
 
 
 def beta(a: Expr, b: Expr) -> Expr:

@@ -181,6 +181,8 @@ def test_a_law_cannot_depend_on_the_observation_that_it_draws():
         ("a >= 0", "theta = 0, sqrt(t + a*|theta|^2) >= r(t) for all t >= 0, r(0) = 0"),
         ("a >= 0", "at(sqrt(a*t), t, b^2) >= 0"),
         ("a >= 0", "sqrt(a*abs(1/c - 1)) >= 0"),
+        ("a != 0", "hard(a^(-b), 1) >= 0, b = -1/2"),
+        ("a != 0", "at(abs(t), t, a^(-b)) >= 0, b = -1/2"),
         ("b >= 0", "r(t) <= t^(-b) for all t >= 0, r(0) = 0"),
     ],
 )

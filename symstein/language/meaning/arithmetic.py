@@ -3,10 +3,10 @@
 import re
 from fractions import Fraction
 
-from sympy import Abs, Dummy, Expr, Function, Mul, Pow, Rational, S, exp, log
+from sympy import Dummy, Expr, Mul, Pow, Rational, exp, log
 
 from symstein.algebra.domains import domain
-from symstein.algebra.functions import Pos, real_power, torn_root
+from symstein.algebra.functions import Pos, is_unreal, real_power, torn_root
 from symstein.algebra.statements import FALSE
 from symstein.algebra.symbols import free, xx
 from symstein.errors import Stuck
@@ -29,12 +29,6 @@ def literal(text: str, position: int) -> Expr:
     if len(text) > MAX_DIGITS or len(digits) + sum(map(int, exponent)) > MAX_DIGITS:
         raise Refusal(TOO_LONG, position)
     return Rational(*Fraction(text).as_integer_ratio())
-
-
-def is_unreal(value: Expr) -> bool:
-    """Whether SymPy has left the real line, or has brought in its functions of complex numbers."""
-    is_foreign = not all(isinstance(node, Abs | exp | log) for node in value.atoms(Function))
-    return is_foreign or bool(value.has(S.ImaginaryUnit, S.ComplexInfinity, S.NaN))
 
 
 def _has_value(node: Expr, conditions: Conditions) -> bool:
@@ -79,13 +73,3 @@ def exponential(argument: Expr, position: int) -> Expr:
     elif argument.is_number and abs(argument.evalf(5)) > 10**15:
         raise Refusal("an exponent here is larger than 10^15", position)
     return exp(argument)
-
-
-def absolute(argument: Expr) -> Expr:
-    """SymPy's Abs, unless it is complex, or takes |a^(-b)| for 1/|a^b|, which fails at a = 0."""
-    value = Abs(argument)
-    divisors = (f.base for f in Mul.make_args(value) if f.is_Pow and f.exp.is_negative)
-    powers = (node for base in divisors if isinstance(base, Abs) for node in base.atoms(Pow))
-    if is_unreal(value) or any(not node.exp.is_Rational for node in powers):
-        return Pos(argument) + Pos(-argument)
-    return value

@@ -5,6 +5,7 @@ from sympy import Dummy, Expr, S, Symbol
 from symstein.algebra.binding import substitute
 from symstein.algebra.calculus import derivative, partial
 from symstein.algebra.domains import smooth_at
+from symstein.algebra.functions import is_unreal
 from symstein.algebra.integrals import Counting, Diff, Integral, Lebesgue, Limit
 from symstein.algebra.statements import (
     TRUE,
@@ -20,7 +21,6 @@ from symstein.algebra.statements import (
 from symstein.algebra.symbols import Coordinate, Inner, free, has_coordinate, is_data, p
 from symstein.algebra.vectors import Total, Vector, total
 from symstein.errors import Stuck
-from symstein.language.meaning.arithmetic import is_unreal
 from symstein.language.meaning.conditions import (
     almost_everywhere,
     as_proviso,

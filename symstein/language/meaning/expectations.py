@@ -8,6 +8,7 @@ from sympy import Dummy, Expr, S
 from symstein.algebra.binding import substitute
 from symstein.algebra.calculus import div
 from symstein.algebra.domains import explicit
+from symstein.algebra.functions import absolute, is_unreal
 from symstein.algebra.integrals import (
     ChiSquared,
     Expectation,
@@ -31,7 +32,7 @@ from symstein.algebra.statements import (
 from symstein.algebra.symbols import free, free_in, has_data, p, vectors_in
 from symstein.algebra.vectors import norm2, x
 from symstein.errors import Stuck
-from symstein.language.meaning.arithmetic import UNDEFINED, absolute, is_unreal
+from symstein.language.meaning.arithmetic import UNDEFINED
 from symstein.language.meaning.conditions import (
     almost_everywhere,
     as_proviso,

@@ -47,7 +47,7 @@ _SPECIAL: dict[str, Callable[..., Expr]] = {
 _COORDINATEWISE: dict[str, Callable[..., Expr]] = {
     "pos": fn.Pos,
     "sign": fn.sign,
-    "abs": arithmetic.absolute,
+    "abs": fn.absolute,
     "soft": fn.soft,
     "hard": fn.hard,
     "max": lambda *values: reduce(fn.maximum, values),
@@ -91,7 +91,7 @@ def _coordinatewise(reader: Elaborator, tree: Tree) -> Value:
         raise Refusal(message, tree.position)
     check_signed(formula_of(values[0]), tree.position)
     value = _COORDINATEWISE[tree.text](*map(formula_of, values))
-    if arithmetic.is_unreal(value):
+    if fn.is_unreal(value):
         raise Stuck("the argument of this is not evidently real")
     return Vector(value) if any(isinstance(v, Vector) for v in values) else value
 

@@ -3,6 +3,7 @@
 from sympy import Add, Expr, Mul, S
 
 from symstein.algebra import vectors
+from symstein.algebra.functions import absolute
 from symstein.algebra.integrals import LIMITING
 from symstein.algebra.statements import Defined
 from symstein.algebra.vectors import Vector
@@ -93,7 +94,7 @@ def norm(reader: Elaborator, tree: Tree) -> Value:
         return vectors.norm(value)
     reader.understood[tree] = Tree("bars", tree.args)
     check_signed(value, tree.position)
-    return arithmetic.absolute(value)
+    return absolute(value)
 
 
 def _transpose(reader: Elaborator, tree: Tree) -> Value:
