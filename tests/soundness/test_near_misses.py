@@ -210,6 +210,8 @@ def test_a_power_of_minus_infinity_has_the_sign_of_its_parity(power, verdict):
         "count(u - u >= 0) = p",
         "|max(0*u, 1)|^2 = p",
         "diff(|pos(x)|^2 + |pos(-x)|^2, |x|^2) = 0",
+        "diff(h(x), |x|^2) = 0",
+        "diff(dot(theta, ones)^2, |theta|^2) = 0",
     ],
 )
 def test_a_vector_that_a_formula_no_longer_shows_is_not_forgotten(claim):

@@ -5,7 +5,7 @@ from sympy import Dummy, Expr, S, Symbol
 from symstein.algebra.binding import substitute
 from symstein.algebra.calculus import derivative, partial
 from symstein.algebra.domains import smooth_at
-from symstein.algebra.functions import is_unreal
+from symstein.algebra.functions import Field, Potential, is_unreal
 from symstein.algebra.integrals import Counting, Diff, Integral, Lebesgue, Limit
 from symstein.algebra.statements import (
     TRUE,
@@ -18,8 +18,8 @@ from symstein.algebra.statements import (
     le,
     lt,
 )
-from symstein.algebra.symbols import Coordinate, Inner, free, has_coordinate, is_data, p
-from symstein.algebra.vectors import Total, Vector, total
+from symstein.algebra.symbols import Coordinate, Inner, free, has_coordinate, is_data, p, vectors_of
+from symstein.algebra.vectors import Vector, total
 from symstein.errors import Stuck
 from symstein.language.meaning.conditions import (
     almost_everywhere,
@@ -160,6 +160,15 @@ def _at_point(reader: Elaborator, body: Tree, word: str, point: Expr, order: int
     return like(value, reader.watched(slope))
 
 
+def _sees_more_than(product: Inner, formula: Expr) -> bool:
+    """Nothing else about its vectors can be held fixed while an inner product moves."""
+    moving = set(product.vectors) - {"ones"}
+    others = {*free(formula), *formula.atoms(Coordinate)} - {product}
+    if "x" in moving and formula.has(Field, Potential):
+        return True
+    return any(moving.intersection(vectors_of(symbol)) for symbol in others)
+
+
 def _diff(reader: Elaborator, tree: Tree) -> Value:
     body, by, *rest = tree.args
     order = reader.scalar(rest[0]) if rest else S.One
@@ -175,12 +184,8 @@ def _diff(reader: Elaborator, tree: Tree) -> Value:
         raise Refusal("a derivative needs a real variable, and this is an integer", by.position)
     value, conditions = reader.inside(body, {})
     check_same_space([value, point], by.position)
-    if isinstance(point, Inner) and any(
-        s.vector in point.vectors
-        for node in formula_of(value).atoms(Total)
-        for s in node.atoms(Coordinate)
-    ):
-        raise Stuck("a sum over coordinates cannot be held fixed while their inner product moves")
+    if isinstance(point, Inner) and _sees_more_than(point, formula_of(value)):
+        raise Stuck("the formula depends on a vector otherwise than through this inner product")
     if is_data(point):
         reader.watched(formula_of(value))
     slope, provisos = _slope(formula_of(value), point, int(order), tree.position)
