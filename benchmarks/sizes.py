@@ -39,6 +39,10 @@ def positive_part(variant: int) -> "ss.Estimator":
     return ss.Estimator(f"pos(1 - {7 + variant}/|x|^2)*x")
 
 
+def inverse_power(order: int, constant: str) -> "ss.Estimator":
+    return ss.Estimator(f"(1 - {constant}/|x|^{2 * order})*x")
+
+
 def check(terms: int, variant: int) -> None:
     assert ss.check(f"minimax({rule(terms, variant)})", "p >= 3", timeout=100)
 
@@ -65,19 +69,24 @@ def curve(model: str) -> Callable[[int, int], object]:
 CALLS: list[tuple[str, str, tuple[int, int], Callable[[int, int], object]]] = [
     ("`check`, minimax", "terms", (2, 20), check),
     ("`check_file`", "claims", (20, 1000), check_file),
-    ("`derive`, a moment", "order", (2, 20), lambda n, v: ss.derive(f"E[chi2(p + {v}, c)^{n}]")),
+    (
+        "`derive`, a moment",
+        "in the exponent",
+        (2, 20),
+        lambda n, v: ss.derive(f"E[chi2(p + {v}, c)^{n}]"),
+    ),
     ("`Estimator.sure`", "terms", (2, 20), lambda n, v: ss.Estimator(rule(n, v)).sure()),
     (
         "`Estimator.risk`",
-        "order",
+        "in the exponent",
         (1, 10),
-        lambda n, v: ss.Estimator(f"(1 - {1 + v}/|x|^{2 * n})*x").risk(),
+        lambda n, v: inverse_power(n, f"{1 + v}").risk(),
     ),
     (
         "`Estimator.minimax_region`",
-        "order",
+        "in the exponent",
         (1, 10),
-        lambda n, v: ss.Estimator(f"(1 - {1 + v}*a/|x|^{2 * n})*x").minimax_region("a"),
+        lambda n, v: inverse_power(n, f"{1 + v}*a").minimax_region("a", f"p >= {4 * n - 1}"),
     ),
     ("a rule on data", "terms", (2, 20), lambda n, v: ss.Estimator(rule(n, v))(np.ones(10))),
     ("a rule on data", "rows", (10**5, 10**6), lambda n, v: positive_part(v)(np.ones((n, 10)))),
@@ -96,7 +105,7 @@ CALLS: list[tuple[str, str, tuple[int, int], Callable[[int, int], object]]] = [
         (10**5, 10**6),
         lambda n, v: ss.simulate(positive_part(v), [0, 3], p=10, draws=n),
     ),
-    ("`assert_implements`", "coordinates", (10, 1000), assert_implements),
+    ("`assert_implements`", "coordinates", (10, 500), assert_implements),
 ]
 
 # The command, on what, the two sizes, and its arguments for a size.
