@@ -1,7 +1,7 @@
 """Reading claims, expressions, assumptions and models, with the defaults resolved once."""
 
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from copy import copy
 from dataclasses import dataclass
 from typing import Any
@@ -9,7 +9,7 @@ from typing import Any
 from sympy import S
 
 from symstein.algebra.statements import Proviso, Statement
-from symstein.algebra.symbols import k, sigma
+from symstein.algebra.symbols import free, free_in, k, sigma
 from symstein.algebra.vectors import Vector
 from symstein.errors import InputError, Stuck
 from symstein.language.glossary import describe
@@ -112,14 +112,23 @@ class Reader:
         """`for all p > 2` cannot bind the model's own p, so there it is taken as an assumption."""
         with _located(text):
             check_listed(tree := self._parse(text))
+            word = ranging_name(tree.args[1]) if tree.op == "forall" else ""
+            assumed = {symbol.name for symbol in free_in(self.assumptions)}
+            if word == "theta" or (word in _OF_THE_MODEL and word in assumed):
+                # Binding it would make a scalar of the mean, or drop what is assumed of it.
+                with suppress(Refusal, InputError):
+                    return self._with_range_assumed(tree, text)
             try:
                 return claim_of(self, self._statement(tree))
             except (Refusal, Stuck):
-                if tree.op != "forall" or ranging_name(tree.args[1]) not in _OF_THE_MODEL:
+                if word not in (*_OF_THE_MODEL, *(symbol.name for symbol in free(self.law))):
                     raise
-            (body, extent), narrower = tree.args, copy(self)
-            narrower._assume([(extent, text)] if extent.op == "chain" else [])
-            return claim_of(narrower, narrower._statement(body))
+            return self._with_range_assumed(tree, text)
+
+    def _with_range_assumed(self, tree: Tree, text: str) -> "Claim":
+        (body, extent), narrower = tree.args, copy(self)
+        narrower._assume([(extent, text)] if extent.op == "chain" else [])
+        return claim_of(narrower, narrower._statement(body))
 
     def assuming(self, text: str) -> "Reader":
         """A copy with more assumptions."""

@@ -32,6 +32,7 @@ from symstein.language.meaning.conditions import (
 )
 from symstein.language.meaning.elaborator import Builtin, Elaborator
 from symstein.language.meaning.limits import check_differentiable, check_signed, check_size
+from symstein.language.meaning.ties import require_untied
 from symstein.language.meaning.values import (
     Value,
     as_scalar,
@@ -103,6 +104,9 @@ def _sum(reader: Elaborator, tree: Tree) -> Value:
     body, conditions = reader.inside(tree.args[0], {word: variable})
     extent = all_of(le(lo, variable), TRUE if hi.is_infinite else le(variable, hi))
     index = Dummy(word, integer=True)
+    if not (hi - lo).is_extended_nonnegative:
+        # The sum may be empty, and then its terms need no value.
+        conditions = [c if variable in free(c) else as_proviso(c) for c in conditions]
     for condition in conditions:
         at_index, in_range = (substitute(part, {variable: index}) for part in (condition, extent))
         reader.conditions.add(everywhere(at_index, index, in_range))
@@ -113,7 +117,9 @@ def _limit(reader: Elaborator, tree: Tree) -> Value:
     word, (point,) = variable_name(tree.args[1]), _ends(reader, tree.args[2:])
     is_positive = point.is_extended_nonnegative
     variable = Dummy(word, positive=True) if is_positive else Dummy(word, real=True)
-    body, conditions = reader.inside(tree.args[0], {word: variable})
+    pinned = {**reader.pinned, word: variable}
+    body, conditions = reader.inside(tree.args[0], {word: variable}, pinned=pinned)
+    require_untied(reader, word, variable, formula_of(body))
     if point.is_infinite:
         near = evident(gt(variable, 0) if is_positive else lt(variable, 0))
     else:
@@ -149,6 +155,7 @@ def _at_point(reader: Elaborator, body: Tree, word: str, point: Expr, order: int
     variable = Dummy(word, real=True)
     pinned = {**reader.pinned, word: variable} if word not in reader.local else reader.pinned
     value, conditions = reader.inside(body, {word: variable}, pinned=pinned)
+    require_untied(reader, word, variable, formula_of(value))
     slope, provisos = _slope(formula_of(value), variable, order, body.position)
     reader.conditions.add(*(substitute(c, {variable: point}) for c in conditions + provisos))
     for node in limiting_nodes(formula_of(value)):
@@ -186,6 +193,8 @@ def _diff(reader: Elaborator, tree: Tree) -> Value:
     check_same_space([value, point], by.position)
     if isinstance(point, Inner) and _sees_more_than(point, formula_of(value)):
         raise Stuck("the formula depends on a vector otherwise than through this inner product")
+    if not vectors_of(point):
+        require_untied(reader, by.bare.text, point, formula_of(value))
     if is_data(point):
         reader.watched(formula_of(value))
     slope, provisos = _slope(formula_of(value), point, int(order), tree.position)

@@ -25,9 +25,10 @@ from symstein.algebra.statements import (
 from symstein.algebra.symbols import free, has_coordinate, has_data, vectors_in
 from symstein.algebra.vectors import Vector, norm2, x
 from symstein.errors import Stuck
-from symstein.language.meaning.conditions import Conditions, everywhere, limiting_nodes
+from symstein.language.meaning.conditions import Conditions, as_proviso, everywhere, limiting_nodes
 from symstein.language.meaning.elaborator import Elaborator
 from symstein.language.meaning.expectations import estimator_risk
+from symstein.language.meaning.ties import require_untied
 from symstein.language.meaning.values import (
     Value,
     as_scalar,
@@ -140,6 +141,8 @@ def _either(reader: Elaborator, tree: Tree) -> Statement:
     # A mean needs its conditions at almost every x, not just where the other sides fail.
     if has_global_condition and sum(map(has_data, sides)) > 1:
         raise Stuck("`or` cannot join a mean that has conditions in x with another side in x")
+    if sum(map(has_coordinate, sides)) > 1:
+        raise Stuck("`or` cannot join two sides that have conditions on each coordinate")
     return any_of(*sides)
 
 
@@ -168,6 +171,10 @@ def _for_all(reader: Elaborator, body: Tree, extent: Tree) -> Statement:
         or statement.has(Dominates, REGULAR)
     ):
         raise Stuck("`for all` takes a relation that is free of x, and a range of scalars")
+    require_untied(reader, word, variable, statement)
+    if free(guard) - {variable}:
+        # The range may be empty, and then the body needs no value.
+        conditions = [c if variable in free(c) else as_proviso(c) for c in conditions]
     reader.conditions.add(*(everywhere(condition, variable, guard) for condition in conditions))
     return ForAll(implies(guard, statement), variable)
 
@@ -198,6 +205,7 @@ def _monotone(reader: Elaborator, tree: Tree) -> Statement:
     if not word and variable not in free(body):
         raise Refusal(f"name the variable: {tree.text}(e, t)", tree.position)
     reader.conditions.add(*(everywhere(condition, variable) for condition in conditions))
+    require_untied(reader, word, variable, body)
     signed = body if tree.text == "increasing" else -body
     return Increasing(signed, variable, 0, S.Infinity)
 

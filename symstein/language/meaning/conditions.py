@@ -28,7 +28,7 @@ from symstein.algebra.statements import (
     lt,
     ne,
 )
-from symstein.algebra.symbols import Generic, free, has_data, xx
+from symstein.algebra.symbols import Generic, free, has_data, is_data, xx
 from symstein.language.meaning.limits import degrees
 
 _EVIDENT_DEGREE = 20
@@ -121,7 +121,10 @@ def almost_everywhere(condition: Statement, variable: Symbol, extent: Statement)
 def everywhere(condition: Statement, variable: Symbol, extent: Statement = TRUE) -> Statement:
     if variable not in free(condition):
         return condition
-    return within(condition, lambda c: ForAll(implies(extent, c), variable))
+    each = within(condition, lambda c: ForAll(implies(extent, c), variable))
+    # Each real value may have a null set of its own, and together these may cover every point.
+    has_null_sets = any(isinstance(s, Generic) or is_data(s) for s in free(condition))
+    return as_proviso(each) if has_null_sets and not variable.is_integer else each
 
 
 def chain_rule_provisos(operand: Expr, slope: Expr) -> list[Statement]:

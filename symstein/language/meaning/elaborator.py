@@ -10,7 +10,7 @@ from symstein.algebra import symbols, vectors
 from symstein.algebra.functions import Applied, Potential
 from symstein.algebra.integrals import Measure
 from symstein.algebra.statements import Statement
-from symstein.algebra.symbols import has_data
+from symstein.algebra.symbols import free, has_data
 from symstein.algebra.vectors import Vector, unknown_field
 from symstein.errors import InputError, Stuck
 from symstein.language.meaning.conditions import Conditions, limiting_nodes
@@ -61,6 +61,8 @@ class Elaborator:
         self.enclosing: dict[str, Value] = {}
         self.parameters: frozenset[str] = frozenset()
         self.pinned: dict[str, Value] = {}
+        # The arguments of the abbreviations that led to this one.
+        self.hidden: dict[str, Value] = {}
         # The random variables of the innermost E[ ], by spelling.
         self.draws: dict[Any, tuple[Dummy, Measure]] | None = None
         # The law of the innermost mean or risk.
@@ -85,7 +87,13 @@ class Elaborator:
     ) -> tuple[Value, list[Statement]]:
         """Read a body with some variables bound; its conditions are handed back, not recorded."""
         scope = Conditions()
-        changes = {"argument": None, "parameters": self.parameters - set(bound), **changes}
+        changes = {
+            "argument": None,
+            "parameters": self.parameters - set(bound),
+            "hidden": {word: v for word, v in self.hidden.items() if word not in bound},
+            "index": None if self.index in bound else self.index,
+            **changes,
+        }
         with self.context(local={**self.local, **bound}, conditions=scope, **changes):
             value = self.value(tree)
         scope.settle(formula_of(value))
@@ -106,10 +114,12 @@ class Elaborator:
         return Tree(tree.op, tuple(map(self.shown, tree.args)), tree.text)
 
     def require_unbound(self, *words: str) -> None:
-        """The model's own p, sigma and theta do not follow a bound variable of the same name."""
+        """The model's own symbols do not follow a bound variable of the same name."""
+        bound = {**self.enclosing, **self.hidden, **self.local}
+        of_law = {symbol.name: symbol for symbol in free(self.law) if not symbol.is_Dummy}
         for word in words:
-            own = _CONSTANTS.get(word) or vectors.base_vector(word)
-            if self.bound.get(word, own) != own:
+            own = _CONSTANTS.get(word) or of_law.get(word) or vectors.base_vector(word)
+            if bound.get(word, own) != own:
                 raise Stuck(f"{word} belongs to the model here, so it cannot be a bound variable")
 
     def value(self, tree: Tree) -> Value:
@@ -137,7 +147,10 @@ class Elaborator:
 
     def _value(self, tree: Tree) -> Value:
         if tree.op == "name":
-            return self._name(tree)
+            value, word = self._name(tree), tree.text
+            if word not in self.local and self.hidden.get(word, value) != value:
+                raise Stuck(f"{word} is a parameter of one `let`, and free in another that it uses")
+            return value
         if tree.op == "call":
             return self._call(tree)
         if tree.op not in self.operations:
@@ -148,10 +161,10 @@ class Elaborator:
         word = tree.text
         if word in self.local:
             return self.local[word]
-        if word in self.pinned:
-            return self.pinned[word]
         kind = self.names.kind(word.rstrip("'"))
-        if kind != "let" and word in self.enclosing:
+        if word in self.enclosing and (kind != "let" or word in self.pinned):
+            if kind == "let" and self.pinned[word] != self.enclosing[word]:
+                raise Stuck(f"{word} could be the abbreviation here, or the bound variable")
             return self.enclosing[word]
         if kind == "let" and not self.names.takes_arguments(word.rstrip("'")):
             return self.expand(tree, [])
@@ -173,7 +186,7 @@ class Elaborator:
 
     def _base_vector(self, tree: Tree) -> Vector:
         word = tree.text
-        self.require_unbound("p")
+        self.require_unbound("k" if word == "u" else "p")
         if word == "u" and self.law.residual == 0:
             raise Refusal("u is new here, and the model was fixed without it", tree.position)
         self.met[word] = "vector"
@@ -245,6 +258,7 @@ class Elaborator:
             raise Refusal(f"{word} {advice}", tree.position)
         if order and not rest:
             raise Refusal(f"use grad or div for a derivative of {word} in x", tree.position)
+        self.require_unbound("x", "p")
         if kind == "function":
             self.met[word] = "potential"
             return Potential(word)
@@ -261,12 +275,15 @@ class Elaborator:
         if count:
             check_count(tree, count, count)
         bound = {key: v for key, v in self.local.items() if key not in self.parameters}
+        arguments = {key: self.local[key] for key in self.parameters if key in self.local}
         self.met[word] = "let"
         try:
             with self.context(
                 local=dict(zip(definition.parameters, values[:count], strict=True)),
                 enclosing={**self.enclosing, **bound},
                 parameters=frozenset(definition.parameters),
+                hidden={**self.hidden, **arguments},
+                index=None if self.index in definition.parameters else self.index,
                 _expanding=(*self._expanding, word),
             ):
                 value = self.value(definition.body)

@@ -43,7 +43,12 @@ from symstein.language.meaning.conditions import (
 )
 from symstein.language.meaning.elaborator import Builtin, Elaborator
 from symstein.language.meaning.limits import check_differentiable
-from symstein.language.meaning.models import chosen_law, record_on_support, require_model
+from symstein.language.meaning.models import (
+    chosen_law,
+    record_on_support,
+    require_model,
+    require_parameters,
+)
 from symstein.language.meaning.values import (
     Value,
     as_scalar,
@@ -150,6 +155,8 @@ def _expectation(reader: Elaborator, tree: Tree) -> Value:
             require_model(reader)
         if mixed is None or variance not in free(body):
             return Expectation(body, law) if is_random else body, len(drawn) + is_random
+        if law == reader.law:
+            require_parameters(reader)
 
         def given(v: Expr) -> Expr:
             at_v = substitute(body, {variance: v})

@@ -24,6 +24,7 @@ from symstein.language.meaning.values import (
     check_same_space,
     formula_of,
     in_sample_space,
+    like_any,
 )
 from symstein.language.syntax.tree import Refusal, Tree, call
 
@@ -93,7 +94,7 @@ def _coordinatewise(reader: Elaborator, tree: Tree) -> Value:
     value = _COORDINATEWISE[tree.text](*map(formula_of, values))
     if fn.is_unreal(value):
         raise Stuck("the argument of this is not evidently real")
-    return Vector(value) if any(isinstance(v, Vector) for v in values) else value
+    return like_any(values, value)
 
 
 def _exponential(reader: Elaborator, tree: Tree) -> Value:
@@ -167,7 +168,7 @@ def _ind(reader: Elaborator, tree: Tree) -> Value:
     sides: list[Value] = []
     value = _indicator(reader, tree.args[0], sides)
     _check_space(reader, sides, tree.position)
-    return Vector(value) if any(isinstance(side, Vector) for side in sides) else value
+    return like_any(sides, value)
 
 
 def _count(reader: Elaborator, tree: Tree) -> Value:

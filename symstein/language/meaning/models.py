@@ -6,7 +6,7 @@ from sympy import Dummy, Expr
 
 from symstein.algebra.binding import substitute
 from symstein.algebra.statements import TRUE, Everywhere, Proviso, Statement, ge, gt, implies
-from symstein.algebra.symbols import free, has_data, vectors_in, xx
+from symstein.algebra.symbols import free, free_in, has_data, vectors_in, xx
 from symstein.algebra.vectors import norm2, theta, x
 from symstein.errors import Stuck
 from symstein.language.meaning.arithmetic import UNDEFINED
@@ -20,7 +20,7 @@ from symstein.language.meaning.conditions import (
     within,
 )
 from symstein.language.meaning.elaborator import Elaborator
-from symstein.language.meaning.values import as_scalar
+from symstein.language.meaning.values import as_scalar, whole_scalar
 from symstein.language.syntax.tree import Refusal, Tree, wrap
 from symstein.models import laws
 from symstein.models.laws import Law
@@ -62,7 +62,7 @@ def chosen_law(reader: Elaborator, tree: Tree) -> Law:
         raise Refusal(f"{tree.text} takes 1 argument, and a model after ;", tree.args[1].position)
     model = tree.args[1].args[0]
     if (model.op, model.text, len(model.args)) == ("call", "normal", 1):
-        variance = reader.scalar(model.args[0])
+        variance = whole_scalar(reader.value(model.args[0]), model.args[0])
         if has_data(variance):
             raise Refusal("a model's variance cannot depend on x or u", model.args[0].position)
         reader.conditions.add(gt(variance, 0))
@@ -74,7 +74,12 @@ def chosen_law(reader: Elaborator, tree: Tree) -> Law:
     return law
 
 
+def require_parameters(reader: Elaborator) -> None:
+    reader.require_unbound(*(s.name for s in free_in(reader.law.parameters) if not s.is_Dummy))
+
+
 def require_model(reader: Elaborator) -> None:
+    require_parameters(reader)
     reader.require_unbound("x", "theta", "p", "sigma", *(["k"] if reader.law.residual != 0 else []))
 
 

@@ -15,6 +15,7 @@ from symstein.language.meaning.values import (
     as_scalar,
     check_same_space,
     formula_of,
+    like_any,
     undeclared,
 )
 from symstein.language.syntax.tree import Refusal, Tree, call, product
@@ -38,7 +39,7 @@ def _sum(reader: Elaborator, tree: Tree) -> Value:
         multiple, rest = piece.as_coeff_Mul()
         if signs.setdefault(rest, multiple.p > 0) != (multiple.p > 0) and rest.has(*LIMITING):
             reader.conditions.add(Defined(rest))
-    return Vector(Add(*formulas)) if isinstance(terms[0], Vector) else Add(*formulas)
+    return like_any(terms, Add(*formulas))
 
 
 def _product(reader: Elaborator, tree: Tree) -> Value:

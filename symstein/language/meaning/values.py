@@ -56,7 +56,17 @@ def variable_name(tree: Tree) -> str:
 
 def like(model: Value, formula: Expr) -> Value:
     """The formula as a vector, if the model is one."""
-    return Vector(formula) if isinstance(model, Vector) else formula
+    if not isinstance(model, Vector):
+        return formula
+    if is_residual(model) and formula != 0 and not is_residual(Vector(formula)):
+        raise Stuck("this vector lies in R^k, but its formula no longer shows u")
+    return Vector(formula)
+
+
+def like_any(models: list[Value], formula: Expr) -> Value:
+    """The formula as a vector, if one of the models is."""
+    nonzero = (v for v in models if isinstance(v, Vector) and v.coordinate != 0)
+    return like(next(nonzero, max(models, key=lambda v: isinstance(v, Vector))), formula)
 
 
 def as_scalar(value: Value, tree: Tree) -> Expr:

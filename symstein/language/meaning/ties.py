@@ -1,0 +1,52 @@
+"""A name that stands for a formula cannot move while that formula stays where it is."""
+
+from contextlib import suppress
+
+from sympy import Basic, Expr, Pow, Symbol
+
+from symstein.algebra.statements import Comparison, conjuncts
+from symstein.algebra.symbols import Coordinate, free, k, p, real, sigma, vectors_in, vectors_of
+from symstein.errors import InputError, Stuck
+from symstein.language.meaning.conditions import Conditions
+from symstein.language.meaning.elaborator import Elaborator
+from symstein.language.meaning.values import formula_of
+from symstein.language.syntax.tree import Refusal, name
+
+
+def require_untied(reader: Elaborator, word: str, variable: Symbol, body: Basic) -> None:
+    """After `lam = |theta|^2`, a risk is no constant function of lam."""
+    for formula in _equals(reader, word):
+        moving = _ingredients(formula)
+        if moving and moving <= _ingredients(body):
+            if variable not in free(body) or _is_a_length(formula):
+                raise Stuck(f"the formula also depends on what {word} stands for")
+
+
+def _equals(reader: Elaborator, word: str) -> list[Expr]:
+    """The formulas to which a `let` or an assumption sets a name equal."""
+    if word in reader.bound:
+        return []
+    if reader.names.kind(word) == "let":
+        # A `let` that has no value here is tied to nothing here.
+        aside = reader.context(conditions=Conditions(), met={}, sure_of=[], draws=None)
+        with aside, suppress(Refusal, InputError):
+            return [formula_of(reader.value(name(word)))]
+    return [
+        other
+        for hypothesis in reader.hypotheses
+        for part in conjuncts(hypothesis)
+        if isinstance(part, Comparison) and part.operator == "="
+        for side, other in ((part.lhs, part.rhs), (part.rhs, part.lhs))
+        if side == real(word)
+    ]
+
+
+def _ingredients(term: Basic) -> set[str]:
+    symbols = (s for s in free(term) - {p, k, sigma} if not isinstance(s, Coordinate))
+    return {word for s in symbols for word in vectors_of(s) or (s.name,)} - {"ones"}
+
+
+def _is_a_length(formula: Expr) -> bool:
+    """Such as |theta|^2/2; a ratio is rather a point at which some other variable is taken."""
+    divisors = (node.base for node in formula.atoms(Pow) if node.exp.is_negative)
+    return bool(vectors_in(formula)) and not any(map(vectors_in, divisors))

@@ -1,0 +1,106 @@
+"""Claims whose names, scopes or spaces invite a reading that turns their truth around."""
+
+import pytest
+
+from symstein.algebra.symbols import Generic
+from symstein.derive.verdicts.judge import judge
+from symstein.errors import InputError
+from symstein.language import read_claim
+
+# A search for a proof that does not exist is cut short.
+SECONDS, IN_VAIN = 20, 0.4
+
+
+def verdict(claim, assume="", model="normal", seconds=IN_VAIN):
+    return judge(claim, assume, model, seconds).verdict
+
+
+@pytest.mark.parametrize(
+    ("claim", "assume"),
+    [
+        ("at(integral(K, t, 0, 1), t, 5) = 1/3", "let K = t^2"),
+        ("at(at(K, t, 1), t, 2) = 1", "let K = t^2"),
+        ("limit(K, t, oo) = 0", "let t = |x|^2, let K = 1/t"),
+    ],
+)
+def test_the_nearest_binder_reaches_into_an_abbreviation(claim, assume):
+    assert verdict(claim, assume, seconds=SECONDS) == "proved"
+
+
+@pytest.mark.parametrize(
+    ("claim", "assume"),
+    [
+        ("diff(|x|^2, t) = 0", "let t = |x|^2/sigma^2"),
+        ("diff(E[|x|^2], lam) = 0", "lam = |theta|^2"),
+        ("decreasing(E[|x|^2], lam)", "let lam = |theta|^2"),
+        ("decreasing(E[|x|^2], lam)", "lam = |theta|^2"),
+        ("at(E[|x|^2] - lam, lam, 0) = p", "let lam = |theta|^2"),
+        ("limit(E[|x|^2], lam, oo) = oo", "let lam = |theta|^2/2"),
+        ("E[|x|^2] = p + lam for all lam > 0", "let lam = |theta|^2"),
+    ],
+)
+def test_a_name_does_not_move_without_what_it_stands_for(claim, assume):
+    assert verdict(claim, assume) == "unknown"
+
+
+def test_a_derivative_is_still_taken_at_an_assumed_point():
+    claim = "diff(a^2*p + (1 - a)^2*|theta|^2, a) = 0"
+    assert verdict(claim, "a = |theta|^2/(p + |theta|^2)", seconds=SECONDS) == "proved"
+
+
+@pytest.mark.parametrize(
+    "claim", ["limit(E[V], nu, oo) = 1", "increasing(risk(x), nu)", "limit(|u|^2/k, k, oo) = 0"]
+)
+def test_the_model_does_not_stand_still_while_its_parameter_moves(claim):
+    assert verdict(claim, "nu > 2", "t(nu)") == "unknown"
+
+
+def test_a_range_of_a_symbol_of_the_model_is_an_assumption():
+    assert verdict("E[V] = nu/(nu - 2) for all nu > 2", model="t(nu)", seconds=SECONDS) == "proved"
+    assert verdict("a < 2*(p - 2) for all p > 2", "a <= p - 2", seconds=SECONDS) == "proved"
+    assert verdict("|theta|^2 >= p for all theta >= 1") != "refuted"
+
+
+@pytest.mark.parametrize(
+    ("claim", "assume"),
+    [
+        ("d(2*x) = 2*x/|x|^2", "let t = |x|^2, let d(x) = x/t"),
+        ("F(2*x) = d", "let d = 2*x, let F(x) = d(x)"),
+        ("F(3) = p", "let R = risk(x), let F(p) = R"),
+    ],
+)
+def test_an_argument_is_not_lost_between_two_abbreviations(claim, assume):
+    assert verdict(claim, assume) == "unknown"
+
+
+@pytest.mark.parametrize(
+    ("claim", "assume"),
+    [("F(1) = F(2)", "let F(i) = x_i"), ("S = |x|^2", "let c = x_i^2, let S = sum(c, i, 1, p)")],
+)
+def test_a_bound_index_is_not_the_coordinate_of_the_statement(claim, assume):
+    with pytest.raises(InputError, match="coordinate"):
+        read_claim(claim, assume)
+
+
+@pytest.mark.parametrize(
+    "claim",
+    ["count(u >= u) = p", "|max(u, 1) + min(u, 1) - u|^2 = p", "|at(max(t*u, 1), t, 0)|^2 = p"],
+)
+def test_a_constant_vector_made_from_the_residual_is_not_in_the_sample_space(claim):
+    assert verdict(claim) == "unknown"
+
+
+def test_an_empty_range_asks_nothing_of_its_body():
+    assert verdict("t/a < 1 for all 0 < t < a") != "refuted"
+    assert verdict("a != 0", "t/a < 1 for all 0 < t < a") != "proved"
+    assert verdict("a != 0", "sum(1/a, j, 1, n) >= 0, integer n, n >= 0") != "proved"
+
+
+def test_conditions_on_each_coordinate_do_not_mix_across_an_or():
+    claim = "sum(0*sqrt(theta_i), i, 1, p) = 0 or sum(0*sqrt(-theta_i), i, 1, p) = 0"
+    assert verdict(claim) == "unknown"
+
+
+def test_a_null_set_may_move_with_the_variable_of_a_for_all():
+    assumed = "integral((s - t)/(s - t), s, 0, 1) = 1 for all t > 0"
+    assert not any(h.atoms(Generic) for h in read_claim("a > 0", assumed).hypotheses)
