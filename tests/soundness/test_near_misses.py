@@ -216,3 +216,24 @@ def test_a_power_of_minus_infinity_has_the_sign_of_its_parity(power, verdict):
 )
 def test_a_vector_that_a_formula_no_longer_shows_is_not_forgotten(claim):
     assert judge(claim, seconds=IN_VAIN).verdict == "unknown"
+
+
+@pytest.mark.parametrize(
+    ("claim", "assume", "pole"),
+    [
+        ("E[dot(x - theta, r({z})*x)] = E[div(r({z})*x)]", "p = 3", "1/|x|^2"),
+        ("E[dot(x - theta, r({z})*x)] = E[div(r({z})*x)]", "p = 1", "log(|x|^2)"),
+        ("E[dot(x - theta, g(x, {z}))] = E[div(g(x, {z}))]", "p = 4", "1/|x|^2"),
+        ("E[|u|^2*r({z})] = sigma^2*E[k*r({z}) + 2*|u|^2*diff(r({z}), |u|^2)]", "k = 5", "1/|u|^2"),
+    ],
+)
+def test_regular_excuses_no_point_mass_in_the_argument_of_an_unknown(claim, assume, pole):
+    assume += ", regular"
+    assert is_proved(claim.format(z=pole.removeprefix("1/").removeprefix("log")), assume)
+    assert not is_proved(claim.format(z=pole), assume, seconds=IN_VAIN)
+
+
+@pytest.mark.parametrize("assume", ["0 <= r <= 1", "0 <= r <= 1, r' >= 0"])
+def test_a_few_functions_are_no_evidence_for_a_limit(assume):
+    # A slope can have tall, thin spikes all the way out.
+    assert judge("limit(r'(t), t, oo) = 0", assume, seconds=SECONDS).verdict == "unknown"

@@ -9,7 +9,7 @@ from symstein.algebra import functions as fn
 from symstein.algebra import statements as st
 from symstein.algebra.binding import Binder, Scope, outer_nodes
 from symstein.algebra.extended import Dominates
-from symstein.algebra.integrals import LIMITING, UnknownLaw
+from symstein.algebra.integrals import LIMITING, Limit, UnknownLaw
 from symstein.algebra.statements import Statement
 from symstein.algebra.symbols import free, free_in
 from symstein.algebra.vectors import Total
@@ -114,7 +114,8 @@ def _may_fail_unseen(claim: Claim) -> bool:
     equations = (r for h in claim.assumptions for r in h.atoms(st.Relation) if r.operator == "=")
     denominators = (c for c in claim.conditions if _operator(c) == "!=")
     return (
-        any(map(_has_unknowns, equations))
+        # No list of examples has the spikes and the growth that spoil a limit.
+        any(map(_has_unknowns, (*equations, *claim.statement.atoms(Limit))))
         or any(within.entails(c) is None for c in denominators if not c.has(Binder, Scope))
         or (_has_unknowns(claim.statement) and claim.statement.has(fn.Ind))
         or any(map(_is_sharp, claim.statement.atoms(st.Comparison)))

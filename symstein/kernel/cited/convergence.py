@@ -43,6 +43,11 @@ def _eventually(statement: Statement) -> Statement:
 
 def majorant(given: Given, node: Expr) -> Expr | None:
     """A bound, up to a constant factor, on a value of an unknown function."""
+    bound = _assumed_majorant(given, node)
+    return S.One if bound is None and isinstance(node, fn.Applied) and is_regular(given) else bound
+
+
+def _assumed_majorant(given: Given, node: Expr) -> Expr | None:
     if not isinstance(node, fn.Applied):
         return None
     s = Dummy("s", positive=True)
@@ -61,7 +66,23 @@ def majorant(given: Given, node: Expr) -> Expr | None:
         if chosen and given.holds(st.ForAll(st.le(Abs(value), total), s)):
             if given.holds(_eventually(st.gt(z, 0))):
                 return substitute(total, {s: z}) if s in free(total) else S.One
-    return S.One if is_regular(given) else None
+    return None
+
+
+def require_no_hidden_pole(given: Given, flow: Expr, at_pole: Callable[[Expr], Statement]) -> None:
+    """`regular` excuses no point mass, and r(1/t) may have one at t = 0 though r is smooth.
+
+    So each unknown in a flow is assumed bounded, or has an argument with a value `at_pole` too.
+    """
+    for node in outer_nodes(flow) if is_regular(given) else ():
+        if isinstance(node, fn.Applied | fn.Field) and not (z := node.args[-1]).is_polynomial():
+            if _assumed_majorant(given, node) is None:
+                given.require(st.FALSE if z.has(fn.Ind) else at_pole(z))
+
+
+def defined_at_zero(expr: Expr, variable: Symbol) -> Statement:
+    """That expr has a value even where a positive variable is 0."""
+    return Defined(substitute(expr, {variable: Dummy(variable.name, nonnegative=True)}))
 
 
 def is_regular(given: Given) -> bool:

@@ -33,7 +33,7 @@ from symstein.algebra.symbols import (
 )
 from symstein.algebra.vectors import Total, Vector, dot, norm2, theta, x
 from symstein.errors import Stuck
-from symstein.kernel.cited.convergence import asymptotics
+from symstein.kernel.cited.convergence import asymptotics, defined_at_zero, require_no_hidden_pole
 from symstein.kernel.cited.line import absolutely_continuous, without_jumps
 from symstein.kernel.cited.spaces import Space
 from symstein.kernel.cited.variables import check_new
@@ -193,6 +193,8 @@ def _require_no_flux(given: Given, law: Law, flow: Flow, steepness: Expr, size: 
     """size * flow has no flux at its pole, at u = 0 or far out."""
     if has_coordinate(flow.along_u) or (flow.along_u != 0 and law.residual == 0):
         raise Stuck("not a field on the space of the law")
+    require_no_hidden_pole(given, flow.along_x.coordinate, lambda z: at_every_x(Defined(z)))
+    require_no_hidden_pole(given, flow.along_u, lambda z: defined_at_zero(z, uu))
     fluxes = [steepness, *([Abs(flow.along_u)] if flow.along_u != 0 else [])]
     given.require(*(Defined(Expectation(size * flux, law)) for flux in fluxes))
 

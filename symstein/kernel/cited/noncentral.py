@@ -15,6 +15,7 @@ from symstein.algebra.linear import split
 from symstein.algebra.statements import Defined, Implies, Statement
 from symstein.algebra.symbols import free, free_in, is_pointwise
 from symstein.errors import Stuck
+from symstein.kernel.cited.convergence import defined_at_zero, require_no_hidden_pole
 from symstein.kernel.cited.integration import on_interval, signed
 from symstein.kernel.cited.line import absolutely_continuous
 from symstein.kernel.cited.spaces import Space, space_under
@@ -138,6 +139,7 @@ def chi_squared_by_parts(
     """
     t = space.point
     given.require(absolutely_continuous(psi, t, S.Zero, oo))
+    require_no_hidden_pole(given, psi, lambda z: defined_at_zero(z, t))
     for cut, step in drops:
         if t in free(cut):
             raise Stuck("the place of a jump varies")
