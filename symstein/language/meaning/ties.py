@@ -5,7 +5,7 @@ from contextlib import suppress
 from sympy import Basic, Expr, Pow, Symbol
 
 from symstein.algebra.statements import Comparison, conjuncts
-from symstein.algebra.symbols import Coordinate, free, k, p, real, sigma, vectors_in, vectors_of
+from symstein.algebra.symbols import Coordinate, free, integer, real, vectors_in, vectors_of
 from symstein.errors import InputError, Stuck
 from symstein.language.meaning.conditions import Conditions
 from symstein.language.meaning.elaborator import Elaborator
@@ -15,15 +15,20 @@ from symstein.language.syntax.tree import Refusal, name
 
 def require_untied(reader: Elaborator, word: str, variable: Symbol, body: Basic) -> None:
     """After `lam = |theta|^2`, a risk is no constant function of lam."""
+    shown = _ingredients(body) - {word}
     for formula in _equals(reader, word):
-        moving = _ingredients(formula)
-        if moving and moving <= _ingredients(body):
-            if variable not in free(body) or _is_a_length(formula):
-                raise Stuck(f"the formula also depends on what {word} stands for")
+        named = _ingredients(formula) - {word}
+        moving = named - {"p", "k", "sigma"} or named
+        if variable not in free(body):
+            is_tied = bool(moving & shown)
+        else:
+            is_tied = (named == {"sigma"} or _is_a_length(formula)) and moving <= shown
+        if is_tied:
+            raise Stuck(f"the formula also depends on what {word} stands for")
 
 
 def _equals(reader: Elaborator, word: str) -> list[Expr]:
-    """The formulas to which a `let` or an assumption sets a name equal."""
+    """The value that a `let` gives a name, or the gaps of the assumed equations that have it."""
     if word in reader.bound:
         return []
     if reader.names.kind(word) == "let":
@@ -32,17 +37,16 @@ def _equals(reader: Elaborator, word: str) -> list[Expr]:
         with aside, suppress(Refusal, InputError):
             return [formula_of(reader.value(name(word)))]
     return [
-        other
+        part.lhs - part.rhs
         for hypothesis in reader.hypotheses
         for part in conjuncts(hypothesis)
         if isinstance(part, Comparison) and part.operator == "="
-        for side, other in ((part.lhs, part.rhs), (part.rhs, part.lhs))
-        if side == real(word)
+        if free(part) & {real(word), integer(word)}
     ]
 
 
 def _ingredients(term: Basic) -> set[str]:
-    symbols = (s for s in free(term) - {p, k, sigma} if not isinstance(s, Coordinate))
+    symbols = (s for s in free(term) if not isinstance(s, Coordinate))
     return {word for s in symbols for word in vectors_of(s) or (s.name,)} - {"ones"}
 
 
