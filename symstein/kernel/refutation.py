@@ -13,7 +13,7 @@ from symstein.algebra import functions as fn
 from symstein.algebra import statements as st
 from symstein.algebra.binding import Binder, Bound, Scope, outer_nodes, substitute
 from symstein.algebra.domains import explicit, of_its_kind, smooth_at, with_explicit_guards
-from symstein.algebra.integrals import LIMITING, Counting, UnknownLaw
+from symstein.algebra.integrals import LIMITING, Counting, Expectation, UnknownLaw
 from symstein.algebra.statements import Statement
 from symstein.algebra.symbols import Generic, free, free_in, is_pointwise, k, p, vectors_in, xx
 from symstein.algebra.vectors import Total
@@ -109,7 +109,7 @@ def admit(
     singular = tuple(n for n in example.functions if not _is_smooth(given, example, n, whole))
     if singular and not (allow_singular and _fields(whole).issuperset(singular)):
         raise Stuck(f"{singular[0]} is not shown to be smooth")
-    for hypothesis in st.conjuncts(st.All(*claim.hypotheses)):
+    for hypothesis in st.conjuncts(st.All(*claim.hypotheses, *claim.presumed)):
         needed = _granted(whole) if hypothesis == st.REGULAR else [hypothesis]
         given.require(*_at(example, needed))
     return given, singular
@@ -158,7 +158,9 @@ def _granted(whole: Statement) -> list[Statement]:
     outermost = [node for node in means if not any(m != node and m.has(node) for m in means)]
     if any(isinstance(symbol, Bound) for symbol in free_in(outermost)):
         raise Stuck("`regular` speaks of a mean at every value of a variable")
-    return [st.Defined(node) for node in outermost]
+    sums = (node for node in outermost if type(node) is Expectation and node.body.is_Add)
+    terms = (Expectation(term, node.law) for node in sums for term in node.body.args)
+    return [st.Defined(node) for node in (*outermost, *terms) if node.has(*_UNKNOWNS)]
 
 
 def _fields(whole: Statement) -> set[str]:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from copy import copy
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from sympy import S
@@ -15,6 +15,7 @@ from symstein.errors import InputError, Stuck
 from symstein.language.glossary import describe
 from symstein.language.meaning.binders import BINDERS
 from symstein.language.meaning.claims import consequences, ranging_name, read_statement
+from symstein.language.meaning.conditions import erased
 from symstein.language.meaning.elaborator import Elaborator
 from symstein.language.meaning.expectations import EXPECTATIONS
 from symstein.language.meaning.functions import FUNCTIONS
@@ -147,6 +148,16 @@ class Reader:
         other._set_model(model)
         return other
 
+    @property
+    def presumed(self) -> tuple[Statement, ...]:
+        """The provisos of the assumptions and the model that their formulas no longer show."""
+        return tuple(
+            proviso.args[0]
+            for part in (*self._assumed, self._model)
+            for proviso in erased(part.conditions, part.value)
+            if isinstance(proviso, Proviso)
+        )
+
     def reading(self, parsed: Parsed) -> Reading:
         parts = (parsed, *self._assumed, self._model)
         met: dict[str, str] = {}
@@ -246,7 +257,10 @@ class _InContext:
 
 @dataclass(frozen=True)
 class Claim(_InContext):
+    """Where `presumed` fails, an assumption may have no value, so a witness must meet it too."""
+
     statement: Statement
+    presumed: tuple[Statement, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -260,7 +274,7 @@ def _in_context(reader: Reader, parsed: Parsed) -> tuple[Any, ...]:
 
 
 def claim_of(reader: Reader, statement: Parsed) -> Claim:
-    return Claim(*_in_context(reader, statement))
+    return replace(Claim(*_in_context(reader, statement)), presumed=reader.presumed)
 
 
 def read_claim(claim: str, assume: str = "", model: str = "normal", chain: str = "") -> Claim:

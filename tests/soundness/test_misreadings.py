@@ -109,3 +109,21 @@ def test_conditions_on_each_coordinate_do_not_mix_across_an_or():
 def test_a_null_set_may_move_with_the_variable_of_a_for_all():
     assumed = "integral((s - t)/(s - t), s, 0, 1) = 1 for all t > 0"
     assert not any(h.atoms(Generic) for h in read_claim("a > 0", assumed).hypotheses)
+
+
+@pytest.mark.parametrize(
+    ("claim", "assume"), [("a > 0", "diff(abs(a), a) >= 0"), ("a != 1", "0*gamma(a - 1) = 0")]
+)
+def test_no_witness_sits_where_an_assumption_has_no_value(claim, assume):
+    assert verdict(claim, assume) != "refuted"
+    assert verdict("a > 3", assume, seconds=SECONDS) == "refuted"
+
+
+@pytest.mark.parametrize("variable", ["chi2(nu)", "V"])
+def test_a_random_variable_is_not_constant_in_the_parameter_of_its_law(variable):
+    assert verdict(f"E[diff({variable}, nu)] = 0", "nu > 2", "t(nu)") == "unknown"
+
+
+def test_regular_grants_each_term_of_a_mean():
+    claim = "E[|x|^2*r(|x|^2) - Q(|x|^2)*div(r(|x|^2)*x)] = 0"
+    assert verdict(claim, "regular, p = 3, theta = 0", "t(4)", seconds=3) != "refuted"

@@ -95,7 +95,7 @@ def _always_fails(claim: Claim, assumption: Statement) -> bool:
 
     if assumption.has(fn.Unknown) or not free(assumption) <= {xx, uu, x_i}:
         return False
-    alone = replace(claim, statement=assumption, conditions=(), hypotheses=())
+    alone = replace(claim, statement=assumption, conditions=(), hypotheses=(), presumed=())
     return Search(Survey(alone)).run(SECONDS) is not None
 
 

@@ -193,6 +193,10 @@ def _diff(reader: Elaborator, tree: Tree) -> Value:
     check_same_space([value, point], by.position)
     if isinstance(point, Inner) and _sees_more_than(point, formula_of(value)):
         raise Stuck("the formula depends on a vector otherwise than through this inner product")
+    variance = [(reader.bound.get("V"), reader.averaging)] if reader.averaging else []
+    for drawn, law in (*(reader.draws or {}).values(), *variance):
+        if point in free(law) and drawn in free(formula_of(value)):
+            raise Stuck("a random variable has no derivative in a parameter of its law")
     if not vectors_of(point):
         require_untied(reader, by.bare.text, point, formula_of(value))
     if is_data(point):
