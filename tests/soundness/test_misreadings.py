@@ -127,3 +127,51 @@ def test_a_random_variable_is_not_constant_in_the_parameter_of_its_law(variable)
 def test_regular_grants_each_term_of_a_mean():
     claim = "E[|x|^2*r(|x|^2) - Q(|x|^2)*div(r(|x|^2)*x)] = 0"
     assert verdict(claim, "regular, p = 3, theta = 0", "t(4)", seconds=3) != "refuted"
+
+
+@pytest.mark.parametrize(
+    ("claim", "assume", "advice"),
+    [
+        (r"\int_0^1 2e^{t} dt = 2e-2", "", "Euler"),
+        (r"\frac{d^3}{dt^3} t^3 = 6", "", "diff"),
+        (r"\frac{d^2 y}{dt^2} = 2", "let y = t^2", "diff"),
+        (r"{d \over dt} t^2 = 2t", "", "diff"),
+        ("dy/dt = 2*t", "let y = t^2", "diff"),
+        (r"E[\chi^2_p(\chi^2_p + 2)] = p^2 + 4p", "", "noncentrality"),
+        ("F(2) = 4", "let F = t^2", "a parameter"),
+        ("F(t) = t^2", "let F = t^2", "a parameter"),
+    ],
+)
+def test_a_familiar_notation_is_not_taken_for_other_arithmetic(claim, assume, advice):
+    with pytest.raises(InputError, match=advice):
+        read_claim(claim, assume)
+
+
+@pytest.mark.parametrize(
+    ("claim", "assume"),
+    [
+        ("limit(a/p, p, oo) = 0", "a = p - 2"),
+        ("limit(n/p, n, oo) = oo", "let n = p - 2"),
+        ("diff(v, sigma) = 0", "v = sigma^2"),
+        ("decreasing(E[|x|^2], lam)", "lam = m^2, m = |theta|"),
+        ("decreasing(lam - mu, mu)", "lam = 2*mu"),
+        ("bayes(exp(-lam/2)) = x", "lam = |theta|^2"),
+        ("div(t*x) = p*t", "t = |x|^2"),
+        ("E[t] = t", "t = |x|^2"),
+    ],
+)
+def test_a_name_does_not_stay_while_what_it_stands_for_moves(claim, assume):
+    assert verdict(claim, assume, seconds=SECONDS) == "unknown"
+
+
+@pytest.mark.parametrize(
+    ("claim", "assume", "model"),
+    [
+        ("risk(V*x) = E[|V*x - theta|^2]", "theta = 0", "laplace"),
+        ("E[V] <= 1", "V <= 1", "mixture"),
+        ("risk(bayes(exp(-|theta|^2/2)); normal(2)) = risk(x/2; normal(2))", "", "normal"),
+        ("E[sure(x); normal(2)] = p", "", "normal"),
+    ],
+)
+def test_one_variance_is_not_taken_for_another(claim, assume, model):
+    assert verdict(claim, assume, model, SECONDS) == "unknown"

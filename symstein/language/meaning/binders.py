@@ -155,7 +155,7 @@ def _at_point(reader: Elaborator, body: Tree, word: str, point: Expr, order: int
     variable = Dummy(word, real=True)
     pinned = {**reader.pinned, word: variable} if word not in reader.local else reader.pinned
     value, conditions = reader.inside(body, {word: variable}, pinned=pinned)
-    require_untied(reader, word, variable, formula_of(value))
+    require_untied(reader, word, variable, formula_of(value), is_at_point=True)
     slope, provisos = _slope(formula_of(value), variable, order, body.position)
     reader.conditions.add(*(substitute(c, {variable: point}) for c in conditions + provisos))
     for node in limiting_nodes(formula_of(value)):
@@ -198,7 +198,7 @@ def _diff(reader: Elaborator, tree: Tree) -> Value:
         if point in free(law) and drawn in free(formula_of(value)):
             raise Stuck("a random variable has no derivative in a parameter of its law")
     if not vectors_of(point):
-        require_untied(reader, by.bare.text, point, formula_of(value))
+        require_untied(reader, by.bare.text, point, formula_of(value), is_at_point=True)
     if is_data(point):
         reader.watched(formula_of(value))
     slope, provisos = _slope(formula_of(value), point, int(order), tree.position)

@@ -29,7 +29,7 @@ from symstein.algebra.statements import (
     gt,
     ne,
 )
-from symstein.algebra.symbols import free, free_in, has_data, p, vectors_in
+from symstein.algebra.symbols import free, free_in, has_data, p, real, vectors_in
 from symstein.algebra.vectors import norm2, x
 from symstein.errors import Stuck
 from symstein.language.meaning.arithmetic import UNDEFINED
@@ -49,6 +49,7 @@ from symstein.language.meaning.models import (
     require_model,
     require_parameters,
 )
+from symstein.language.meaning.ties import require_constants
 from symstein.language.meaning.values import (
     Value,
     as_scalar,
@@ -139,6 +140,7 @@ def _expectation(reader: Elaborator, tree: Tree) -> Value:
     bound = {"V": variance} if mixed and not is_taken else {}
     draws: dict[Any, tuple[Dummy, Measure]] = {}
     value, conditions = reader.inside(tree.args[0], bound, draws=draws, law=law, averaging=law)
+    _check_constants(reader, formula_of(value), law)
     drawn = list(reversed(draws.values()))
     for variable, measure in drawn:
         _check_not_captured(reader, measure, {variance, *(v for v, _ in drawn)})
@@ -177,6 +179,14 @@ def _expectation(reader: Elaborator, tree: Tree) -> Value:
     return like(value, reader.watched(node))
 
 
+def _check_constants(reader: Elaborator, body: Expr, law: Law) -> None:
+    """A name that a mean holds fixed must not have been meant to vary with it."""
+    require_constants(reader, body, "x", "u")
+    is_mixed = isinstance(law, laws.ScaleMixture) and not isinstance(law, laws.Normal)
+    if is_mixed and real("V") in free_in((body, *reader.hypotheses)):
+        raise Stuck("V is the model's variance inside E[ ] only, and here it is also a number")
+
+
 def _check_not_captured(reader: Elaborator, measure: Measure, drawn: set[Dummy]) -> None:
     """A random variable is drawn by its E[ ], outside any integral or sum inside that."""
     known = {UNDEFINED, *drawn, *free_in(map(formula_of, reader.bound.values()))}
@@ -187,6 +197,7 @@ def _check_not_captured(reader: Elaborator, measure: Measure, drawn: set[Dummy])
 def estimator_risk(reader: Elaborator, estimator: Tree, law: Law) -> Expr:
     require_model(reader)
     value, conditions = reader.inside(estimator, {}, draws=None, law=law, averaging=law)
+    _check_constants(reader, formula_of(value), law)
     for condition in conditions:
         record_on_support(reader, condition, law, formula_of(value))
     return reader.watched(risk(in_sample_space(value, estimator), law))
@@ -200,6 +211,10 @@ def _require_normal(reader: Elaborator, tree: Tree) -> None:
     require_model(reader)
     if not isinstance(reader.law, laws.Normal):
         raise Refusal(f"{tree.text} is defined under the normal model only", tree.position)
+    if reader.law.scale != reader.frame[0]:
+        raise Stuck(
+            f"{tree.text} could be meant for the claim's variance, or for that of normal(v)"
+        )
 
 
 def _sure(reader: Elaborator, tree: Tree) -> Value:
@@ -211,6 +226,7 @@ def _sure(reader: Elaborator, tree: Tree) -> Value:
     if any(symbol.is_Dummy and symbol != UNDEFINED for symbol in free(estimator.coordinate)):
         raise Stuck("sure cannot be taken of an estimator that depends on a bound variable")
     check_differentiable(estimator.coordinate, tree.position)
+    require_constants(reader, estimator.coordinate, "x")
     reader.sure_of.append(estimator)
     variance, shift = reader.law.scale**2, estimator - x
     reader.conditions.add(*chain_rule_provisos(shift.coordinate, spread := div(shift)))
@@ -220,6 +236,8 @@ def _sure(reader: Elaborator, tree: Tree) -> Value:
 def _bayes(reader: Elaborator, tree: Tree) -> Value:
     _require_normal(reader, tree)
     value, conditions = reader.inside(tree.args[0], {}, draws=None)
+    if "theta" not in vectors_in(formula_of(value)):
+        require_constants(reader, formula_of(value), "theta")
     prior = bayes.radial_prior(as_scalar(value, tree.args[0]))
     for condition in conditions:
         try:

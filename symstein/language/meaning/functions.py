@@ -18,6 +18,7 @@ from symstein.language.meaning.conditions import chain_rule_provisos
 from symstein.language.meaning.elaborator import Builtin, Elaborator
 from symstein.language.meaning.limits import check_differentiable, check_signed
 from symstein.language.meaning.operations import norm
+from symstein.language.meaning.ties import require_constants
 from symstein.language.meaning.values import (
     Value,
     as_scalar,
@@ -130,6 +131,7 @@ def _differential(reader: Elaborator, tree: Tree) -> Value:
             raise Refusal(message, tree.position)
         reader.understood[tree] = call("laplacian", operand)
     check_differentiable(formula_of(value), tree.position)
+    require_constants(reader, formula_of(value), "x")
     slope = _derivative_in_x(tree, value)
     reader.conditions.add(*chain_rule_provisos(formula_of(value), formula_of(slope)))
     return slope

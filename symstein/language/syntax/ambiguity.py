@@ -1,5 +1,7 @@
 """What is refused because a product without its sign might have been meant otherwise."""
 
+import re
+
 from symstein.language.syntax.text import write_text
 from symstein.language.syntax.tree import Refusal, Tree, call, product
 from symstein.language.syntax.vocabulary import (
@@ -65,11 +67,36 @@ def check_products(tree: Tree, names: Names) -> None:
     for part in tree.walk():
         if part.follows:
             _check_neighbours(part.follows, part, names)
+        if part.op == "mul" and "d" not in names:
+            _check_quotient(part, names)
         word = part.text
         if part.op == "name" and len(set(word)) == len(word) > 1 and word not in GREEK:
             if word not in names and all(ALIASES.get(letter, letter) in named for letter in word):
                 message = f"{word} could be one name: write {'*'.join(word)}, or rename it"
                 raise Refusal(message, part.position)
+
+
+def _check_quotient(quotient: Tree, names: Names) -> None:
+    """dy/dt and (d^3 y)/(d t^3) are derivatives, in which the d does not cancel."""
+    for i, factor in enumerate(quotient.args):
+        if factor.op != "over":
+            continue
+        bottom = factor.args[0].bare
+        is_differential = _begins_with_d(bottom, names) and (
+            _leading(bottom).text != "d" or (bottom.text == "adjacent" and len(bottom.args) > 1)
+        )
+        if is_differential and any(_begins_with_d(top, names) for top in quotient.args[:i]):
+            message = "for a derivative write diff(e, t) or diff(e, t, n); otherwise rename the d"
+            raise Refusal(message, factor.position)
+
+
+def _leading(tree: Tree) -> Tree:
+    return _leading(tree.args[0]) if tree.op in ("group", "mul", "pow") else tree
+
+
+def _begins_with_d(tree: Tree, names: Names) -> bool:
+    word = _leading(tree).text
+    return word not in names and re.fullmatch("d[a-zA-Z]?", word) is not None
 
 
 def _check_neighbours(left: Tree, right: Tree, names: Names) -> None:
@@ -93,6 +120,10 @@ def _check_neighbours(left: Tree, right: Tree, names: Names) -> None:
         message = f"`{head.text[:40]}` is no word of the language: remove it, or write * after it"
         raise Refusal(message, head.position)
     is_call = bracket.op == "group" and bracket.text in ("", "square")
+    is_alone = is_call and bracket.bare.op in ("name", "number") and head is left
+    if is_alone and head.text in names.definitions:
+        message = f"{head.text[:40]} is not a function: give its `let` a parameter, or write *"
+        raise Refusal(message, head.position)
     if is_call and not _is_product(head.text, head is left, bracket, names):
         if head is not left:
             message = f"for a function write {head.text[:40]}(...)^n, and for a product write *"

@@ -208,6 +208,9 @@ class _Builder(lark.Transformer[lark.Token, Tree]):
     def chi_squared(self, token: lark.Token, two: Tree, n: Tree, lam: Tree | None) -> Tree:
         if two.bare.text != "2":
             raise Refusal("expected a chi-squared variable, with the exponent 2", two.position)
+        if lam and any(part.text == "chi2" for part in lam.walk()):
+            message = "this could be a noncentrality or a factor: write chi2(n, lam), or *"
+            raise Refusal(message, lam.position)
         return call("chi2", n.bare, *([lam.bare] if lam else []), position=_at(token))
 
     def squared_chi(self, token: lark.Token, n: Tree, two: Tree, lam: Tree | None) -> Tree:

@@ -1,5 +1,7 @@
 """What each name is in its context: a function, an operator without brackets, or a plain name."""
 
+import re
+
 from symstein.language.syntax.brackets import mates, outermost, pair_bars
 from symstein.language.syntax.notations import recognised
 from symstein.language.syntax.scanner import STARTS_OPERAND, Token
@@ -34,6 +36,9 @@ def classify(tokens: list[Token], names: Names, is_model: bool = False) -> list[
             token = token._replace(kind="FUNCTION") if spells(tokens, i + 1, "(") else token
         elif _is_euler(token, names, has_euler):
             token = token._replace(kind="EULER")
+        elif token.kind == "NUMBER" and has_euler and re.match(r"(?!1e).*e[-+]", token.text):
+            message = "this e could be Euler's number: write * before it, or use a power of 10"
+            raise Refusal(message, token.position)
         elif token.kind == "NAME":
             token = _role(tokens, i, closing, names)
         elif token.text == "1" and spells(tokens, i + 1, "\\{") and _holds(tokens, i, closing):
