@@ -46,3 +46,10 @@ def test_a_wrong_witness_would_be_noticed(claim, assume, complaint):
     read = read_claim(claim, assume)
     forged = SimpleNamespace(example=Example({p: 1, real("a"): 1}), failure=Failure(read.statement))
     assert complaint in against_witness(read, forged).contradiction
+
+
+@pytest.mark.parametrize("seed", [8769, 8773])
+def test_a_seed_that_once_crashed(seed):
+    outcome = trial(*case_of(seed).typed, 5, seed)
+    assert outcome.verdict != "proved"
+    assert not outcome.contradiction

@@ -112,7 +112,9 @@ def by_covariance(within: Context, goal: Statement) -> Theorem | None:
     if not may_be_positive(within, goal.rhs - goal.lhs):
         return None
 
-    def with_forms(functions: list[Expr], swapped: bool = False) -> Theorem:
+    def with_forms(functions: list[Expr], swapped: bool = False) -> Theorem | None:
+        if not functions:
+            return None
         forms = [integral_form(within, node, swapped) for node in functions]
         tilts = _Tilts(within, space_of(forms[0].conclusion.lhs, goal), forms)
         return first(

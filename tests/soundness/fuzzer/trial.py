@@ -10,6 +10,7 @@ from symstein.derive.verdicts import witnesses
 from symstein.derive.verdicts.judge import InternalFault, judge_claim
 from symstein.errors import InputError, Stuck
 from symstein.language import read_claim
+from symstein.language.meaning.arithmetic import UNDEFINED
 from symstein.numeric.oracle import Grade, Point, admissible_points, examine
 from symstein.results import Verdict
 
@@ -74,6 +75,8 @@ def against_witness(read, refutation):
     point = Point(*sizes, scalars, example.vectors, example.functions, example.laws)
     if examine(st.all_of(*read.hypotheses), point, DIGITS, WORK).grade == Grade.FALSE:
         return Outcome(Verdict.REFUTED, contradiction=f"{point} is not admissible")
+    if UNDEFINED in free(part):
+        return Outcome(Verdict.REFUTED)
     grade = examine(part, point, DIGITS, WORK).grade
     # Of a statement about all values the oracle sees a sample, which may miss the witness's own.
     is_sampled = part.has(st.ForAll, st.Increasing) or any(type(s) is Generic for s in free(part))
