@@ -83,14 +83,13 @@ class Extended(Comparison):
     def definition(self) -> Statement:
         lhs, rhs = self.lhs, self.rhs
         ranks = [(infinite(side, -1), Defined(side), infinite(side, 1)) for side in (lhs, rhs)]
-        outcomes = {"=": (0,), "!=": (-1, 1), "<": (1,), "<=": (0, 1)}[self.operator]
         return any_of(
             Relation(*self.args),
             *(
                 all_of(left, right)
                 for i, left in enumerate(ranks[0])
                 for j, right in enumerate(ranks[1])
-                if (i, j) != (1, 1) and (j > i) - (j < i) in outcomes
+                if (i, j) != (1, 1) and self.allows((j > i) - (j < i))
             ),
         )
 

@@ -43,6 +43,10 @@ class Comparison(Statement):
     def rhs(self) -> Expr:
         return self.args[2]
 
+    def allows(self, sign: int) -> bool:
+        """Whether it is true where rhs - lhs has this sign."""
+        return {"=": sign == 0, "!=": sign != 0, "<": sign > 0, "<=": sign >= 0}[self.operator]
+
 
 class Relation(Comparison):
     """Both sides are defined and finite, and compare as stated."""

@@ -134,8 +134,7 @@ class Encoding:
             self.factors[text := self.term(factor)] = factor
             terms += [text] * multiplicity
         if not terms:
-            holds = {"=": sign == 0, "!=": sign != 0, "<": sign > 0, "<=": sign >= 0}
-            return smt.TRUE if holds[relation.operator] else smt.FALSE
+            return smt.TRUE if relation.allows(sign) else smt.FALSE
         product = f"(* 1 {' '.join(sorted(terms))})"
         if relation.operator in ("=", "!="):
             return f"(= 0 {product})" if relation.operator == "=" else f"(not (= 0 {product}))"

@@ -85,7 +85,7 @@ class _Probe(Point):
         args = statement.args
         match statement:
             case st.Relation():
-                return _compared(statement.operator, self(args[2]) - self(args[1]))
+                return _compared(statement, self(args[2]) - self(args[1]))
             case st.All() | st.Either():
                 return _connected(map(self.truth, args), isinstance(statement, st.Either))
             case st.Not():
@@ -142,11 +142,9 @@ def _choices(symbol: Symbol, off_null_sets: bool) -> list[fmpq]:
     ]
 
 
-def _compared(operator: str, gap: Number) -> bool | None:
+def _compared(relation: st.Relation, gap: Number) -> bool | None:
     sign = 1 if gap > 0 else -1 if gap < 0 else 0 if gap == 0 else None
-    if sign is None:
-        return None
-    return {"=": sign == 0, "!=": sign != 0, "<": sign > 0, "<=": sign >= 0}[operator]
+    return None if sign is None else relation.allows(sign)
 
 
 def _connected(truths: Iterable[bool | None], decisive: bool) -> bool | None:
