@@ -61,7 +61,7 @@ class Binder(Node):
         return (free(self.args[0]) - {self.args[1]}) | free_in(self.args[2:])
 
 
-class Scope(Node):
+class FamilyBinder(Node):
     """A node that binds a whole family of symbols in its first argument, without naming them."""
 
     def binds(self, symbol: Symbol) -> bool:
@@ -93,7 +93,7 @@ def _substituted(term: Basic, pairs: frozenset[tuple[Symbol, Basic]]) -> Any:
         body = substitute(first[0], {**values, variable: renamed})
         return term.func(body, renamed, *(substitute(arg, values) for arg in others))
     inside = values
-    if isinstance(term, Scope):
+    if isinstance(term, FamilyBinder):
         inside = {s: v for s, v in values.items() if s in free(first[0]) and not term.binds(s)}
         if any(map(term.binds, free_in(inside.values()))):
             raise Stuck("a substitution would capture a bound variable")
@@ -133,7 +133,7 @@ def rewrite(term: Basic, rule: Callable[[Any], Basic | None]) -> Any:
 @lru_cache(maxsize=1 << 15)
 def outer_nodes(term: Basic) -> tuple[Any, ...]:
     """Every node that is under no binder, arguments before the node that holds them."""
-    inside = () if isinstance(term, Binder | Scope) else map(outer_nodes, term.args)
+    inside = () if isinstance(term, Binder | FamilyBinder) else map(outer_nodes, term.args)
     return (*chain.from_iterable(inside), term)
 
 
@@ -141,7 +141,7 @@ def replace(term: Basic, nodes: Mapping[Basic, Basic]) -> Any:
     """Replace whole nodes wherever they are under no binder."""
     if term in nodes:
         return nodes[term]
-    if not term.args or isinstance(term, Binder | Scope):
+    if not term.args or isinstance(term, Binder | FamilyBinder):
         return term
     args = tuple(replace(arg, nodes) for arg in term.args)
     return term if args == term.args else rebuilt(term, args)

@@ -46,7 +46,7 @@ def constant_sign(constant: Basic) -> int | None:
     """1 or -1; None if the constant is 0, too near 0 to tell, or has no real value."""
     for bits in (64, 4096):
         with precision(bits):
-            ball = _ball(constant)
+            ball = ball_of(constant)
             if ball > 0 or ball < 0:
                 return 1 if ball > 0 else -1
     return None
@@ -55,10 +55,10 @@ def constant_sign(constant: Basic) -> int | None:
 def exceeds(constant: Basic, size: int) -> bool:
     """Whether the constant is certainly larger than this in absolute value."""
     with precision(4096):
-        return bool(abs(_ball(constant)) > size)
+        return bool(abs(ball_of(constant)) > size)
 
 
-def _ball(constant: Basic) -> arb:
+def ball_of(constant: Basic) -> arb:
     if constant.is_Rational:
         return arb(fmpq(constant.p, constant.q))
-    return _OPERATIONS[type(constant)](*map(_ball, constant.args))
+    return _OPERATIONS[type(constant)](*map(ball_of, constant.args))

@@ -5,7 +5,7 @@ from functools import lru_cache
 from sympy import Basic, Expr, Symbol
 
 from symstein.algebra import functions as fn
-from symstein.algebra.binding import Binder, Scope, outer_nodes, rewrite
+from symstein.algebra.binding import Binder, FamilyBinder, outer_nodes, rewrite
 from symstein.algebra.calculus import moves_only_its_ends
 from symstein.algebra.elementary import is_infinite
 from symstein.algebra.extended import Extended, Same
@@ -48,7 +48,7 @@ def domain(node: Expr) -> Statement:
         return gt(node.args[0], 0)
     if isinstance(node, Total):
         return Proviso(FALSE) if partial_nodes(node.body) else TRUE
-    if isinstance(node, Binder | Scope):
+    if isinstance(node, Binder | FamilyBinder):
         return Proviso(FALSE)
     standard = record(node).standard_range() if isinstance(node, fn.Special) else TRUE
     return TRUE if standard == TRUE else Proviso(standard)
@@ -144,6 +144,6 @@ def smooth_at(expr: Expr, variable: Symbol, kinks_allowed: bool = False) -> Suff
                     smooth_at(end, variable).goal,
                     smooth_at(node.at(end), variable).goal,
                 ]
-        elif isinstance(node, Binder | Scope | fn.Generator):
+        elif isinstance(node, Binder | FamilyBinder | fn.Generator):
             return Sufficient(FALSE)
     return Sufficient(all_of(*conditions))

@@ -8,7 +8,7 @@ from typing import Any, Self
 
 from sympy import Basic, Expr, S, Symbol
 
-from symstein.algebra.binding import Binder, Scope
+from symstein.algebra.binding import Binder, FamilyBinder
 from symstein.algebra.elementary import absorbed
 from symstein.algebra.functions import Inert, Node, as_term
 from symstein.algebra.signs import is_nonnegative
@@ -107,7 +107,7 @@ class Diff(Binder, Inert):
     """Diff(body, variable, point): a derivative that the chain rule cannot take."""
 
 
-class Expectation(Scope, Inert):
+class Expectation(FamilyBinder, Inert):
     """Expectation(body, law): the mean over (x, u) under a law centred at (theta, 0)."""
 
     @property

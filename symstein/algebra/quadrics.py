@@ -7,7 +7,7 @@ from typing import Any
 
 from sympy import Basic, Dummy, Expr, S, expand_mul
 
-from symstein.algebra.binding import Binder, Scope, outer_nodes, rebuilt, rewrite, substitute
+from symstein.algebra.binding import Binder, FamilyBinder, outer_nodes, rebuilt, rewrite, substitute
 from symstein.algebra.calculus import grad
 from symstein.algebra.functions import Field, Potential
 from symstein.algebra.linear import split
@@ -67,7 +67,7 @@ def at_vectors(term: Basic, values: Mapping[str, Vector]) -> Any:
         return total(at_vectors(term.body, values))
     if isinstance(term, Binder) and values.keys().isdisjoint(vectors_in(term.args[0])):
         return term.func(*term.args[:2], *(at_vectors(arg, values) for arg in term.args[2:]))
-    if isinstance(term, Binder | Scope | Field | Potential):
+    if isinstance(term, Binder | FamilyBinder | Field | Potential):
         raise Stuck("a vector cannot be moved inside an integral or an unknown field")
     return rebuilt(term, [at_vectors(arg, values) for arg in term.args])
 

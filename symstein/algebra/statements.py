@@ -10,7 +10,7 @@ from functools import lru_cache
 
 from sympy import Basic, Expr, Symbol
 
-from symstein.algebra.binding import Binder, Scope
+from symstein.algebra.binding import Binder, FamilyBinder
 from symstein.algebra.elementary import is_infinite
 from symstein.algebra.functions import Node
 from symstein.algebra.signs import is_integer, is_nonnegative, is_positive
@@ -183,7 +183,7 @@ class Everywhere(Statement):
     """Everywhere(statement): at every x != 0 and u != 0, kinks included."""
 
 
-class Somewhere(Scope, Statement):
+class Somewhere(FamilyBinder, Statement):
     """Somewhere(statement): for some theta."""
 
     def binds(self, symbol: Symbol) -> bool:

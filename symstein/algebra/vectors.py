@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from sympy import Add, Expr, Mul, S, Symbol
 
-from symstein.algebra.binding import Scope
+from symstein.algebra.binding import FamilyBinder
 from symstein.algebra.elementary import sqrt
 from symstein.algebra.functions import Field, Inert
 from symstein.algebra.linear import split
@@ -51,7 +51,7 @@ class Vector:
         return Vector(function(self.coordinate))
 
 
-class Total(Scope, Inert):
+class Total(FamilyBinder, Inert):
     """Total(body): the sum over the p coordinates of a body that is not an inner product."""
 
     @property

@@ -6,7 +6,7 @@ from symstein.errors import InputError
 
 
 @dataclass(frozen=True)
-class Fault:
+class RefusedLine:
     """Why a line is refused. The message begins with the file and the line."""
 
     line: int
@@ -37,16 +37,16 @@ class Passage:
         """A dollar sign makes a text LaTeX, where `ab` is a product, and is otherwise ignored."""
         return self if "\\" in self.text else Passage(self.text + "$", self.lines)
 
-    def fault(self, path: str, message: str, position: int | None = None) -> Fault:
+    def fault(self, path: str, message: str, position: int | None = None) -> RefusedLine:
         line = self.line_at(position or 0)
-        return Fault(line, str(InputError(f"{path}:{line}: {message}", self.text, position)))
+        return RefusedLine(line, str(InputError(f"{path}:{line}: {message}", self.text, position)))
 
 
 NOTHING = Passage("", ())
 
 
 @dataclass(frozen=True)
-class Link:
+class ClaimStep:
     """One step of a claim: two neighbouring sides. `line` is that of the relation between them."""
 
     line: int
@@ -62,7 +62,7 @@ class FileClaim:
     line: int
     name: str
     text: str
-    links: tuple[Link, ...]
+    links: tuple[ClaimStep, ...]
     assume: Passage
     model: Passage
-    fault: Fault | None = None
+    fault: RefusedLine | None = None

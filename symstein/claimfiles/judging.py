@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 
 from symstein.checking import Question, answer
-from symstein.claimfiles.contents import Fault, FileClaim, Link
+from symstein.claimfiles.contents import ClaimStep, FileClaim, RefusedLine
 from symstein.errors import InputError
 from symstein.results import Result, Verdict
 from symstein.worker import OverLimit, checked_timeout, run_limited, spread
@@ -102,7 +102,7 @@ def check_claim(claim: FileClaim, timeout: float = 10) -> ClaimResult:
     return ClaimResult(claim.path, claim.line, claim.name, verdict, steps)
 
 
-def _judged(claim: FileClaim, link: Link, timeout: float) -> Result:
+def _judged(claim: FileClaim, link: ClaimStep, timeout: float) -> Result:
     model = claim.model.text or "normal"
     question = Question(link.statement.text, claim.assume.text, model, claim.text)
     if (fault := claim.fault) is None:
@@ -114,8 +114,8 @@ def _judged(claim: FileClaim, link: Link, timeout: float) -> Result:
     return Result(Verdict.REFUSED, unread, note=fault.message)
 
 
-def _located(error: InputError, claim: FileClaim, link: Link) -> Fault:
+def _located(error: InputError, claim: FileClaim, link: ClaimStep) -> RefusedLine:
     for passage in (link.statement, claim.assume, claim.model):
         if error.position is not None and passage.lines and error.source == passage.text:
             return passage.fault(claim.path, error.message, error.position)
-    return Fault(link.line, f"{claim.path}:{link.line}: {error}")
+    return RefusedLine(link.line, f"{claim.path}:{link.line}: {error}")

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from symstein.claimfiles.contents import Fault, Passage
+from symstein.claimfiles.contents import Passage, RefusedLine
 from symstein.claimfiles.keywords import HEADINGS, KEYWORDS, resembled_keyword
 from symstein.claimfiles.labels import NUMBER_ADVICE, trailing_number_at
 from symstein.claimfiles.remarks import CONDITION_ADVICE, bare_condition_at, remarked
@@ -32,7 +32,7 @@ _OPERATOR = re.compile(r"[±∓⊗⊕⊙∘]|\\(?:pm|mp|otimes|oplus|odot|circ|b
 
 
 @dataclass(frozen=True)
-class Piece:
+class LinePart:
     """A line, or as much of it as lies in one row of a display. A formula has no keyword.
 
     `indent` belongs to the whole line. `display` is the line on which its display began, or 0.
@@ -49,14 +49,14 @@ class Piece:
     begins_line: bool = False
     resembles: str = ""
     condition: Passage | None = None
-    fault: Fault | None = None
+    fault: RefusedLine | None = None
 
 
 def uncommented_lines(text: str) -> list[str]:
     return [_COMMENT.split(typed, maxsplit=1)[0].rstrip() for typed in _LINE_END.split(text)]
 
 
-def pieces(text: str, path: str) -> list[Piece]:
+def pieces(text: str, path: str) -> list[LinePart]:
     lines = uncommented_lines(text)
     splitter = _Splitter(path, lines, frozenset())
     found = list(splitter.pieces())
@@ -64,7 +64,7 @@ def pieces(text: str, path: str) -> list[Piece]:
     return list(_Splitter(path, lines, splitter.unclosed).pieces()) if splitter.unclosed else found
 
 
-def _scanned(passage: Passage, path: str) -> tuple[tuple[Token, ...], Fault | None]:
+def _scanned(passage: Passage, path: str) -> tuple[tuple[Token, ...], RefusedLine | None]:
     """With a fault, the tokens are a guess that serves only to tell where the formula ends."""
     try:
         return tuple(scan(passage.text)), None
@@ -90,7 +90,7 @@ class _Display:
     name: str
     # The line and the column at which it begins.
     place: tuple[int, int]
-    fault: Fault | None
+    fault: RefusedLine | None
     is_understood: bool
 
 
@@ -104,7 +104,7 @@ class _Splitter:
         self._is_in_row = False
         self._functions = {*ARITY, *(n for n, kind in DEFAULT_KINDS.items() if kind == "function")}
 
-    def pieces(self) -> Iterator[Piece]:
+    def pieces(self) -> Iterator[LinePart]:
         for number, text in enumerate(self._lines, 1):
             if not text and self._open and self._open[-1].place in self._doomed:
                 self._close()
@@ -123,7 +123,7 @@ class _Splitter:
             self.unclosed |= {display.place for display in self._open}
         self._open, self._is_in_row = [], False
 
-    def _of_line(self, line: Passage) -> Iterator[Piece]:
+    def _of_line(self, line: Passage) -> Iterator[LinePart]:
         indent = len(line.text.expandtabs()) - len(line.text.expandtabs().lstrip())
         if not (match := _KEYWORD.match(line.text)):
             yield from self._formulas(line, 0, indent)
@@ -136,16 +136,16 @@ class _Splitter:
             message = f"this release of symstein reads format {FORMAT} only"
             raise InputError(line.fault(self._path, message).message)
         elif keyword in HEADINGS:
-            yield Piece(keyword, rest, indent)
+            yield LinePart(keyword, rest, indent)
         else:
             declared = r"\w+" if keyword in ("function", "field") else r"(\w+)\s*\([^()]*\)\s*="
             self._functions.update(re.findall(declared, rest.text))
             tokens, fault = _scanned(rest, self._path)
             if keyword != "model":
                 fault = fault or self._numbered(rest, tokens)
-            yield Piece(keyword, rest, indent, tokens, fault=fault)
+            yield LinePart(keyword, rest, indent, tokens, fault=fault)
 
-    def _claim(self, line: Passage, keyword: re.Match[str], indent: int) -> Iterator[Piece]:
+    def _claim(self, line: Passage, keyword: re.Match[str], indent: int) -> Iterator[LinePart]:
         name, start, fault = "", keyword.end(), None
         if not keyword[0].endswith(":"):
             name, colon, _ = line.text[start:].partition(":")
@@ -157,17 +157,17 @@ class _Splitter:
                 start += len(name) + 1
             else:
                 name = ""
-        yield Piece("claim", Passage(" ".join(name.split()), line.lines), indent, fault=fault)
+        yield LinePart("claim", Passage(" ".join(name.split()), line.lines), indent, fault=fault)
         yield from self._formulas(line, start, indent)
 
-    def _formulas(self, line: Passage, start: int, indent: int) -> Iterator[Piece]:
+    def _formulas(self, line: Passage, start: int, indent: int) -> Iterator[LinePart]:
         for mark in _SCAFFOLD.finditer(line.text, start):
             yield from self._formula(line, start, mark.start(), indent)
             yield from self._pass(mark, line, indent)
             start = mark.end()
         yield from self._formula(line, start, len(line.text), indent)
 
-    def _formula(self, line: Passage, start: int, end: int, indent: int) -> Iterator[Piece]:
+    def _formula(self, line: Passage, start: int, end: int, indent: int) -> Iterator[LinePart]:
         passage, condition, fault = line.part(start, end), None, None
         try:
             remark = remarked(passage.text)
@@ -190,15 +190,15 @@ class _Splitter:
             display = self._open[0].place[0] if self._open else 0
             place = (display, self._is_in_row, start == 0 and not self._open)
             resembles = resembled_keyword(line.text, tokens, self._functions) if place[2] else ""
-            yield Piece("", passage, indent, tokens, *place, resembles, condition, fault)
+            yield LinePart("", passage, indent, tokens, *place, resembles, condition, fault)
             self._is_in_row = bool(self._open)
 
-    def _numbered(self, passage: Passage, tokens: tuple[Token, ...]) -> Fault | None:
+    def _numbered(self, passage: Passage, tokens: tuple[Token, ...]) -> RefusedLine | None:
         at = trailing_number_at(passage.text, tokens, self._functions)
         return None if at is None else passage.fault(self._path, NUMBER_ADVICE, at)
 
-    def _pass(self, mark: re.Match[str], line: Passage, indent: int) -> Iterator[Piece]:
-        def fault(message: str) -> Fault:
+    def _pass(self, mark: re.Match[str], line: Passage, indent: int) -> Iterator[LinePart]:
+        def fault(message: str) -> RefusedLine:
             return line.fault(self._path, message, mark.start())
 
         is_understood = not mark["edge"] or mark["environment"] in DISPLAYS
@@ -225,7 +225,7 @@ class _Splitter:
             flaw = fault("this closes no display")
         if flaw:
             is_end = mark["edge"] != "begin" and mark[0] not in ("\\[", "$$")
-            yield Piece(
+            yield LinePart(
                 "", Passage("", line.lines), indent, (), 0, is_end or self._is_in_row, fault=flaw
             )
             self._is_in_row = bool(self._open)

@@ -8,9 +8,9 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 
 from symstein.claimfiles.chains import links
-from symstein.claimfiles.contents import NOTHING, Fault, FileClaim, Link, Passage
+from symstein.claimfiles.contents import NOTHING, ClaimStep, FileClaim, Passage, RefusedLine
 from symstein.claimfiles.keywords import CONDITION, HEADINGS
-from symstein.claimfiles.rows import Row, rows
+from symstein.claimfiles.rows import TypedRow, rows
 from symstein.errors import InputError, Stuck
 from symstein.language import Reader
 from symstein.language.syntax.brackets import outermost
@@ -27,10 +27,10 @@ _MAX_SHOWN = 1000
 class Defaults:
     assume: Passage = NOTHING
     model: Passage = NOTHING
-    assume_fault: Fault | None = None
-    model_fault: Fault | None = None
+    assume_fault: RefusedLine | None = None
+    model_fault: RefusedLine | None = None
 
-    def with_row(self, row: Row, path: str) -> "Defaults":
+    def with_row(self, row: TypedRow, path: str) -> "Defaults":
         fault = row.fault
         if not (fault or row.last):
             fault = row.passage.fault(path, f"nothing follows `{row.keyword}`")
@@ -83,11 +83,11 @@ class _File:
         self.names: set[str] = set()
         self.steps = 0
 
-    def read(self, found: list[Row]) -> list[FileClaim]:
+    def read(self, found: list[TypedRow]) -> list[FileClaim]:
         setting, preamble = Defaults(), None
         # The heading or first line of the last claim, and the setting that no claim has used yet.
-        above: Row | None = None
-        unused: Row | None = None
+        above: TypedRow | None = None
+        unused: TypedRow | None = None
         had_own_setting, since_section = False, 0
         for heading, own_rows, formula in _grouped(found):
             is_under_claim = above is not None and heading.indent > above.indent
@@ -121,10 +121,10 @@ class _File:
             self._left_over(unused, since_section)
         return self.claims
 
-    def _refuse_last(self, fault: Fault, count: int = 1) -> None:
+    def _refuse_last(self, fault: RefusedLine, count: int = 1) -> None:
         self.claims[-count:] = [replace(c, fault=c.fault or fault) for c in self.claims[-count:]]
 
-    def _left_over(self, setting: Row, since_section: int) -> None:
+    def _left_over(self, setting: TypedRow, since_section: int) -> None:
         """It was probably meant for the claim above it, if there is one."""
         message = f"no claim follows this `{setting.keyword}`, which applies only to later ones"
         fault = setting.fault or setting.passage.fault(self.path, message)
@@ -133,7 +133,7 @@ class _File:
         else:
             self._add(replace(setting, keyword="", fault=fault), setting, Defaults())
 
-    def _add(self, heading: Row, formula: Row | None, setting: Defaults) -> None:
+    def _add(self, heading: TypedRow, formula: TypedRow | None, setting: Defaults) -> None:
         path, line = self.path, heading.passage.lines[0]
         name = heading.passage.text if heading.keyword else ""
         fault = heading.fault or (formula and formula.fault)
@@ -143,7 +143,7 @@ class _File:
             fault, name = heading.passage.fault(path, f"another claim is named {name}"), ""
         self.names.update(filter(None, [name]))
         passage, assume = (formula or heading).passage, setting.assume
-        steps: tuple[Link, ...] = (Link(fault.line if fault else line, passage),)
+        steps: tuple[ClaimStep, ...] = (ClaimStep(fault.line if fault else line, passage),)
         fault = fault or setting.assume_fault or setting.model_fault
         if formula and not fault:
             try:
@@ -164,7 +164,7 @@ class _File:
             if count > 1:
                 self._refuse_last(formula.conditions[-1].fault(path, message), count)
 
-    def _with_conditions(self, formula: Row, setting: Defaults) -> Passage:
+    def _with_conditions(self, formula: TypedRow, setting: Defaults) -> Passage:
         """The assumptions, and then the condition that a row of the formula states."""
         if not formula.conditions:
             return setting.assume
@@ -179,7 +179,7 @@ class _File:
         return setting.assume.followed_by(replace(condition, text=", ".join(plain)))
 
 
-def _grouped(found: list[Row]) -> Iterator[tuple[Row, list[Row], Row | None]]:
+def _grouped(found: list[TypedRow]) -> Iterator[tuple[TypedRow, list[TypedRow], TypedRow | None]]:
     """Each row; or the heading of a claim, with its own settings and its formula."""
     at = 0
     while at < len(found):

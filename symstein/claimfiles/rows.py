@@ -5,10 +5,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import accumulate
 
-from symstein.claimfiles.contents import Fault, Passage
+from symstein.claimfiles.contents import Passage, RefusedLine
 from symstein.claimfiles.keywords import HEADINGS
 from symstein.claimfiles.labels import BULLET_ADVICE, NUMBER_ADVICE, bullet_at, leading_number_at
-from symstein.claimfiles.pieces import Piece, pieces
+from symstein.claimfiles.pieces import LinePart, pieces
 from symstein.language.syntax.scanner import MAX_CHARACTERS
 
 _INFIX = {"RELATION", "PLUS", "STAR", "SLASH", "CDOT", "CARET", "AND", "OR", "FORALL"}
@@ -24,7 +24,7 @@ _AMBIGUOUS = (
 
 
 @dataclass
-class Row:
+class TypedRow:
     """`last` is the kind of its last token. With `is_shared`, a condition stands apart from the
     rows of its `display`, and may be meant for them all."""
 
@@ -36,9 +36,9 @@ class Row:
     has_relation: bool = False
     conditions: list[Passage] = field(default_factory=list)
     is_shared: bool = False
-    fault: Fault | None = None
+    fault: RefusedLine | None = None
 
-    def take(self, piece: Piece) -> None:
+    def take(self, piece: LinePart) -> None:
         self.fault = self.fault or piece.fault
         self.last = piece.tokens[-1].kind if piece.tokens else self.last
         self.has_relation |= _has_relation(piece)
@@ -47,7 +47,7 @@ class Row:
             self.is_shared |= not (piece.tokens or piece.is_in_same_row)
 
 
-def rows(text: str, path: str) -> Iterator[Row]:
+def rows(text: str, path: str) -> Iterator[TypedRow]:
     row, found = None, pieces(text, path)
     for piece, is_in_brackets in zip(found, _in_brackets(found), strict=True):
         if piece.resembles and not is_in_brackets:
@@ -63,14 +63,14 @@ def rows(text: str, path: str) -> Iterator[Row]:
         else:
             if row:
                 yield row
-            row = Row(piece.keyword, piece.passage, piece.indent, piece.display)
+            row = TypedRow(piece.keyword, piece.passage, piece.indent, piece.display)
             row.fault = None if piece.keyword else _label(piece, path)
         row.take(piece)
     if row:
         yield row
 
 
-def _in_brackets(found: Sequence[Piece]) -> list[bool]:
+def _in_brackets(found: Sequence[LinePart]) -> list[bool]:
     """Whether each begins inside a bracket. One that is never closed holds no later lines."""
     opened: list[int] = []
     changes = [0] * (len(found) + 1)
@@ -86,16 +86,16 @@ def _in_brackets(found: Sequence[Piece]) -> list[bool]:
     return [depth > 0 for depth in accumulate(changes[:-1])]
 
 
-def _has_relation(piece: Piece) -> bool:
+def _has_relation(piece: LinePart) -> bool:
     return any(token.kind == "RELATION" for token in piece.tokens)
 
 
-def _bullet(piece: Piece) -> int | None:
+def _bullet(piece: LinePart) -> int | None:
     is_typed = piece.begins_line and "&" not in piece.passage.text
     return bullet_at(piece.passage.text) if is_typed else None
 
 
-def _label(piece: Piece, path: str) -> Fault | None:
+def _label(piece: LinePart, path: str) -> RefusedLine | None:
     """A bullet or a number before the first line of a formula."""
     if (at := _bullet(piece)) is not None:
         return piece.passage.fault(path, BULLET_ADVICE, at)
@@ -103,7 +103,7 @@ def _label(piece: Piece, path: str) -> Fault | None:
     return None if at is None else piece.passage.fault(path, NUMBER_ADVICE, at)
 
 
-def _continues(row: Row, piece: Piece, path: str) -> bool:
+def _continues(row: TypedRow, piece: LinePart, path: str) -> bool:
     """Where it may or may not, it does, and the row is given a fault."""
     if not piece.tokens:
         return not row.keyword and (piece.is_in_same_row or piece.condition is not None)

@@ -16,7 +16,7 @@ from symstein.enclosures.elementary import (
 from symstein.enclosures.special import call
 
 
-class Density(Inert):
+class ChiSquaredDensity(Inert):
     """Density(n, lam, t), for a real n > 0."""
 
 

@@ -13,7 +13,7 @@ from symstein.algebra.functions import as_term
 from symstein.algebra.integrals import Integral
 from symstein.enclosures.elementary import ball, finite
 from symstein.enclosures.measures import integrate
-from symstein.enclosures.points import Budget, Point
+from symstein.enclosures.points import Allowance, BallPoint
 from symstein.errors import Stuck
 
 # What one call may spend. Past 256 bits it grows with the square of the bits.
@@ -42,13 +42,15 @@ def enclose(
     """
     expr = as_term(expr)
     allowance = max(1, bits * bits // 256**2)
-    budget = Budget(WORK_LIMIT * allowance, thread_time() + min(seconds, CPU_SECONDS * allowance))
+    budget = Allowance(
+        WORK_LIMIT * allowance, thread_time() + min(seconds, CPU_SECONDS * allowance)
+    )
     balls: list[arb] = []
     failure = Stuck()
     inexact = any(isinstance(value, arb) and not value.is_exact() for value in values.values())
     for goal in _goals(expr, max(bits, 1)):
         with precision(goal + GUARD_BITS):
-            point = Point({}, goal, budget, integrate)
+            point = BallPoint({}, goal, budget, integrate)
             try:
                 known = {
                     s: finite(v) if isinstance(v, arb) else point(as_term(v))

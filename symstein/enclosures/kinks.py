@@ -13,7 +13,7 @@ from symstein.algebra.elementary import sqrt
 from symstein.algebra.functions import KINKS, Abs, Ind
 from symstein.algebra.symbols import free
 from symstein.enclosures.elementary import Number, ball, is_wide, real, require
-from symstein.enclosures.points import Point
+from symstein.enclosures.points import BallPoint
 from symstein.errors import Stuck
 
 Branches = dict[Expr, Expr]
@@ -22,7 +22,7 @@ MAX_DEGREE = 12
 INFINITIES = (S.Infinity, S.NegativeInfinity)
 
 
-def smooth_pieces(body: Expr, t: Symbol, lo: Expr, hi: Expr, point: Point) -> list[Piece]:
+def smooth_pieces(body: Expr, t: Symbol, lo: Expr, hi: Expr, point: BallPoint) -> list[Piece]:
     """Ranges, each with the branches that hold on it. A kink that cannot be placed is left."""
     pieces: list[Piece] = [(lo, hi, {})]
     for kink in dict.fromkeys(outer_nodes(body)):
@@ -31,7 +31,7 @@ def smooth_pieces(body: Expr, t: Symbol, lo: Expr, hi: Expr, point: Point) -> li
     return pieces
 
 
-def _cut(kink: Expr, t: Symbol, piece: Piece, point: Point) -> list[Piece]:
+def _cut(kink: Expr, t: Symbol, piece: Piece, point: BallPoint) -> list[Piece]:
     lo, hi, branches = piece
     z = _on_branches(kink.args[0], branches)
     try:
@@ -63,11 +63,11 @@ def _branch(kink: Expr, positive: bool) -> Expr:
     return Mul(factor, Pow(z, 0, evaluate=False) if isinstance(kink, Ind) else z, evaluate=False)
 
 
-def height_of(end: Expr, point: Point) -> Number:
+def height_of(end: Expr, point: BallPoint) -> Number:
     return arb(float(end)) if end in INFINITIES else ball(real(point(end)))
 
 
-def _sample(z: Expr, t: Symbol, a: Expr, b: Expr, point: Point) -> Number:
+def _sample(z: Expr, t: Symbol, a: Expr, b: Expr, point: BallPoint) -> Number:
     """z at some place between a and b."""
     if b == S.Infinity:
         place = S.One if a in INFINITIES else a + 1
@@ -84,7 +84,7 @@ def cancelled_at(z: Expr, t: Symbol, place: Expr) -> Expr:
     return cancel(substitute(z, {t: place}))
 
 
-def _inside(root: Expr, lo: Expr, hi: Expr, point: Point) -> bool:
+def _inside(root: Expr, lo: Expr, hi: Expr, point: BallPoint) -> bool:
     low, height, high = (height_of(end, point) for end in (lo, root, hi))
     if root in (lo, hi) or height <= low or height >= high:
         return False
@@ -92,7 +92,7 @@ def _inside(root: Expr, lo: Expr, hi: Expr, point: Point) -> bool:
     return True
 
 
-def _sign_changes(z: Expr, t: Symbol, point: Point) -> Iterator[Expr]:
+def _sign_changes(z: Expr, t: Symbol, point: BallPoint) -> Iterator[Expr]:
     """All the real zeros and poles of z."""
     root_order, factors = _factors(z, t)
     for factor in factors:

@@ -9,7 +9,7 @@ from symstein.algebra.binding import outer_nodes
 from symstein.algebra.functions import KINKS, Gamma
 from symstein.algebra.integrals import ChiSquared, Counting, Integral, Lebesgue, Poisson
 from symstein.algebra.symbols import free
-from symstein.enclosures.chisquared import Density
+from symstein.enclosures.chisquared import ChiSquaredDensity
 from symstein.enclosures.elementary import (
     MAX_EXACT_BITS,
     ONE,
@@ -30,7 +30,7 @@ from symstein.enclosures.kinks import (
     is_rational,
     smooth_pieces,
 )
-from symstein.enclosures.points import Point
+from symstein.enclosures.points import BallPoint
 from symstein.enclosures.quadrature import Span, integrate_spans
 from symstein.enclosures.zones import LargeIntegers
 from symstein.errors import Stuck
@@ -42,7 +42,7 @@ TOWARD_ZERO = START * (1 - W / 2)
 PATIENCE = 1 << 12
 
 
-def integrate(node: Integral, point: Point) -> Number:
+def integrate(node: Integral, point: BallPoint) -> Number:
     body, t, measure = node.args
     if t in point.known:  # The measure names a free symbol like the bound one.
         t = node.fresh()
@@ -57,7 +57,9 @@ def integrate(node: Integral, point: Point) -> Number:
         n, lam = map(point, measure.args)
         require(not is_complex(n) and n > 0, "the degrees of freedom are positive")
         require(real(lam) >= 0, "the noncentrality is not negative")
-        return _lebesgue(_weighted(body, Density(*measure.args, t)), t, S.Zero, S.Infinity, point)
+        return _lebesgue(
+            _weighted(body, ChiSquaredDensity(*measure.args, t)), t, S.Zero, S.Infinity, point
+        )
     if isinstance(measure, Poisson):
         mean = point(measure.args[0])
         if mean == 0:
@@ -73,7 +75,7 @@ def _weighted(body: Expr, weight: Expr) -> Expr:
     return Mul(body, weight, evaluate=False)
 
 
-def _lebesgue(body: Expr, t: Symbol, lo: Expr, hi: Expr, point: Point) -> Number:
+def _lebesgue(body: Expr, t: Symbol, lo: Expr, hi: Expr, point: BallPoint) -> Number:
     low, high = height_of(lo, point), height_of(hi, point)
     if lo == hi:
         require(lo not in INFINITIES, "a range has a point")
@@ -85,7 +87,7 @@ def _lebesgue(body: Expr, t: Symbol, lo: Expr, hi: Expr, point: Point) -> Number
 
 
 def _spans(
-    body: Expr, t: Symbol, lo: Expr, hi: Expr, branches: Branches, point: Point
+    body: Expr, t: Symbol, lo: Expr, hi: Expr, branches: Branches, point: BallPoint
 ) -> Iterator[Span]:
     """Measure W from each finite end, so that a singularity there is at W = 0."""
     ends = [(end, sign) for end, sign in ((lo, 1), (hi, -1)) if end not in INFINITIES]
@@ -100,7 +102,7 @@ def _spans(
             yield Span(body, here, length, arb(0), arb.pos_inf())
 
 
-def _vanishing(body: Expr, t: Symbol, end: Expr, point: Point) -> Branches:
+def _vanishing(body: Expr, t: Symbol, end: Expr, point: BallPoint) -> Branches:
     """The rational functions that vanish at an end, where it matters, as multiples of W."""
     if end == 0:
         return {}
@@ -121,7 +123,7 @@ def _vanishing(body: Expr, t: Symbol, end: Expr, point: Point) -> Branches:
     return forms
 
 
-def _sum(body: Expr, j: Symbol, lo: Expr, hi: Expr, point: Point, patience: float) -> Number:
+def _sum(body: Expr, j: Symbol, lo: Expr, hi: Expr, point: BallPoint, patience: float) -> Number:
     """The sum term by term, until the tail is negligible. It must be bounded within `patience`."""
     first = -_floor(-point(lo))
     count = None if hi == S.Infinity else _floor(point(hi)) - first + 1

@@ -22,16 +22,16 @@ from symstein.enclosures.elementary import (
     up_to,
 )
 from symstein.enclosures.special import gamma
-from symstein.enclosures.zones import Term, Zone, constant, is_constant, raised, times
+from symstein.enclosures.zones import Zone, ZoneBound, constant, is_constant, raised, times
 from symstein.errors import Stuck
 
 # A function of t > 0 that lies in the sum of term * t^power over these (term, power) pairs.
-Powers = list[tuple[Term, Number]]
+Powers = list[tuple[ZoneBound, Number]]
 MAX_TERMS = 500
 
 
-def mean_bound(node: Integral, zone: Zone, outer: Callable[[Expr], Term]) -> Term:
-    def real_term(expr: Expr) -> Term:
+def mean_bound(node: Integral, zone: Zone, outer: Callable[[Expr], ZoneBound]) -> ZoneBound:
+    def real_term(expr: Expr) -> ZoneBound:
         term = outer(expr)
         require(not is_complex(term.size, *term.order), "a parameter is real")
         return term
@@ -40,10 +40,10 @@ def mean_bound(node: Integral, zone: Zone, outer: Callable[[Expr], Term]) -> Ter
     fewest, growth = n.line or (ZERO, ZERO)
     require(fewest > 0 and growth >= 0 and lam.size >= 0, "a chi-squared law exists")
 
-    def moment(b: Number) -> Term:
+    def moment(b: Number) -> ZoneBound:
         if b <= 0:
             require(fewest / 2 + b > 0, "a negative moment is finite")
-            return Term(power(2 * ONE, b) * gamma(fewest / 2 + b) / gamma(fewest / 2))
+            return ZoneBound(power(2 * ONE, b) * gamma(fewest / 2 + b) / gamma(fewest / 2))
         require(b > 0, "a power has a sign")
         # The m-th moment is at most (n + 2m + lam)^m, for an integer m.
         return raised(zone.add(n, constant(2 * ONE * ceil(float(ball(b).upper()) + 0.5)), lam), b)
@@ -53,7 +53,7 @@ def mean_bound(node: Integral, zone: Zone, outer: Callable[[Expr], Term]) -> Ter
 
 
 def _some(pairs: Powers, most: Number = ONE) -> Powers:
-    return [(times(Term(up_to(most)), term), b) for term, b in pairs]
+    return [(times(ZoneBound(up_to(most)), term), b) for term, b in pairs]
 
 
 def _product(left: Powers, right: Powers) -> Powers:
@@ -61,17 +61,17 @@ def _product(left: Powers, right: Powers) -> Powers:
     return [(times(x, y), a + b) for x, a in left for y, b in right]
 
 
-def _powers(expr: Expr, t: Symbol, zone: Zone, outer: Callable[[Expr], Term]) -> Powers:
+def _powers(expr: Expr, t: Symbol, zone: Zone, outer: Callable[[Expr], ZoneBound]) -> Powers:
     if t not in free(expr):
         return [(outer(expr), ZERO)]
     if expr == t:
-        return [(Term(ONE), ONE)]
+        return [(ZoneBound(ONE), ONE)]
     if not (
         expr.is_Add or expr.is_Mul or expr.is_Pow or isinstance(expr, (*fn.KINKS, exp, fn.Phi))
     ):
         raise Stuck("an inner integrand is not bounded by powers")
     parts = [_powers(arg, t, zone, outer) for arg in expr.args]
-    first, unit = parts[0], _some([(Term(ONE), ZERO)])
+    first, unit = parts[0], _some([(ZoneBound(ONE), ZERO)])
     if expr.is_Add:
         return [pair for part in parts for pair in part]
     if expr.is_Mul:
@@ -81,7 +81,7 @@ def _powers(expr: Expr, t: Symbol, zone: Zone, outer: Callable[[Expr], Term]) ->
         return _raised(first, outer(expr.exp).size, zone)
     if isinstance(expr, Abs | fn.Pos):
         kept = [pair for pair in first if isinstance(expr, Abs) or not pair[0].size <= 0]
-        return _some([(Term(absolute(term.size), term.order), b) for term, b in kept]) or unit
+        return _some([(ZoneBound(absolute(term.size), term.order), b) for term, b in kept]) or unit
     if isinstance(expr, exp):
         require(all(term.size <= 0 for term, _ in first), "an exponential is bounded")
     return unit

@@ -8,15 +8,15 @@ from sympy import Expr, exp
 from symstein.algebra.functions import Log
 from symstein.enclosures import elementary
 from symstein.enclosures.elementary import ONE, ZERO, Number, ball, is_zero, power, require, up_to
-from symstein.enclosures.zones import IDENTITY, Term, Zone, is_constant, times
+from symstein.enclosures.zones import IDENTITY, Zone, ZoneBound, is_constant, times
 from symstein.errors import Stuck
 
 # A function as a constant, and a term for the rest of it.
-Offset = tuple[Number, Term]
-TermOf = Callable[[Expr], Term]
+Offset = tuple[Number, ZoneBound]
+TermOf = Callable[[Expr], ZoneBound]
 
 
-def without_cancellation(expr: Expr, zone: Zone, term_of: TermOf) -> Term | None:
+def without_cancellation(expr: Expr, zone: Zone, term_of: TermOf) -> ZoneBound | None:
     """A sum or a logarithm, if it is a small rest beside constants that come to exactly 0."""
     try:
         level, rest = _combined(expr, zone, term_of)
@@ -28,7 +28,7 @@ def without_cancellation(expr: Expr, zone: Zone, term_of: TermOf) -> Term | None
 def _offset(expr: Expr, zone: Zone, term_of: TermOf) -> Offset:
     whole = term_of(expr)
     if whole.line:
-        return whole.line[0], times(Term(whole.line[1]), IDENTITY)
+        return whole.line[0], times(ZoneBound(whole.line[1]), IDENTITY)
     try:
         return _combined(expr, zone, term_of)
     except Stuck:
@@ -54,7 +54,7 @@ def _combined(expr: Expr, zone: Zone, term_of: TermOf) -> Offset:
         require(is_constant(exponent) and not is_zero(level), "a power is smooth")
         q = zone.value(exponent)
         value, slope = power(level, q), q * power(between, q - 1)
-    return value, times(Term(slope), rest)
+    return value, times(ZoneBound(slope), rest)
 
 
 def _sum(zone: Zone, left: Offset, right: Offset) -> Offset:
@@ -63,4 +63,4 @@ def _sum(zone: Zone, left: Offset, right: Offset) -> Offset:
 
 def _product(zone: Zone, left: Offset, right: Offset) -> Offset:
     (a, f), (b, g) = left, right
-    return a * b, zone.add(times(Term(a), g), times(Term(b), f), times(f, g))
+    return a * b, zone.add(times(ZoneBound(a), g), times(ZoneBound(b), f), times(f, g))

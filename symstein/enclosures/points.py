@@ -37,13 +37,13 @@ OPERATIONS: dict[type, Callable[..., Number]] = {
     fn.Hyp2F1: special.hyp2f1,
     fn.BesselI: special.bessel_i,
     fn.BesselK: special.bessel_k,
-    chisquared.Density: chisquared.density,
+    chisquared.ChiSquaredDensity: chisquared.density,
     hazard.Hazard: hazard.hazard,
 }
 
 
 @dataclass
-class Budget:
+class Allowance:
     """The operations that one call may still spend, and a CPU time for when they are slow."""
 
     left: int
@@ -55,7 +55,7 @@ class Budget:
 
 
 @dataclass
-class Point:
+class BallPoint:
     """Values for symbols, and for the nodes worked out so far.
 
     Integrals are wanted to `bits` good bits; with 0 bits any finite bound will do. A node with
@@ -64,8 +64,8 @@ class Point:
 
     known: dict[Expr, Number]
     bits: int
-    budget: Budget
-    integrate: Callable[[Integral, "Point"], Number]
+    budget: Allowance
+    integrate: Callable[[Integral, "BallPoint"], Number]
     definitions: Mapping[Expr, Expr] = field(default_factory=dict)
 
     def __call__(self, expr: Expr) -> Number:
@@ -88,14 +88,16 @@ class Point:
 
     def integral(self, node: Integral, values: dict[Expr, Number], bits: int) -> Number:
         bits = 0 if elementary.is_complex(*values.values()) else bits
-        return self.integrate(node, Point(values, bits, self.budget, self.integrate))
+        return self.integrate(node, BallPoint(values, bits, self.budget, self.integrate))
 
     def moved(
         self, values: Mapping[Expr, Number], definitions: Mapping[Expr, Expr] | None = None
-    ) -> "Point":
+    ) -> "BallPoint":
         """A copy with more symbols given, on which nothing known so far may depend."""
         definitions = self.definitions if definitions is None else definitions
-        return Point({**self.known, **values}, self.bits, self.budget, self.integrate, definitions)
+        return BallPoint(
+            {**self.known, **values}, self.bits, self.budget, self.integrate, definitions
+        )
 
     def fix_constants(self, expr: Expr, variable: Expr) -> None:
         """Work out, once, the parts of expr that do not depend on the variable."""

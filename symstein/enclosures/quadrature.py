@@ -11,7 +11,7 @@ from sympy import Expr
 
 from symstein.enclosures.elementary import ZERO, Number, ball, disc, exp, finite, require
 from symstein.enclosures.growth import Growth, W
-from symstein.enclosures.points import Point
+from symstein.enclosures.points import BallPoint
 from symstein.enclosures.zones import IDENTITY, NearInfinity, NearZero, Zone, times
 from symstein.errors import Stuck
 
@@ -25,7 +25,7 @@ class Span:
     """The integral of `factor * body` in W over lo < log W < hi; one end may be infinite."""
 
     body: Expr
-    point: Point
+    point: BallPoint
     factor: Number
     lo: arb
     hi: arb
@@ -65,7 +65,7 @@ class Span:
         return (Span(self.body, self.point, self.factor, *ends) for ends in ((lo, cut), (cut, hi)))
 
 
-def integrate_spans(spans: list[Span], point: Point) -> Number:
+def integrate_spans(spans: list[Span], point: BallPoint) -> Number:
     """Refine the span with the widest enclosure until none matters, or the budget is spent."""
     queue: list[tuple[tuple[float, float], int, Span, Number]] = []
     done, scale = arb(0), arb(0)
@@ -106,7 +106,7 @@ def integrate_spans(spans: list[Span], point: Point) -> Number:
     return sum((value for *_, value in queue), done)
 
 
-def _gauss(at: Function, over: Function, lo: arb, hi: arb, scale: arb, point: Point) -> Number:
+def _gauss(at: Function, over: Function, lo: arb, hi: arb, scale: arb, point: BallPoint) -> Number:
     """The integral by a rule of moderate degree; `over` bounds a holomorphic continuation.
 
     If |f| <= M in the ellipse with foci -1, 1 and sum of semi-axes rho, the n-point rule errs by

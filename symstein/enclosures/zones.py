@@ -30,7 +30,7 @@ Order = tuple[Number, Number, Number]
 FLAT: Order = (ZERO, ZERO, ZERO)
 
 
-class Term(NamedTuple):
+class ZoneBound(NamedTuple):
     """A function that lies in size * order throughout a zone; `line` is (a, b) if it is a + b w."""
 
     size: Number
@@ -38,18 +38,18 @@ class Term(NamedTuple):
     line: tuple[Number, Number] | None = None
 
 
-IDENTITY = Term(ONE, (ZERO, ZERO, ONE), (ZERO, ONE))
+IDENTITY = ZoneBound(ONE, (ZERO, ZERO, ONE), (ZERO, ONE))
 
 
-def constant(value: Number) -> Term:
-    return Term(value, FLAT, (value, ZERO))
+def constant(value: Number) -> ZoneBound:
+    return ZoneBound(value, FLAT, (value, ZERO))
 
 
-def is_constant(term: Term) -> bool:
+def is_constant(term: ZoneBound) -> bool:
     return term.line is not None and bool(term.line[1] == 0)
 
 
-def times(first: Term, *others: Term) -> Term:
+def times(first: ZoneBound, *others: ZoneBound) -> ZoneBound:
     size, order, line = first
     for factor, growth, other in others:
         size = size * factor
@@ -59,12 +59,14 @@ def times(first: Term, *others: Term) -> Term:
             line = (line[0] * other[0], line[0] * other[1] + line[1] * other[0])
         else:
             line = None
-    return Term(size, order, line)
+    return ZoneBound(size, order, line)
 
 
-def raised(base: Term, exponent: Number) -> Term:
+def raised(base: ZoneBound, exponent: Number) -> ZoneBound:
     gamma, beta, alpha = base.order
-    return Term(power(base.size, exponent), (gamma * exponent, beta * exponent, alpha * exponent))
+    return ZoneBound(
+        power(base.size, exponent), (gamma * exponent, beta * exponent, alpha * exponent)
+    )
 
 
 @dataclass
@@ -87,22 +89,22 @@ class Zone:
         )
         return exp(min(centred, alpha * self.logs + beta * self.w, key=lambda z: real(z).upper()))
 
-    def rank(self, term: Term) -> list[float]:
+    def rank(self, term: ZoneBound) -> list[float]:
         """Larger for the term that looks larger. Only tightness depends on it."""
         _, beta, alpha = term.order
         middle = real(self.logs).mid()
         growth = real(alpha) * middle + real(beta) * middle.exp()
         return [float(ball(term.size).abs_upper().log() + growth)]
 
-    def log_w(self) -> Term:
-        return Term(self.logs)
+    def log_w(self) -> ZoneBound:
+        return ZoneBound(self.logs)
 
-    def value(self, term: Term) -> Number:
+    def value(self, term: ZoneBound) -> Number:
         if term.size == 0 or all(part == 0 for part in term.order):
             return term.size
         return term.size * self.scale(term.order)
 
-    def add(self, *terms: Term) -> Term:
+    def add(self, *terms: ZoneBound) -> ZoneBound:
         lines, line = [term.line for term in terms if term.line], None
         if len(lines) == len(terms):
             line = sum((a for a, _ in lines), ZERO), sum((b for _, b in lines), ZERO)
@@ -110,38 +112,40 @@ class Zone:
                 return constant(line[0])
         first, *rest = self.leading_first([t for t in terms if not is_zero(t.size)] or [terms[0]])
         try:
-            return Term(first.size + self._relative(rest, first.order), first.order, line)
+            return ZoneBound(first.size + self._relative(rest, first.order), first.order, line)
         except Stuck:
             order = self.beyond(first.order)
-            return Term(self._relative([first, *rest], order), order, line)
+            return ZoneBound(self._relative([first, *rest], order), order, line)
 
-    def leading_first(self, terms: list[Term]) -> list[Term]:
+    def leading_first(self, terms: list[ZoneBound]) -> list[ZoneBound]:
         return sorted(terms, key=self.rank, reverse=True) if len(terms) > 1 else terms
 
     def beyond(self, order: Order) -> Order:
         """An order that exceeds this one by more than its uncertainty."""
         return order
 
-    def _relative(self, terms: list[Term], order: Order) -> Number:
-        inverse = Term(ONE, (-order[0], -order[1], -order[2]))
+    def _relative(self, terms: list[ZoneBound], order: Order) -> Number:
+        inverse = ZoneBound(ONE, (-order[0], -order[1], -order[2]))
         return sum((self.value(times(term, inverse)) for term in terms), ZERO)
 
-    def log(self, z: Term) -> Term:
+    def log(self, z: ZoneBound) -> ZoneBound:
         gamma, beta, alpha = z.order
         require(gamma == 0, "a logarithm grows slowly")
         return self.add(
-            Term(log(z.size)), times(Term(alpha), self.log_w()), times(Term(beta), IDENTITY)
+            ZoneBound(log(z.size)),
+            times(ZoneBound(alpha), self.log_w()),
+            times(ZoneBound(beta), IDENTITY),
         )
 
-    def exp(self, z: Term) -> Term:
+    def exp(self, z: ZoneBound) -> ZoneBound:
         if z.line:
-            return Term(exp(z.line[0]), (ZERO, z.line[1], ZERO))
+            return ZoneBound(exp(z.line[0]), (ZERO, z.line[1], ZERO))
         try:
-            return Term(exp(self.value(z)))
+            return ZoneBound(exp(self.value(z)))
         except Stuck:
             return self.decay(z)
 
-    def decay(self, z: Term) -> Term:
+    def decay(self, z: ZoneBound) -> ZoneBound:
         """exp(z), where z is unbounded."""
         raise Stuck("an exponential overflows")
 
@@ -155,7 +159,7 @@ class End(Zone):
         """Encloses the integral of a real order of growth over the zone."""
         raise NotImplementedError
 
-    def integral(self, term: Term) -> Number:
+    def integral(self, term: ZoneBound) -> Number:
         if term.size == 0:
             return term.size
         if is_complex(*term.order):
@@ -172,26 +176,28 @@ class End(Zone):
         )
         return gamma, beta, alpha
 
-    def log_w(self) -> Term:
+    def log_w(self) -> ZoneBound:
         # |log w| <= w^(+-d) / (e d) for every d > 0, and the edge is on the outer side of 1.
         d = fmpq(1, 2 + int(abs(float(self.logs))))
-        return Term(self.outward * up_to(1 / (arb.const_e() * d)), (ZERO, ZERO, self.outward * d))
+        return ZoneBound(
+            self.outward * up_to(1 / (arb.const_e() * d)), (ZERO, ZERO, self.outward * d)
+        )
 
-    def decay(self, z: Term) -> Term:
+    def decay(self, z: ZoneBound) -> ZoneBound:
         # With y = size * edge^alpha < 0 and v = (w/edge)^alpha, exp(y v) <= exp(y) v^y.
         gamma, beta, alpha = z.order
-        size = z.size * self.value(Term(ONE, (gamma, beta, ZERO)))
+        size = z.size * self.value(ZoneBound(ONE, (gamma, beta, ZERO)))
         require(not is_complex(alpha) and real(size) < 0, "an exponential decays")
         y = (real(size) * exp(alpha * self.logs)).upper().min(arb(0))
         if self.outward > 0 and alpha >= 1:
-            return Term(at_most(ONE, size), (ZERO, y / self.w, ZERO))
-        return Term(at_most(exp(y - y * alpha * self.logs), size), (ZERO, ZERO, y * alpha))
+            return ZoneBound(at_most(ONE, size), (ZERO, y / self.w, ZERO))
+        return ZoneBound(at_most(exp(y - y * alpha * self.logs), size), (ZERO, ZERO, y * alpha))
 
 
 class NearZero(End):
     outward = -1
 
-    def rank(self, term: Term) -> list[float]:
+    def rank(self, term: ZoneBound) -> list[float]:
         return [-float(real(term.order[2]))]
 
     def scale(self, order: Order) -> Number:
@@ -211,7 +217,7 @@ class NearZero(End):
 class NearInfinity(End):
     outward = 1
 
-    def rank(self, term: Term) -> list[float]:
+    def rank(self, term: ZoneBound) -> list[float]:
         return [float(real(part)) for part in term.order]
 
     def _tangent(self, order: Order) -> tuple[Number, Number]:

@@ -26,7 +26,7 @@ from symstein.errors import Stuck
 from symstein.language.meaning.functions import OF_EXPONENTIAL, SPECIAL
 from symstein.language.syntax.text import write_text
 from symstein.matrices import terms
-from symstein.matrices.terms import ONES, SCALAR, UNIT, Problem, Relation, Term
+from symstein.matrices.terms import ONES, SCALAR, UNIT, MatrixClaim, MatrixRelation, MatrixTerm
 from symstein.matrices.writing import typed
 from symstein.numeric.declared import calculus
 from symstein.numeric.declared.operators import SCALES, Matrix, Operators, is_diagonal, summed
@@ -51,7 +51,7 @@ _OF_COEFFICIENTS = (
 )
 
 
-def declared_by(problem: Problem, formula: Term) -> Declared:
+def declared_by(problem: MatrixClaim, formula: MatrixTerm) -> Declared:
     if problem.chi_squared:
         raise Stuck("with matrices, numbers are for a known covariance")
     if formula.shape not in (SCALAR, problem.x.shape):
@@ -91,7 +91,7 @@ def declared_by(problem: Problem, formula: Term) -> Declared:
     )
 
 
-def _inputs(problem: Problem) -> dict[str, Input]:
+def _inputs(problem: MatrixClaim) -> dict[str, Input]:
     ordered = (
         (each.left, each.right)
         for each in problem.hypotheses
@@ -111,7 +111,7 @@ def _inputs(problem: Problem) -> dict[str, Input]:
     return found
 
 
-def _flipped(term: Term) -> Term:
+def _flipped(term: MatrixTerm) -> MatrixTerm:
     """The transpose, with its primes moved inward."""
     if term.shape == SCALAR or term.op in ("identity", "diag", "root"):
         return term
@@ -124,12 +124,12 @@ def _flipped(term: Term) -> Term:
 
 
 class _Lowering:
-    def __init__(self, problem: Problem) -> None:
+    def __init__(self, problem: MatrixClaim) -> None:
         self.problem, self.operators = problem, Operators(_inputs(problem))
         # What a part needs to have a value, the wording of that, and the part.
         self.conditions: list[tuple[st.Relation, str, Expr]] = []
 
-    def value(self, term: Term) -> Expr:
+    def value(self, term: MatrixTerm) -> Expr:
         """A scalar, or a coordinate of a vector."""
         op, args = term.op, term.args
         if op in ("number", "zero"):
@@ -178,13 +178,13 @@ class _Lowering:
             return coordinate(SCALES if word == sigma.name else word)
         return Symbol(word, **kind)
 
-    def _shown(self, term: Term) -> str:
+    def _shown(self, term: MatrixTerm) -> str:
         return write_text(typed(term, self.problem))
 
     def _size(self, word: str) -> Expr:
         return self._named(self.problem.dimension if word == terms.OPEN else word, False)
 
-    def _power(self, base: Expr, exponent: Expr, written: Term) -> Expr:
+    def _power(self, base: Expr, exponent: Expr, written: MatrixTerm) -> Expr:
         result = real_power(base, exponent)
         if not is_integer(exponent):
             self._note(base, ">=", written, result)
@@ -192,12 +192,12 @@ class _Lowering:
             self._note(base, "!=", written, result)
         return result
 
-    def _note(self, value: Expr, operator: str, written: Term, result: Expr) -> None:
+    def _note(self, value: Expr, operator: str, written: MatrixTerm, result: Expr) -> None:
         if not (is_nonnegative if operator == ">=" else is_positive)(value):
             statement = st.relation(value, operator, S.Zero)
             self.conditions.append((statement, f"{self._shown(written)} {operator} 0", result))
 
-    def _times(self, matrix: Term, v: Expr) -> Expr:
+    def _times(self, matrix: MatrixTerm, v: Expr) -> Expr:
         """Factor by factor, so that no product of matrices is formed."""
         if matrix.op == "add":
             return self._times(matrix.args[0], v) + self._times(matrix.args[1], v)
@@ -213,7 +213,7 @@ class _Lowering:
             return self.value(left) * summed(self.value(right) * v, self._size(right.shape[1]))
         return self._times(left, self._times(right, v))
 
-    def matrix(self, term: Term) -> Matrix:
+    def matrix(self, term: MatrixTerm) -> Matrix:
         operators, op, args = self.operators, term.op, term.args
         if op == "diag" or term.shape == SCALAR:
             return (self.value(args[0] if op == "diag" else term),)
@@ -244,7 +244,7 @@ class _Lowering:
             raise Stuck("a matrix that depends on the data may only be added and multiplied")
         return factors
 
-    def _of_matrix(self, function: str, term: Term) -> Expr:
+    def _of_matrix(self, function: str, term: MatrixTerm) -> Expr:
         operators, size = self.operators, self._size(term.shape[0])
         if function == "tr" and self._has_slopes(term):
             return summed(self._trace((), term))
@@ -266,10 +266,10 @@ class _Lowering:
             "np.linalg.det" if function == "det" else "matrix_rank", whole, shown=name
         )
 
-    def _has_slopes(self, term: Term) -> bool:
+    def _has_slopes(self, term: MatrixTerm) -> bool:
         return any((t.op, t.text) == ("jacobian", self.problem.observation) for t in term.walk())
 
-    def _trace(self, weight: Matrix, term: Term) -> Expr:
+    def _trace(self, weight: Matrix, term: MatrixTerm) -> Expr:
         """A term of the trace of the weight times a matrix that holds a Jacobian, as SURE does."""
         operators = self.operators
         if not self._has_slopes(term):
@@ -285,7 +285,7 @@ class _Lowering:
             return self._trace(operators.times(weight, self._fixed(self.matrix(left))), right)
         return self._trace(operators.times(self._fixed(self.matrix(right)), weight), left)
 
-    def requirement(self, assumed: Relation) -> Requirement:
+    def requirement(self, assumed: MatrixRelation) -> Requirement:
         operator, sides = assumed.operator, (assumed.left, assumed.right)
         wording = f"{self._shown(sides[0])} {operator} {self._shown(sides[1])}"
         if sides[0].op in ("zero", "number") and "<" in operator:

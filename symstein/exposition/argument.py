@@ -50,7 +50,7 @@ from symstein.exposition.theorems import (
     telling_premises,
 )
 from symstein.formulas.grounds import rests_on
-from symstein.kernel.cited.registry import Family, family_of
+from symstein.kernel.cited.registry import TheoremFamily, family_of
 from symstein.kernel.theorem import Theorem, decide, particularise, steps_behind
 from symstein.language.syntax.tree import call
 from symstein.models.laws import Normal
@@ -61,7 +61,11 @@ METHOD_SECONDS = 2.0
 LONG_ARGUMENT = 700
 MAX_DEPTH, MAX_SLOPES = 7, 3
 _POSITIVITY = {"positivity of the integral", "strict positivity of the integral"}
-_BEYOND_STEIN = {Family.COVARIANCE, Family.ANDERSON, Family.MEAN_VALUE_INEQUALITY}
+_BEYOND_STEIN = {
+    TheoremFamily.COVARIANCE,
+    TheoremFamily.ANDERSON,
+    TheoremFamily.MEAN_VALUE_INEQUALITY,
+}
 
 
 class Argument:
@@ -174,7 +178,7 @@ class Argument:
             return line
         if (
             operator == "="
-            and Family.BY_PARTS in proof.cited
+            and TheoremFamily.BY_PARTS in proof.cited
             and not isinstance(self.page.law, Normal)
         ):
             if line := attempt(METHOD_SECONDS, cross_term, self.page, place, lhs, rhs):
@@ -203,7 +207,10 @@ class Argument:
     def _reason(self, theorem: Theorem) -> Reason:
         """The theorem that is applied, the lines that are its premises, and the assumptions."""
         reason = Reason() if theorem.reason in LOGIC else citing(theorem.reason)
-        is_routine = family_of(theorem.reason) in (Family.LINEARITY, Family.MONOTONICITY)
+        is_routine = family_of(theorem.reason) in (
+            TheoremFamily.LINEARITY,
+            TheoremFamily.MONOTONICITY,
+        )
         reason = changed(reason, cites=()) if is_routine else reason
         if self._depth >= MAX_DEPTH:
             return reason

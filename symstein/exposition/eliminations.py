@@ -14,7 +14,7 @@ from symstein.language import to_latex, to_text
 from symstein.models import families
 from symstein.models.averages import depends, is_polynomial
 from symstein.models.hierarchy import Elimination
-from symstein.models.posteriors import Ratio
+from symstein.models.posteriors import UnnamedPosterior
 from symstein.results import Step
 
 MAX_SENTENCES, MAX_LENGTH, MAX_BODY = 12, 200, 30
@@ -85,7 +85,7 @@ def _moments(step: Elimination, bar: Written) -> Iterator[Written]:
 def _law(
     start: list[str | Written], v: Symbol, law: families.Family, reason: str
 ) -> Iterator[Step]:
-    if isinstance(law, Ratio):
+    if isinstance(law, UnnamedPosterior):
         words = " has a density proportional to "
         yield _sentence(reason, *start, _written(v), words, _written(law.weight), ".")
     elif type(law) in _NAMES:

@@ -15,7 +15,7 @@ from symstein.exposition.lines import Chain, Place, Reason, Words, saying
 from symstein.exposition.neat import neat
 from symstein.exposition.page import Page
 from symstein.exposition.shown import Shown
-from symstein.kernel.cited.registry import Family, family_of
+from symstein.kernel.cited.registry import TheoremFamily, family_of
 from symstein.kernel.context import Context
 from symstein.kernel.theorem import Theorem, decide
 from symstein.language.syntax.tree import chain
@@ -23,7 +23,7 @@ from symstein.models.laws import Normal
 from symstein.prover.search.combinators import maybe
 from symstein.prover.spherical.stein import poles_of
 
-COMPARISON_TEST = Reason(cites=(Family.COMPARISON.value,))
+COMPARISON_TEST = Reason(cites=(TheoremFamily.COMPARISON.value,))
 
 
 def finite(page: Page, place: Place, mean: Shown) -> Chain:
@@ -36,7 +36,7 @@ def finite(page: Page, place: Place, mean: Shown) -> Chain:
         reason += saying(*pole) + COMPARISON_TEST
     elif any(isinstance(h, st.Defined) and h.has(type(mean.value)) for h in within.hypotheses):
         reason += saying("the means that are assumed to exist")
-    elif any(family_of(name) == Family.COMPARISON for name in theorem.cited):
+    elif any(family_of(name) == TheoremFamily.COMPARISON for name in theorem.cited):
         is_tame = (
             isinstance(page.law, Normal) and "comparison test for expectations" in theorem.cited
         )

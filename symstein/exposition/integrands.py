@@ -27,7 +27,7 @@ from symstein.exposition.theorems import (
     is_deep,
     is_trivial,
 )
-from symstein.kernel.cited.registry import Family, family_of
+from symstein.kernel.cited.registry import TheoremFamily, family_of
 from symstein.kernel.theorem import Theorem
 from symstein.language.syntax.tree import call
 from symstein.prover.search.combinators import maybe
@@ -109,7 +109,7 @@ def by_positivity(
 def superharmonic(page: Page, theorem: Theorem, premise: Theorem) -> Chain | None:
     """The premise, if it is the sign of the Laplacian of a function whose mean is taken."""
     said, place = core(premise.conclusion)[1], Place(premise.context)
-    if family_of(theorem.reason) != Family.MEAN_VALUE_INEQUALITY or not isinstance(
+    if family_of(theorem.reason) != TheoremFamily.MEAN_VALUE_INEQUALITY or not isinstance(
         said, st.Comparison
     ):
         return None

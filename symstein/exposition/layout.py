@@ -13,7 +13,7 @@ from symstein.exposition.finiteness import pole_in
 from symstein.exposition.lines import Chain, Link, Reason, Words
 from symstein.exposition.page import Page
 from symstein.exposition.shown import Shown
-from symstein.kernel.cited.registry import Family, family_of, schemas
+from symstein.kernel.cited.registry import TheoremFamily, family_of, schemas
 from symstein.language.meaning.values import formula_of
 from symstein.language.syntax.latex import write_latex
 from symstein.language.syntax.text import write_text
@@ -27,12 +27,12 @@ OFTEN = 5
 _COMPOUND = ("add", "mul")
 # Theorems that a reader cannot be expected to know by name.
 _RECALLED = {
-    Family.COVARIANCE,
-    Family.VARIATION,
-    Family.ANDERSON,
-    Family.MEAN_VALUE_INEQUALITY,
-    Family.BLYTH,
-    Family.CHANGE_OF_VARIABLE,
+    TheoremFamily.COVARIANCE,
+    TheoremFamily.VARIATION,
+    TheoremFamily.ANDERSON,
+    TheoremFamily.MEAN_VALUE_INEQUALITY,
+    TheoremFamily.BLYTH,
+    TheoremFamily.CHANGE_OF_VARIABLE,
 }
 _OTHER_LAWS = {
     "normal": "normal law with that variance",
@@ -182,7 +182,7 @@ def _recalled(names: set[str]) -> Iterator[Words]:
             if (
                 schema.name in names
                 and schema.family in _RECALLED
-                and schema.name != Family.CHANGE_OF_VARIABLE
+                and schema.name != TheoremFamily.CHANGE_OF_VARIABLE
             ):
                 statement = " ".join((getdoc(schema.infer) or "").partition("\n\n")[0].split())
                 yield (f"Recall, in letters of its own ({schema.name}): {statement}",)

@@ -19,7 +19,7 @@ from symstein.exposition.lines import Chain, Place, Reason, saying, using
 from symstein.exposition.neat import neat
 from symstein.exposition.page import Page
 from symstein.exposition.shown import TURNED, Shown
-from symstein.kernel.cited.registry import Family
+from symstein.kernel.cited.registry import TheoremFamily
 from symstein.kernel.theorem import Theorem
 from symstein.language.syntax.tree import Tree, call, chain, name
 from symstein.prover.cases import establish
@@ -28,7 +28,7 @@ from symstein.prover.search.logic import ANALYTIC
 
 # Ends a chain with the sign of its last formula, given the theorem that states this sign.
 Signer = Callable[[Chain, str, Theorem], Chain]
-MEAN_VALUE = Reason(cites=(Family.MEAN_VALUE.value,))
+MEAN_VALUE = Reason(cites=(TheoremFamily.MEAN_VALUE.value,))
 
 
 @dataclass(frozen=True)

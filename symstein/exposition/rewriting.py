@@ -36,7 +36,7 @@ from symstein.exposition.theorems import (
     sides_of,
     telling_premises,
 )
-from symstein.kernel.cited.registry import Family
+from symstein.kernel.cited.registry import TheoremFamily
 from symstein.kernel.context import Context
 from symstein.kernel.theorem import Theorem, decide
 from symstein.language.syntax.tree import call
@@ -148,9 +148,11 @@ class Rewriter:
             told = (c for t in lemmas if t.cited and not is_trivial(t) for c in self.chains(t))
             inner = using(*told)
             return saying("working inside the integral") + inner if inner.chains else inner
-        if step.reason == Family.FUNDAMENTAL and (slope := maybe(self._antiderivative, step)):
+        if step.reason == TheoremFamily.FUNDAMENTAL and (
+            slope := maybe(self._antiderivative, step)
+        ):
             return citing(step.reason) + using(slope)
-        if step.reason == Family.BY_PARTS and isinstance(
+        if step.reason == TheoremFamily.BY_PARTS and isinstance(
             getattr(sides_of(step)[0], "law", None), Normal
         ):
             return citing("Stein's identity")

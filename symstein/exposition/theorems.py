@@ -12,7 +12,7 @@ from symstein.algebra.symbols import free, is_pointwise
 from symstein.exposition.algebraic import is_one_function
 from symstein.exposition.lines import Place
 from symstein.exposition.page import Page
-from symstein.kernel.cited.registry import Family, family_of
+from symstein.kernel.cited.registry import TheoremFamily, family_of
 from symstein.kernel.theorem import Theorem, facts_behind
 from symstein.prover.search.logic import analytic_nodes
 
@@ -103,7 +103,7 @@ def is_deep(theorem: Theorem) -> bool:
     """Whether it took more than algebra, and the signs and monotonicity of known functions."""
     if is_one_function(core(theorem.conclusion)[1]) and not theorem.cited:
         return False
-    calculus = any(family_of(name) != Family.MONOTONICITY for name in theorem.cited)
+    calculus = any(family_of(name) != TheoremFamily.MONOTONICITY for name in theorem.cited)
     return calculus or bool(facts_behind(theorem) - _EVIDENT)
 
 

@@ -46,7 +46,7 @@ class Root:
 
 
 @dataclass(frozen=True)
-class Instance:
+class SatisfyingValues:
     """Values that are said to meet some hypotheses; `root` gives one that has no closed form."""
 
     example: Example
@@ -60,7 +60,7 @@ class Certificate:
     hypotheses: tuple[Statement, ...]
     goal: Statement
     theorem: Theorem
-    instance: Instance
+    instance: SatisfyingValues
     _seal: object
 
     def __post_init__(self) -> None:
@@ -73,7 +73,7 @@ def certify(
     theorem: Theorem,
     hypotheses: Sequence[Statement],
     goal: Statement,
-    instance: Instance,
+    instance: SatisfyingValues,
     prove: Prover,
 ) -> Certificate:
     """Raises Miscertified for a fault, and Stuck if the instance is not shown to be one."""
@@ -98,10 +98,10 @@ def certify_refutation(refutation: Refutation, claim: Claim) -> Refutation:
     if not isinstance(refutation, Refutation) or refutation.claim != claim:
         raise Miscertified("the witness that was found refutes another claim")
     example = refutation.example
-    _check_satisfiable(example.context(*refutation.failure.sums), Instance(example))
+    _check_satisfiable(example.context(*refutation.failure.sums), SatisfyingValues(example))
     if not (example.functions or example.laws):
         # Lemmas under the claim's own hypotheses may have served the witness.
-        _check_satisfiable(context(*claim.hypotheses), Instance(example))
+        _check_satisfiable(context(*claim.hypotheses), SatisfyingValues(example))
     return refutation
 
 
@@ -114,7 +114,7 @@ def _require_met(
     hypotheses: Sequence[Statement],
     theorem: Theorem,
     goal: Statement,
-    instance: Instance,
+    instance: SatisfyingValues,
     prove: Prover,
 ) -> None:
     example = instance.example
@@ -162,7 +162,7 @@ def _around(root: Root, hypotheses: Sequence[Statement]) -> Iterator[Statement]:
     yield st.ge(substitute(root.gap, {symbol: root.above}), 0)
 
 
-def _check_satisfiable(within: Context, instance: Instance) -> None:
+def _check_satisfiable(within: Context, instance: SatisfyingValues) -> None:
     if not within.hypotheses:
         return
     unknown = {instance.root.symbol} if instance.root else set()

@@ -7,7 +7,7 @@ from functools import cached_property, lru_cache
 from sympy import Basic, Expr, S, exp, preorder_traversal
 
 from symstein.algebra import functions as fn
-from symstein.algebra.binding import Binder, Scope, outer_nodes
+from symstein.algebra.binding import Binder, FamilyBinder, outer_nodes
 from symstein.algebra.functions import Log
 from symstein.algebra.statements import (
     FALSE,
@@ -39,8 +39,8 @@ from symstein.kernel.deciders.probes import Probes
 from symstein.kernel.deciders.problem import (
     QUICK,
     THOROUGH,
-    Answer,
-    Question,
+    Decision,
+    Query,
     entails,
     is_satisfiable,
 )
@@ -54,8 +54,8 @@ class Context:
         # Sign questions use these alone, so that reading a hypothesis never needs the hypothesis.
         self._rational = tuple(filter(_is_rational, hypotheses))
         self.values = _rewriting(self._rational, {})
-        self._answers: dict[Statement, Answer] = {}
-        self._proofs: dict[tuple[Statement, tuple[Statement, ...]], Answer] = {}
+        self._answers: dict[Statement, Decision] = {}
+        self._proofs: dict[tuple[Statement, tuple[Statement, ...]], Decision] = {}
         self._forms: dict[tuple[Expr, bool, Reach | None], Expr] = {}
 
     def assuming(self, *statements: Statement) -> "Context":
@@ -69,9 +69,9 @@ class Context:
     def _probes(self) -> Probes:
         return Probes(self.hypotheses, self.values)
 
-    def _quickly(self, statement: Statement) -> Answer:
+    def _quickly(self, statement: Statement) -> Decision:
         if statement not in self._answers:
-            self._answers[statement] = Answer(None, final=False)
+            self._answers[statement] = Decision(None, final=False)
             try:
                 self._answers[statement] = self._from_fewest(statement)
             except BaseException:
@@ -79,13 +79,13 @@ class Context:
                 raise
         return self._answers[statement]
 
-    def _from_fewest(self, statement: Statement) -> Answer:
+    def _from_fewest(self, statement: Statement) -> Decision:
         """Asked under as few hypotheses as will do, so that many contexts share one answer."""
         related = self._rational if statement == FALSE else _related(self._rational, statement)
         if related != self.hypotheses:
             return _context(related, self.almost_everywhere)._quickly(statement)
         if self._probes.refute(statement):
-            return Answer(None)
+            return Decision(None)
         nearest = tuple(h for h in related if _subjects(h) <= _subjects(statement))
         if nearest != related:
             fewer = _context(nearest, self.almost_everywhere)
@@ -97,10 +97,10 @@ class Context:
         """The deciders that derive the goal from the hypotheses and facts; None if they cannot."""
         return self.answer(goal, facts).deciders
 
-    def answer(self, goal: Statement, facts: Sequence[Statement] = ()) -> Answer:
+    def answer(self, goal: Statement, facts: Sequence[Statement] = ()) -> Decision:
         given = (*self.hypotheses, *conjuncts(all_of(*facts)))
         if goal in given or all(part in given for part in conjuncts(goal)):
-            return Answer(frozenset())
+            return Decision(frozenset())
         if isinstance(goal, Everywhere):
             strict = _context(_valid_everywhere(self.hypotheses), False)
             return strict.answer(goal.args[0], _valid_everywhere(given))
@@ -112,8 +112,8 @@ class Context:
             self._proofs[goal, given] = self._thoroughly(given, goal)
         return self._proofs[goal, given]
 
-    def _thoroughly(self, given: tuple[Statement, ...], goal: Statement) -> Answer:
-        if given == self.hypotheses and not goal.has(Binder, Scope):
+    def _thoroughly(self, given: tuple[Statement, ...], goal: Statement) -> Decision:
+        if given == self.hypotheses and not goal.has(Binder, FamilyBinder):
             answer = self._quickly(goal)
             if answer.deciders is not None:
                 return answer
@@ -134,8 +134,8 @@ class Context:
             )
         return self._forms[expr, expand, reach]
 
-    def _ask(self, given: Sequence[Statement], goal: Statement, effort: int) -> Answer:
-        consulted: list[Answer] = []
+    def _ask(self, given: Sequence[Statement], goal: Statement, effort: int) -> Decision:
+        consulted: list[Decision] = []
 
         def holds(statement: Statement) -> bool:
             if (answer := self._quickly(statement)).deciders is None:
@@ -146,9 +146,9 @@ class Context:
         question = replace(self._question(given, goal, effort), holds=holds)
         return entails(question).helped_by(consulted)
 
-    def _question(self, given: Sequence[Statement], goal: Statement, effort: int) -> Question:
+    def _question(self, given: Sequence[Statement], goal: Statement, effort: int) -> Query:
         values = self.values if given is self._rational else _rewriting(given, self.values)
-        return Question(given, goal, self.holds, values, self.almost_everywhere, effort)
+        return Query(given, goal, self.holds, values, self.almost_everywhere, effort)
 
 
 def context(*hypotheses: Statement) -> Context:
@@ -207,7 +207,7 @@ def _is_rational(statement: Statement) -> bool:
             return bool(
                 node.exp.is_Integer or (node.exp in (S.Half, -S.Half) and node.base.is_Atom)
             )
-        opaque = isinstance(node, Binder | Scope) and not isinstance(node, ForAll)
+        opaque = isinstance(node, Binder | FamilyBinder) and not isinstance(node, ForAll)
         return not (opaque or isinstance(node, (exp, Log, fn.Special, *fn.KINKS)))
 
     return all(map(allowed, preorder_traversal(statement)))
@@ -222,7 +222,7 @@ def _rewriting(statements: Iterable[Statement], known: dict[Expr, Expr]) -> dict
         for name, value in (statement.args[1:], statement.args[:0:-1]):
             if name.is_Pow and name.exp == S.Half and value.is_Rational:
                 name, value = name.base, value**2
-            if (name.is_Symbol or isinstance(name, Binder | Scope)) and name not in values:
+            if (name.is_Symbol or isinstance(name, Binder | FamilyBinder)) and name not in values:
                 if not _leads_to(value, name, values):
                     values[name] = value
                     break
@@ -250,6 +250,6 @@ def _on_a_line(values: dict[Expr, Expr]) -> Iterator[tuple[Expr, Expr]]:
 
 def _leads_to(value: Expr, name: Expr, values: dict[Expr, Expr]) -> bool:
     nodes = {*outer_nodes(value), *free(value)}
-    if name in nodes or (name.is_Symbol and value.has(Binder, Scope)):
+    if name in nodes or (name.is_Symbol and value.has(Binder, FamilyBinder)):
         return True
     return any(_leads_to(values[node], name, values) for node in nodes & values.keys())

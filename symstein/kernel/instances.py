@@ -6,7 +6,7 @@ from sympy import Add, Basic, Dummy, Mul, S, Symbol
 
 from symstein.algebra import functions as fn
 from symstein.algebra import statements as st
-from symstein.algebra.binding import Binder, Scope, substitute
+from symstein.algebra.binding import Binder, FamilyBinder, substitute
 from symstein.algebra.domains import explicit, of_its_kind, smooth_at
 from symstein.algebra.signs import is_positive
 from symstein.algebra.statements import Statement
@@ -84,7 +84,7 @@ def _is_evident(example: Example, statement: Statement) -> bool:
         return True
     if not isinstance(statement, st.Relation) or is_pointwise(statement):
         return False
-    if statement.has(Binder, Scope, fn.Unknown):
+    if statement.has(Binder, FamilyBinder, fn.Unknown):
         return False
     # Left unevaluated, so that a part without a value cannot cancel.
     gap = Add(statement.rhs, Mul(-1, statement.lhs, evaluate=False), evaluate=False)

@@ -11,7 +11,7 @@ from sympy import Expr, S
 
 from symstein.algebra import functions as fn
 from symstein.algebra import statements as st
-from symstein.algebra.binding import Binder, Scope, outer_nodes
+from symstein.algebra.binding import Binder, FamilyBinder, outer_nodes
 from symstein.algebra.domains import of_its_kind, with_explicit_guards
 from symstein.algebra.extended import Dominates
 from symstein.algebra.integrals import LIMITING, Counting, Expectation, Integral
@@ -120,7 +120,7 @@ def _unambiguous(failing: Statement) -> Iterator[Statement]:
         keeps_infinity = node.is_Add or node.is_Mul or (node.is_Pow and is_positive(node.exp))
         is_divisor = isinstance(node, st.Relation) and not _gives_a_finite_value(node)
         if is_divisor or (isinstance(node, Expr) and not keeps_infinity):
-            inside = () if isinstance(node, Binder | Scope) else node.args
+            inside = () if isinstance(node, Binder | FamilyBinder) else node.args
             means = (n for arg in inside for n in outer_nodes(arg) if isinstance(n, LIMITING))
             yield from map(st.Defined, means)
 

@@ -12,7 +12,7 @@ from sympy import Basic, Dummy, Expr, Symbol
 
 from symstein.algebra import functions as fn
 from symstein.algebra import statements as st
-from symstein.algebra.binding import Binder, Scope, substitute
+from symstein.algebra.binding import Binder, FamilyBinder, substitute
 from symstein.algebra.domains import (
     explicit,
     instance,
@@ -38,7 +38,7 @@ from symstein.enclosures import enclose
 from symstein.errors import Stuck
 from symstein.kernel.context import Context, context
 from symstein.kernel.deciders.constants import ends_of
-from symstein.kernel.deciders.problem import Answer
+from symstein.kernel.deciders.problem import Decision
 from symstein.models.laws import Capability, Law
 
 P = ParamSpec("P")
@@ -62,7 +62,7 @@ class Theorem:
     cited: frozenset[str]
     deciders: frozenset[str]
     # What the deciders found for this step itself.
-    answers: tuple[Answer, ...]
+    answers: tuple[Decision, ...]
     _seal: object
 
     def __post_init__(self) -> None:
@@ -94,7 +94,7 @@ def _theorem(
     reason: str,
     premises: Sequence[Theorem] = (),
     cited: Iterable[str] = (),
-    answers: Sequence[Answer] = (),
+    answers: Sequence[Decision] = (),
 ) -> Theorem:
     cited = frozenset(cited).union(*(premise.cited for premise in premises))
     used = [*(answer.deciders or () for answer in answers), *(t.deciders for t in premises)]
@@ -179,7 +179,7 @@ class Given:
     def __init__(self, within: Context, prove: Prover) -> None:
         self.context, self._prove = within, prove
         self.theorems: list[Theorem] = []
-        self.answers: list[Answer] = []
+        self.answers: list[Decision] = []
         self.facts: set[Fact] = set()
 
     def require(self, *statements: Statement) -> None:
@@ -197,7 +197,7 @@ class Given:
         self.theorems += inner.theorems
 
     def holds(self, statement: Statement) -> bool:
-        if statement.has(Binder, Scope):
+        if statement.has(Binder, FamilyBinder):
             try:
                 self.require(statement)
             except Stuck:
@@ -231,7 +231,7 @@ class Schema(Generic[P]):
                 law.require(self.needs)
         given = Given(within, prove)
         conclusion = self.infer(given, *args, **kw)
-        answers = [*given.answers, Answer(frozenset(), facts=given.facts.copy)]
+        answers = [*given.answers, Decision(frozenset(), facts=given.facts.copy)]
         return _theorem(within, conclusion, self.name, given.theorems, [self.name], answers)
 
 
@@ -319,4 +319,4 @@ def evaluate(within: Context, expr: Expr, bits: int = 64, seconds: float = inf) 
     exact = {s: v if v.is_Rational else enclose(v, bits=2 * bits) for s, v in values.items()}
     lo, hi = ends_of(enclose(expr, exact, bits, seconds))
     bounds = st.all_of(st.le(lo, expr), st.le(expr, hi))
-    return _theorem(within, bounds, "ball arithmetic", answers=[Answer(frozenset({"Arb"}))])
+    return _theorem(within, bounds, "ball arithmetic", answers=[Decision(frozenset({"Arb"}))])

@@ -17,7 +17,7 @@ from symstein.budget import OutOfTime, time_limit
 from symstein.matrices.algebra import Matrix, spelt
 from symstein.matrices.examples import Examples, Values
 from symstein.matrices.functions import shown
-from symstein.matrices.proof import Proof
+from symstein.matrices.proof import MatrixProof
 from symstein.matrices.symbolic import Symbolic
 from symstein.matrices.witnesses import Search
 from symstein.matrices.words import Combination, Letter, Word
@@ -31,7 +31,7 @@ _OF_SCALARS: dict[type, Any] = {
 }
 
 
-def false_fact(proof: Proof, search: Search) -> str:
+def false_fact(proof: MatrixProof, search: Search) -> str:
     """One that clearly fails, if any does. A case has its own example, where one is found."""
     symbolic, values = proof.symbolic, search.last
     if symbolic.problem.hypotheses != search.problem.hypotheses:

@@ -22,9 +22,9 @@ from symstein.kernel.context import context
 from symstein.matrices.algebra import Matrix, tidy
 from symstein.matrices.chi_squared import law_of
 from symstein.matrices.order import ARGUMENT, Inference
-from symstein.matrices.proof import Proof
+from symstein.matrices.proof import MatrixProof
 from symstein.matrices.symbolic import Symbolic
-from symstein.matrices.terms import SCALAR, Problem, Relation
+from symstein.matrices.terms import SCALAR, MatrixClaim, MatrixRelation
 from symstein.matrices.theorems import Cited
 from symstein.matrices.words import flat
 from symstein.models.laws import Normal
@@ -41,7 +41,7 @@ _DATA = {
 class OpenMeans(Symbolic):
     """A mean that is no polynomial is left as it is. The kernel will see to its convergence."""
 
-    def __init__(self, problem: Problem) -> None:
+    def __init__(self, problem: MatrixClaim) -> None:
         super().__init__(problem)
         self.kept = set()
 
@@ -60,7 +60,7 @@ class OpenMeans(Symbolic):
             return self.calculus.degree(value) is not None
         return not self.is_random(value) and free(value).isdisjoint(_DATA.values())
 
-    def open_in(self, relation: Relation) -> set[Symbol]:
+    def open_in(self, relation: MatrixRelation) -> set[Symbol]:
         """All those that it writes, though some may cancel."""
         values = [self.value(term) for term in relation.gap.walk() if term.op == "E"]
         if any(isinstance(value, Matrix) for value in values):
@@ -72,16 +72,16 @@ class OpenMeans(Symbolic):
         return others or self.calculus.moves(value)
 
 
-class CanonicalProof(Proof):
+class CanonicalProof(MatrixProof):
     symbolic: OpenMeans
 
-    def _symbolic(self, problem: Problem) -> Symbolic:
+    def _symbolic(self, problem: MatrixClaim) -> Symbolic:
         is_one_relation = len(problem.claim) == 1 and problem.claim[0].left.shape == SCALAR
         if not is_one_relation or len(problem.chi_squared) > 1 or problem.is_regular:
             raise Stuck("this claim has no canonical form")
         return OpenMeans(problem)
 
-    def _shows(self, relation: Relation) -> bool:
+    def _shows(self, relation: MatrixRelation) -> bool:
         symbolic = self.symbolic
         sides = [symbolic.value(side) for side in (relation.left, relation.right)]
         gap, used = sides[1] - sides[0], free_in(sides) & symbolic.bodies.keys()
@@ -112,7 +112,7 @@ class CanonicalProof(Proof):
                 return True
         return False
 
-    def _choices(self, relation: Relation) -> Iterator[tuple[Expr, Expr | None]]:
+    def _choices(self, relation: MatrixRelation) -> Iterator[tuple[Expr, Expr | None]]:
         """The typed forms that are chi-squared: one for the block, and one for the residual."""
         symbolic, forms = self.symbolic, dict[Expr, None]()
         for term in relation.gap.walk():

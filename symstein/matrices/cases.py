@@ -11,17 +11,17 @@ from symstein.language.syntax.tree import chain, number, wrap
 from symstein.matrices import terms
 from symstein.matrices.canonical import CanonicalProof
 from symstein.matrices.coordinates import CoordinateProof
-from symstein.matrices.proof import Proof
+from symstein.matrices.proof import MatrixProof
 from symstein.matrices.terms import (
     ARGUMENT,
     OF_MATRICES,
     ONES,
     SCALAR,
     UNIT,
-    Problem,
-    Relation,
+    MatrixClaim,
+    MatrixRelation,
+    MatrixTerm,
     Shape,
-    Term,
     multiply,
 )
 from symstein.matrices.theorems import Cited
@@ -31,10 +31,10 @@ MAX_ROTATIONS = 5
 _ZERO = terms.number(0)
 
 
-def proofs_of(problem: Problem) -> list[Proof]:
+def proofs_of(problem: MatrixClaim) -> list[MatrixProof]:
     """One for each case."""
     try:
-        return [Proof(problem)]
+        return [MatrixProof(problem)]
     except Stuck:
         has_means = any(term.op == "E" for term in problem.terms())
         is_cut_short = False
@@ -49,7 +49,7 @@ def proofs_of(problem: Problem) -> list[Proof]:
         raise
 
 
-def _through_the_plain_rule(problem: Problem) -> list[Proof]:
+def _through_the_plain_rule(problem: MatrixClaim) -> list[MatrixProof]:
     """A rule with positive parts may be no worse than the rule without them."""
     relation, *others = problem.claim
     rule = relation.left.args[-1] if relation.left.op == "E" else _ZERO
@@ -58,11 +58,11 @@ def _through_the_plain_rule(problem: Problem) -> list[Proof]:
         raise Stuck("there is no positive part")
     if not rule.is_vector:
         raise Stuck("there is no rule")
-    links = Relation(relation.left, "<=", plain), replace(relation, left=plain)
+    links = MatrixRelation(relation.left, "<=", plain), replace(relation, left=plain)
     return [proof for link in links for proof in proofs_of(replace(problem, claim=[link]))]
 
 
-def _at_a_fixed_observation(problem: Problem) -> list[Proof]:
+def _at_a_fixed_observation(problem: MatrixClaim) -> list[MatrixProof]:
     """What holds of every vector but 0 holds of x, which may then stand in an inverse."""
     x, parts = problem.x, list(problem.terms())
     functions = (part for part in parts if part.op in OF_MATRICES)
@@ -71,7 +71,7 @@ def _at_a_fixed_observation(problem: Problem) -> list[Proof]:
     if not any(x.text in part.names for part in functions):
         raise Stuck("no matrix is random")
     fixed = replace(
-        _assuming(problem, Relation(x, "!=", _zero(x.shape))),
+        _assuming(problem, MatrixRelation(x, "!=", _zero(x.shape))),
         observation=f"#{x.text}",
         shapes={**problem.shapes, f"#{x.text}": x.shape},
         kinds={**problem.kinds, x.text: "vector", f"#{x.text}": "observation"},
@@ -79,17 +79,19 @@ def _at_a_fixed_observation(problem: Problem) -> list[Proof]:
     return proofs_of(fixed)
 
 
-def _on_principal_axes(problem: Problem) -> list[Proof]:
+def _on_principal_axes(problem: MatrixClaim) -> list[MatrixProof]:
     """What no rotation changes may be proved with one symmetric matrix diagonal."""
     for turned, equations in islice(_rotations(problem), MAX_ROTATIONS):
         each = (chain(typed(a, turned), "=", typed(b, turned)) for a, b in equations)
         case = "After a rotation, {}.", wrap("and", *each)
         with suppress(Stuck):
-            return [Proof(turned, case, Cited.SPECTRAL)]
+            return [MatrixProof(turned, case, Cited.SPECTRAL)]
     raise Stuck("no choice of axes helps")
 
 
-def _rotations(problem: Problem) -> Iterator[tuple[Problem, list[tuple[Term, Term]]]]:
+def _rotations(
+    problem: MatrixClaim,
+) -> Iterator[tuple[MatrixClaim, list[tuple[MatrixTerm, MatrixTerm]]]]:
     others = sum(problem.chi_squared.values(), ())
     laws = problem.centre, problem.covariance, problem.loss, *others
     parts = [*problem.terms(), *(part for law in laws for part in law.walk())]
@@ -105,10 +107,10 @@ def _rotations(problem: Problem) -> Iterator[tuple[Problem, list[tuple[Term, Ter
     symmetric = [word for word in words if problem.is_symmetric(word)]
     for other, word in permutations(symmetric, 2):
         square = problem.shapes[word]
-        if Relation(_zero(square), "<", problem.named(other)) in problem.hypotheses:
+        if MatrixRelation(_zero(square), "<", problem.named(other)) in problem.hypotheses:
             turned, root = _with_a_new(problem, "WVUR", square, "symmetric")
             turned, spectrum = _with_a_spectrum(turned, square[0])
-            turned = _assuming(turned, Relation(_zero(square), "<", root))
+            turned = _assuming(turned, MatrixRelation(_zero(square), "<", root))
             values = {other: multiply(root, root), word: multiply(root, spectrum, root)}
             turned = turned.with_value(other, values[other]).with_value(word, values[word])
             yield turned, [(problem.named(each), value) for each, value in values.items()]
@@ -118,19 +120,21 @@ def _rotations(problem: Problem) -> Iterator[tuple[Problem, list[tuple[Term, Ter
             yield turned.with_value(word, spectrum), [(problem.named(word), spectrum)]
         elif len(set(problem.shapes[word])) == 2:
             gram = multiply(terms.transpose(problem.named(word)), problem.named(word))
-            yield _assuming(turned, Relation(gram, "=", spectrum)), [(gram, spectrum)]
+            yield _assuming(turned, MatrixRelation(gram, "=", spectrum)), [(gram, spectrum)]
 
 
-def _with_a_spectrum(problem: Problem, size: str) -> tuple[Problem, Term]:
+def _with_a_spectrum(problem: MatrixClaim, size: str) -> tuple[MatrixClaim, MatrixTerm]:
     problem, values = _with_a_new(problem, "lmnr", (size, UNIT), "vector")
-    return problem, Term("diag", (values,), (size, size))
+    return problem, MatrixTerm("diag", (values,), (size, size))
 
 
-def _zero(shape: Shape) -> Term:
-    return Term("zero", shape=shape)
+def _zero(shape: Shape) -> MatrixTerm:
+    return MatrixTerm("zero", shape=shape)
 
 
-def _with_a_new(problem: Problem, letters: str, shape: Shape, kind: str) -> tuple[Problem, Term]:
+def _with_a_new(
+    problem: MatrixClaim, letters: str, shape: Shape, kind: str
+) -> tuple[MatrixClaim, MatrixTerm]:
     words = (letter + suffix for suffix in ("", *"0123456789") for letter in letters)
     word = next(word for word in words if word not in problem.kinds)
     wider = replace(
@@ -139,26 +143,29 @@ def _with_a_new(problem: Problem, letters: str, shape: Shape, kind: str) -> tupl
     return wider, wider.named(word)
 
 
-def _with_or_without_shrinkage(problem: Problem) -> list[Proof]:
+def _with_or_without_shrinkage(problem: MatrixClaim) -> list[MatrixProof]:
     """Given 0 <= a <= bound, the dimension may be too low for a pole, but then a is 0."""
     weak = [h for h in problem.hypotheses if h.operator == "<=" and h.gap.shape == SCALAR]
     amounts = [h.right for h in weak if h.left == _ZERO and h.right.op in ("name", "apply")]
     for bound in (h for h in weak if h.left in amounts and ARGUMENT not in h.right.names):
-        room, none = Relation(_ZERO, "<", bound.right), Relation(bound.right, "<=", _ZERO)
+        room, none = (
+            MatrixRelation(_ZERO, "<", bound.right),
+            MatrixRelation(bound.right, "<=", _ZERO),
+        )
         word, top = bound.left.text, typed(bound.right, problem)
         some, zero = (("Suppose that {}.", chain(top, op, number(0))) for op in ">=")
         return [
-            Proof(_assuming(problem, room), some),
-            Proof(replace(_assuming(problem, none), vanishing=word), zero),
+            MatrixProof(_assuming(problem, room), some),
+            MatrixProof(replace(_assuming(problem, none), vanishing=word), zero),
         ]
     raise Stuck("there are no cases")
 
 
-def _assuming(problem: Problem, *relations: Relation) -> Problem:
+def _assuming(problem: MatrixClaim, *relations: MatrixRelation) -> MatrixClaim:
     return replace(problem, hypotheses=[*problem.hypotheses, *relations])
 
 
-def ties(problem: Problem) -> Iterator[Problem]:
+def ties(problem: MatrixClaim) -> Iterator[MatrixClaim]:
     """That the sides of a strict claim are equal: always, or at an end of an assumed range."""
     ends = [
         [replace(h, operator="=")]
@@ -169,38 +176,40 @@ def ties(problem: Problem) -> Iterator[Problem]:
     for relation in problem.claim:
         is_strict = relation.is_dominance or relation.operator == "<"
         if is_strict and relation.left.op == relation.right.op == "E":
-            equality = Relation(relation.left, "=", relation.right)
+            equality = MatrixRelation(relation.left, "=", relation.right)
             for end in ([], *reversed(ends)):
                 yield replace(_assuming(problem, *end), claim=[equality])
 
 
-def _in_every_direction(problem: Problem) -> list[Proof]:
+def _in_every_direction(problem: MatrixClaim) -> list[MatrixProof]:
     """Means of vectors or matrices are equal if their forms are, which are means of scalars."""
     shapes, kinds, claim = dict(problem.shapes), dict(problem.kinds), []
 
-    def direction(size: str, side: str) -> Term:
+    def direction(size: str, side: str) -> MatrixTerm:
         if size == UNIT:
             return terms.number(1)
         word = f"{side}_{size}"
         if word in problem.kinds:
             raise Stuck(f"{word} is taken")
         shapes[word], kinds[word] = (size, UNIT), "vector"
-        return Term("name", shape=(size, UNIT), text=word)
+        return MatrixTerm("name", shape=(size, UNIT), text=word)
 
     for relation in problem.claim:
         if relation.operator == "=" and relation.gap.shape != SCALAR:
             left, right = map(direction, relation.gap.shape, ("left", "right"))
-            relation = Relation(_form(relation.gap, left, right, problem.observation), "=", _ZERO)
+            relation = MatrixRelation(
+                _form(relation.gap, left, right, problem.observation), "=", _ZERO
+            )
         claim.append(relation)
     if claim == problem.claim:
         raise Stuck("there is no equation between vectors")
-    return [Proof(replace(problem, shapes=shapes, kinds=kinds, claim=claim))]
+    return [MatrixProof(replace(problem, shapes=shapes, kinds=kinds, claim=claim))]
 
 
-def _form(term: Term, left: Term, right: Term, x: str) -> Term:
+def _form(term: MatrixTerm, left: MatrixTerm, right: MatrixTerm, x: str) -> MatrixTerm:
     """left'*term*right, with the fixed factors taken inside each mean."""
 
-    def is_fixed(part: Term) -> bool:
+    def is_fixed(part: MatrixTerm) -> bool:
         return x not in part.names and all(inside.op != "E" for inside in part.walk())
 
     match term.op, term.args:
@@ -221,7 +230,7 @@ def _form(term: Term, left: Term, right: Term, x: str) -> Term:
     return multiply(terms.transpose(left), term, right)
 
 
-_OF_MEANS: tuple[Callable[[Problem], list[Proof]], ...] = (
+_OF_MEANS: tuple[Callable[[MatrixClaim], list[MatrixProof]], ...] = (
     _in_every_direction,
     _with_or_without_shrinkage,
     lambda problem: [CanonicalProof(problem)],

@@ -19,7 +19,16 @@ from symstein.enclosures import enclose
 from symstein.errors import Stuck
 from symstein.kernel.context import context
 from symstein.matrices.normal_means import NormalMeans, over_chi_squared
-from symstein.matrices.terms import ARGUMENT, ESTIMATE, ONES, SCALAR, UNIT, Problem, Relation, Term
+from symstein.matrices.terms import (
+    ARGUMENT,
+    ESTIMATE,
+    ONES,
+    SCALAR,
+    UNIT,
+    MatrixClaim,
+    MatrixRelation,
+    MatrixTerm,
+)
 
 BITS, MAX_EXPONENT, ENCLOSING_SECONDS = 192, 200, 0.3
 # The argument of an unknown function.
@@ -28,14 +37,14 @@ _CHI_SQUARED = Dummy("chi2", **POSITIVE)
 _SMOOTH: dict[str, Any] = {"exp": exp, "Phi": fn.Phi, "phi": fn.phi}
 
 
-class NoValue(Exception):
+class HasNoValue(Exception):
     """A formula has no value, at any observation."""
 
 
-class Point:
+class ExactPoint:
     """An unknown function is rational in `T` here, a field linear, and a potential quadratic."""
 
-    def __init__(self, problem: Problem, values: Mapping[str, Any]) -> None:
+    def __init__(self, problem: MatrixClaim, values: Mapping[str, Any]) -> None:
         self.problem, self.values = problem, dict(values)
         size = int(values[problem.dimension])
         self.x = [Symbol(f"x[{i}]", **REAL) for i in range(size)]
@@ -49,9 +58,9 @@ class Point:
         self.balls: dict[Symbol, arb] = {}
         self.positive: list[Expr] = []
         self.nonzero: list[Expr] = []
-        self._known: dict[tuple[int, int | None], tuple[Term, Any]] = {}
+        self._known: dict[tuple[int, int | None], tuple[MatrixTerm, Any]] = {}
 
-    def holds(self, relation: Relation, x: tuple[Expr, ...] = ()) -> bool:
+    def holds(self, relation: MatrixRelation, x: tuple[Expr, ...] = ()) -> bool:
         """With data, False means on an open set around x. Raises Stuck if it is unclear."""
         left, right = self.value(relation.left), self.value(relation.right)
         if relation.left.shape == SCALAR and T in free(right - left):
@@ -121,13 +130,13 @@ class Point:
     def _has_data(self, value: Expr) -> bool:
         return not free(value).isdisjoint(self.x)
 
-    def value(self, term: Term, index: int | None = None) -> Any:
+    def value(self, term: MatrixTerm, index: int | None = None) -> Any:
         key = id(term), index if term.indices else None
         if key not in self._known:
             self._known[key] = term, self._value(term, index)
         return self._known[key][1]
 
-    def _value(self, term: Term, index: int | None) -> Any:
+    def _value(self, term: MatrixTerm, index: int | None) -> Any:
         if term.op == "vec":
             length = int(self.values[term.shape[0]])
             return ImmutableMatrix([self.value(term.args[0], i) for i in range(length)])
@@ -191,12 +200,12 @@ class Point:
                 return self._of_a_matrix(term.op, matrix)
         return self._of_scalars(term.op, *args)
 
-    def _over_chi_squared(self, body: Term, variable: Term) -> Expr:
+    def _over_chi_squared(self, body: MatrixTerm, variable: MatrixTerm) -> Expr:
         degrees, noncentrality = map(self.value, variable.args)
         if self.sign(degrees) <= 0 or self.sign(noncentrality) < 0:
-            raise NoValue("a chi-squared law needs positive degrees of freedom")
+            raise HasNoValue("a chi-squared law needs positive degrees of freedom")
         # The enclosure checks the domain of its own integrand.
-        inside = Point(self.problem, self.values).value(body)
+        inside = ExactPoint(self.problem, self.values).value(body)
         mean = Integral(inside, _CHI_SQUARED, ChiSquared(degrees, noncentrality))
         self.balls[symbol := Dummy("mean", **REAL)] = enclose(mean, {}, 64, ENCLOSING_SECONDS)
         return symbol
@@ -238,7 +247,7 @@ class Point:
         elif (sign := self.sign(z)) == 0 and function == "power" and self.sign(other) > 0:
             return S.Zero
         elif sign == 0 or (sign < 0 and not is_whole):
-            raise NoValue(
+            raise HasNoValue(
                 "a division by zero" if is_whole else "a power or a logarithm is not real"
             )
         return log(z) if function == "log" else real_power(z, other)
@@ -259,20 +268,20 @@ class Point:
             return S(exact.rank())
         if function == "inverse":
             if exact.det() == 0:
-                raise NoValue("a matrix is singular")
+                raise HasNoValue("a matrix is singular")
             return ImmutableMatrix(exact.inv().to_Matrix())
         roots = matrix.charpoly().real_roots()
         if len(roots) < matrix.rows:
-            raise NoValue("a matrix has eigenvalues that are not real")
+            raise HasNoValue("a matrix has eigenvalues that are not real")
         if any(root.has(sympy.CRootOf) for root in roots):
             raise Stuck("an eigenvalue has no closed form")
         if function != "root":
             return roots[-1 if function == "eigmax" else 0]
         if not matrix.is_symmetric() or self.sign(roots[0]) < 0:
-            raise NoValue("a matrix with a root is not positive semidefinite")
+            raise HasNoValue("a matrix with a root is not positive semidefinite")
         return _root(matrix, list(dict.fromkeys(roots)))
 
-    def _mean(self, term: Term, index: int | None) -> Any:
+    def _mean(self, term: MatrixTerm, index: int | None) -> Any:
         problem, guards = self.problem, (self.nonzero, self.positive)
         # The guards of a body are about one observation. A mean checks its own domain.
         known, self._known, self.nonzero, self.positive = self._known, {}, [], []

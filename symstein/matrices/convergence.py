@@ -37,7 +37,7 @@ class Quadratic:
     projection: Matrix | None
 
 
-class Convergence:
+class FiniteMeans:
     def __init__(
         self, functions: Functions, calculus: Calculus, x: Matrix, covariance: Matrix
     ) -> None:

@@ -15,9 +15,9 @@ from symstein.errors import Stuck
 from symstein.kernel.context import context
 from symstein.matrices.canonical import RENAMED, OpenMeans
 from symstein.matrices.order import Inference
-from symstein.matrices.proof import Proof
+from symstein.matrices.proof import MatrixProof
 from symstein.matrices.symbolic import Symbolic
-from symstein.matrices.terms import SCALAR, Problem, Relation
+from symstein.matrices.terms import SCALAR, MatrixClaim, MatrixRelation
 from symstein.matrices.words import flat
 from symstein.models.laws import Normal
 from symstein.refuter.instances import established
@@ -25,15 +25,15 @@ from symstein.refuter.instances import established
 _X, _MEAN = (sy.inner("ones", name) for name in ("x", "theta"))
 
 
-class CoordinateProof(Proof):
+class CoordinateProof(MatrixProof):
     symbolic: OpenMeans
 
-    def _symbolic(self, problem: Problem) -> Symbolic:
+    def _symbolic(self, problem: MatrixClaim) -> Symbolic:
         if problem.chi_squared or any(relation.left.shape != SCALAR for relation in problem.claim):
             raise Stuck("this claim is no sum over the coordinates")
         return OpenMeans(problem)
 
-    def _shows(self, relation: Relation) -> bool:
+    def _shows(self, relation: MatrixRelation) -> bool:
         symbolic, variance = self.symbolic, self.means.covariance.entry
         gap = symbolic.value(relation.gap)
         parts = split(gap, lambda e: not free(e).isdisjoint(symbolic.bodies))

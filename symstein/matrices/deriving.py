@@ -25,7 +25,7 @@ from symstein.matrices.judge import established
 from symstein.matrices.order import Unmet
 from symstein.matrices.reader import read_formula, read_problem
 from symstein.matrices.symbolic import Symbolic
-from symstein.matrices.terms import Problem, Term
+from symstein.matrices.terms import MatrixClaim, MatrixTerm
 from symstein.matrices.words import flat
 from symstein.matrices.writing import Writer
 from symstein.models.setting import DEFAULT
@@ -39,8 +39,8 @@ T = TypeVar("T")
 class Solution:
     """The value as it was read back, in a problem that assumes the conditions too."""
 
-    problem: Problem
-    term: Term
+    problem: MatrixClaim
+    term: MatrixTerm
 
     @property
     def expr(self) -> Any:
@@ -88,7 +88,7 @@ def assuming(assume: str, *conditions: Tree) -> str:
 
 
 def under_conditions(
-    read: Callable[[str], Problem], assume: str, work: Callable[[Symbolic], T]
+    read: Callable[[str], MatrixClaim], assume: str, work: Callable[[Symbolic], T]
 ) -> tuple[list[Tree], T]:
     """Do some work on a formula, and assume what it turns out to need, such as p >= 3."""
     conditions: dict[str, Tree] = {}
@@ -106,7 +106,7 @@ def under_conditions(
     raise Stuck(f"this formula needs more than {MAX_CONDITIONS} conditions")
 
 
-def reader_of(expression: str) -> Callable[[str], Problem]:
+def reader_of(expression: str) -> Callable[[str], MatrixClaim]:
     return lambda assume: read_formula(expression, assume)[0]
 
 

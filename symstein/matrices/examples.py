@@ -13,8 +13,17 @@ from sympy import Dummy, Expr, ImmutableMatrix, Rational, S
 from symstein.algebra.symbols import REAL
 from symstein.budget import check_time
 from symstein.errors import Stuck
-from symstein.matrices.concrete import NoValue, Point, T
-from symstein.matrices.terms import ARGUMENT, ESTIMATE, ONES, SCALAR, UNIT, Problem, Relation, Term
+from symstein.matrices.concrete import ExactPoint, HasNoValue, T
+from symstein.matrices.terms import (
+    ARGUMENT,
+    ESTIMATE,
+    ONES,
+    SCALAR,
+    UNIT,
+    MatrixClaim,
+    MatrixRelation,
+    MatrixTerm,
+)
 
 Values = dict[str, Any]
 _TRIES, _SMALL_ATTEMPTS = 8, 5
@@ -25,7 +34,7 @@ class Examples:
     """A mean that is no polynomial is enclosed only for diagonal matrices, and is most likely to
     be extreme where one eigenvalue stands apart and theta lies along an axis."""
 
-    def __init__(self, problem: Problem) -> None:
+    def __init__(self, problem: MatrixClaim) -> None:
         self.problem, self.random = problem, Random(0)
         self.given = {problem.observation, ESTIMATE, ONES, ARGUMENT, *problem.chi_squared}
         bodies = (part for term in problem.terms() if term.op == "E" for part in term.walk())
@@ -39,7 +48,7 @@ class Examples:
         self.words = sorted(used, key=self._turn)
         self.is_diagonal = self.is_thin = False
 
-    def _needs(self, relation: Relation) -> set[str]:
+    def _needs(self, relation: MatrixRelation) -> set[str]:
         problem, parts = self.problem, [relation.gap]
         if any(term.op in ("E", "admissible") for term in relation.gap.walk()):
             parts += [problem.centre, problem.covariance]
@@ -74,31 +83,31 @@ class Examples:
         scale = self.random.choice([S.One, S.One, Rational(1, 3), S(3)])
         return tuple(scale * self.random.choice([1, 2, 3, -1, -2, 5]) for _ in range(size))
 
-    def _choose(self, word: str, values: Values, due: list[Relation], attempt: int) -> bool:
+    def _choose(self, word: str, values: Values, due: list[MatrixRelation], attempt: int) -> bool:
         is_number = self.problem.shapes.get(word, SCALAR) == SCALAR
         has_edges = is_number and self.problem.kinds[word] != "size"
         edges = list(self._edges(word, values, due)) if has_edges else []
         for tries in range(_TRIES):
             values[word] = self._value(word, values, edges, attempt + 3 * tries)
-            with suppress(Stuck, NoValue):
+            with suppress(Stuck, HasNoValue):
                 if tries % 2 == 0 and not is_number:
                     values[word] = self._solved(word, values, due)
-                point = Point(self.problem, values)
+                point = ExactPoint(self.problem, values)
                 if values[word] is not None and all(map(point.holds, due)):
                     if self.problem.kinds[word] == "function" and attempt > _SMALL_ATTEMPTS:
                         self._bend(word, values, due)
                     return True
         return False
 
-    def _bend(self, word: str, values: Values, due: list[Relation]) -> None:
+    def _bend(self, word: str, values: Values, due: list[MatrixRelation]) -> None:
         """Let a constant function fall to 0 or rise from it, if the assumptions allow that."""
         rising = T / (self.random.choice([1, 10, 100, 100]) + T)
         curve = values[word] * self.random.choice([1 - rising**3, 1 - rising**3, rising, S.One])
-        with suppress(Stuck, NoValue):
-            if all(map(Point(self.problem, {**values, word: curve}).holds, due)):
+        with suppress(Stuck, HasNoValue):
+            if all(map(ExactPoint(self.problem, {**values, word: curve}).holds, due)):
                 values[word] = curve
 
-    def _solved(self, word: str, values: Values, due: list[Relation]) -> Any:
+    def _solved(self, word: str, values: Values, due: list[MatrixRelation]) -> Any:
         """A vector or a matrix, with as few entries changed as the linear equations need."""
         drawn, equations = values[word], [h for h in due if h.operator == "="]
         orders = [h for h in due if h.operator == "<=" and h.gap.shape != SCALAR]
@@ -108,7 +117,7 @@ class Examples:
         if not equations or self.problem.kinds[word] not in ("vector", "matrix", "symmetric"):
             return drawn
         unknowns = [Dummy("entry", **REAL) for _ in drawn]
-        point = Point(self.problem, {**values, word: ImmutableMatrix(*drawn.shape, unknowns)})
+        point = ExactPoint(self.problem, {**values, word: ImmutableMatrix(*drawn.shape, unknowns)})
         gaps = []
         for equation in (h for h in equations if _degree(h.gap, word) == 1):
             gap = point.value(equation.gap)
@@ -126,12 +135,12 @@ class Examples:
             return entries if is_fit and all(entry.is_Rational for entry in entries) else drawn
         return drawn
 
-    def _edges(self, word: str, values: Values, due: list[Relation]) -> Iterator[Expr]:
+    def _edges(self, word: str, values: Values, due: list[MatrixRelation]) -> Iterator[Expr]:
         """The values of a number at which an assumption is tight."""
         unknown = Dummy("unknown", **REAL)
         for relation in (relation for relation in due if relation.gap.shape == SCALAR):
-            with suppress(Stuck, NoValue, sympy.PolynomialError, NotImplementedError):
-                gap = Point(self.problem, {**values, word: unknown}).value(relation.gap)
+            with suppress(Stuck, HasNoValue, sympy.PolynomialError, NotImplementedError):
+                gap = ExactPoint(self.problem, {**values, word: unknown}).value(relation.gap)
                 top = sympy.Poly(sympy.numer(sympy.together(gap)), unknown)
                 if top.degree() == 1:
                     root = -top.nth(0) / top.nth(1)
@@ -229,7 +238,7 @@ class Examples:
         return random.choice([*squares, squares[0], entries + entries.T, *general])
 
 
-def _degree(term: Term, word: str) -> float:
+def _degree(term: MatrixTerm, word: str) -> float:
     """As a polynomial in the entries of a name."""
     if word not in term.names or term.op == "name":
         return int(word in term.names)

@@ -5,7 +5,15 @@ from typing import Any
 import sympy
 from sympy import Function, MatrixSymbol, Symbol
 
-from symstein.matrices.terms import ARGUMENT, ONES, SCALAR, UNIT, Problem, Relation, Term
+from symstein.matrices.terms import (
+    ARGUMENT,
+    ONES,
+    SCALAR,
+    UNIT,
+    MatrixClaim,
+    MatrixRelation,
+    MatrixTerm,
+)
 
 _FUNCTIONS = {
     "add": lambda a, b: a + b,
@@ -25,7 +33,7 @@ _FUNCTIONS = {
 }
 
 
-def exported(term: Term) -> Any:
+def exported(term: MatrixTerm) -> Any:
     """What SymPy lacks, such as a mean or `eigmax`, is an undefined function of that name."""
     rows, columns = (1 if n == UNIT else Symbol(n, integer=True, positive=True) for n in term.shape)
     if term.op == "mul" and term.args[1].op == "vec" and term.args[0].names == {ONES}:
@@ -61,14 +69,14 @@ def exported(term: Term) -> Any:
     return value if term.shape == SCALAR else MatrixSymbol(str(value), rows, columns)
 
 
-def _index(term: Term) -> Symbol:
+def _index(term: MatrixTerm) -> Symbol:
     return Symbol(term.text.strip("#"), integer=True)
 
 
-def exported_condition(problem: Problem) -> Any:
+def exported_condition(problem: MatrixClaim) -> Any:
     """SymPy does not order matrices, so such an assumption is a symbol named by its text."""
 
-    def one(relation: Relation) -> Any:
+    def one(relation: MatrixRelation) -> Any:
         left, right = exported(relation.left), exported(relation.right)
         if relation.gap.shape != SCALAR:
             return Symbol(f"{left} {relation.operator} {right}")

@@ -10,10 +10,10 @@ from symstein.errors import InternalFault, Stuck
 from symstein.matrices import second_opinion
 from symstein.matrices.audit import false_fact
 from symstein.matrices.cases import proofs_of, ties
-from symstein.matrices.proof import Proof
+from symstein.matrices.proof import MatrixProof
 from symstein.matrices.steps import steps_of
 from symstein.matrices.symbolic import Symbolic
-from symstein.matrices.terms import Problem
+from symstein.matrices.terms import MatrixClaim
 from symstein.matrices.theorems import Cited
 from symstein.matrices.witnesses import Search
 from symstein.models.marginals import LOG_MARGINAL
@@ -24,7 +24,7 @@ FIRST_SECONDS, FIRST_EXAMPLES, TURN_SECONDS = 0.3, 6, 1.5
 _RUBEN = "Ruben's series for a quadratic form"
 
 
-def judge_problem(problem: Problem, seconds: float) -> Result:
+def judge_problem(problem: MatrixClaim, seconds: float) -> Result:
     with search_state(fresh=True), time_limit(wall_seconds=seconds):
         try:
             return _judged(problem)
@@ -32,7 +32,7 @@ def judge_problem(problem: Problem, seconds: float) -> Result:
             return Result(Verdict.UNKNOWN, problem.reading, note=_why(obstacle))
 
 
-def established(problem: Problem) -> Result:
+def established(problem: MatrixClaim) -> Result:
     """For a formula or a region: proved as a claim is, with no search for a witness."""
     search = Search(problem)
     result = _seconded(problem, search, _proved(search, proofs_of(problem)))
@@ -45,7 +45,7 @@ def _why(obstacle: Exception | None) -> str:
     return "the time ran out" if isinstance(obstacle, OutOfTime) else str(obstacle)
 
 
-def _judged(problem: Problem) -> Result:
+def _judged(problem: MatrixClaim) -> Result:
     """The search and the proof take turns, each for a share of the time that is left."""
     search, obstacle = Search(problem), None
     if problem.needs_quadratic_loss:
@@ -76,7 +76,7 @@ def _judged(problem: Problem) -> Result:
     raise Stuck("; ".join(filter(None, (_why(obstacle), found))))
 
 
-def _proved(search: Search, proofs: list[Proof], seconds: float = inf) -> Result:
+def _proved(search: Search, proofs: list[MatrixProof], seconds: float = inf) -> Result:
     reading = search.problem.reading
     if search.run(seconds, 1):
         return _withheld(search.problem, "the claim was proved, but fails in coordinates")
@@ -91,15 +91,15 @@ def _proved(search: Search, proofs: list[Proof], seconds: float = inf) -> Result
     return Result(Verdict.PROVED, reading, steps, grounds)
 
 
-def _withheld(problem: Problem, fault: str) -> Result:
+def _withheld(problem: MatrixClaim, fault: str) -> Result:
     warnings.warn(fault, InternalFault, stacklevel=2)
     return Result(Verdict.UNKNOWN, problem.reading, note=f"a fault in symstein: {fault}")
 
 
-def _refuted_by_a_tie(problem: Problem) -> Result | None:
+def _refuted_by_a_tie(problem: MatrixClaim) -> Result | None:
     for tie in ties(problem):
         with suppress(Stuck):
-            proof, search = Proof(tie), Search(tie)
+            proof, search = MatrixProof(tie), Search(tie)
             if _proved(search, [proof], FIRST_SECONDS):
                 witness = search.tie(search.last)
                 result = Result(Verdict.REFUTED, problem.reading, (), proof.grounds, witness)
@@ -116,7 +116,7 @@ def _refuted(search: Search, witness: Witness) -> Result:
     return _seconded(search.problem, search, result)
 
 
-def _seconded(problem: Problem, search: Search, result: Result) -> Result:
+def _seconded(problem: MatrixClaim, search: Search, result: Result) -> Result:
     if result.witness:
         objection = second_opinion.of_witness(problem, search.last, result.witness).objection
     elif result.verdict is Verdict.PROVED:

@@ -17,7 +17,7 @@ from symstein.algebra.symbols import POSITIVE, free
 from symstein.errors import Stuck
 from symstein.matrices.algebra import Matrix, text, tidy
 from symstein.matrices.calculus import Calculus
-from symstein.matrices.convergence import Convergence
+from symstein.matrices.convergence import FiniteMeans
 from symstein.matrices.functions import Functions
 from symstein.matrices.theorems import Cited
 from symstein.matrices.words import flat
@@ -37,7 +37,7 @@ class Means:
         self.functions, self.calculus = functions, calculus
         self.knowledge, self.algebra = functions.knowledge, functions.algebra
         self.x, self.centre, self.covariance = x, centre, covariance
-        self.convergence = Convergence(functions, calculus, x, covariance)
+        self.convergence = FiniteMeans(functions, calculus, x, covariance)
 
     def of_polynomial(self, body: Expr) -> Expr:
         if self.calculus.moves(body):

@@ -1,40 +1,33 @@
-"""Means over a normal vector with rational parameters: exact, or enclosed by Ruben's series.
-
-For a diagonal covariance, q = sum(l_i*x_i^2) and a monomial m, the measure E[m; q in dt] is a
-combination of the laws of beta*chi2(n + 2*k). Its weights are the coefficients of power series that
-are nonnegative and sum to 1, so the mass that is left out bounds the error (Ruben 1962).
-"""
+"""Means over a normal vector with rational parameters: exact, or enclosed by Ruben's series."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cache, lru_cache
 from itertools import pairwise, product
 from math import comb, prod
-from operator import mul, sub
+from operator import sub
 from typing import Any
 
 import sympy
-from flint import acb, arb, arb_series, ctx, fmpq
+from flint import arb
 from sympy import Add, Dummy, Expr, Matrix, Mul, S, Symbol, exp
 
 from symstein.algebra import functions as fn
 from symstein.algebra.binding import rebuilt, substitute
 from symstein.algebra.calculus import derivative
+from symstein.algebra.constants import ball_of
 from symstein.algebra.elementary import real_power
 from symstein.algebra.linear import split
 from symstein.algebra.signs import is_negative, is_positive
 from symstein.algebra.symbols import POSITIVE, free
 from symstein.budget import check_time
+from symstein.enclosures.ruben import Piece, Powers, mixture_mean
 from symstein.errors import Stuck
 
-MAX_TERMS, _FAR = 2500, 150
-Powers = tuple[int, ...]
-# A weight l*variance, how many coordinates have it, and their noncentrality.
-Blocks = tuple[tuple[Expr, int, Expr], ...]
 _T = Dummy("t", **POSITIVE)
 
 
-class Infinite(Stuck):
+class InfiniteMean(Stuck):
     """The positive part of a body has an infinite mean."""
 
 
@@ -114,7 +107,7 @@ class NormalMeans:
         self._divergent = []
         enclosed = [(c, self._enclosed(rest, c, terms)) for (rest, c), terms in groups.items()]
         if self._divergent:
-            raise (Infinite if self._has_a_positive_pole() else Stuck)("a mean may be infinite")
+            raise (InfiniteMean if self._has_a_positive_pole() else Stuck)("a mean may be infinite")
         return exact, enclosed
 
     def _has_a_positive_pole(self) -> bool:
@@ -145,7 +138,7 @@ class NormalMeans:
     def _in_one_coordinate(self, function: Expr, i: int, terms: list[tuple[Expr, Powers]]) -> arb:
         """The mean of a polynomial times a piecewise polynomial in one coordinate."""
         x, total = self.x[i], arb(0)
-        mean, variance = _ball(self.centre[i]), _ball(self.covariance[i, i])
+        mean, variance = ball_of(self.centre[i]), ball_of(self.covariance[i, i])
         others = Add(*(c * x ** n[i] * self.moment((*n[:i], 0, *n[i + 1 :])) for c, n in terms))
         for lo, hi, smooth in _smooth_pieces(function, x, S.NegativeInfinity, S.Infinity):
             for part, c in split(smooth * others, self._varies).items():
@@ -153,7 +146,7 @@ class NormalMeans:
                 if rest != 1 or not c.is_Rational:
                     raise Stuck("this mean is not that of a piecewise polynomial")
                 ends = (_partial_moment(powers[i], mean, variance, end) for end in (hi, lo))
-                total += _ball(c) * sub(*ends)
+                total += ball_of(c) * sub(*ends)
         return total
 
     def is_surely_positive(self, value: Expr) -> bool:
@@ -230,7 +223,7 @@ class NormalMeans:
                 continue
             for key, coefficient in tilted.items():
                 if coefficient != 0:
-                    total += _ball(c * coefficient) * _mixture_mean(blocks, key, piece)
+                    total += ball_of(c * coefficient) * mixture_mean(blocks, key, piece)
         return total
 
     def _in_one_form(self, value: Expr, weights: list[Expr]) -> Expr:
@@ -272,10 +265,6 @@ def _tilted_moment(n: int, mean: Expr, variance: Expr) -> list[tuple[int, Expr]]
     ]
 
 
-# (m, b, lo, hi) is the function (t + b)^m between lo and hi.
-Piece = tuple[Expr, Expr, Expr, Expr]
-
-
 def _smooth_pieces(value: Expr, t: Symbol, lo: Expr, hi: Expr) -> Iterator[tuple[Expr, Expr, Expr]]:
     """The intervals between its kinks, and its formula on each."""
     innermost = (kink for kink in value.atoms(*fn.KINKS) if not kink.args[0].has(*fn.KINKS))
@@ -301,7 +290,7 @@ def _partial_moment(n: int, mean: arb, variance: arb, end: Expr) -> arb:
     """E[x^n; x < end] for a normal x, by parts."""
     mass, edge, point = arb(int(end is S.Infinity)), arb(0), arb(0)
     if end.is_Rational:
-        point = _ball(end)
+        point = ball_of(end)
         z = (point - mean) / (2 * variance).sqrt()
         mass, edge = (-z).erfc() / 2, (-z * z).exp() * (variance / (2 * arb.pi())).sqrt()
     moments = [arb(0), mass]
@@ -330,96 +319,3 @@ def _pieces(profile: Expr) -> list[tuple[Expr, Piece]]:
                 raise Stuck("this mean has a pole away from the origin")
             found.append((numbers[3], (m, shift / slope, lo, hi)))
     return found
-
-
-def _ball(value: Expr) -> arb:
-    return arb(fmpq(int(value.p), int(value.q)))
-
-
-def _length(blocks: Blocks) -> int:
-    mean = sum(scale * (n + shift) for scale, n, shift in blocks)
-    variance = sum(2 * scale**2 * (n + 2 * shift) for scale, n, shift in blocks)
-    length = 40 + int((mean + 9 * float(variance) ** 0.5) / (2 * blocks[0][0]))
-    if length > MAX_TERMS:
-        raise Stuck("this mean needs too long a series")
-    return length
-
-
-@lru_cache(maxsize=256)
-def _weights(blocks: Blocks, key: Powers) -> list[arb]:
-    """Of chi2(n + 2*k), from k = sum(key) on."""
-    length, cap = _length(blocks), ctx.cap
-    ctx.cap = length
-    try:
-        y, logarithm = arb_series([0, 1]), arb_series([0])
-        for (scale, n, shift), extra in zip(blocks, key, strict=True):
-            ratio = _ball(blocks[0][0] / scale)
-            u_over_y = ratio / (1 - (1 - ratio) * y)
-            logarithm += u_over_y.log() * (arb(n) / 2 + extra)
-            logarithm += (u_over_y * y - 1) * _ball(shift / 2)
-        found: list[arb] = logarithm.exp().coeffs()
-    finally:
-        ctx.cap = cap
-    return found + [arb(0)] * (length - len(found))
-
-
-def _mixture_mean(blocks: Blocks, key: Powers, piece: Piece) -> arb:
-    m, shift, lo, hi = piece
-    weights, scale = _weights(blocks, key), 2 * blocks[0][0]
-    first = sum(n for _, n, _ in blocks) + 2 * sum(key)
-    means = _gamma_means(first, len(weights), scale, piece)
-    total = sum(map(mul, weights, means), arb(0))
-    if m <= 0 and shift < 0:
-        largest = _ball(lo + shift) ** _ball(m)
-    elif m <= 0:
-        (largest,) = _gamma_means(
-            first + 2 * len(weights), 1, scale, (m, S.Zero, S.Zero, S.Infinity)
-        )
-    elif hi.is_Rational:
-        largest = _ball(hi + shift) ** _ball(m)
-    else:
-        raise Stuck("the tail of this series has no bound")
-    return total + arb(0).union((1 - sum(weights, arb(0))) * largest)
-
-
-@lru_cache(maxsize=256)
-def _gamma_means(degrees: int, count: int, scale: Expr, piece: Piece) -> list[arb]:
-    """The means of a piece at scale*chi2(degrees + 2*k)/2, for each k below `count`."""
-    m, shift, lo, hi = piece
-    power, shapes = _ball(m), [arb(degrees) / 2 + k for k in range(count)]
-    unit = _ball(scale) ** power
-    if shift != 0:
-        if not (m.is_Integer and m < 0):
-            raise Stuck("this mean has no series")
-        point = _ball(shift / scale)
-
-        # In w = sqrt(t) the integrand has no branch point. Far out, it is below the gamma density.
-        end = min(hi, lo + scale * (_FAR + degrees))
-        area = acb.integral(
-            lambda w, _: w ** (degrees - 1) * (-w * w).exp() * (w * w + point) ** int(m),
-            _ball(lo / scale).sqrt(),
-            _ball(end / scale).sqrt(),
-        )
-        far = _ball(end / scale)
-        beyond = arb(0).union(
-            far.gamma_upper(shapes[0]) * (far + point) ** power * int(bool(end < hi))
-        )
-        # t*(t + b)^m = (t + b)^(m + 1) - b*(t + b)^m.
-        higher = _gamma_means(degrees, count, scale, (m + 1, shift if m < -1 else S.Zero, lo, hi))
-        means = [unit * (2 * area.real + beyond) * shapes[0].rgamma()]
-        for shape, other in zip(shapes[:-1], higher, strict=False):
-            means.append((other / _ball(scale) - point * means[-1]) / shape)
-        return means
-    order, means = shapes[0] + power, []
-    # Gamma(a + 1, z) = a*Gamma(a, z) + z^a*exp(-z), here divided by the Gamma of the shape.
-    ends = [(_ball(z / scale), sign) for z, sign in ((lo, 1), (hi, -1)) if 0 < z < S.Infinity]
-    mass = sum(
-        (sign * z.gamma_upper(order) for z, sign in ends), order.gamma() if lo == 0 else arb(0)
-    )
-    mass *= shapes[0].rgamma()
-    edges = [sign * z**order * (-z).exp() * shapes[0].rgamma() for z, sign in ends]
-    for shape in shapes:
-        means.append(unit * mass)
-        mass = ((shape + power) * mass + sum(edges)) / shape
-        edges = [edge * z / shape for edge, (z, _) in zip(edges, ends, strict=True)]
-    return means

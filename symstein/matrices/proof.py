@@ -25,7 +25,7 @@ from symstein.matrices.calculus import Calculus
 from symstein.matrices.order import Inference
 from symstein.matrices.sums import summands
 from symstein.matrices.symbolic import Symbolic
-from symstein.matrices.terms import SCALAR, Problem, Relation, Term
+from symstein.matrices.terms import SCALAR, MatrixClaim, MatrixRelation, MatrixTerm
 from symstein.matrices.theorems import Cited
 from symstein.matrices.words import flat
 from symstein.matrices.writing import typed
@@ -37,10 +37,10 @@ _LONGEST = 300
 
 
 @dataclass
-class Argument:
+class Justification:
     """How one relation was shown, for the steps to be written from."""
 
-    relation: Relation
+    relation: MatrixRelation
     # The gap is the mean of `body` by `reason`, or at least that if `is_bound`.
     body: Expr | None = None
     reason: Cited | None = None
@@ -56,10 +56,10 @@ class Argument:
     is_by_coordinates: bool = False
 
 
-class Proof:
+class MatrixProof:
     """Making one raises Stuck unless the whole claim is proved. `case` says what it supposes."""
 
-    def __init__(self, problem: Problem, case: Case = (), *cited: Cited) -> None:
+    def __init__(self, problem: MatrixClaim, case: Case = (), *cited: Cited) -> None:
         self.symbolic = symbolic = self._symbolic(problem)
         symbolic.require_what_was_read()
         self.knowledge, self.algebra, self.means = (
@@ -67,13 +67,13 @@ class Proof:
             symbolic.algebra,
             symbolic.means,
         )
-        self.case, self.arguments = case, list[Argument]()
+        self.case, self.arguments = case, list[Justification]()
         self.knowledge.cited.update(cited)
         for relation in problem.claim:
             # The first reading makes the inverses and roots, whose equations the second uses.
             symbolic.value(relation.gap)
         for relation in problem.claim:
-            self.arguments.append(Argument(relation))
+            self.arguments.append(Justification(relation))
             if not self._shows(relation):
                 left, right = (
                     write_text(typed(s, problem)) for s in (relation.left, relation.right)
@@ -81,7 +81,7 @@ class Proof:
                 goal = f"{left} {relation.operator} {right}"
                 raise Stuck(f"could not show that {goal if len(goal) < _LONGEST else 'it holds'}")
 
-    def _symbolic(self, problem: Problem) -> Symbolic:
+    def _symbolic(self, problem: MatrixClaim) -> Symbolic:
         return Symbolic(problem)
 
     @property
@@ -91,7 +91,7 @@ class Proof:
         theorems += (inference.theorem for inference in self.knowledge.inferences)
         return tuple(dict.fromkeys((*cited, *rests_on(*theorems))))
 
-    def _shows(self, relation: Relation) -> bool:
+    def _shows(self, relation: MatrixRelation) -> bool:
         left, right = map(self.symbolic.value, (relation.left, relation.right))
         if relation.left.shape != SCALAR:
             return self._of_matrices(left, relation.operator, right)
@@ -113,7 +113,7 @@ class Proof:
         low, high = map(self.symbolic.functions.logarithm, sides)
         return self._scalar(high - low, operator)
 
-    def _learn_squares(self, relation: Relation) -> bool:
+    def _learn_squares(self, relation: MatrixRelation) -> bool:
         """Of two vectors whose mean squares are compared, the difference has one too."""
         vectors = [_squared(side) for side in (relation.left, relation.right)]
         with suppress(Stuck, terms.Mismatch):
@@ -332,6 +332,6 @@ class Proof:
         return False
 
 
-def _squared(term: Term) -> Term | None:
+def _squared(term: MatrixTerm) -> MatrixTerm | None:
     """The v of |v|^2 or of E[|v|^2]."""
     return terms.squared(term.args[0] if term.op == "E" else term)

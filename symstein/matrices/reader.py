@@ -1,4 +1,4 @@
-"""A resolved claim with matrices as a `Problem`: its law, its loss and its hypotheses."""
+"""A resolved claim with matrices as a `MatrixClaim`: its law, its loss and its hypotheses."""
 
 from collections.abc import Iterator
 
@@ -9,16 +9,16 @@ from symstein.language.resolution.readings import is_a_region, numbered_coordina
 from symstein.language.resolution.terms import Sort
 from symstein.language.resolved import ResolvedClaim, resolve
 from symstein.matrices import terms
-from symstein.matrices.elaborator import Elaborator, check_normal
-from symstein.matrices.priors import AnyPrior, has_only_scores, prior_of
+from symstein.matrices.elaborator import MatrixElaborator, check_normal
+from symstein.matrices.priors import UnknownMarginal, has_only_scores, prior_of
 from symstein.matrices.terms import (
     ARGUMENT,
     ESTIMATE,
     SCALAR,
     UNIT,
-    Problem,
-    Relation,
-    Term,
+    MatrixClaim,
+    MatrixRelation,
+    MatrixTerm,
     number,
 )
 
@@ -26,31 +26,33 @@ _GIVEN_THETA = ("E", "risk", "sure", "minimax", "dominates")
 _DERIVATIVES = ("jacobian", "field", "potential")
 
 
-def read_problem(claim: str, assume: str = "", model: str = "normal") -> Problem:
+def read_problem(claim: str, assume: str = "", model: str = "normal") -> MatrixClaim:
     return problem_of(resolve(claim, assume, model))
 
 
-def read_formula(formula: str, assume: str = "", model: str = "normal") -> tuple[Problem, Term]:
+def read_formula(
+    formula: str, assume: str = "", model: str = "normal"
+) -> tuple[MatrixClaim, MatrixTerm]:
     """A scalar, vector or matrix in its setting. The problem claims only that it has a value."""
     problem = problem_of(resolve(formula, assume, model, is_formula=True))
     return problem, problem.claim[0].left
 
 
-def read_for_numbers(formula: str, assume: str) -> tuple[Problem, Term]:
+def read_for_numbers(formula: str, assume: str) -> tuple[MatrixClaim, MatrixTerm]:
     """As `read_formula`, with the forms that can be evaluated and that no proof knows."""
     problem = _Setting(resolve(formula, assume, "normal", is_formula=True), True).problem
     return problem, problem.claim[0].left
 
 
-def problem_of(claim: ResolvedClaim) -> Problem:
+def problem_of(claim: ResolvedClaim) -> MatrixClaim:
     return _Setting(claim).problem
 
 
 class _Setting:
     def __init__(self, claim: ResolvedClaim, is_for_numbers: bool = False) -> None:
         self.claim, self.terms, names = claim, claim.terms, claim.problem.names
-        self.problem = problem = Problem(names.letter("p"), names.letter("x"), names=names)
-        self.elaborator = elaborator = Elaborator(problem)
+        self.problem = problem = MatrixClaim(names.letter("p"), names.letter("x"), names=names)
+        self.elaborator = elaborator = MatrixElaborator(problem)
         problem.resolved, problem.assume = self.terms, claim.problem.assume
         elaborator.is_for_a_claim = not claim.is_formula
         elaborator.is_for_numbers = is_for_numbers
@@ -73,7 +75,7 @@ class _Setting:
         problem.hypotheses = list(dict.fromkeys(problem.hypotheses))
         for least in numbered_coordinates(statement)[-1:]:
             size = problem.named(problem.dimension)
-            problem.hypotheses += [Relation(number(least), "<=", size)] * (least > 1)
+            problem.hypotheses += [MatrixRelation(number(least), "<=", size)] * (least > 1)
         elaborator.is_claim = True
         if claim.is_formula:
             problem.claim = [elaborator.has_a_value(elaborator.value(statement))]
@@ -126,7 +128,7 @@ class _Setting:
 
     def _read_law(self) -> None:
         problem, elaborator, names = self.problem, self.elaborator, self.problem.names
-        identity = Term("identity", shape=(problem.dimension, problem.dimension))
+        identity = MatrixTerm("identity", shape=(problem.dimension, problem.dimension))
         scale, theta = self.terms.law.args[0], self.claim.theta
         if scale.is_matrix:
             problem.covariance = elaborator.value(scale)
@@ -156,14 +158,14 @@ class _Setting:
         problem.centre, problem.covariance = prior.law.centre, prior.law.covariance
         elaborator.forms["conditional mean"], elaborator.variance = prior.conditional_mean, None
         written = statement, *self.terms.assumptions
-        if isinstance(prior, AnyPrior) or all(map(has_only_scores, written)):
+        if isinstance(prior, UnknownMarginal) or all(map(has_only_scores, written)):
             elaborator.forms["marginal"] = prior.marginal
         for covariance in prior.covariances:
             problem.hypotheses.append(elaborator.relation(covariance, ">", number(0)))
 
     def _read_loss(self) -> None:
         problem, loss = self.problem, self.claim.loss()
-        estimate = Term("name", shape=problem.centre.shape, text=ESTIMATE)
+        estimate = MatrixTerm("name", shape=problem.centre.shape, text=ESTIMATE)
         if loss:
             self.elaborator.values[loss.variable] = estimate
             problem.loss = self.elaborator.value(loss.args[0])
@@ -171,7 +173,7 @@ class _Setting:
             error = terms.subtract(estimate, problem.centre)
             problem.loss = terms.multiply(terms.transpose(error), error)
 
-    def _assumed(self, term: resolved.Term) -> Iterator[Relation]:
+    def _assumed(self, term: resolved.Term) -> Iterator[MatrixRelation]:
         if term.op == "regular":
             self.problem.is_regular = True
         elif term.op in ("forall", "increasing", "decreasing"):
@@ -183,16 +185,16 @@ class _Setting:
                 if not self._is_idle(relation):
                     yield relation
 
-    def _is_idle(self, assumed: Relation) -> bool:
+    def _is_idle(self, assumed: MatrixRelation) -> bool:
         """Whether it is trivial, or repeats that the variances are positive."""
         left, operator, right = assumed.left, assumed.operator, assumed.right
-        if operator == "<" and self.problem.covariance == Term(
+        if operator == "<" and self.problem.covariance == MatrixTerm(
             "diag", (right,), (right.shape[0],) * 2
         ):
             return left.args == (number(0),)
         return left == right and operator in ("=", "<=") and not _may_lack_a_value(left)
 
-    def _given_values(self) -> Iterator[Relation]:
+    def _given_values(self) -> Iterator[MatrixRelation]:
         """An equation also says that its formula has a value."""
         fixed = (term for term in self.terms.assumed_values if not term.has_unknowns)
         matrices = (v for name, v in self.elaborator.values.items() if name.sort is Sort.MATRIX)
@@ -216,7 +218,9 @@ class _Setting:
         # A pole on a null set may be of no account.
         powers = (part for part in problem.terms() if part.op == "power" and x.text in part.names)
         bases = (part.args[0] for part in powers if not part.args[1].text.isdigit())
-        problem.presumed += [Relation(base, "!=", number(0)) for base in bases if not base.indices]
+        problem.presumed += [
+            MatrixRelation(base, "!=", number(0)) for base in bases if not base.indices
+        ]
 
     def _check_what_is_random(self) -> None:
         problem = self.problem
@@ -238,11 +242,11 @@ class _Setting:
                 raise Stuck("with matrices, a function needs its argument")
 
 
-def _has_field(term: Term) -> bool:
+def _has_field(term: MatrixTerm) -> bool:
     return any(part.op == "field" for part in term.walk())
 
 
-def _may_lack_a_value(term: Term) -> bool:
+def _may_lack_a_value(term: MatrixTerm) -> bool:
     partial = (t for t in term.walk() if t.op in ("inverse", "root", "log", "power", "E"))
     return any(part.op != "power" or not part.args[1].text.isdigit() for part in partial)
 

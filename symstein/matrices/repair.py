@@ -12,7 +12,7 @@ from symstein.matrices.deriving import derived, under_conditions
 from symstein.matrices.judge import established
 from symstein.matrices.reader import read_problem
 from symstein.matrices.symbolic import Symbolic
-from symstein.matrices.terms import Problem, Term
+from symstein.matrices.terms import MatrixClaim, MatrixTerm
 from symstein.matrices.witnesses import Search
 from symstein.prover.search.state import search_state
 from symstein.results import Result
@@ -21,7 +21,7 @@ TRIAL_SECONDS, LOOK_SECONDS, LOOK_EXAMPLES = 0.6, 0.1, 6
 _WORK = ("E", "jacobian")
 
 
-def repaired(result: Result, problem: Problem, seconds: float) -> Result:
+def repaired(result: Result, problem: MatrixClaim, seconds: float) -> Result:
     """With the right value of an identity's side, or one more assumption under which it holds."""
     with search_state(fresh=True), suppress(OutOfTime), time_limit(wall_seconds=seconds):
         with suppress(Stuck, InputError):
@@ -35,7 +35,7 @@ def repaired(result: Result, problem: Problem, seconds: float) -> Result:
     return result
 
 
-def _correction(problem: Problem) -> str | None:
+def _correction(problem: MatrixClaim) -> str | None:
     relation, *others = problem.claim
     side = max(relation.left, relation.right, key=_work)
     if others or relation.operator != "=" or relation.left is relation.right or not _work(side):
@@ -48,12 +48,12 @@ def _correction(problem: Problem) -> str | None:
     return f"{text} = {formula}" if formula.text != text else None
 
 
-def _work(term: Term) -> int:
+def _work(term: MatrixTerm) -> int:
     """How much of it there is to work out."""
     return sum(part.size for part in term.walk() if part.op in _WORK)
 
 
-def _conditions(problem: Problem) -> Iterator[str]:
+def _conditions(problem: MatrixClaim) -> Iterator[str]:
     """What gives the claim a value; and the usual things that are left unsaid of a matrix."""
     with suppress(Stuck, InputError):
         needed, _ = under_conditions(

@@ -7,12 +7,12 @@ from sympy import ImmutableMatrix, Poly, fraction, together
 
 from symstein.matrices.concrete import T
 from symstein.matrices.examples import Values
-from symstein.matrices.terms import Problem
+from symstein.matrices.terms import MatrixClaim
 from symstein.opinion import Opinion, matrices
 from symstein.results import Witness
 
 
-def of_proof(problem: Problem, example: Values) -> Opinion:
+def of_proof(problem: MatrixClaim, example: Values) -> Opinion:
     # It tries an assumption at one observation, and a mean needs it at them all.
     is_assumed_of_x = any(problem.observation in h.gap.names for h in problem.hypotheses)
     has_mean = any(term.op == "E" for term in problem.terms())
@@ -21,13 +21,13 @@ def of_proof(problem: Problem, example: Values) -> Opinion:
     return matrices.on_proof(problem.resolved, _numbers(problem, example))
 
 
-def of_witness(problem: Problem, values: Values, witness: Witness) -> Opinion:
+def of_witness(problem: MatrixClaim, values: Values, witness: Witness) -> Opinion:
     if problem.resolved is None:
         return Opinion()
     return matrices.on_witness(problem.resolved, _numbers(problem, values), not witness.sides)
 
 
-def _numbers(problem: Problem, values: Values) -> dict[str, Any]:
+def _numbers(problem: MatrixClaim, values: Values) -> dict[str, Any]:
     return {word: _plain(problem.kinds[word], value) for word, value in values.items()}
 
 

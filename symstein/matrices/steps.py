@@ -18,8 +18,8 @@ from symstein.language.syntax.tree import Tree, call, chain, name, number, produ
 from symstein.matrices.algebra import Matrix
 from symstein.matrices.calculus import Calculus
 from symstein.matrices.order import Inference
-from symstein.matrices.proof import Argument, Proof
-from symstein.matrices.terms import SCALAR, Term
+from symstein.matrices.proof import Justification, MatrixProof
+from symstein.matrices.terms import SCALAR, MatrixTerm
 from symstein.matrices.theorems import Cited
 from symstein.matrices.words import flat
 from symstein.matrices.writing import Writer, typed
@@ -29,7 +29,7 @@ WRITING_SECONDS, SIFTING_SECONDS, SHORT, LONGEST = 0.8, 0.25, 12, 400
 _TURNED = {"<": ">", "<=": ">="}
 
 
-def steps_of(proof: Proof) -> list[Step]:
+def steps_of(proof: MatrixProof) -> list[Step]:
     steps = [_sentence(*proof.case)] if proof.case else []
     cited, count = set(proof.knowledge.cited), len(proof.knowledge.inferences)
     for argument in proof.arguments:
@@ -59,7 +59,7 @@ def _sentence(words: str, *trees: Tree) -> Step:
 
 
 class _Lecture:
-    def __init__(self, proof: Proof, argument: Argument) -> None:
+    def __init__(self, proof: MatrixProof, argument: Justification) -> None:
         self.argument, self.symbolic = argument, proof.symbolic
         self.problem, self.writer = proof.symbolic.problem, Writer(proof.symbolic)
         self.sides = argument.relation.left, argument.relation.right
@@ -159,7 +159,7 @@ class _Lecture:
             more = ", so Stein's identity applies" * (Cited.STEIN in self.symbolic.knowledge.cited)
             yield _sentence(f"The means are finite because {{}}{more}.", wrap("and", *needed))
 
-    def _expansions(self) -> Iterator[tuple[Term | None, Step]]:
+    def _expansions(self) -> Iterator[tuple[MatrixTerm | None, Step]]:
         """Each mean of a quadratic, in the error of the observation, which is introduced first."""
         symbolic, writer, means = self.symbolic, self.writer, self.symbolic.means
         z = symbolic.knowledge.probe(self.problem.dimension, "error")
@@ -192,7 +192,7 @@ class _Lecture:
             yield from lines
 
     def _values(self) -> Iterator[Step]:
-        expanded: dict[Term | None, Step] = {}
+        expanded: dict[MatrixTerm | None, Step] = {}
         with suppress(Stuck):
             expanded = dict(self._expansions())
         yield from (line for term, line in expanded.items() if term not in self.sides)

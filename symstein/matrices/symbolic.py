@@ -22,7 +22,7 @@ from symstein.matrices.functions import Functions
 from symstein.matrices.means import Means
 from symstein.matrices.normal_means import over_chi_squared
 from symstein.matrices.order import ARGUMENT, MAX_TYPED, Knowledge
-from symstein.matrices.terms import ESTIMATE, ONES, SCALAR, Problem, Relation, Term
+from symstein.matrices.terms import ESTIMATE, ONES, SCALAR, MatrixClaim, MatrixRelation, MatrixTerm
 from symstein.matrices.theorems import Cited
 from symstein.matrices.words import Letter, flat
 
@@ -44,14 +44,14 @@ def _grows_as_a_polynomial(value: Expr, variable: Symbol) -> bool:
     return is_plain and all(_grows_as_a_polynomial(arg, variable) for arg in value.args)
 
 
-def _outside_means(term: Term) -> Iterator[Term]:
+def _outside_means(term: MatrixTerm) -> Iterator[MatrixTerm]:
     yield term
     for arg in term.args if term.op not in ("E", "jacobian") else ():
         yield from _outside_means(arg)
 
 
 class Symbolic:
-    def __init__(self, problem: Problem) -> None:
+    def __init__(self, problem: MatrixClaim) -> None:
         self.problem, self.knowledge = problem, Knowledge(problem.dimension)
         self.algebra = algebra = self.knowledge.algebra
         self.functions = Functions(self.knowledge, frozenset([problem.observation]))
@@ -69,7 +69,7 @@ class Symbolic:
         self._values |= {word: self._declared(word) for word in problem.kinds}
         self._values[ESTIMATE] = algebra.base_vector(ESTIMATE, problem.dimension)
         self.knowledge.injective.update(*self._values[problem.observation].terms)
-        self._known: dict[tuple[Term, int], Any] = {}
+        self._known: dict[tuple[MatrixTerm, int], Any] = {}
         self._assume()
         self.assumed = set(self.knowledge.scalars)
         law = map(self.value, (problem.x, problem.centre, problem.covariance))
@@ -111,7 +111,7 @@ class Symbolic:
     def _assume(self) -> None:
         """An assumption that is out of reach is left out, which only makes the proof harder."""
 
-        def turn(relation: Relation) -> tuple[bool, bool, bool]:
+        def turn(relation: MatrixRelation) -> tuple[bool, bool, bool]:
             operations = {term.op for term in relation.gap.walk()}
             is_late = not operations.isdisjoint(set(terms.OF_MATRICES) - {"rank"})
             is_of_numbers = all(term.shape == SCALAR for term in relation.gap.walk())
@@ -129,7 +129,7 @@ class Symbolic:
             self.functions.note_squares(self._letters)
         self._known.clear()
 
-    def _learn(self, relation: Relation) -> None:
+    def _learn(self, relation: MatrixRelation) -> None:
         knowledge, operator = self.knowledge, relation.operator
         left, right = self.value(relation.left), self.value(relation.right)
         if terms.ARGUMENT in relation.gap.names:
@@ -202,13 +202,13 @@ class Symbolic:
         if not self.knowledge.is_positive(weight):
             raise Stuck("could not show that the loss is never negative")
 
-    def value(self, term: Term) -> Any:
+    def value(self, term: MatrixTerm) -> Any:
         key = term, self.algebra.rules.version
         if key not in self._known:
             self._known[key] = self._value(term)
         return self._known[key]
 
-    def _value(self, term: Term) -> Any:
+    def _value(self, term: MatrixTerm) -> Any:
         try:
             args = [self.value(arg) for arg in term.args]
         except _NoClosedForm as obstacle:
@@ -219,7 +219,7 @@ class Symbolic:
             return self._mean(self._inside_its_means(term))
         return self._applied(term, args)
 
-    def _inside_its_means(self, term: Term) -> Any:
+    def _inside_its_means(self, term: MatrixTerm) -> Any:
         """The body of a term that is linear in some means of vectors or matrices."""
         if term.op == "E":
             return self.value(term.args[0])
@@ -237,7 +237,7 @@ class Symbolic:
             raise Stuck("the mean of this vector or matrix has no closed form")
         return self._applied(term, args)
 
-    def _applied(self, term: Term, args: list[Any]) -> Any:
+    def _applied(self, term: MatrixTerm, args: list[Any]) -> Any:
         algebra, functions = self.algebra, self.functions
         match term.op, args:
             case "number", _:
@@ -331,7 +331,7 @@ class Symbolic:
                 return self._mean(body, *rule)
         return self._of_scalars(term.op, *args)
 
-    def _square_factors(self, term: Term) -> list[Matrix]:
+    def _square_factors(self, term: MatrixTerm) -> list[Matrix]:
         """Those of a typed product, unless its value is one word, which shows them itself."""
         if term.op != "mul" or any(arg.shape != term.shape for arg in term.args):
             return []
@@ -339,7 +339,7 @@ class Symbolic:
         is_plain = len(words) == 1 and all(letter.shape == term.shape for letter in words[0])
         return [] if is_plain else list(map(self.value, term.args))
 
-    def _vanishes(self, term: Term, *arguments: Expr) -> bool:
+    def _vanishes(self, term: MatrixTerm, *arguments: Expr) -> bool:
         """A function that is 0 on a half-line has no slope there either."""
         word, knowledge = term.text.rstrip("'"), self.knowledge
         if word != self.problem.vanishing or self.functions.is_granted:

@@ -19,7 +19,7 @@ OF_MATRICES = ("inverse", "root", "det", "rank", "eigmax", "eigmin")
 
 
 @dataclass(frozen=True)
-class Term:
+class MatrixTerm:
     """One of these, by `op`. A vector is a column, and a scalar has the shape `SCALAR`.
 
     number, name        `text`; a number is a fraction
@@ -39,11 +39,11 @@ class Term:
     """
 
     op: str
-    args: tuple["Term", ...] = ()
+    args: tuple["MatrixTerm", ...] = ()
     shape: Shape = SCALAR
     text: str = ""
 
-    def walk(self) -> Iterator["Term"]:
+    def walk(self) -> Iterator["MatrixTerm"]:
         yield self
         for arg in self.args:
             yield from arg.walk()
@@ -79,7 +79,7 @@ class Term:
     def is_matrix(self) -> bool:
         return UNIT not in self.shape
 
-    def sized(self, size: str) -> "Term":
+    def sized(self, size: str) -> "MatrixTerm":
         """An identity takes its size from where it stands."""
         if OPEN not in self.shape:
             return self
@@ -90,23 +90,25 @@ class Mismatch(Exception):
     """Two shapes do not fit."""
 
 
-def number(value: object) -> Term:
-    return Term("number", text=str(value))
+def number(value: object) -> MatrixTerm:
+    return MatrixTerm("number", text=str(value))
 
 
-def of_scalar(function: str, argument: Term) -> Term:
-    return Term(function, (argument,))
+def of_scalar(function: str, argument: MatrixTerm) -> MatrixTerm:
+    return MatrixTerm(function, (argument,))
 
 
-def power(base: Term, exponent: object) -> Term:
-    return Term("power", (base, exponent if isinstance(exponent, Term) else number(exponent)))
+def power(base: MatrixTerm, exponent: object) -> MatrixTerm:
+    return MatrixTerm(
+        "power", (base, exponent if isinstance(exponent, MatrixTerm) else number(exponent))
+    )
 
 
-def alike(left: Term, right: Term) -> tuple[Term, Term]:
+def alike(left: MatrixTerm, right: MatrixTerm) -> tuple[MatrixTerm, MatrixTerm]:
     """Two terms of one shape, which 0 and I take from the other."""
     if number(0) in (left, right):
         shape = max(left.shape, right.shape)
-        zero = number(0) if shape == SCALAR else Term("zero", shape=shape)
+        zero = number(0) if shape == SCALAR else MatrixTerm("zero", shape=shape)
         return (zero, right) if left == number(0) else (left, zero)
     if left.is_matrix and right.is_matrix:
         left = left.sized(right.shape[0])
@@ -116,17 +118,17 @@ def alike(left: Term, right: Term) -> tuple[Term, Term]:
     return left, right
 
 
-def add(left: Term, right: Term) -> Term:
+def add(left: MatrixTerm, right: MatrixTerm) -> MatrixTerm:
     left, right = alike(left, right)
-    return Term("add", (left, right), left.shape)
+    return MatrixTerm("add", (left, right), left.shape)
 
 
-def subtract(left: Term, right: Term) -> Term:
+def subtract(left: MatrixTerm, right: MatrixTerm) -> MatrixTerm:
     left, right = alike(left, right)
     return add(left, multiply(number(-1), right))
 
 
-def multiply(left: Term, right: Term, *others: Term) -> Term:
+def multiply(left: MatrixTerm, right: MatrixTerm, *others: MatrixTerm) -> MatrixTerm:
     if SCALAR in (left.shape, right.shape):
         shape = max(left.shape, right.shape)
     else:
@@ -135,23 +137,23 @@ def multiply(left: Term, right: Term, *others: Term) -> Term:
         if left.shape[1] != right.shape[0]:
             raise Mismatch(f"{described(left.shape)} cannot multiply {described(right.shape)}")
         shape = left.shape[0], right.shape[1]
-    product = Term("mul", (left, right), shape)
+    product = MatrixTerm("mul", (left, right), shape)
     return multiply(product, *others) if others else product
 
 
-def transpose(term: Term) -> Term:
-    return term if term.shape == SCALAR else Term("transpose", (term,), term.shape[::-1])
+def transpose(term: MatrixTerm) -> MatrixTerm:
+    return term if term.shape == SCALAR else MatrixTerm("transpose", (term,), term.shape[::-1])
 
 
-def mean(term: Term, *rule: Term) -> Term:
-    return Term("E", (term, *rule), term.shape)
+def mean(term: MatrixTerm, *rule: MatrixTerm) -> MatrixTerm:
+    return MatrixTerm("E", (term, *rule), term.shape)
 
 
-def jacobian(term: Term, vector: Term) -> Term:
-    return Term("jacobian", (term,), (term.shape[0], vector.shape[0]), vector.text)
+def jacobian(term: MatrixTerm, vector: MatrixTerm) -> MatrixTerm:
+    return MatrixTerm("jacobian", (term,), (term.shape[0], vector.shape[0]), vector.text)
 
 
-def at(term: Term, word: str, value: Term) -> Term:
+def at(term: MatrixTerm, word: str, value: MatrixTerm) -> MatrixTerm:
     """The term with a value in the place of a name."""
     if word not in term.names:
         return term
@@ -160,7 +162,7 @@ def at(term: Term, word: str, value: Term) -> Term:
     return replace(term, args=tuple(at(arg, word, value) for arg in term.args))
 
 
-def squared(term: Term) -> Term | None:
+def squared(term: MatrixTerm) -> MatrixTerm | None:
     """The v of |v|^2."""
     if term.op == "power" and term.args[1] == number(1):
         return squared(term.args[0])
@@ -168,7 +170,7 @@ def squared(term: Term) -> Term | None:
     return term.args[1] if is_square and term.args[1].is_vector else None
 
 
-def far_out(term: Term, is_on: bool = True) -> Term:
+def far_out(term: MatrixTerm, is_on: bool = True) -> MatrixTerm:
     """With each positive part as its argument, or else as 0."""
     args = tuple(far_out(arg, is_on) for arg in term.args)
     if term.op == "pos":
@@ -177,37 +179,37 @@ def far_out(term: Term, is_on: bool = True) -> Term:
 
 
 @dataclass(frozen=True)
-class Relation:
+class MatrixRelation:
     """`operator` is one of = != < <=. Vectors are ordered in each coordinate, and matrices, which
     must then be symmetric, in the Loewner order. A dominance is <= and somewhere <."""
 
-    left: Term
+    left: MatrixTerm
     operator: str
-    right: Term
+    right: MatrixTerm
     is_dominance: bool = False
 
     @cached_property
-    def gap(self) -> Term:
+    def gap(self) -> MatrixTerm:
         return subtract(self.right, self.left)
 
 
 @dataclass
-class Problem:
+class MatrixClaim:
     """`shapes` has every free name but the functions, and `kinds` what was declared of it."""
 
     dimension: str = "p"
     observation: str = "x"
     shapes: dict[str, Shape] = field(default_factory=dict)
     kinds: dict[str, str] = field(default_factory=dict)
-    centre: Term = number(0)  # noqa: RUF009 (immutable)
-    covariance: Term = number(0)  # noqa: RUF009
+    centre: MatrixTerm = number(0)  # noqa: RUF009 (immutable)
+    covariance: MatrixTerm = number(0)  # noqa: RUF009
     # Each other random variable is a multiple of a chi-squared one: the multiple, and the degrees.
-    chi_squared: dict[str, tuple[Term, Term]] = field(default_factory=dict)
-    loss: Term = number(0)  # noqa: RUF009
-    hypotheses: list[Relation] = field(default_factory=list)
-    claim: list[Relation] = field(default_factory=list)
+    chi_squared: dict[str, tuple[MatrixTerm, MatrixTerm]] = field(default_factory=dict)
+    loss: MatrixTerm = number(0)  # noqa: RUF009
+    hypotheses: list[MatrixRelation] = field(default_factory=list)
+    claim: list[MatrixRelation] = field(default_factory=list)
     # What the writer may also have meant: a witness must meet it, and no proof may use it.
-    presumed: list[Relation] = field(default_factory=list)
+    presumed: list[MatrixRelation] = field(default_factory=list)
     # The unit vectors that pick out coordinates, each with its number, or 0 for any.
     axes: dict[str, int] = field(default_factory=dict)
     # The theorems on which the elaboration itself rests.
@@ -220,28 +222,28 @@ class Problem:
     names: Names = field(default_factory=Names)
     # What the reading of `sure` and `minimax` takes for granted, and any verdict must first show.
     needs_quadratic_loss: bool = False
-    sure_of: list[Term] = field(default_factory=list)
+    sure_of: list[MatrixTerm] = field(default_factory=list)
     # A number or a function that the assumptions may force to be 0.
     vanishing: str = ""
     # What the laws assume beyond the typed ranges, where a proof may depend on that.
     only_if: str = ""
     reading: Reading = Reading("", "", (), (), "normal", "1")  # noqa: RUF009
 
-    def named(self, word: str) -> Term:
-        return Term("name", shape=self.shapes[word], text=word)
+    def named(self, word: str) -> MatrixTerm:
+        return MatrixTerm("name", shape=self.shapes[word], text=word)
 
     @property
-    def x(self) -> Term:
+    def x(self) -> MatrixTerm:
         return self.named(self.observation)
 
     @property
-    def loss_matrix(self) -> Term:
+    def loss_matrix(self) -> MatrixTerm:
         """The Q of a loss (d - theta)'*Q*(d - theta)."""
-        estimate = Term("name", shape=self.centre.shape, text=ESTIMATE)
+        estimate = MatrixTerm("name", shape=self.centre.shape, text=ESTIMATE)
         slope = transpose(jacobian(self.loss, estimate))
         return multiply(number("1/2"), jacobian(slope, estimate))
 
-    def terms(self) -> Iterator[Term]:
+    def terms(self) -> Iterator[MatrixTerm]:
         for relation in (*self.claim, *self.hypotheses):
             yield from relation.gap.walk()
 
@@ -251,16 +253,16 @@ class Problem:
         is_ordered = any(self.named(word) in (h.left, h.right) for h in orders)
         return is_ordered or self.kinds[word] in ("symmetric", "projection")
 
-    def risk(self, rule: Term) -> Term:
+    def risk(self, rule: MatrixTerm) -> MatrixTerm:
         return mean(at(self.loss, ESTIMATE, rule), rule)
 
-    def with_value(self, word: str, value: Term) -> "Problem":
+    def with_value(self, word: str, value: MatrixTerm) -> "MatrixClaim":
         """With a value in the place of a name, throughout."""
 
-        def put(term: Term) -> Term:
+        def put(term: MatrixTerm) -> MatrixTerm:
             return at(term, word, value)
 
-        def relations(each: list[Relation]) -> list[Relation]:
+        def relations(each: list[MatrixRelation]) -> list[MatrixRelation]:
             return [replace(r, left=put(r.left), right=put(r.right)) for r in each]
 
         return replace(

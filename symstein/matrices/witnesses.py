@@ -11,10 +11,10 @@ from symstein.algebra.symbols import free
 from symstein.budget import OutOfTime, time_limit
 from symstein.errors import Stuck
 from symstein.matrices.algebra import text
-from symstein.matrices.concrete import NoValue, Point
+from symstein.matrices.concrete import ExactPoint, HasNoValue
 from symstein.matrices.examples import Examples, Values
-from symstein.matrices.normal_means import Infinite
-from symstein.matrices.terms import ONES, SCALAR, Problem, Relation
+from symstein.matrices.normal_means import InfiniteMean
+from symstein.matrices.terms import ONES, SCALAR, MatrixClaim, MatrixRelation
 from symstein.results import Witness
 
 _OBSERVATIONS = 3
@@ -27,7 +27,7 @@ _FINDINGS = {
 
 
 class Search:
-    def __init__(self, problem: Problem) -> None:
+    def __init__(self, problem: MatrixClaim) -> None:
         self.problem, self.examples = problem, Examples(problem)
         self._stream: Iterator[Values] = iter(self.examples)
         # How many examples met the assumptions, and at how many the claim was seen to hold.
@@ -54,14 +54,14 @@ class Search:
 
     def _meets_what_is_presumed(self, values: Values) -> bool:
         presumed = (each for each in self.problem.presumed if each.gap.names <= {*values, ONES})
-        with suppress(NoValue):
-            return all(map(Point(self.problem, values).holds, presumed))
+        with suppress(HasNoValue):
+            return all(map(ExactPoint(self.problem, values).holds, presumed))
         return False
 
     def _try(self, values: Values) -> Witness | None:
         problem = self.problem
         for relation in problem.claim:
-            point, has_data = Point(problem, values), self._has_data(relation)
+            point, has_data = ExactPoint(problem, values), self._has_data(relation)
             for _ in range(_OBSERVATIONS if has_data else 1):
                 x = self.examples.observation(len(point.x)) if has_data else ()
                 try:
@@ -69,35 +69,35 @@ class Search:
                         return self._witness(values, point, relation, x)
                     if relation.is_dominance and self._are_one_rule(point, relation):
                         return self.tie(values)
-                except Infinite:
+                except InfiniteMean:
                     return self._infinite(values, relation)
-                except NoValue as fault:
+                except HasNoValue as fault:
                     # A factor needs a value only where the indicator beside it is 1.
                     if any(term.op == "ind" for term in relation.gap.walk()):
                         raise Stuck(str(fault)) from None
                     return Witness(self._listed(values), f"the claim has no value: {fault}")
         return None
 
-    def _infinite(self, values: Values, relation: Relation) -> Witness:
+    def _infinite(self, values: Values, relation: MatrixRelation) -> Witness:
         """A mean that is infinite is not below, or equal to, what is finite."""
         sides = relation.left, relation.right
         for side, other in (sides, sides[::-1])[: {"=": 2, "!=": 0}.get(relation.operator, 1)]:
             if side.op == "E" and side.shape == SCALAR and not self._has_data(relation):
                 try:
-                    Point(self.problem, values).value(side)
-                except Infinite:
+                    ExactPoint(self.problem, values).value(side)
+                except InfiniteMean:
                     if other is not side or relation.operator != "=":
                         try:
-                            Point(self.problem, values).value(other)
-                        except NoValue as fault:
+                            ExactPoint(self.problem, values).value(other)
+                        except HasNoValue as fault:
                             raise Stuck(str(fault)) from None
                     what = "risk" if side.args[1:] else "mean"
                     return Witness(self._listed(values), f"the {what} is not finite")
-                except NoValue:
+                except HasNoValue:
                     break
         raise Stuck("a mean is infinite")
 
-    def _are_one_rule(self, point: Point, relation: Relation) -> bool:
+    def _are_one_rule(self, point: ExactPoint, relation: MatrixRelation) -> bool:
         rules = [side.args[1] for side in (relation.left, relation.right)]
         hidden = self.problem.centre.names - {ONES}
         is_rule = all(hidden.isdisjoint(rule.names) for rule in rules)
@@ -106,11 +106,11 @@ class Search:
     def tie(self, values: Values) -> Witness:
         return Witness(self._listed(values), "the two sides are equal, whatever the mean is")
 
-    def _has_data(self, relation: Relation) -> bool:
+    def _has_data(self, relation: MatrixRelation) -> bool:
         return self.problem.observation in relation.gap.names_outside_means()
 
     def _witness(
-        self, values: Values, point: Point, relation: Relation, x: tuple[Expr, ...]
+        self, values: Values, point: ExactPoint, relation: MatrixRelation, x: tuple[Expr, ...]
     ) -> Witness:
         self.is_enclosed = bool(point.balls)
         values = {**values, **({self.problem.observation: ImmutableMatrix(x)} if x else {})}
@@ -132,7 +132,7 @@ class Search:
         return tuple((key.format(word), form.format(_shown(v))) for (key, form), word, v in written)
 
 
-def _shown(value: Any, point: Point | None = None) -> str:
+def _shown(value: Any, point: ExactPoint | None = None) -> str:
     if not isinstance(value, ImmutableMatrix):
         return point.ball(value).str(6, radius=False) if point and free(value) else text(value)
 

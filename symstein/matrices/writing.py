@@ -22,7 +22,7 @@ from symstein.language.syntax.tree import Tree, call, chain, name, number, produ
 from symstein.matrices import terms
 from symstein.matrices.algebra import Matrix, tidy
 from symstein.matrices.symbolic import Symbolic
-from symstein.matrices.terms import ESTIMATE, SCALAR, Problem, Term
+from symstein.matrices.terms import ESTIMATE, SCALAR, MatrixClaim, MatrixTerm
 from symstein.matrices.words import Letter, Word, flat, order, transposed
 
 _I, _MINUS_ONE, _HALF = name("i"), wrap("neg", number(1)), Fraction(1, 2)
@@ -30,7 +30,7 @@ _EXCLUSIVE = ((S.Zero, S.Zero), (S.One, S.Zero), (S.Zero, S.One))
 _FUNCTIONS = {fn.Pos: "pos", fn.Abs: "abs", fn.Log: "log", exp: "exp", fn.Phi: "Phi"}
 
 
-def typed(term: Term, problem: Problem) -> Tree:
+def typed(term: MatrixTerm, problem: MatrixClaim) -> Tree:
     """A term in the shape in which it was typed."""
     args = [typed(arg, problem) for arg in term.args if term.op not in ("mul", "add")]
     if pair := _covariance_of(term):
@@ -78,7 +78,7 @@ def typed(term: Term, problem: Problem) -> Tree:
     return call(term.op, *args)
 
 
-def _covariance_of(term: Term) -> tuple[Term, Term] | None:
+def _covariance_of(term: MatrixTerm) -> tuple[MatrixTerm, MatrixTerm] | None:
     """The u and v of E[u*v'] - E[u]*E[v]'."""
     if term.op == "add" and term.args[0].op == "E" and term.args[0].args[0].op == "mul":
         left, right = term.args[0].args[0].args
@@ -94,7 +94,7 @@ def _covariance_of(term: Term) -> tuple[Term, Term] | None:
     return None
 
 
-def _typed_product(term: Term, problem: Problem) -> Tree:
+def _typed_product(term: MatrixTerm, problem: MatrixClaim) -> Tree:
     left, right = term.args
     if vector := terms.squared(term):
         return squared_norm(typed(vector, problem))
@@ -124,7 +124,7 @@ def _power(base: Tree, n: Fraction) -> Tree:
     return base if n == 1 else call("sqrt", base) if n == _HALF else wrap("pow", base, _fraction(n))
 
 
-def _identity(of_size: str, problem: Problem) -> Tree:
+def _identity(of_size: str, problem: MatrixClaim) -> Tree:
     sizes = {each for shape in problem.shapes.values() for each in shape if each}
     return name("I" if len(sizes) == 1 else f"I_{of_size}")
 
@@ -315,7 +315,7 @@ class Writer:
                     found[whole] = self._named(typed(term, self.problem), self._is_random(whole))
         return sorted(((s, whole) for whole, s in found.items()), key=lambda f: -len(f[1].args))
 
-    def _candidates(self) -> Iterator[Term]:
+    def _candidates(self) -> Iterator[MatrixTerm]:
         """The forms of the claim; and a rule's loss at the mean, and about the observation."""
         problem = self.problem
         each = [term for relation in problem.claim for term in relation.gap.walk()]
@@ -334,7 +334,7 @@ class Writer:
                 if problem.observation in term.names:
                     yield terms.at(term, problem.observation, problem.centre)
 
-    def _is_polynomial(self, term: Term) -> bool:
+    def _is_polynomial(self, term: MatrixTerm) -> bool:
         moving = (part for part in term.walk() if self.problem.observation in part.names)
         is_plain = all(part.op in ("name", "add", "mul", "transpose") for part in moving)
         return is_plain and all(part.op not in ("E", "jacobian") for part in term.walk())

@@ -26,7 +26,7 @@ from sympy import (
 )
 
 from symstein.algebra import functions as fn
-from symstein.algebra.binding import Binder, Scope, outer_nodes, replace, rewrite, substitute
+from symstein.algebra.binding import Binder, FamilyBinder, outer_nodes, replace, rewrite, substitute
 from symstein.algebra.calculus import derivative
 from symstein.algebra.elementary import log, real_power, sqrt
 from symstein.algebra.integrals import ChiSquared, Expectation, Integral, integral
@@ -431,7 +431,9 @@ def _in_distance(body: Expr, v: Coordinate, law: Normal) -> Expr | None:
     def cancelled(node: Basic) -> Basic | None:
         return expand_mul(node) if node.is_Add and depends(node, v) else None
 
-    if any(depends(node, v) for node in body.atoms(Total, Binder, Scope, fn.Field, fn.Potential)):
+    if any(
+        depends(node, v) for node in body.atoms(Total, Binder, FamilyBinder, fn.Field, fn.Potential)
+    ):
         return None
     radial = rewrite(substitute(body, {square: law.variance * t + square - distance}), cancelled)
     return None if depends(radial, v) else Integral(radial, t, ChiSquared(p, 0))

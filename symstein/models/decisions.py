@@ -7,7 +7,7 @@ from typing import Self
 from sympy import Expr, S, Symbol, cancel, expand
 
 from symstein.algebra import statements as st
-from symstein.algebra.binding import Scope, substitute
+from symstein.algebra.binding import FamilyBinder, substitute
 from symstein.algebra.calculus import derivative, partial
 from symstein.algebra.elementary import sqrt
 from symstein.algebra.functions import Node
@@ -43,7 +43,7 @@ class Parts(Node):
     pass
 
 
-class RuleWithLoss(Scope):
+class RuleWithLoss(FamilyBinder):
     """Its first argument is a `Parts` that begins with these two."""
 
     @property

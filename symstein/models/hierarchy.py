@@ -39,7 +39,7 @@ from symstein.models.families import (
     exponentiated,
 )
 from symstein.models.normal_vectors import COMBINATIONS
-from symstein.models.posteriors import Ratio, posterior
+from symstein.models.posteriors import UnnamedPosterior, posterior
 
 
 class Improper(Exception):
@@ -454,6 +454,6 @@ def _expanded_in(v: Symbol, node: Expr) -> Expr | None:
 
 def _existence(law: Family) -> tuple[Statement, ...]:
     """That a density has a finite mass."""
-    if isinstance(law, Ratio):
+    if isinstance(law, UnnamedPosterior):
         return Defined(law.mass), gt(law.mass, 0)
     return law.ranges()

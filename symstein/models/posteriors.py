@@ -29,7 +29,7 @@ from symstein.models.families import (
 
 
 @dataclass(frozen=True)
-class Ratio(Family):
+class UnnamedPosterior(Family):
     """The law whose density is `weight`, a formula in the variable, divided by its `mass`."""
 
     weight: Expr
@@ -48,7 +48,7 @@ class Ratio(Family):
 
 
 @dataclass(frozen=True)
-class Reweighted(Ratio):
+class Reweighted(UnnamedPosterior):
     """The density is with respect to an unknown prior."""
 
     prior: AnyPrior
@@ -103,7 +103,7 @@ def posterior(joint: Expr, v: Symbol, prior: Family) -> tuple[Family, Expr]:
         raise Stuck("the posterior law of these coordinates is of no conjugate family")
     weight = exponentiated(varying)
     mass = Integral(weight, v, (Counting if isinstance(prior, Count) else Lebesgue)(*prior.ends))
-    return Ratio(weight, mass), expand_mul(joint - varying, deep=False) + log(mass)
+    return UnnamedPosterior(weight, mass), expand_mul(joint - varying, deep=False) + log(mass)
 
 
 def _conjugate(slope: Expr, v: Symbol, ends: tuple[Expr, Expr]) -> Family | None:

@@ -5,6 +5,6 @@ where it clearly disagrees with a verdict.
 """
 
 from symstein.opinion.opinions import Opinion, on_proof, on_witness
-from symstein.opinion.scope import Law, Point
+from symstein.opinion.scope import NumericLaw, Point
 
-__all__ = ["Law", "Opinion", "Point", "on_proof", "on_witness"]
+__all__ = ["NumericLaw", "Opinion", "Point", "on_proof", "on_witness"]

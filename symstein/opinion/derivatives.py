@@ -7,9 +7,9 @@ import numpy as np
 
 from symstein.language.resolution.terms import Name, Sort, Term
 from symstein.opinion import formulas
-from symstein.opinion.scope import Array, Form, NoOpinion, Scope, constant, key_of, squared_norm
+from symstein.opinion.scope import Array, Form, NoOpinion, Valuation, constant, key_of, squared_norm
 
-Function = Callable[[Scope, Array], Array]
+Function = Callable[[Valuation, Array], Array]
 
 # Relative to the distance from 0. The error of a difference grows as the fourth power of its step.
 _STEPS = np.geomspace(0.003, 0.009, 7)[:, None]
@@ -17,7 +17,7 @@ _OFFSETS = np.arange(-2.0, 3.0)
 _WEIGHTS = {1: np.array([1, -8, 0, 8, -1]) / 12, 2: np.array([-1, 16, -30, 16, -1]) / 12}
 
 
-def _slope(term: Term, scope: Scope, function: Function, order: int, size: Array) -> Array:
+def _slope(term: Term, scope: Valuation, function: Function, order: int, size: Array) -> Array:
     """The derivative at 0 of a function of the shift, whose natural size is given."""
     if order == 0:
         return function(scope, constant(0))
@@ -25,7 +25,7 @@ def _slope(term: Term, scope: Scope, function: Function, order: int, size: Array
     inside, offsets = scope.along(_OFFSETS, term)
     inside = replace(inside, stencils=(*scope.stencils, -inside.axes))
 
-    def shifted(further: Scope, shift: Array) -> Array:
+    def shifted(further: Valuation, shift: Array) -> Array:
         return function(further, offsets * step + shift)
 
     values = inside.whole(inside.rounded(_slope(term, inside, shifted, order - own, size)))
@@ -35,47 +35,47 @@ def _slope(term: Term, scope: Scope, function: Function, order: int, size: Array
     return slope
 
 
-def derivative(term: Term, scope: Scope, function: Function, order: int, point: Array) -> Array:
-    def shifted(inside: Scope, shift: Array) -> Array:
+def derivative(term: Term, scope: Valuation, function: Function, order: int, point: Array) -> Array:
+    def shifted(inside: Valuation, shift: Array) -> Array:
         return function(inside, point + shift)
 
     return _slope(term, scope, shifted, order, abs(point))
 
 
-def _diff(term: Term, scope: Scope) -> Array:
-    def body(inside: Scope, at: Array) -> Array:
+def _diff(term: Term, scope: Valuation) -> Array:
+    def body(inside: Valuation, at: Array) -> Array:
         return inside.giving(term.variable, at).value(term.args[0])
 
     return derivative(term, scope, body, term.order, scope.value(term.args[1]))
 
 
-def _apply(term: Term, scope: Scope) -> Array:
+def _apply(term: Term, scope: Valuation) -> Array:
     has_no_scalar = term.variable.sort is Sort.FIELD and len(term.args) == 1
     last = constant(0) if has_no_scalar else scope.value(term.args[-1])
     if not term.order:
         return formulas.applied(term, scope, last)
 
-    def shifted(inside: Scope, shift: Array) -> Array:
+    def shifted(inside: Valuation, shift: Array) -> Array:
         return formulas.applied(term, inside, last + shift)
 
     # An unknown function is smooth at 0 too, so its step need not shrink there.
     return _slope(term, scope, shifted, term.order, 0.5 + abs(last))
 
 
-def _along(term: Term, scope: Scope, role: Name | str, direction: Array, order: int) -> Array:
+def _along(term: Term, scope: Valuation, role: Name | str, direction: Array, order: int) -> Array:
     """The derivative of the first argument, as a vector moves in a direction."""
     vector = scope[role]
     size = squared_norm(vector)
     if role == "x" and any(name.role == "theta" for name in term.args[0].free):
         size = np.minimum(size, squared_norm(vector - scope["theta"]))
 
-    def moved(inside: Scope, shift: Array) -> Array:
+    def moved(inside: Valuation, shift: Array) -> Array:
         return inside.giving(role, vector + shift * direction).value(term.args[0])
 
     return _slope(term, scope, moved, order, np.sqrt(size))
 
 
-def in_x(term: Term, scope: Scope, operator: str) -> Array:
+def in_x(term: Term, scope: Valuation, operator: str) -> Array:
     """The grad, div or laplacian of the first argument."""
     inside, directions = scope.along(np.eye(scope.dimension()), term)
     slopes = inside.whole(_along(term, inside, "x", directions, 1 + (operator == "laplacian")))
@@ -85,12 +85,12 @@ def in_x(term: Term, scope: Scope, operator: str) -> Array:
     return np.asarray(total.sum(-1, keepdims=True) if operator == "div" else total)
 
 
-def _call(term: Term, scope: Scope) -> Array:
+def _call(term: Term, scope: Valuation) -> Array:
     is_differential = term.text in ("grad", "div", "laplacian")
     return in_x(term, scope, term.text) if is_differential else formulas.call(term, scope)
 
 
-def _partial(term: Term, scope: Scope) -> Array:
+def _partial(term: Term, scope: Valuation) -> Array:
     """In a name of the setting, in a coordinate, or in the squared norm of a vector."""
     body, by = term.args[0], term.args[1].bare
     point = scope.value(by)
@@ -101,7 +101,7 @@ def _partial(term: Term, scope: Scope) -> Array:
     if name is None or by.op == "call":
         raise NoOpinion("a derivative in an inner product")
 
-    def moved(inside: Scope, at: Array) -> Array:
+    def moved(inside: Valuation, at: Array) -> Array:
         value = at if by.op == "name" else scope[name] * np.sqrt(at / point)
         return inside.giving(name, value).value(body)
 

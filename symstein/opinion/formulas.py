@@ -10,7 +10,15 @@ from typing import Any
 import numpy as np
 
 from symstein.language.resolution.terms import Sort, Term
-from symstein.opinion.scope import ROUNDING, Array, Form, NoOpinion, Scope, constant, squared_norm
+from symstein.opinion.scope import (
+    ROUNDING,
+    Array,
+    Form,
+    NoOpinion,
+    Valuation,
+    constant,
+    squared_norm,
+)
 
 SPECIAL_ERROR = 1e-11
 # SciPy's special functions can be silently wrong at large parameters.
@@ -26,24 +34,24 @@ def special() -> Any:
     return scipy.special
 
 
-def _number(term: Term, scope: Scope) -> Array:
+def _number(term: Term, scope: Valuation) -> Array:
     value = constant(float(term.text))
     if Decimal(term.text) == Decimal(value.item()):
         return value
     return replace(scope, is_at_nodes=False).rounded(np.where(value == 0, np.nan, value))
 
 
-def _name(term: Term, scope: Scope) -> Array:
+def _name(term: Term, scope: Valuation) -> Array:
     is_ones = term.variable.role == "ones"
     value: Array = np.ones((1, scope.dimension())) if is_ones else scope[term.variable]
     return value
 
 
-def _add(term: Term, scope: Scope) -> Array:
+def _add(term: Term, scope: Valuation) -> Array:
     return reduce(lambda a, b: scope.rounded(a + b, a, b), map(scope.value, term.args))
 
 
-def _mul(term: Term, scope: Scope) -> Array:
+def _mul(term: Term, scope: Valuation) -> Array:
     """Beside an indicator, a factor needs a value only where that is 1. Beside a formula such as
     1 - ind(c) it may or may not."""
     indicators = [scope.value(part) for part in _indicators(term)]
@@ -69,7 +77,7 @@ def _mul(term: Term, scope: Scope) -> Array:
     return _where_taken(scope, taken, product)
 
 
-def _where_taken(scope: Scope, taken: Array, value: Array) -> Array:
+def _where_taken(scope: Valuation, taken: Array, value: Array) -> Array:
     """A wary reading wants a case to have a value even where it is not taken."""
     return value if scope.is_wary else np.where(taken == 0, 0, value)
 
@@ -82,7 +90,7 @@ def _indicators(factor: Term) -> Iterator[Term]:
         yield from (found for part in factor.args for found in _indicators(part))
 
 
-def _note_zero(scope: Scope, term: Term, is_zero: Array) -> None:
+def _note_zero(scope: Valuation, term: Term, is_zero: Array) -> None:
     """Among nodes, a power or an exponential may only have underflowed."""
     if is_zero.any():
         fading = (t.op == "pow" or t.text in _SMOOTH or t.op == "apply" for t in term.walk())
@@ -90,11 +98,11 @@ def _note_zero(scope: Scope, term: Term, is_zero: Array) -> None:
             scope.lacks_a_value(is_zero)
 
 
-def _pow(term: Term, scope: Scope) -> Array:
+def _pow(term: Term, scope: Valuation) -> Array:
     return _power(term, scope, scope.value(term.args[0]), scope.value(term.args[1]))
 
 
-def _power(term: Term, scope: Scope, base: Array, exponent: Array) -> Array:
+def _power(term: Term, scope: Valuation, base: Array, exponent: Array) -> Array:
     value = base ** (exponent.item() if exponent.size == 1 else exponent)
     if not (base > 0).all():
         scope.lacks_a_value((base < -_CLEARLY) & (abs(exponent - np.rint(exponent)) > _CLEARLY))
@@ -105,7 +113,7 @@ def _power(term: Term, scope: Scope, base: Array, exponent: Array) -> Array:
     return scope.nonzero(scope.rounded(value, base, exponent), base == 0)
 
 
-def side(scope: Scope, gap: Array, jumps: bool = True) -> Array:
+def side(scope: Valuation, gap: Array, jumps: bool = True) -> Array:
     """The sign of a gap. A derivative is taken point by point, so it keeps its centre's branch."""
     sign: Array = np.sign(gap)
     if jumps and any(_varies(sign, axis) for axis in scope.outer_stencils):
@@ -123,21 +131,21 @@ def _varies(value: Array, axis: int) -> bool:
     return value.ndim >= -axis and value.shape[axis] > 1
 
 
-def _abs(scope: Scope, value: Array) -> Array:
+def _abs(scope: Valuation, value: Array) -> Array:
     return value * side(scope, value, jumps=False)
 
 
-def _max(scope: Scope, a: Array, b: Array) -> Array:
+def _max(scope: Valuation, a: Array, b: Array) -> Array:
     sign = side(scope, a - b, jumps=False)
     return np.where(sign > 0, a, np.where(sign <= 0, b, np.nan))
 
 
-def _soft(scope: Scope, value: Array, threshold: Array) -> Array:
+def _soft(scope: Valuation, value: Array, threshold: Array) -> Array:
     excess = scope.rounded(_abs(scope, value) - threshold, value, threshold)
     return side(scope, value) * _max(scope, excess, constant(0))
 
 
-def _indicator(event: Term, scope: Scope) -> Array:
+def _indicator(event: Term, scope: Valuation) -> Array:
     if event.op in ("and", "or"):
         parts = (_indicator(part, scope) for part in event.args)
         return reduce(np.minimum if event.op == "and" else np.maximum, parts)
@@ -154,7 +162,7 @@ def _indicator(event: Term, scope: Scope) -> Array:
     return holds
 
 
-def _piecewise(term: Term, scope: Scope) -> Array:
+def _piecewise(term: Term, scope: Valuation) -> Array:
     value, left = constant(0), constant(1)
     for branch, event in zip(term.args[::2], (*term.args[1::2], None), strict=True):
         testing, inside = replace(scope, undefined=[]), replace(scope, undefined=[])
@@ -166,34 +174,34 @@ def _piecewise(term: Term, scope: Scope) -> Array:
     return value
 
 
-def _known_within(term: Term, scope: Scope) -> Array:
+def _known_within(term: Term, scope: Valuation) -> Array:
     is_known = reduce(np.minimum, (_indicator(part, scope) for part in term.args[1:]))
     return np.where(is_known == 1, replace(scope, undefined=[]).value(term.args[0]), np.nan)
 
 
-def _coordinate(term: Term, scope: Scope) -> Array:
+def _coordinate(term: Term, scope: Valuation) -> Array:
     vector, index = scope.value(term.args[0]), scope[term.variable]
     if index.size != vector.shape[-1]:
         raise NoOpinion("an index does not run over the coordinates of its vector")
     return _sum_of(scope, np.where(index == np.arange(1, index.size + 1), vector, 0))
 
 
-def _sum_of(scope: Scope, terms: Array) -> Array:
+def _sum_of(scope: Valuation, terms: Array) -> Array:
     """Over the coordinates. Each term is rounded, so that cancellation shows."""
     total: Array = scope.rounded(terms, terms).sum(-1, keepdims=True)
     return total
 
 
-def _dot(scope: Scope, a: Array, b: Array) -> Array:
+def _dot(scope: Valuation, a: Array, b: Array) -> Array:
     return _sum_of(scope, scope.nonzero(scope.rounded(a * b, a, b), (a == 0) | (b == 0)))
 
 
-def _norm(scope: Scope, vector: Array) -> Array:
+def _norm(scope: Valuation, vector: Array) -> Array:
     squared = squared_norm(vector) if scope.is_at_nodes else _dot(scope, vector, vector)
     return scope.rounded(np.sqrt(squared), squared)
 
 
-def _mean(scope: Scope, vector: Array) -> Array:
+def _mean(scope: Valuation, vector: Array) -> Array:
     total = _sum_of(scope, vector)
     return scope.rounded(total / vector.shape[-1], total)
 
@@ -250,7 +258,7 @@ def _hyp1f1(a: Array, b: Array, z: Array) -> Array:
     return value
 
 
-def call(term: Term, scope: Scope) -> Array:
+def call(term: Term, scope: Valuation) -> Array:
     word, args = term.text, [scope.value(arg) for arg in term.args]
     if word in _PLAIN:
         return _PLAIN[word](scope, *args)
@@ -274,7 +282,7 @@ def call(term: Term, scope: Scope) -> Array:
     return scope.nonzero(value, z == _ZEROS.get(word, np.nan))
 
 
-def applied(term: Term, scope: Scope, last: Array) -> Array:
+def applied(term: Term, scope: Valuation, last: Array) -> Array:
     """An unknown function, with this value for its last argument."""
     function, sort, last = scope[term.variable], term.variable.sort, scope.rounded(last)
     value = function(scope.value(term.args[0]), last) if sort is Sort.FIELD else function(last)

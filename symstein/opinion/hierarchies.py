@@ -14,7 +14,7 @@ from symstein.language.resolution.terms import Name, Sort, Term
 from symstein.opinion.formulas import special
 from symstein.opinion.integrals import cauchy_density, has_stray_pole, is_costly, summed
 from symstein.opinion.means import Sample, is_near_origin
-from symstein.opinion.scope import Array, Form, NoOpinion, Scope, constant, key_of
+from symstein.opinion.scope import Array, Form, NoOpinion, Valuation, constant, key_of
 
 _COUNTS = ("Poisson", "Binomial", "NegativeBinomial")
 # A count is followed so far. What the last quarter holds shows whether that is far enough.
@@ -69,7 +69,7 @@ class _Joint:
     """The hidden variables at their nodes. `log_weight` is the joint density over that of the
     nodes; the lattice has further weights of its own, known up to a constant."""
 
-    def __init__(self, term: Term, scope: Scope) -> None:
+    def __init__(self, term: Term, scope: Valuation) -> None:
         self.outside, parts = scope, term.args[1:]
         if not {part.op for part in parts} <= {"family", "given", "given sum"}:
             raise NoOpinion(term.op)
@@ -259,12 +259,12 @@ class _Joint:
         return np.where(is_settled, scope.blurred(total, 1e-12 * size + 10 * far), np.nan)
 
 
-def _conditional_mean(term: Term, scope: Scope) -> Array:
+def _conditional_mean(term: Term, scope: Valuation) -> Array:
     total, mass = _Joint(term, scope).total(term.args[0])
     return np.where((mass > 1e-200) & (mass < np.inf), total / mass, np.nan)
 
 
-def _marginal(term: Term, scope: Scope) -> Array:
+def _marginal(term: Term, scope: Valuation) -> Array:
     mass = _Joint(term, scope).total(term.args[0])[1]
     return np.where(mass > 1e-200, mass, np.nan)
 
@@ -273,7 +273,7 @@ def laws_in(terms: Iterable[Term]) -> list[Term]:
     return [part for term in terms for part in term.walk() if part.op == "family"]
 
 
-def with_whole_counts(laws: Sequence[Term], scope: Scope) -> Scope:
+def with_whole_counts(laws: Sequence[Term], scope: Valuation) -> Valuation:
     """Candidates for a vector are real, which one of counts is not."""
     for law in laws:
         name = law.variable
@@ -282,7 +282,7 @@ def with_whole_counts(laws: Sequence[Term], scope: Scope) -> Scope:
     return scope
 
 
-def moderate(scope: Scope, count: int) -> list[int]:
+def moderate(scope: Valuation, count: int) -> list[int]:
     """The first points at which no number is large, or small but not 0."""
     is_moderate = np.ones(count, bool)
     for value in scope.values.values():

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.random import default_rng
 
 from symstein.language.resolution.terms import Name, Sort, Term
-from symstein.opinion.scope import REPLICAS, Array, Form, NoOpinion, Scope, constant
+from symstein.opinion.scope import REPLICAS, Array, Form, NoOpinion, Valuation, constant
 
 # Korobov lattices: each number of nodes, with the multiplier of least discrepancy that was found.
 LATTICES = {128: 21, 512: 203, 8192: 451}
@@ -39,7 +39,7 @@ def cauchy_density(nodes: Array, width: Array | float) -> Array:
     return density
 
 
-def summed(scope: Scope, terms: Array, is_far: Array, error: float, may_diverge: bool) -> Array:
+def summed(scope: Valuation, terms: Array, is_far: Array, error: float, may_diverge: bool) -> Array:
     """The sum over the nodes, unless a few of them or the far ones carry too much of it."""
     terms = np.where(is_far & np.isnan(terms), 0, terms)
     sizes = np.abs(terms)
@@ -53,7 +53,7 @@ def summed(scope: Scope, terms: Array, is_far: Array, error: float, may_diverge:
     return np.where(is_doubtful, np.inf * signs, total)
 
 
-def has_stray_pole(body: Term, scope: Scope, moving: set[Name], ends: set[Name]) -> bool:
+def has_stray_pole(body: Term, scope: Valuation, moving: set[Name], ends: set[Name]) -> bool:
     """Whether the body may blow up where no node goes. Nodes go to both `ends` of some names."""
 
     def vanishes_only_at_ends(term: Term) -> bool:
@@ -106,7 +106,7 @@ def has_derivative(body: Term) -> bool:
     return any(t.op in forms or (t.op == "call" and t.text in forms) for t in body.walk())
 
 
-def note_undefined(scope: Scope, inside: Scope, is_in_bulk: Array) -> None:
+def note_undefined(scope: Valuation, inside: Valuation, is_in_bulk: Array) -> None:
     """One node could lie in a null set."""
     if inside.undefined:
         scope.lacks_a_value((inside.where_undefined() & is_in_bulk).sum(0) > 2)
@@ -119,7 +119,7 @@ def with_gaps(is_far: Array, terms: Array) -> Array:
     return widened
 
 
-def _integral(term: Term, scope: Scope) -> Array:
+def _integral(term: Term, scope: Valuation) -> Array:
     body, lo, hi = term.args[0], *map(scope.value, term.args[1:])
     inside, uniforms = scope.along(uniform(scope.nodes, 0), term)
     s = cauchy(uniforms, 1.5)
@@ -138,7 +138,7 @@ def _integral(term: Term, scope: Scope) -> Array:
     return summed(scope, terms, with_gaps(abs(s) == REACH, terms), 1e-7, may_diverge)
 
 
-def _sum(term: Term, scope: Scope) -> Array:
+def _sum(term: Term, scope: Valuation) -> Array:
     body, lo, hi = term.args[0], *map(scope.value, term.args[1:])
     is_infinite = (hi == np.inf).all()
     count = TERMS if is_infinite else np.nan_to_num(hi - lo).max() + 1
@@ -161,7 +161,7 @@ def _sum(term: Term, scope: Scope) -> Array:
     return np.where(is_plain & (far < allowed * size), total, np.nan)
 
 
-def _over_coordinates(term: Term, scope: Scope) -> Array:
+def _over_coordinates(term: Term, scope: Valuation) -> Array:
     indexed = (t.args[0] for t in term.walk() if t.op == "coordinate" and t.name == term.name)
     size = coordinates_of(next(indexed, None), scope)
     ends = zip(term.args[1:], (1, size), strict=False)
@@ -176,12 +176,12 @@ def _over_coordinates(term: Term, scope: Scope) -> Array:
     return total
 
 
-def coordinates_of(vector: Term | None, scope: Scope) -> int:
+def coordinates_of(vector: Term | None, scope: Valuation) -> int:
     roles = {name.role for name in vector.free if name.sort is Sort.VECTOR} if vector else set()
     return scope.dimension("k" if roles == {"u"} else "p")
 
 
-def _limit(term: Term, scope: Scope) -> Array:
+def _limit(term: Term, scope: Valuation) -> Array:
     """The last of three values, if they settle fast. Nearer ones serve where those overflow."""
     body, point = term.args[0], scope.value(term.args[1])
     if is_costly(body) or any(t.op in ("sum", "limit") for t in body.walk()):

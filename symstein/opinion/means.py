@@ -21,7 +21,15 @@ from symstein.opinion.integrals import (
     summed,
     uniform,
 )
-from symstein.opinion.scope import Array, Form, Law, NoOpinion, Scope, constant, squared_norm
+from symstein.opinion.scope import (
+    Array,
+    Form,
+    NoOpinion,
+    NumericLaw,
+    Valuation,
+    constant,
+    squared_norm,
+)
 
 Density = Callable[[Array], Array]
 
@@ -40,7 +48,7 @@ _CENTRAL = constant(0)
 OBSERVATION = Name("x", Sort.VECTOR, "x")
 
 
-def law_of(term: Term, scope: Scope) -> Law:
+def law_of(term: Term, scope: Valuation) -> NumericLaw:
     """With NaN for parameters that are out of their ranges."""
     if term.op != "law":
         raise NoOpinion(term.op)
@@ -50,8 +58,8 @@ def law_of(term: Term, scope: Scope) -> Law:
             inside = replace(scope.at_nodes(), axes=max(scope.axes, t.ndim), undefined=[])
             return inside.giving(term.variable, t).value(term.args[1])
 
-        return Law(term.text, (profile,))
-    law = Law(term.text, tuple(map(scope.value, term.args[1:])))
+        return NumericLaw(term.text, (profile,))
+    law = NumericLaw(term.text, tuple(map(scope.value, term.args[1:])))
     if law.word in UNKNOWN_LAWS:
         if scope.law is None:
             raise NoOpinion("no law stands in for the unknown one")
@@ -62,10 +70,10 @@ def law_of(term: Term, scope: Scope) -> Law:
         values = [np.where((eps >= 0) & (eps <= 1) & (c > 0), v, np.nan) for v in values]
     else:
         values = [v if callable(v) else np.where(v > 0, v, np.nan) for v in values]
-    return Law(law.word, tuple(values))
+    return NumericLaw(law.word, tuple(values))
 
 
-def _log_generator(law: Law) -> Density:
+def _log_generator(law: NumericLaw) -> Density:
     """Of a law that is no mixture: at the squared radius, for scale 1, up to a constant."""
     match law:
         case ("ball", (radius,)):
@@ -103,7 +111,7 @@ def _directions(nodes: int, column: int, size: int) -> Array:
 class Sample:
     """The nodes of one mean, with the logarithms of their weights, up to a constant."""
 
-    def __init__(self, term: Term, scope: Scope) -> None:
+    def __init__(self, term: Term, scope: Valuation) -> None:
         is_costly = has_derivative(term) and scope.nodes < max(LATTICES)
         self.nodes = min(LATTICES) if is_costly else scope.nodes
         inside, first = scope.along(uniform(self.nodes, 0), term)
@@ -184,7 +192,7 @@ class Sample:
         self.drawn.add(name)
         self.reached |= {name} if is_reached else set()
 
-    def variance(self, law: Law) -> Array:
+    def variance(self, law: NumericLaw) -> Array:
         match law:
             case ("normal", ()):
                 return constant(1)
@@ -200,7 +208,7 @@ class Sample:
             case ("laplace", ()):
                 return self.positive(np.negative, constant(1), 0.5)
             case ("mixture", (_,)):
-                log_density = _log_generator(Law("density", law.parameters))
+                log_density = _log_generator(NumericLaw("density", law.parameters))
                 return self.positive(log_density, self._mode(log_density, 2), 0.5)
         raise NoOpinion(law.word)
 
@@ -289,7 +297,7 @@ def _data_in(*terms: Term) -> set[Name]:
     return {name for term in terms for name in term.free if name.is_data}
 
 
-def _expectation(term: Term, scope: Scope) -> Array:
+def _expectation(term: Term, scope: Valuation) -> Array:
     body, model, *draws = term.args
     sample, data = Sample(term, scope), _data_in(body, *draws)
     variance = term.name if any(term.name in part.free for part in (body, *draws)) else None
@@ -300,13 +308,13 @@ def _expectation(term: Term, scope: Scope) -> Array:
     return sample.mean(body, sample.scope.value(body)) if sample.drawn else scope.value(body)
 
 
-def _mean_over(term: Term, scope: Scope) -> Array:
+def _mean_over(term: Term, scope: Valuation) -> Array:
     (body, draw), sample = term.args, Sample(term, scope)
     sample.draw(draw)
     return sample.mean(body, sample.scope.value(body))
 
 
-def risks(term: Term, scope: Scope, rules: Sequence[Term], laws: Sequence[Term]) -> list[Array]:
+def risks(term: Term, scope: Valuation, rules: Sequence[Term], laws: Sequence[Term]) -> list[Array]:
     sample, (model, *draws) = Sample(term, scope), laws
     sample.observe(model, _data_in(*rules) or {OBSERVATION})
     for draw in draws:
@@ -315,14 +323,14 @@ def risks(term: Term, scope: Scope, rules: Sequence[Term], laws: Sequence[Term])
     return [sample.mean(rule, loss) for rule, loss in zip(rules, losses, strict=True)]
 
 
-def _sure(term: Term, scope: Scope) -> Array:
+def _sure(term: Term, scope: Valuation) -> Array:
     rule, model = term.args
     variance, shift = scope.value(model.args[0]) ** 2, scope.value(rule) - scope["x"]
     spread = 2 * in_x(term, scope, "div") - scope["p"]
     return scope.rounded(variance * spread + squared_norm(shift))
 
 
-def _bayes(term: Term, scope: Scope) -> Array:
+def _bayes(term: Term, scope: Valuation) -> Array:
     """Given x, theta is normal around x, weighted by the prior."""
     (prior, model), sample = term.args, Sample(term, scope)
     x, scale = scope["x"], scope.value(model.args[0])
@@ -333,7 +341,7 @@ def _bayes(term: Term, scope: Scope) -> Array:
     return sample.mean(prior, mass * theta) / sample.mean(prior, mass)
 
 
-def _q(term: Term, scope: Scope) -> Array:
+def _q(term: Term, scope: Valuation) -> Array:
     point, model = term.args
     sample, law = Sample(term, scope), law_of(model, scope)
     variance = scope.value(model.args[0]) ** 2
@@ -353,7 +361,7 @@ def _q(term: Term, scope: Scope) -> Array:
     return summed(scope, variance * terms, sample.is_far, 1e-7, may_diverge=False)
 
 
-def are_laws(terms: Terms, scope: Scope) -> Array:
+def are_laws(terms: Terms, scope: Valuation) -> Array:
     """Whether the parameters of every law are in their ranges, and a formula is a density."""
     is_met = scope.value(terms.law.args[0]) > 0
     for parameter in law_of(terms.law, scope).parameters:

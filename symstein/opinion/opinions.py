@@ -11,7 +11,7 @@ from numpy.random import default_rng
 
 from symstein.language.resolution.terms import Name, Sort, Term, Terms
 from symstein.opinion import derivatives, formulas, hierarchies, integrals, means, points
-from symstein.opinion.scope import Law, NoOpinion, Point, Scope, Work, constant, key_of
+from symstein.opinion.scope import NoOpinion, NumericLaw, Point, Valuation, Work, constant, key_of
 from symstein.opinion.statements import FALSE, TIED, TRUE, Standard
 
 # In numbers computed: for the first look at a claim, and for a closer look at one point.
@@ -28,9 +28,13 @@ ORDINARY = 1e3
 _FORMS = {**formulas.FORMS, **derivatives.FORMS, **integrals.FORMS, **means.FORMS}
 _FORMS |= hierarchies.FORMS
 _STAND_INS = {
-    "mixture": (Law("contaminated", (0.25, 4)), Law("t", (9,))),
-    "spherical": (Law("t", (9,)), Law("density", (lambda t: t * np.exp(-t),)), Law("ball", (3,))),
-    "isotropic": (Law("sphere", (2,)), Law("t", (9,)), Law("ball", (3,))),
+    "mixture": (NumericLaw("contaminated", (0.25, 4)), NumericLaw("t", (9,))),
+    "spherical": (
+        NumericLaw("t", (9,)),
+        NumericLaw("density", (lambda t: t * np.exp(-t),)),
+        NumericLaw("ball", (3,)),
+    ),
+    "isotropic": (NumericLaw("sphere", (2,)), NumericLaw("t", (9,)), NumericLaw("ball", (3,))),
 }
 
 
@@ -78,7 +82,7 @@ def on_witness(
     """
     with np.errstate(all="ignore"), suppress(NoOpinion):
         scope = _at(terms, point)
-        for assumption in _assumptions(terms):
+        for assumption in terms.all_assumed():
             with suppress(NoOpinion):
                 if _is_broken(assumption, scope):
                     return Opinion("the witness does not meet the assumptions")
@@ -92,20 +96,15 @@ def on_witness(
     return Opinion()
 
 
-def _assumptions(terms: Terms) -> list[Term]:
-    have_values = (Term("defined", (value,), free=value.free) for value in terms.assumed_values)
-    return [*(part for term in terms.assumptions for part in term.conjuncts()), *have_values]
-
-
 def _names(terms: Terms) -> set[Name]:
-    parts = terms.statement, terms.law, *terms.draws, *_assumptions(terms)
+    parts = terms.statement, terms.law, *terms.draws, *terms.all_assumed()
     return {name for part in parts for name in part.free}
 
 
-def _admissible(terms: Terms, seed: int) -> Iterator[Scope]:
+def _admissible(terms: Terms, seed: int) -> Iterator[Valuation]:
     """Batches of points, from the least dimension that is allowed."""
-    random, assumptions, names = default_rng(seed), _assumptions(terms), _names(terms)
-    start = Scope(_FORMS, Work(WORK), {}, terms.has_residual, None, NODES)
+    random, assumptions, names = default_rng(seed), terms.all_assumed(), _names(terms)
+    start = Valuation(_FORMS, Work(WORK), {}, terms.has_residual, None, NODES)
     allowed = [d for d in points.dimensions(assumptions, start) if d[0] == 1 or not terms.is_scalar]
     has_dimension = any(name.role in ("p", "k") or name.sort is Sort.VECTOR for name in names)
     if has_dimension:
@@ -144,7 +143,9 @@ def _spread(allowed: Sequence[tuple[float, float]]) -> list[tuple[float, float]]
     return pairs * (3 if len(pairs) == 1 else 1)
 
 
-def _meeting(terms: Terms, assumptions: list[Term], scope: Scope, singly: bool) -> Iterator[Scope]:
+def _meeting(
+    terms: Terms, assumptions: list[Term], scope: Valuation, singly: bool
+) -> Iterator[Valuation]:
     """The cheap assumptions go first, and leave fewer candidates for the others."""
     count, costly = points.CANDIDATES, list(filter(integrals.is_costly, assumptions))
     for term in sorted(assumptions, key=lambda term: term.has_unknowns):
@@ -172,7 +173,7 @@ def _meeting(terms: Terms, assumptions: list[Term], scope: Scope, singly: bool) 
                 yield point
 
 
-def _telling(scope: Scope, count: int) -> list[int]:
+def _telling(scope: Valuation, count: int) -> list[int]:
     """Bounds are mostly broken by large parameters, with theta near 0 or far from it."""
     sizes = {
         key: abs(value[:, 0]).sum(-1)
@@ -188,10 +189,10 @@ def _has_nodes(term: Term) -> bool:
     return integrals.is_costly(term) or any(part.op in ("sum", "limit") for part in term.walk())
 
 
-def _at(terms: Terms, point: Point) -> Scope:
-    scope = Scope(_FORMS, Work(WORK), {}, terms.has_residual, point.law, NODES)
-    assumed = {name.role for term in _assumptions(terms) for name in term.free}
-    if any(term.has_data and "=" in term.text.split() for term in _assumptions(terms)):
+def _at(terms: Terms, point: Point) -> Valuation:
+    scope = Valuation(_FORMS, Work(WORK), {}, terms.has_residual, point.law, NODES)
+    assumed = {name.role for term in terms.all_assumed() for name in term.free}
+    if any(term.has_data and "=" in term.text.split() for term in terms.all_assumed()):
         raise NoOpinion("the witness may call x by another name")
     # A witness leaves out the vectors on which its failure does not depend.
     p, k = (int(min(point.setting.get(role, 1), 100)) for role in "pk")
@@ -213,32 +214,32 @@ def _at(terms: Terms, point: Point) -> Scope:
     return scope
 
 
-def _is_broken(assumption: Term, scope: Scope) -> bool:
+def _is_broken(assumption: Term, scope: Valuation) -> bool:
     is_plain = not (assumption.has_data or integrals.is_costly(assumption))
     return is_plain and _is_sure(assumption, scope, FALSE)
 
 
-def _closer(scope: Scope) -> tuple[Scope, Scope]:
+def _closer(scope: Valuation) -> tuple[Valuation, Valuation]:
     closer = replace(scope, nodes=CLOSER_NODES, work=Work(CLOSER_WORK))
     return closer, replace(closer, is_wary=True)
 
 
-def _is_sure(statement: Term, scope: Scope, grade: int, allowance: float = 0) -> bool:
+def _is_sure(statement: Term, scope: Valuation, grade: int, allowance: float = 0) -> bool:
     standard = Standard(CLOSER_MARGIN, allowance)
     return all(standard.grade(statement, closer).min() == grade for closer in _closer(scope))
 
 
-def _surely_fails(terms: Terms, scope: Scope) -> bool:
+def _surely_fails(terms: Terms, scope: Valuation) -> bool:
     with suppress(NoOpinion):
         return _is_sure(terms.statement, scope, FALSE) and all(
             means.are_laws(terms, closer)
-            and all(points.meets(term, closer) for term in _assumptions(terms))
+            and all(points.meets(term, closer) for term in terms.all_assumed())
             for closer in _closer(scope)
         )
     return False
 
 
-def _described(terms: Terms, scope: Scope) -> str:
+def _described(terms: Terms, scope: Valuation) -> str:
     def text(value: Any) -> str:
         if callable(value):
             return str(value)

@@ -11,7 +11,7 @@ from numpy.random import Generator, default_rng
 from symstein.language.resolution.terms import Name, Sort, Term
 from symstein.opinion.derivatives import normed
 from symstein.opinion.integrals import is_costly
-from symstein.opinion.scope import Array, NoOpinion, Scope, constant, key_of, squared_norm
+from symstein.opinion.scope import Array, NoOpinion, Valuation, constant, key_of, squared_norm
 from symstein.opinion.statements import TIED, TRUE, Standard
 
 CANDIDATES = 192
@@ -55,7 +55,7 @@ class Curve:
         return "the curve with coefficients ({:g}, {:g}, {:g})".format(*self.coefficients.flat)
 
 
-def dimensions(assumptions: Sequence[Term], scope: Scope) -> list[tuple[float, float]]:
+def dimensions(assumptions: Sequence[Term], scope: Valuation) -> list[tuple[float, float]]:
     """The pairs (p, k) that the assumptions about them alone allow, from the least on."""
     p, k = _DIMENSIONS.T[:, :, None, None]
     scope, is_allowed = scope.giving("p", p).giving("k", k), np.ones(len(p), bool)
@@ -67,8 +67,8 @@ def dimensions(assumptions: Sequence[Term], scope: Scope) -> list[tuple[float, f
 
 
 def candidates(
-    names: set[Name], assumptions: Sequence[Term], scope: Scope, random: Generator
-) -> Scope:
+    names: set[Name], assumptions: Sequence[Term], scope: Valuation, random: Generator
+) -> Valuation:
     # Whoever writes f >= 0 may mean negative arguments too. A derivative at 0 needs a few of them.
     is_open = any(t.text == "half-line" for term in assumptions for t in term.walk())
     values, least = dict(scope.values), -0.03 if is_open else -np.inf
@@ -78,7 +78,7 @@ def candidates(
     return replace(scope, values=values)
 
 
-def _drawn(name: Name, scope: Scope, random: Generator, least: float) -> Any:
+def _drawn(name: Name, scope: Valuation, random: Generator, least: float) -> Any:
     shape = CANDIDATES, 1, 1
     if name.is_function:
         sizes = [0.25, 0.5, 1, 1, 2, -0.5, -1]
@@ -94,7 +94,7 @@ def _drawn(name: Name, scope: Scope, random: Generator, least: float) -> Any:
     return vectors / np.sqrt(squared_norm(vectors)) * random.choice(lengths, shape)
 
 
-def solved(assumptions: Sequence[Term], scope: Scope) -> Scope:
+def solved(assumptions: Sequence[Term], scope: Valuation) -> Valuation:
     """With one name moved to meet each equation that gives it, or its length, a value."""
     taken: set[Name] = set()
     for term in assumptions:
@@ -122,7 +122,7 @@ def _equations(term: Term) -> Iterator[tuple[Term, Term]]:
                 yield from ((left.bare, right), (right.bare, left))
 
 
-def _at_many_observations(assumption: Term, scope: Scope) -> Scope:
+def _at_many_observations(assumption: Term, scope: Valuation) -> Valuation:
     """At all scales, and in turn around 0 and around theta."""
     if any(term.op in ("ind", "piecewise") for term in assumption.walk()):
         raise NoOpinion("an assumption may speak of a small region alone")
@@ -135,7 +135,7 @@ def _at_many_observations(assumption: Term, scope: Scope) -> Scope:
     return inside
 
 
-def meets(assumption: Term, scope: Scope) -> Array:
+def meets(assumption: Term, scope: Valuation) -> Array:
     """For each point. A tie is enough in an equation and at every value, but not at a bound."""
     standard = Standard(margin=3, is_assumed=True)
     if assumption.has_data and (assumption.op == "every" or assumption.has_unknowns):
@@ -148,7 +148,7 @@ def meets(assumption: Term, scope: Scope) -> Array:
     return is_met
 
 
-def only(scope: Scope, points: Array) -> Scope:
+def only(scope: Valuation, points: Array) -> Valuation:
     """The scope at some of its points."""
 
     def part(value: Any) -> Any:
@@ -158,5 +158,5 @@ def only(scope: Scope, points: Array) -> Scope:
     return replace(scope, values={key: part(value) for key, value in scope.values.items()})
 
 
-def with_dimensions(scope: Scope, p: float, k: float) -> Scope:
+def with_dimensions(scope: Valuation, p: float, k: float) -> Valuation:
     return scope.giving("p", constant(p)).giving("k", constant(k))

@@ -19,7 +19,7 @@ from numpy.typing import NDArray
 from symstein.language.resolution.terms import Name, Term
 
 Array = NDArray[Any]
-Form = Callable[[Term, "Scope"], Array]
+Form = Callable[[Term, "Valuation"], Array]
 
 REPLICAS = 7
 ROUNDING = 4e-15
@@ -36,7 +36,7 @@ class NoOpinion(Exception):
     """A form that is not known here, or more work than is allowed."""
 
 
-class Law(NamedTuple):
+class NumericLaw(NamedTuple):
     """A model by name, with numbers for its parameters, or a function for its formula."""
 
     word: str
@@ -51,7 +51,7 @@ class Point:
 
     setting: Mapping[str, Any]
     values: Mapping[str, Any]
-    law: Law | None = None
+    law: NumericLaw | None = None
 
 
 @dataclass
@@ -61,14 +61,19 @@ class Work:
     left: float
     noise_used: int = 0
 
+    def spend(self, size: int, overhead: int) -> None:
+        self.left -= size + overhead
+        if self.left < 0 or size > LARGEST_ARRAY:
+            raise NoOpinion("too much work")
+
 
 @dataclass(frozen=True)
-class Scope:
+class Valuation:
     forms: Mapping[str, Form]
     work: Work
     values: Mapping[Name | str, Any]
     has_residual: bool
-    law: Law | None
+    law: NumericLaw | None
     nodes: int
     # A wary reading takes every mean or integral that may diverge unseen to do so.
     is_wary: bool = False
@@ -88,9 +93,7 @@ class Scope:
         return value
 
     def spend(self, size: int) -> None:
-        self.work.left -= size + _OVERHEAD
-        if self.work.left < 0 or size > LARGEST_ARRAY:
-            raise NoOpinion("too much work")
+        self.work.spend(size, _OVERHEAD)
 
     def __getitem__(self, name: Name | str) -> Any:
         if (key := key_of(name)) not in self.values:
@@ -103,10 +106,10 @@ class Scope:
             raise NoOpinion("too many coordinates")
         return int(size.item())
 
-    def giving(self, name: Name | str, value: Any) -> "Scope":
+    def giving(self, name: Name | str, value: Any) -> "Valuation":
         return replace(self, values={**self.values, key_of(name): value})
 
-    def along(self, nodes: Array, term: Term) -> tuple["Scope", Array]:
+    def along(self, nodes: Array, term: Term) -> tuple["Valuation", Array]:
         """A scope with one more axis for the body of a term, and the nodes laid along that."""
         known = (self.values.get(key_of(name)) for name in term.free)
         shapes = [value.shape for value in known if isinstance(value, np.ndarray)]
@@ -116,7 +119,7 @@ class Scope:
         shape = (len(nodes), *[1] * (self.axes + 1 - nodes.ndim), *nodes.shape[1:])
         return replace(self, axes=self.axes + 1, undefined=[]), nodes.reshape(shape)
 
-    def at_nodes(self) -> "Scope":
+    def at_nodes(self) -> "Valuation":
         outer = self.outer_stencils + self.stencils
         return replace(self, is_at_nodes=True, stencils=(), outer_stencils=outer)
 

@@ -10,7 +10,7 @@ from symstein.language.resolution.terms import Name, Sort, Term
 from symstein.opinion.formulas import SIGNS
 from symstein.opinion.integrals import coordinates_of, is_costly
 from symstein.opinion.means import OBSERVATION, risks
-from symstein.opinion.scope import Array, NoOpinion, Scope, constant
+from symstein.opinion.scope import Array, NoOpinion, Valuation, constant
 
 # A conjunction takes the least of these, and a disjunction the greatest. TIED is for sides that
 # agree within their errors where the relation allows that, and for all of a sample of instances.
@@ -27,7 +27,7 @@ class Standard:
     allowance: float = 0
     is_assumed: bool = False
 
-    def grade(self, term: Term, scope: Scope) -> Array:
+    def grade(self, term: Term, scope: Valuation) -> Array:
         scope = replace(scope, undefined=[])
         match term.op:
             case "and" | "or":
@@ -73,14 +73,14 @@ class Standard:
         )
         return np.where(is_clear, holds * TRUE, tie if 0 in wanted else UNKNOWN)
 
-    def _of_risks(self, word: str, scope: Scope, own: Array, other: Array) -> Array:
+    def _of_risks(self, word: str, scope: Valuation, own: Array, other: Array) -> Array:
         """Only a clear gain bears out `dominates`, and one theta never makes it an assumption."""
         if word == "minimax":
             return _unless_undefined(self.compare(own, "<=", other), scope)
         grade = replace(self, allowance=0).compare(own, "<=", other)
         return _unless_undefined(np.where((grade == TIED) | self.is_assumed, UNKNOWN, grade), scope)
 
-    def _chain(self, term: Term, scope: Scope) -> Array:
+    def _chain(self, term: Term, scope: Valuation) -> Array:
         for index in (name for name in term.indices if name not in scope.values):
             vector = next(t.args[0] for t in term.walk() if t.op == "coordinate")
             inside, places = scope.along(np.arange(1.0, coordinates_of(vector, scope) + 1), term)
@@ -93,12 +93,12 @@ class Standard:
             grades = np.minimum(grades, whole)
         return _unless_undefined(grades, scope)
 
-    def _guard(self, conditions: tuple[Term, ...], scope: Scope) -> Array:
+    def _guard(self, conditions: tuple[Term, ...], scope: Valuation) -> Array:
         exact = replace(self, allowance=0)
         grades = (exact.grade(condition, scope) for condition in conditions)
         return np.asarray(reduce(np.minimum, grades, constant(TRUE)) == TRUE)
 
-    def _range(self, term: Term, scope: Scope, is_positive: bool) -> tuple[Scope, Array]:
+    def _range(self, term: Term, scope: Valuation, is_positive: bool) -> tuple[Valuation, Array]:
         """A scope in which the variable takes many values in order, and which of them it may."""
         instances = _instances(term.variable, scope.nodes, is_positive)
         if is_costly(term) and not self.is_assumed:
@@ -112,12 +112,12 @@ class Standard:
             is_allowed = is_allowed | (is_next & (values != 0) & (abs(values) < values.max()))
         return inside, is_allowed
 
-    def _for_all(self, term: Term, scope: Scope) -> Array:
+    def _for_all(self, term: Term, scope: Valuation) -> Array:
         is_positive = term.variable.sort in (Sort.POSITIVE, Sort.POSITIVE_INTEGER)
         inside, is_allowed = self._range(term, scope, is_positive)
         return self._at_all(self.grade(term.args[0], inside), is_allowed)
 
-    def _monotone(self, term: Term, scope: Scope) -> Array:
+    def _monotone(self, term: Term, scope: Valuation) -> Array:
         is_positive = term.variable.sort in (Sort.POSITIVE, Sort.POSITIVE_INTEGER)
         inside, is_allowed = self._range(term, scope, is_positive or not term.args[1:])
         values = inside.value(term.args[0]) + 0 * is_allowed
@@ -141,7 +141,7 @@ def _instances(variable: Name, nodes: int, is_positive: bool) -> Array:
     return positive if is_positive else np.concatenate([-positive[::-1], [0], positive])
 
 
-def _unless_undefined(grades: Array, scope: Scope) -> Array:
+def _unless_undefined(grades: Array, scope: Valuation) -> Array:
     """A relation is false where a side has no value."""
     if not scope.undefined:
         return grades

@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 from sympy import Expr, Pow, S, Symbol, count_ops, exp, expand
 
 from symstein.algebra import functions as fn
-from symstein.algebra.binding import Binder, Scope
+from symstein.algebra.binding import Binder, FamilyBinder
 from symstein.algebra.integrals import LIMITING, Diff, Expectation, Integral, Limit
 from symstein.algebra.symbols import free
 from symstein.algebra.vectors import Total
@@ -92,7 +92,7 @@ class Compiler:
 
     def _extended(self, compute: Callable[[], T], expr: Expr, cells: Cells) -> Callable[[], T]:
         """An infinite value may be added, scaled or raised to a positive power."""
-        if isinstance(expr, Binder | Scope | Guarded):
+        if isinstance(expr, Binder | FamilyBinder | Guarded):
             return compute
 
         def extended() -> T:
@@ -172,7 +172,7 @@ class Compiler:
 
     def cancels(self, expr: Expr) -> bool:
         """Whether an expression that has a value is 0, by exact algebra alone."""
-        if expr.has(Binder, Scope):
+        if expr.has(Binder, FamilyBinder):
             return bool(expr == 0)
         if count_ops(expr) > MAX_EXACT_OPERATIONS:
             return False

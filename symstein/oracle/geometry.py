@@ -11,7 +11,7 @@ from dataclasses import dataclass, replace
 
 from sympy import Add, Dummy, Expr, Rational, S, Symbol, expand, rf
 
-from symstein.algebra.binding import Binder, Scope, outer_nodes, rewrite, substitute
+from symstein.algebra.binding import Binder, FamilyBinder, outer_nodes, rewrite, substitute
 from symstein.algebra.binding import replace as replace_nodes
 from symstein.algebra.elementary import sqrt
 from symstein.algebra.integrals import Expectation
@@ -116,7 +116,7 @@ def rough_arguments(expr: Expr, forms: frozenset[Symbol]) -> Iterator[Expr]:
     if expr.is_Add or expr.is_Mul or (expr.is_Pow and expr.exp in range(13)):
         for arg in expr.args:
             yield from rough_arguments(arg, forms)
-    elif isinstance(expr, Binder | Scope):
+    elif isinstance(expr, Binder | FamilyBinder):
         yield expr
     else:
         for arg in expr.args:

@@ -42,7 +42,7 @@ class Grade(IntEnum):
 
 
 @dataclass(frozen=True)
-class Finding:
+class Grading:
     """A grade, with the comparison that settled it and that comparison's two values."""
 
     grade: Grade
@@ -66,25 +66,25 @@ def judge(
 
 def examine(
     statement: st.Statement, point: Assignment, digits: int = 10, work: float = WORK
-) -> Finding:
+) -> Grading:
     """As `judge`, with the values. Where the point has no x or u, a few are sampled."""
     try:
         statement = point.concrete(statement)
     except Stuck as stuck:
-        return Finding(Grade.UNKNOWN, reason=str(stuck))
+        return Grading(Grade.UNKNOWN, reason=str(stuck))
     budget = EvaluationCount(work)
     finding = _Judge(digits, budget).almost_everywhere(statement, point)
     return replace(finding, is_cut_short=finding.grade == Grade.UNKNOWN and budget.left < 0)
 
 
-def _weakest(findings: Iterable[Finding], ceiling: Grade = Grade.TRUE) -> Finding:
+def _weakest(findings: Iterable[Grading], ceiling: Grade = Grade.TRUE) -> Grading:
     weakest = None
     for finding in findings:
         if weakest is None or finding.grade < weakest.grade:
             weakest = finding
         if finding.grade == Grade.FALSE:
             break
-    weakest = weakest or Finding(ceiling)
+    weakest = weakest or Grading(ceiling)
     return replace(weakest, grade=min(weakest.grade, ceiling))
 
 
@@ -101,7 +101,7 @@ class _Judge:
     # Comparisons at one point share their values. A compiler keeps its point, and so its id, alive.
     stages: dict[tuple[int, int], Compiler] = field(default_factory=dict)
 
-    def almost_everywhere(self, statement: st.Statement, point: Assignment) -> Finding:
+    def almost_everywhere(self, statement: st.Statement, point: Assignment) -> Grading:
         """Run over the generic variables, the data and the coordinates that are left open."""
         if isinstance(statement, st.All):
             return _weakest(self.almost_everywhere(part, point) for part in statement.args)
@@ -124,7 +124,7 @@ class _Judge:
             return self.at(statement, point)
         return _weakest((self.almost_everywhere(statement, q) for q in points), Grade.AGREES)
 
-    def at(self, statement: st.Statement, point: Assignment) -> Finding:
+    def at(self, statement: st.Statement, point: Assignment) -> Grading:
         args = statement.args
         match statement:
             case st.Comparison() | st.Defined() | st.Infinite():
@@ -150,18 +150,18 @@ class _Judge:
                 return inner if inner.holds else replace(inner, grade=Grade.UNKNOWN)
         meaning = statement.meaning()
         if meaning == statement:
-            return Finding(Grade.UNKNOWN, reason=f"{type(statement).__name__} cannot be checked")
+            return Grading(Grade.UNKNOWN, reason=f"{type(statement).__name__} cannot be checked")
         return self.at(meaning, point)
 
-    def _strongest(self, parts: Iterable[st.Statement], point: Assignment) -> Finding:
-        best = Finding(Grade.FALSE)
+    def _strongest(self, parts: Iterable[st.Statement], point: Assignment) -> Grading:
+        best = Grading(Grade.FALSE)
         for part in parts:
             best = max(self.at(part, point), best, key=lambda finding: finding.grade)
             if best.grade == Grade.TRUE:
                 break
         return best
 
-    def _steps(self, statement: st.Increasing, point: Assignment) -> Iterator[Finding]:
+    def _steps(self, statement: st.Increasing, point: Assignment) -> Iterator[Grading]:
         body, variable, lo, hi = statement.args
         if is_infinite(lo) and is_infinite(hi):
             places = sorted(_samples(variable))
@@ -173,22 +173,22 @@ class _Judge:
             step = st.le(*(substitute(body, {variable: t}) for t in (a, b)))
             yield self.at(st.implies(st.between(lo, a, hi), step), point)
 
-    def _measure(self, statement: st.Statement, point: Assignment) -> Finding:
+    def _measure(self, statement: st.Statement, point: Assignment) -> Grading:
         sides = statement.args[1:] if isinstance(statement, st.Comparison) else statement.args[:1]
-        finding = Finding(Grade.UNKNOWN, statement)
+        finding = Grading(Grade.UNKNOWN, statement)
         for stage, fresh in enumerate(compilers(point, self.digits, self.budget)):
             compiler = self.stages.setdefault((id(point), stage), fresh)
             try:
                 balls = [compiler.extended_ball(side, {}) for side in sides]
                 grade = self._grade(statement, balls, compiler)
             except Undefined as undefined:
-                return Finding(Grade.FALSE, statement, reason=str(undefined))
+                return Grading(Grade.FALSE, statement, reason=str(undefined))
             except Stuck as stuck:
                 return replace(finding, reason=str(stuck))
             except PRECISION_FAULTS as fault:
                 finding = replace(finding, reason=str(fault))
                 continue
-            finding = Finding(Grade.UNKNOWN, statement, tuple(map(as_estimate, balls)))
+            finding = Grading(Grade.UNKNOWN, statement, tuple(map(as_estimate, balls)))
             if grade is not None:
                 return replace(finding, grade=grade)
         return finding

@@ -11,7 +11,7 @@ from typing import Any
 from sympy import Basic, Dummy, Expr, Rational, S, Symbol
 
 from symstein.algebra import functions as fn
-from symstein.algebra.binding import Binder, Bound, Scope, substitute
+from symstein.algebra.binding import Binder, Bound, FamilyBinder, substitute
 from symstein.algebra.elementary import is_infinite, sqrt
 from symstein.algebra.integrals import LIMITING, UnknownLaw
 from symstein.algebra.signs import is_integer, is_nonnegative
@@ -146,7 +146,9 @@ class Unknowns:
             if (FUNCTION, name) in needs
             for node in sorted(hypothesis.atoms(Comparison), key=str)
             for side in (node.lhs, node.rhs)
-            if not (side == 0 or is_infinite(side) or side.has(fn.Unknown, Binder, Scope, Bound))
+            if not (
+                side == 0 or is_infinite(side) or side.has(fn.Unknown, Binder, FamilyBinder, Bound)
+            )
             if not is_pointwise(side)
         ]
 

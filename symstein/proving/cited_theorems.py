@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from inspect import getdoc
 
 from symstein.algebra.named_facts import Fact
-from symstein.kernel.cited.registry import ROUTINE, Family, schemas
+from symstein.kernel.cited.registry import ROUTINE, TheoremFamily, schemas
 from symstein.kernel.theorem import Schema
 from symstein.matrices.theorems import Cited
 from symstein.models.laws import Capability
@@ -55,7 +55,7 @@ def _item(title: str, statement: str) -> str:
 def _blocks() -> Iterator[str]:
     listed = schemas()
     yield _INTRODUCTION.format(count=len(listed))
-    for family in Family:
+    for family in TheoremFamily:
         yield f"## {family}"
         if family in ROUTINE:
             yield "Routine: an entry need not cite these."

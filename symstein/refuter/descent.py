@@ -10,17 +10,17 @@ from symstein.algebra.symbols import RANDOM_VECTORS
 from symstein.oracle import Assignment, Grade
 from symstein.oracle.unknowns import DIMENSION, assigned
 from symstein.refuter.grid import Grid
-from symstein.refuter.parts import Observation
+from symstein.refuter.parts import PointFinding
 
 # A walk has these relative step sizes in turn, and keeps to each while it gains.
 STEPS = tuple(map(Rational, ("1/2", "1/5", "1/20", "1/100", "1/500")))
 MAX_MOVES, STARTS = 3, 8
 # Powers of ten. A logarithm needs the last ones to come to anything.
 FAR_SIZES, FAR_DIMENSIONS = (9, 12, 20, 50, 100, 300), (4, 5, 6, 9, 12, 30)
-Height = Callable[[Observation], float]
+Height = Callable[[PointFinding], float]
 
 
-def gap(observation: Observation) -> float:
+def gap(observation: PointFinding) -> float:
     """By how much an inequality holds; infinite for any other statement."""
     finding = observation.finding
     is_inequality = getattr(finding.comparison, "operator", "") in ("<", "<=")
@@ -29,7 +29,7 @@ def gap(observation: Observation) -> float:
     return float(finding.values[1].value - finding.values[0].value)
 
 
-def margin(observation: Observation) -> float:
+def margin(observation: PointFinding) -> float:
     """The gap as a share of the two sides."""
     size = sum(abs(float(side.value)) for side in observation.finding.values)
     return (
@@ -37,7 +37,7 @@ def margin(observation: Observation) -> float:
     )
 
 
-def outward(seen: Sequence[Observation], grid: Grid) -> Iterator[Observation]:
+def outward(seen: Sequence[PointFinding], grid: Grid) -> Iterator[PointFinding]:
     """One unknown at a time, made ever larger or smaller for as long as it can be evaluated."""
     for start in dict.fromkeys([*seen[:1], *sorted(seen, key=margin)[:1]]):
         for name, ray in _rays(start.point, grid):
@@ -65,7 +65,7 @@ def _rays(point: Assignment, grid: Grid) -> Iterator[tuple[str, list[Assignment]
             yield key[1], [assigned(point, key, 10**n) for n in FAR_DIMENSIONS]
 
 
-def descents(seen: Sequence[Observation], grid: Grid) -> Iterator[Observation]:
+def descents(seen: Sequence[PointFinding], grid: Grid) -> Iterator[PointFinding]:
     """Short walks from narrow margins, then long ones from the best that is then seen."""
     narrowest = sorted((s for s in seen if gap(s) < inf), key=margin, reverse=True)
     by_parameters = {(*s.point.scalars.values(), s.point.p): s for s in narrowest}
@@ -76,8 +76,8 @@ def descents(seen: Sequence[Observation], grid: Grid) -> Iterator[Observation]:
 
 
 def _walk(
-    best: Observation, height: Height, steps: Sequence[Rational], grid: Grid
-) -> Iterator[Observation]:
+    best: PointFinding, height: Height, steps: Sequence[Rational], grid: Grid
+) -> Iterator[PointFinding]:
     for step in steps:
         for _ in range(MAX_MOVES):
             start = best

@@ -10,7 +10,7 @@ from sympy import Add, Expr, Rational, S
 
 from symstein.algebra import functions as fn
 from symstein.algebra import statements as st
-from symstein.algebra.binding import Binder, Scope, substitute
+from symstein.algebra.binding import Binder, FamilyBinder, substitute
 from symstein.algebra.extended import Admissible, Dominates, Extended
 from symstein.algebra.integrals import Expectation, Integral
 from symstein.algebra.statements import Statement
@@ -20,8 +20,8 @@ from symstein.budget import OutOfTime, check_time, seconds_left, time_limit
 from symstein.errors import Stuck
 from symstein.kernel.certificate import (
     Certificate,
-    Instance,
     Root,
+    SatisfyingValues,
     bounds_a_region,
     certify,
     check_match,
@@ -67,7 +67,7 @@ def certified(
     """Raises NoInstance, or Miscertified."""
     hypotheses = context(*hypotheses).hypotheses
     check_match(theorem, hypotheses, goal)
-    tried: list[Instance] = []
+    tried: list[SatisfyingValues] = []
     with search_state(), suppress(OutOfTime), time_limit(MAX_SECONDS):
         for instance in _candidates(hypotheses, is_at_one_point(goal), hint):
             if instance not in tried:
@@ -99,7 +99,7 @@ def _show(within: Context, goal: Statement) -> Theorem:
 
 def _candidates(
     hypotheses: Sequence[Statement], allows_regions: bool, hint: Choice | None
-) -> Iterator[Instance]:
+) -> Iterator[SatisfyingValues]:
     """The likeliest first. Each meets the hypotheses as far as quadrature was asked."""
     whole = st.All(*hypotheses)
     regions = [h for h in hypotheses if allows_regions and bounds_a_region(h)]
@@ -107,16 +107,18 @@ def _candidates(
     others = [h for h in hypotheses if h not in regions]
     screened = [h for h in others if _is_worth_screening(h)]
 
-    def following(choice: Choice, most: int, steps: int = FIRST_STEPS) -> Iterator[Instance]:
+    def following(
+        choice: Choice, most: int, steps: int = FIRST_STEPS
+    ) -> Iterator[SatisfyingValues]:
         grid = Grid([*screened, *choice.wanted], [whole], choice.chosen, interiors)
-        return (Instance(example_at(q, whole)) for q in islice(_points(grid, steps), most))
+        return (SatisfyingValues(example_at(q, whole)) for q in islice(_points(grid, steps), most))
 
     unknowns = unknowns_of(whole)
     zero = {name: Function(real("s"), S.Zero) for kind, name in unknowns if kind == FUNCTION}
     normal = Normal(S.One, k if (DIMENSION, "k") in unknowns else S.Zero)
     usual = {"sigma": S.One, "V": normal, "isotropic": normal}
 
-    def tried() -> Iterator[Instance]:
+    def tried() -> Iterator[SatisfyingValues]:
         # It is from three dimensions on that shrinkage gains, and that inverse moments exist.
         roomy = [st.ge(p, 3)]
         if any(h.has(Expectation) for h in screened):
@@ -124,7 +126,7 @@ def _candidates(
         yield from following(Choice((), zero | usual), 1, FIRST_STEPS // 3)
         yield from following(Choice(roomy, usual), 2)
 
-    def solved() -> Iterator[Instance]:
+    def solved() -> Iterator[SatisfyingValues]:
         for chosen in chain(_fitted(others, normal), filter(None, [maybe(solution, others)])):
             yield from following(Choice((), {"sigma": S.One, **chosen}), 1, FIRST_STEPS // 3)
         yield from _roots(hypotheses)
@@ -135,12 +137,16 @@ def _candidates(
         # An integral that is assumed to diverge mostly does so for a constant function.
         flat = dict.fromkeys(zero, Function(real("s"), S.One))
         grid = Grid([h for h in screened if not h.has(Integral)], [whole], flat | usual)
-        yield from (Instance(example_at(q, whole)) for q in islice(_points(grid, FIRST_STEPS), 1))
+        yield from (
+            SatisfyingValues(example_at(q, whole)) for q in islice(_points(grid, FIRST_STEPS), 1)
+        )
     for source in (solved, tried) if any(map(_needs_solving, others)) else (tried, solved):
         yield from source()
     grids = [Grid(others, [whole], places=interiors), *([Grid(hypotheses)] if regions else [])]
     for grid in grids:
-        yield from (Instance(example_at(point, whole)) for point in _points(grid, MAX_STEPS))
+        yield from (
+            SatisfyingValues(example_at(point, whole)) for point in _points(grid, MAX_STEPS)
+        )
 
 
 def _is_worth_screening(hypothesis: Statement) -> bool:
@@ -173,7 +179,7 @@ def _fitted(hypotheses: Sequence[Statement], normal: Law) -> Iterator[dict[str, 
         }
         stated = [*(law.conditions() if laws else ()), *_sampled(hypotheses)]
         stated = [concrete(h, functions, laws) for h in stated]
-        within = context(*(h for h in stated if not h.has(Binder, Scope)))
+        within = context(*(h for h in stated if not h.has(Binder, FamilyBinder)))
         closed = [(maybe(in_closed_form, within, h) or (h,))[0] for h in stated]
         relations = [st.Relation(*h.args) if isinstance(h, Extended) else h for h in closed]
         if (values := maybe(solution, relations)) is not None:
@@ -196,7 +202,7 @@ def _points(grid: Grid, steps: int) -> Iterator[Assignment]:
         yield from filter(None, [point])
 
 
-def _roots(hypotheses: Sequence[Statement]) -> Iterator[Instance]:
+def _roots(hypotheses: Sequence[Statement]) -> Iterator[SatisfyingValues]:
     """No grid meets an equation such as Phi(c) = 0.975, so its root is looked for in between."""
     relations = (h for h in hypotheses if isinstance(h, st.Comparison) and not is_pointwise(h))
     equations = [h for h in relations if h.operator == "="]
@@ -209,7 +215,9 @@ def _roots(hypotheses: Sequence[Statement]) -> Iterator[Instance]:
             ):
                 example, symbol = example_at(point, st.All(*hypotheses)), real(name)
                 plain = _in_closed_form(hypotheses, equation, gap)
-                yield Instance(example, Root(symbol, equation, plain, narrow[False], narrow[True]))
+                yield SatisfyingValues(
+                    example, Root(symbol, equation, plain, narrow[False], narrow[True])
+                )
 
 
 def _in_closed_form(hypotheses: Sequence[Statement], equation: Statement, gap: Expr) -> Expr:

@@ -17,7 +17,7 @@ from symstein.algebra.symbols import RANDOM_VECTORS, Generic, free, kind_of, vec
 from symstein.budget import OutOfTime, seconds_left
 from symstein.kernel.context import Context, context
 from symstein.language import Claim
-from symstein.oracle import Assignment, Finding, Grade, examine
+from symstein.oracle import Assignment, Grade, Grading, examine
 from symstein.prover.search.combinators import attempt, remembered
 from symstein.prover.search.logic import prove
 from symstein.refuter import forms
@@ -69,16 +69,16 @@ class Part:
     def is_seen_closely(self) -> bool:
         return self._ways[0].digits == DIGITS
 
-    def look(self, point: Assignment) -> "Observation":
+    def look(self, point: Assignment) -> "PointFinding":
         # Other parts may name x, but a mean is the same wherever x is.
         unseen = RANDOM_VECTORS - vectors_in(self.opened)
         seen = replace(point, vectors={n: v for n, v in point.vectors.items() if n not in unseen})
         is_on_faces = point.p > 2 and forms.needs_all_coordinates(self.opened)
-        return Observation(
+        return PointFinding(
             point, self, self._by_faces(seen) if is_on_faces else self._quickly(seen)
         )
 
-    def _quickly(self, point: Assignment) -> Finding:
+    def _quickly(self, point: Assignment) -> Grading:
         """In the first way that is quick enough. One that was too slow is not tried again."""
         for i, way in enumerate(self._ways if self._seen < _USUAL_POINTS else self._ways[:2]):
             form = way.form(self.within, self.opened)
@@ -90,15 +90,15 @@ class Part:
                 break
         return finding
 
-    def _by_faces(self, point: Assignment) -> Finding:
+    def _by_faces(self, point: Assignment) -> Grading:
         if any(point.vectors.get("theta", ())):
-            return Finding(Grade.UNKNOWN, reason="too many coordinates matter")
+            return Grading(Grade.UNKNOWN, reason="too many coordinates matter")
         form = forms.by_faces(self.within, point.concrete(self.opened), point.p)
         return _examined(form, point, FEW_DIGITS, FULL_WORK)
 
 
 @remembered
-def _examined(statement: Statement, point: Assignment, digits: int, work: int) -> Finding:
+def _examined(statement: Statement, point: Assignment, digits: int, work: int) -> Grading:
     """Quadrature does not watch the clock, so it is given only the work that there is time for."""
     allowed = min(work, max(LEAST_WORK, seconds_left() * WORK_A_SECOND))
     finding = examine(statement, point, digits, allowed)
@@ -108,12 +108,12 @@ def _examined(statement: Statement, point: Assignment, digits: int, work: int) -
 
 
 @dataclass(frozen=True, eq=False)
-class Observation:
+class PointFinding:
     """The worst that quadrature finds of a claim at one point."""
 
     point: Assignment
     part: Part
-    finding: Finding
+    finding: Grading
 
     @property
     def is_false(self) -> bool:

@@ -20,7 +20,7 @@ from symstein.oracle import Grade
 from symstein.prover.search.combinators import first, maybe
 from symstein.refuter.descent import descents, outward
 from symstein.refuter.families import ROUND_NUMBERS
-from symstein.refuter.parts import Observation
+from symstein.refuter.parts import PointFinding
 from symstein.refuter.replay import Hints, Inadmissible, replay
 from symstein.refuter.survey import Survey
 
@@ -40,15 +40,15 @@ class WitnessSearch:
     def __init__(self, survey: Survey, is_typed: bool = False) -> None:
         self.survey, self.claim, self.is_typed = survey, survey.claim, is_typed
         # The observation whose replay succeeded.
-        self.witness: Observation | None = None
+        self.witness: PointFinding | None = None
         self.has_left_the_grid = False
-        self._replayed: set[Observation] = set()
-        self._dismissed: set[Observation] = set()
-        self._unfinished: list[Observation] = []
-        self._ties: set[Observation] = set()
+        self._replayed: set[PointFinding] = set()
+        self._dismissed: set[PointFinding] = set()
+        self._unfinished: list[PointFinding] = []
+        self._ties: set[PointFinding] = set()
 
     @property
-    def suspect(self) -> Observation | None:
+    def suspect(self) -> PointFinding | None:
         """The first place where quadrature finds the claim false."""
         failures = (s for s in self.survey.observations if s.is_false)
         return next((s for s in failures if s not in self._dismissed), None)
@@ -91,13 +91,13 @@ class WitnessSearch:
             filter(None, (self._try(ranked[i]) for i in UNCLEAR_RANKS if i < len(ranked))), None
         )
 
-    def _noted(self, observations: Iterable[Observation]) -> Iterator[Observation]:
+    def _noted(self, observations: Iterable[PointFinding]) -> Iterator[PointFinding]:
         for observation in observations:
             self.survey.observations.append(observation)
             yield observation
             check_time()
 
-    def _follow(self, observations: Iterable[Observation]) -> Refutation | None:
+    def _follow(self, observations: Iterable[PointFinding]) -> Refutation | None:
         for observation in observations:
             if observation.is_false:
                 simplest = observation if self.is_typed else self._simplified(observation)
@@ -111,7 +111,7 @@ class WitnessSearch:
                 return refutation
         return None
 
-    def _simplified(self, observation: Observation) -> Observation:
+    def _simplified(self, observation: PointFinding) -> PointFinding:
         """The same failure at rounder numbers, if there is one."""
         for name in observation.point.scalars:
             value = S(observation.point.scalars[name])
@@ -125,19 +125,19 @@ class WitnessSearch:
                     break
         return observation
 
-    def _try_rivals(self, observation: Observation) -> Refutation | None:
+    def _try_rivals(self, observation: PointFinding) -> Refutation | None:
         """Quadrature sees nothing of admissibility, which is the same at every theta."""
         is_known = not any(law.is_unknown for law in observation.part.statement.atoms(Law))
         is_central = not any(observation.point.vectors.get("theta", ()))
         is_central |= observation.part.statement.has(Procedure)
         return self._try(observation) if is_known and is_central else None
 
-    def _may_tie(self, observation: Observation) -> bool:
+    def _may_tie(self, observation: PointFinding) -> bool:
         """A typed witness against dominance is tried as a tie even where quadrature is silent."""
         typed = self.is_typed and isinstance(observation.part.statement, Dominates)
         return observation.is_tie or (typed and not observation.is_false)
 
-    def _try_tie(self, observation: Observation) -> Refutation | None:
+    def _try_tie(self, observation: PointFinding) -> Refutation | None:
         """Equal sides refute a strict claim; but they also look equal far out in a tail."""
         if len(self._ties) >= MAX_TIES or not self._may_tie(observation):
             return None
@@ -147,7 +147,7 @@ class WitnessSearch:
         return self._try(observation, TIE_SECONDS, only_exactly=not self.is_typed)
 
     def _try(
-        self, observation: Observation, seconds: float = REPLAY_SECONDS, only_exactly: bool = False
+        self, observation: PointFinding, seconds: float = REPLAY_SECONDS, only_exactly: bool = False
     ) -> Refutation | None:
         if observation in self._replayed:
             return None
@@ -161,7 +161,7 @@ class WitnessSearch:
         self.witness = observation if refutation else None
         return refutation
 
-    def _replay(self, observation: Observation, only_exactly: bool) -> Refutation:
+    def _replay(self, observation: PointFinding, only_exactly: bool) -> Refutation:
         point, part = observation.point, observation.part
         instances = [point.value(symbol) for symbol in part.instances]
         classes = point.coordinate_classes if has_coordinate(part.opened) else [(0, 1)]

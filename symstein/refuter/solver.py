@@ -19,8 +19,9 @@ from symstein.algebra.statements import Statement
 from symstein.algebra.symbols import Inner, inner, is_pointwise, p, vectors_in, vectors_of
 from symstein.errors import Stuck
 from symstein.kernel.deciders.facts import geometry
+from symstein.kernel.deciders.smt import SolverAnswer, given_its_time
 
-EFFORT, MILLISECONDS = 200_000, 500
+EFFORT, SECONDS = 200_000, 0.5
 MAX_DEGREE, MAX_DIMENSION = 12, 2000
 _RELATIONS = {"=": operator.eq, "!=": operator.ne, "<": operator.lt, "<=": operator.le}
 
@@ -93,7 +94,7 @@ def has_no_solution(hypotheses: Sequence[Statement]) -> bool:
     """Whether the algebraic ones exclude each other, with integers taken as integers."""
     problem = _Constraints()
     problem.add_algebraic(h for h in hypotheses if type(h) is st.Relation and not h.has(*fn.KINKS))
-    return bool(problem.solver.check() == z3.unsat)
+    return problem.check() is SolverAnswer.IMPOSSIBLE
 
 
 class _Constraints:
@@ -101,8 +102,14 @@ class _Constraints:
         self.has_directions = has_directions
         self.context = z3.Context()
         self.solver = z3.Solver(ctx=self.context)
-        self.solver.set("rlimit", EFFORT, "timeout", MILLISECONDS)
         self.variables: dict[Symbol, Any] = {}
+
+    def check(self, *assumed: z3.BoolRef) -> SolverAnswer:
+        def within(seconds: float) -> z3.CheckSatResult:
+            self.solver.set("rlimit", EFFORT, "timeout", int(1000 * seconds))
+            return self.solver.check(*assumed)
+
+        return given_its_time(within, SECONDS)
 
     def add_algebraic(self, statements: Iterable[Statement]) -> None:
         for statement in statements:
@@ -112,7 +119,7 @@ class _Constraints:
     def values(self, largest: int) -> dict[str, Any] | None:
         """Those of a model by name, with no dimension above the largest."""
         dimensions = (v for s, v in self.variables.items() if is_integer(s) and is_positive(s))
-        if self.solver.check(*(n <= largest for n in dimensions)) != z3.sat:
+        if self.check(*(n <= largest for n in dimensions)) is not SolverAnswer.POSSIBLE:
             return None
         model = self.solver.model()
         values = {

@@ -16,7 +16,7 @@ from symstein.kernel.examples import Example
 from symstein.language import Claim
 from symstein.oracle import Assignment, Grade
 from symstein.refuter.grid import Grid, example_at
-from symstein.refuter.parts import Observation, Part, parts_of
+from symstein.refuter.parts import Part, PointFinding, parts_of
 
 
 def _cancelled(claim: Claim) -> list[Symbol]:
@@ -43,7 +43,7 @@ class Survey:
         hypotheses = (*claim.hypotheses, *(w for w in wanted if not has_data(w)))
         about = (*(part.opened for part in self.parts), *also, *_cancelled(claim))
         self.grid = Grid(hypotheses, about, chosen, [w for w in wanted if has_data(w)])
-        self.observations: list[Observation] = []
+        self.observations: list[PointFinding] = []
         self.is_exhausted = False
         self._points = self._every_point()
         self._waiting: list[tuple[Part, Assignment]] = []
@@ -56,7 +56,7 @@ class Survey:
         """A new survey of some of the points, which knows how the parts are best looked at."""
         return Survey(self.claim, wanted, chosen, parts=self.parts)
 
-    def observe(self, seconds: float, points: float = inf) -> Iterator[Observation]:
+    def observe(self, seconds: float, points: float = inf) -> Iterator[PointFinding]:
         """What is seen at the next points. A look that there is no time for is left waiting."""
         turn = share(seconds)
         while self._waiting or (points > 0 and turn.seconds_left > 0 and not self.is_exhausted):
@@ -84,7 +84,7 @@ class Survey:
         # Not reached if a fault cuts the grid short.
         self.is_exhausted = True
 
-    def is_lasting_tie(self, observation: Observation) -> bool:
+    def is_lasting_tie(self, observation: PointFinding) -> bool:
         """Two risks that meet at one theta need not be the same."""
         if not (observation.is_tie and isinstance(observation.part.statement, Dominates)):
             return observation.is_tie
@@ -92,7 +92,7 @@ class Survey:
         is_admitted = self.grid.admits(other, "theta")
         return not is_admitted or observation.part.look(other).finding.grade != Grade.TRUE
 
-    def example(self, observation: Observation) -> Example:
+    def example(self, observation: PointFinding) -> Example:
         point, generics = observation.point, observation.part.generics
         example = example_at(point, self.whole)
         values = {generic: point.value(symbol) for generic, symbol in generics.items()}

@@ -33,7 +33,7 @@ class Crossing:
 
 
 @dataclass(frozen=True)
-class Notation:
+class RuleNotation:
     """A rule's symbol on the page and its formula, in LaTeX. It may have no name but that."""
 
     symbol: str
@@ -56,7 +56,7 @@ class Curves:
     crossings: tuple[Crossing, ...]
     setting: str
     # For each name, how its rule is written.
-    notations: Mapping[str, Notation] = field(default_factory=dict)
+    notations: Mapping[str, RuleNotation] = field(default_factory=dict)
 
     @property
     def top(self) -> float:

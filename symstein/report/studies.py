@@ -24,7 +24,7 @@ from symstein.numeric.curves.parameters import exact
 from symstein.numeric.runtime.inputs import as_count, as_vectors
 from symstein.numeric.runtime.wide import Floats
 from symstein.report.contents.study import Study
-from symstein.report.curves import Curves, Notation, scanned_norms, traced
+from symstein.report.curves import Curves, RuleNotation, scanned_norms, traced
 from symstein.report.directions import spelt, unit_vector
 from symstein.report.profiles import profiles
 from symstein.worker import checked_timeout
@@ -96,7 +96,7 @@ def _length(rules: Mapping[str, Estimator], values: Mapping[str, Any]) -> int | 
     return next((as_vectors(values[name], name).shape[-1] for name in given), None)
 
 
-def _notations(rules: Mapping[str, Estimator], letter: str) -> dict[str, Notation]:
+def _notations(rules: Mapping[str, Estimator], letter: str) -> dict[str, RuleNotation]:
     def is_nameless(name: str) -> bool:
         with suppress(InputError):
             return name.replace("-", "_") not in catalogue.CATALOGUE and (
@@ -106,10 +106,10 @@ def _notations(rules: Mapping[str, Estimator], letter: str) -> dict[str, Notatio
 
     symbols = [f"{letter}_{{{i + 1}}}" for i in range(len(rules))] if len(rules) > 1 else [letter]
     own = {
-        name: Notation(symbol, rule.parsed.latex, is_nameless(name))
+        name: RuleNotation(symbol, rule.parsed.latex, is_nameless(name))
         for symbol, (name, rule) in zip(symbols, rules.items(), strict=True)
     }
-    return own | {USUAL: Notation(USUAL, USUAL, True)}
+    return own | {USUAL: RuleNotation(USUAL, USUAL, True)}
 
 
 def _named(

@@ -7,7 +7,7 @@ from sympy import Basic, Mul
 
 from symstein.algebra import functions as fn
 from symstein.algebra import statements as st
-from symstein.algebra.binding import Binder, Scope, outer_nodes
+from symstein.algebra.binding import Binder, FamilyBinder, outer_nodes
 from symstein.algebra.extended import Dominates
 from symstein.algebra.functions import Abs
 from symstein.algebra.integrals import LIMITING, Limit, UnknownLaw
@@ -120,7 +120,7 @@ def _may_fail_unseen(claim: Claim) -> bool:
     return (
         # No list of examples has the spikes and the growth that spoil a limit.
         any(map(_has_unknowns, (*equations, *claim.statement.atoms(Limit))))
-        or any(within.entails(c) is None for c in denominators if not c.has(Binder, Scope))
+        or any(within.entails(c) is None for c in denominators if not c.has(Binder, FamilyBinder))
         or (_has_unknowns(claim.statement) and claim.statement.has(fn.Ind))
         or any(map(_is_sharp, claim.statement.atoms(st.Comparison)))
     )

@@ -6,7 +6,7 @@ from sympy import Dummy, Expr, Mul, S, count_ops
 
 from symstein.algebra import functions as fn
 from symstein.algebra import statements as st
-from symstein.algebra.binding import Binder, Scope, replace
+from symstein.algebra.binding import Binder, FamilyBinder, replace
 from symstein.algebra.integrals import Expectation, Risk
 from symstein.algebra.linear import split
 from symstein.algebra.signs import is_integer
@@ -132,7 +132,7 @@ def _is_simple(gap: Expr) -> bool:
 
 
 def _is_plain(claim: Claim, relation: st.Relation) -> bool:
-    if is_pointwise(relation) or relation.has(Binder, Scope, fn.Unknown):
+    if is_pointwise(relation) or relation.has(Binder, FamilyBinder, fn.Unknown):
         return False
     known = free(st.All(claim.statement, *claim.hypotheses))
     return bool(free(relation)) and free(relation) <= known

@@ -10,30 +10,24 @@ from math import inf
 from typing import TYPE_CHECKING
 
 from symstein.algebra import statements as st
-from symstein.algebra.functions import Unknown
 from symstein.budget import Budget, time_limit
 from symstein.errors import InputError, InternalFault, Stuck
 from symstein.formulas.grounds import rests_on
 from symstein.kernel.certificate import Certificate, Miscertified, certify_refutation
 from symstein.kernel.refutation import Refutation
 from symstein.kernel.theorem import Theorem
-from symstein.language import Claim, Reader, Reading, to_text
-from symstein.language.resolution.named_priors import with_named_priors
-from symstein.language.resolution.problem import Problem as Typed
-from symstein.language.resolved import ResolvedClaim
-from symstein.matrices.reader import problem_of
-from symstein.matrices.terms import Problem
-from symstein.models.marginals import LOG_MARGINAL
+from symstein.language import Claim, Reading, to_text
+from symstein.matrices.terms import MatrixClaim
 from symstein.models.regularity import behind_sure, granted
 from symstein.opinion import Opinion
 from symstein.prover.search.combinators import attempt
-from symstein.prover.search.logic import analytic_nodes
 from symstein.prover.search.state import SearchState, resumed
 from symstein.refuter.assumptions import check_consistent, check_not_disproved, remark_on_infinity
 from symstein.refuter.instances import NoInstance, certified
 from symstein.refuter.sure import check_sure, has_doubtful_sure
 from symstein.results import Result, Verdict
 from symstein.verdicts import second_opinion
+from symstein.verdicts.priors import is_about_every_prior, named_cases
 from symstein.verdicts.proof import ProofSearch, turns
 from symstein.verdicts.reading import read_any
 
@@ -67,7 +61,7 @@ def judge(claim: str, assume: str = "", model: str = "normal", seconds: float = 
 
 
 def judge_claim(
-    claim: Claim | Problem,
+    claim: Claim | MatrixClaim,
     seconds: float = 10,
     interim: Callable[[Result], object] = lambda result: None,
 ) -> Result:
@@ -77,7 +71,7 @@ def judge_claim(
     return result
 
 
-def results_for(claim: Claim | Problem, seconds: float) -> Iterator[Result]:
+def results_for(claim: Claim | MatrixClaim, seconds: float) -> Iterator[Result]:
     """Ever fuller answers. The first that is not `unknown` has the verdict of all that follow.
 
     The clock stops after each, so the rest may be asked for at any later time.
@@ -90,53 +84,45 @@ def results_for(claim: Claim | Problem, seconds: float) -> Iterator[Result]:
         yield result
 
 
-def _within_the_laws(claim: Claim | Problem, seconds: float) -> Iterator[Result]:
+def _within_the_laws(claim: Claim | MatrixClaim, seconds: float) -> Iterator[Result]:
     """For parameters inside the ranges that their laws imply."""
-    if isinstance(claim, Problem):
-        from symstein.matrices.judge import judge_problem
-        from symstein.matrices.repair import repaired
+    is_general, end = is_about_every_prior(claim), time.monotonic() + seconds
+    share = seconds * (PROOF_SHARE if is_general else 1)
+    results = (
+        _with_matrices(claim, share) if isinstance(claim, MatrixClaim) else _tried(claim, share)
+    )
+    for result in results:
+        yield result
+        if is_general and result.verdict is Verdict.UNKNOWN:
+            if (refuted := _under_a_named_prior(claim, end - time.monotonic())) is not None:
+                yield refuted
 
-        end = time.monotonic() + seconds
-        is_general = LOG_MARGINAL in claim.kinds
-        yield (result := judge_problem(claim, seconds * (PROOF_SHARE if is_general else 1)))
-        if is_general and result.verdict is Verdict.UNKNOWN:
-            if (refuted := _under_a_normal_prior(claim, end - time.monotonic())) is not None:
-                yield refuted
-        if result.verdict is Verdict.REFUTED:
-            yield repaired(result, claim, min(REPAIR_SECONDS, end - time.monotonic()))
-        return
-    # Where no example can be a witness, a named prior may be one, if a proof is not soon found.
-    is_general, start = st.FALSE in claim.presumed, time.monotonic()
-    trial = _Trial(claim, seconds * (PROOF_SHARE if is_general else 1))
-    for result in iter(partial(trial.advance, trial.results()), None):
-        if is_general and result.verdict is Verdict.UNKNOWN:
-            yield result
-            if (
-                refuted := _under_a_named_prior(claim, seconds - (time.monotonic() - start))
-            ) is not None:
-                yield refuted
-        else:
-            yield result
+
+def _tried(claim: Claim, seconds: float) -> Iterator[Result]:
+    trial = _Trial(claim, seconds)
+    yield from iter(partial(trial.advance, trial.results()), None)
     for fault in trial.faults[:1]:
-        warnings.warn(f"{type(fault).__name__}: {fault}", InternalFault, stacklevel=3)
+        warnings.warn(f"{type(fault).__name__}: {fault}", InternalFault, stacklevel=4)
 
 
-def _under_a_named_prior(claim: Claim, seconds: float) -> Result | None:
+def _with_matrices(claim: MatrixClaim, seconds: float) -> Iterator[Result]:
+    from symstein.matrices.judge import judge_problem
+    from symstein.matrices.repair import repaired
+
+    end = time.monotonic() + seconds
+    yield (result := judge_problem(claim, seconds))
+    if result.verdict is Verdict.REFUTED:
+        yield repaired(result, claim, min(REPAIR_SECONDS, end - time.monotonic()))
+
+
+def _under_a_named_prior(claim: Claim | MatrixClaim, seconds: float) -> Result | None:
     """A claim about every prior is refuted by one. It is its own case, with its own certificate."""
-    if not claim.reader:
-        return None
-    for turn, (priors, problem, owed) in enumerate(claim.reader.with_named_priors(), 1):
+
+    def holds(owed: Claim) -> bool:
+        return next(results_for(owed, seconds / 8)).verdict is Verdict.PROVED
+
+    for turn, (priors, case) in enumerate(named_cases(claim, holds), 1):
         with suppress(Stuck, InputError):
-            reader = Reader.of(problem)
-            verdicts = (next(results_for(reader.claim(text), seconds / 8)).verdict for text in owed)
-            if any(verdict is not Verdict.PROVED for verdict in verdicts):
-                continue
-            case = reader.claim(claim.reading.text)
-            means = analytic_nodes(st.All(case.statement, *case.conditions))
-            if claim.is_regular:
-                # The prior must be among those that `regular` admits.
-                exist = (st.Defined(mean) for mean in means if not mean.has(Unknown))
-                case = replace(case, presumed=(*case.presumed, *exist))
             results = results_for(case, seconds / 2**turn)
             # Only a refutation is worth writing up.
             result = next(results)
@@ -144,22 +130,6 @@ def _under_a_named_prior(claim: Claim, seconds: float) -> Result | None:
             if result.verdict is Verdict.REFUTED and (witness := result.witness):
                 witness = replace(witness, values=(*priors, *witness.values))
                 return Result(Verdict.REFUTED, claim.reading, (), result.rests_on, witness)
-    return None
-
-
-def _under_a_normal_prior(claim: Problem, seconds: float) -> Result | None:
-    """The same with matrices, where the first of those priors is tried."""
-    from symstein.matrices.judge import judge_problem
-
-    text = claim.reading.text
-    priors, problem, owed = next(with_named_priors(Typed(claim.assume, "normal", (text,), "")))
-    if owed:
-        return None
-    with suppress(Stuck, InputError):
-        result = judge_problem(problem_of(ResolvedClaim.of(problem, text)), seconds)
-        if result.verdict is Verdict.REFUTED and (witness := result.witness):
-            witness = replace(witness, values=(*priors, *witness.values))
-            return replace(result, reading=claim.reading, witness=witness)
     return None
 
 

@@ -9,18 +9,18 @@ from symstein.algebra.signs import is_negative
 from symstein.algebra.symbols import free, inner, vectors_in, xx
 from symstein.errors import InputError, Stuck
 from symstein.language import Claim, Reader
-from symstein.language.resolution.problem import Problem as Typed
+from symstein.language.resolution.problem import Problem
 from symstein.language.resolved import ResolvedClaim
 from symstein.language.syntax.clauses import without_where
 from symstein.matrices.reader import problem_of
-from symstein.matrices.terms import Problem
+from symstein.matrices.terms import MatrixClaim
 
 
 def read_any(
     claim: str, assume: str = "", model: str = "normal", chain: str = ""
-) -> Claim | Problem:
+) -> Claim | MatrixClaim:
     claim, assume = without_where(claim, assume)
-    typed = Typed(assume, model, (claim, chain), "")
+    typed = Problem(assume, model, (claim, chain), "")
     if typed.facts.has_matrices:
         resolved = ResolvedClaim.of(typed, claim)
         if resolved.needs_matrices:

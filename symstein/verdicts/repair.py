@@ -22,7 +22,7 @@ from symstein.oracle import Grade, examine
 from symstein.prover.conditions import Conditions, in_reading_order, without_implied
 from symstein.prover.search.combinators import attempt, maybe
 from symstein.refuter.instances import certified
-from symstein.refuter.parts import Observation
+from symstein.refuter.parts import PointFinding
 from symstein.refuter.search import WitnessSearch
 from symstein.refuter.survey import Survey
 from symstein.verdicts import guesses
@@ -92,7 +92,7 @@ def side_conditions(survey: Survey, proof: ProofSearch) -> Mended | None:
 class _Mender:
     """`failures` are the places where the claim was seen to fail, which a guess must leave out."""
 
-    def __init__(self, survey: Survey, failures: list[Observation]) -> None:
+    def __init__(self, survey: Survey, failures: list[PointFinding]) -> None:
         self.survey, self.claim, self.failures = survey, survey.claim, failures
         self._tried: set[frozenset[Statement]] = set()
 

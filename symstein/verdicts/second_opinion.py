@@ -9,7 +9,7 @@ from sympy import Basic, Dummy, Expr, lambdify
 
 from symstein.algebra import functions as fn
 from symstein.algebra import statements as st
-from symstein.algebra.binding import Binder, Scope, substitute
+from symstein.algebra.binding import Binder, FamilyBinder, substitute
 from symstein.algebra.symbols import POSITIVE, Coordinate, Inner, free, k, p, sigma
 from symstein.algebra.vectors import Total
 from symstein.errors import InputError, Stuck
@@ -19,7 +19,7 @@ from symstein.language import Claim, to_sympy
 from symstein.language.resolution.terms import Sort, Terms
 from symstein.models import laws
 from symstein.models.named import model_of
-from symstein.opinion import Law, Opinion, Point, on_proof, on_witness
+from symstein.opinion import NumericLaw, Opinion, Point, on_proof, on_witness
 from symstein.prover.search.combinators import attempt
 
 # For working out how far apart a refutation puts two sides that look equal.
@@ -87,7 +87,7 @@ def _number(value: Expr) -> float:
     return number if number or value == 0 else np.nan
 
 
-def _law(example: Example, law: laws.Law) -> Law:
+def _law(example: Example, law: laws.Law) -> NumericLaw:
     model, parameters = model_of(law)
 
     def plain(parameter: Basic) -> Any:
@@ -96,7 +96,7 @@ def _law(example: Example, law: laws.Law) -> Law:
         variable = Dummy(**POSITIVE)
         return _taking(Sort.FUNCTION, _compiled(example, parameter.at(variable), variable))
 
-    return Law(model.word, tuple(map(plain, parameters)))
+    return NumericLaw(model.word, tuple(map(plain, parameters)))
 
 
 def _taking(sort: Sort, function: Callable[[Any, Any], Any]) -> Callable[..., Any]:
@@ -111,7 +111,7 @@ def _compiled(example: Example, body: Expr, variable: Expr) -> Callable[[Any, An
     body = substitute(body, {s: v for s, v in example.scalars.items() if s != variable})
     symbols = sorted(free(body) - {variable}, key=str)
     is_known = all(isinstance(symbol, Inner | Coordinate) for symbol in symbols)
-    if not is_known or body.has(Binder, Scope, Total, fn.Special):
+    if not is_known or body.has(Binder, FamilyBinder, Total, fn.Special):
         raise Stuck("this is no elementary function")
     stand_ins = {symbol: Dummy() for symbol in (variable, *symbols)}
     arguments = [to_sympy(stand_in) for stand_in in stand_ins.values()]

@@ -16,7 +16,7 @@ from symstein.algebra.vectors import Total
 from symstein.enclosures import enclose
 from symstein.enclosures.hazard import Hazard, hazard, with_hazards
 from symstein.enclosures.measures import integrate
-from symstein.enclosures.points import Budget, Point
+from symstein.enclosures.points import Allowance, BallPoint
 from symstein.errors import Stuck
 from symstein.models.laws import Normal
 
@@ -155,7 +155,7 @@ def test_a_wide_ball_holds_the_value_at_each_of_its_points(expr):
 )
 def test_a_complex_box_holds_the_continuation_at_its_corners(expr):
     def value(z):
-        return Point({a: z}, 64, Budget(100, inf), integrate)(expr)
+        return BallPoint({a: z}, 64, Allowance(100, inf), integrate)(expr)
 
     box = value(acb(arb(3, 1), arb(0, 1)))
     assert all(box.overlaps(value(acb(re, im))) for re in (2, 4) for im in (-1, 1))

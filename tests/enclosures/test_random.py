@@ -17,7 +17,7 @@ from symstein.algebra.integrals import ChiSquared, Integral, integral
 from symstein.enclosures import enclose, precision
 from symstein.enclosures.growth import Growth, W
 from symstein.enclosures.measures import integrate
-from symstein.enclosures.points import Budget, Point
+from symstein.enclosures.points import Allowance, BallPoint
 from symstein.enclosures.zones import NearInfinity, NearZero, Zone
 from symstein.errors import Stuck
 
@@ -101,7 +101,7 @@ def bounded_on_zones(seed, count):
         expr = formula(random, random.randint(1, 2))
         with precision(64), suppress(Stuck):
             zone, logs = zone_and_logs(random)
-            term = Growth(Point({}, 0, Budget(10**4, inf), integrate), zone)(expr)
+            term = Growth(BallPoint({}, 0, Allowance(10**4, inf), integrate), zone)(expr)
             gamma, beta, alpha = (acb(part) for part in term.order)
             for s in map(mp.mpc, logs):
                 w = acb(complex(s)).exp()

@@ -14,7 +14,7 @@ from symstein.algebra.elementary import log
 from symstein.algebra.symbols import p, real, theta_theta, x_i, x_theta, xx
 from symstein.kernel.context import context
 from symstein.kernel.deciders.probes import Probes
-from symstein.kernel.deciders.problem import QUICK, Question, entails
+from symstein.kernel.deciders.problem import QUICK, Query, entails
 
 a, b, c = map(real, "abc")
 COMPARE = {"<": operator.lt, "<=": operator.le, "!=": operator.ne}
@@ -27,7 +27,7 @@ floors = draw.tuples(small, draw.sampled_from(["<", "<="]))
 
 def is_entailed(goal, *hypotheses):
     """Without the probes, which would hide a wrong answer."""
-    question = Question(hypotheses, goal, lambda statement: False, {}, True, QUICK)
+    question = Query(hypotheses, goal, lambda statement: False, {}, True, QUICK)
     return entails(question).deciders is not None
 
 

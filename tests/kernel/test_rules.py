@@ -10,7 +10,7 @@ from symstein.algebra.symbols import p, real, sigma, theta_theta, xx
 from symstein.algebra.unknowns import Function
 from symstein.errors import Stuck
 from symstein.kernel import theorem as rules
-from symstein.kernel.cited.registry import Family, cited
+from symstein.kernel.cited.registry import TheoremFamily, cited
 from symstein.kernel.context import context
 from symstein.kernel.theorem import Theorem, decide
 from symstein.language import read_claim
@@ -36,9 +36,9 @@ def test_a_theorem_cannot_be_made_or_altered_by_hand():
 
 def test_a_cited_theorem_cannot_be_added_from_outside():
     with pytest.raises(ValueError, match="nowhere else"):
-        cited("wishful thinking", Family.POLAR)(lambda given: st.FALSE)
+        cited("wishful thinking", TheoremFamily.POLAR)(lambda given: st.FALSE)
     with pytest.raises(ValueError, match="nowhere else"):
-        rules.Schema("wishful thinking", Family.POLAR, lambda given: st.FALSE)
+        rules.Schema("wishful thinking", TheoremFamily.POLAR, lambda given: st.FALSE)
 
 
 def test_a_fact_keeps_its_hypotheses():

@@ -78,7 +78,7 @@ from symstein.kernel.cited.differentiation import differentiation
 from symstein.kernel.cited.divergence import SQUARED_RADIUS, Flow
 from symstein.kernel.cited.ratios import SHARE
 from symstein.kernel.cited.registry import schemas
-from symstein.kernel.cited.signs import Span
+from symstein.kernel.cited.signs import VariableRange
 from symstein.kernel.cited.spaces import Space
 from symstein.kernel.context import context
 from symstein.kernel.examples import Example
@@ -103,7 +103,7 @@ half_line, unit, chi2, poisson = map(
     Space, (Lebesgue(0, oo), Lebesgue(0, 1), ChiSquared(5, 2), Poisson(2))
 )
 t, j, d, origin = half_line.point, poisson.point, SQUARED_DISTANCE, Quadric()
-positive, below_one = Span(r, S.Zero, oo), Span(r, S.Zero, one)
+positive, below_one = VariableRange(r, S.Zero, oo), VariableRange(r, S.Zero, one)
 normal, ball, heavy = Normal(sigma), Ball(1, 0, 2), StudentT(1, 0, 5)
 small, large = Sphere(1, 0, Rational(3, 2)), Sphere(1, 0, 2)
 radius = norm2(x - theta)

@@ -60,7 +60,7 @@ normal, with_u, ball, sphere, origin = (
 )
 chi2, unit, poisson = map(Space, (ChiSquared(3, 0), Lebesgue(0, 1), Poisson(1)))
 on_radius, bell = conditioning.OnRadius(ball, s), exp(-SQUARED_RADIUS / 2)
-half_line = signs.Span(s, zero, oo)
+half_line = signs.VariableRange(s, zero, oo)
 
 
 def mean(body, lam=1, variable=w):

@@ -7,7 +7,7 @@ from symstein.algebra.symbols import INTEGER, POSITIVE, real
 from symstein.algebra.unknowns import Function
 from symstein.errors import Stuck
 from symstein.kernel.cited import convergence, series, signs, tables
-from symstein.kernel.cited.signs import Span
+from symstein.kernel.cited.signs import VariableRange
 from symstein.kernel.context import context
 from symstein.kernel.theorem import decide, instantiate
 from symstein.language import read_claim, read_expression
@@ -15,7 +15,7 @@ from symstein.prover.search.logic import prove
 
 a, b, oo = real("a"), real("b"), S.Infinity
 t, y, j = Dummy("t", **POSITIVE), Dummy("y"), Dummy("j", **INTEGER)
-half_line, unit = Span(t, S.Zero, oo), Span(t, S.Zero, S.One)
+half_line, unit = VariableRange(t, S.Zero, oo), VariableRange(t, S.Zero, S.One)
 one, two = S.One, S(2)
 
 
@@ -31,7 +31,7 @@ UNSOUND = {
         signs.rises_from_its_end,
         "",
         t**2 - 1,
-        Span(t, -one, oo),
+        VariableRange(t, -one, oo),
         1,
         False,
     ),
@@ -39,7 +39,7 @@ UNSOUND = {
     "a crossing": (signs.has_no_first_zero, "", 1 - t, half_line, 1),
     "a touch": (signs.has_no_first_zero, "", (1 - t) ** 2, half_line, 1),
     "a negative start": (signs.has_no_first_zero, "", t * (t - 1), half_line, 1),
-    "a valley": (signs.has_no_low_minimum, "", y**2 - 1, Span(y, -oo, oo), False),
+    "a valley": (signs.has_no_low_minimum, "", y**2 - 1, VariableRange(y, -oo, oo), False),
     "a limit below 0": (signs.falls_to_its_limit, "", 1 / t - 1, half_line, one, False),
     "a rising sequence": (signs.falls_to_its_limit, "", -1 / t, half_line, one, False),
     "an empty sum": (series.first_term, "", node("sum(j, j, 2, 1)")),

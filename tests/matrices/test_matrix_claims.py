@@ -7,7 +7,7 @@ from sympy import ImmutableMatrix, S, diag
 
 from symstein.errors import InputError, Stuck
 from symstein.matrices.cases import proofs_of
-from symstein.matrices.concrete import Point
+from symstein.matrices.concrete import ExactPoint
 from symstein.matrices.reader import read_problem
 from symstein.verdicts.judge import judge
 
@@ -77,7 +77,7 @@ def test_an_enclosure_agrees_with_simulation(formula, of_samples):
     problem = read_problem(f"E[{formula}] = 0", "x ~ N(theta, Sigma)")
     variances, theta = [4, 1, 1, 1, 1, 1, 1], [3, 0, 0, 0, 0, 0, 0]
     values = {"theta": ImmutableMatrix(theta), "Sigma": ImmutableMatrix(diag(*variances))}
-    point = Point(problem, {"p": S(7), **values})
+    point = ExactPoint(problem, {"p": S(7), **values})
     ball = point.ball(point.value(problem.claim[0].left))
     x = np.random.default_rng(0).normal(theta, np.sqrt(variances), (200_000, 7))
     samples = of_samples(x, (x**2).sum(axis=1))

@@ -9,7 +9,7 @@ import pytest
 
 from symstein.errors import InputError, Stuck
 from symstein.language import read_claim
-from symstein.opinion import Law, Opinion, Point, on_proof, on_witness
+from symstein.opinion import NumericLaw, Opinion, Point, on_proof, on_witness
 
 JAMES_STEIN = "(1 - (p - 2)/|x|^2)*x"
 
@@ -150,7 +150,11 @@ def test_it_objects_to_no_true_labelled_claim_and_to_many_false_ones():
         ("a < 0 ; a > 2", Point({}, {"a": 1}), "does not meet"),
         ("r(1) > 3 ; r' >= 0", Point({}, {"r": lambda t: np.exp(-t)}), "does not meet"),
         (f"minimax({JAMES_STEIN})", Point({"p": 4, "theta": [1, 0, 0, 0]}, {}), "holds"),
-        ("E[V] < 3 ;  ; mixture", Point({"p": 1}, {}, Law("contaminated", (0.5, 2))), "holds"),
+        (
+            "E[V] < 3 ;  ; mixture",
+            Point({"p": 1}, {}, NumericLaw("contaminated", (0.5, 2))),
+            "holds",
+        ),
     ],
 )
 def test_a_wrong_witness_is_noticed(typed, point, objection):

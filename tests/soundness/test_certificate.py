@@ -18,9 +18,9 @@ from symstein.formulas.deriving import derived
 from symstein.kernel import context as contexts
 from symstein.kernel.certificate import (
     Certificate,
-    Instance,
     Miscertified,
     Root,
+    SatisfyingValues,
     certify,
     certify_refutation,
 )
@@ -49,7 +49,7 @@ FALSE_CLAIMS = [
 
 
 def at(**values):
-    return Instance(Example({p: S.One, **{real(name): S(v) for name, v in values.items()}}))
+    return SatisfyingValues(Example({p: S.One, **{real(name): S(v) for name, v in values.items()}}))
 
 
 def test_a_theorem_must_conclude_the_claim_and_assume_no_more():

@@ -124,7 +124,7 @@ def test_an_instance_keeps_the_undefined_parts_of_a_hypothesis():
 
 def test_a_function_without_a_value_at_the_far_end_gets_no_sign_there():
     within = context(st.eq(a, b), st.gt(a, 0))
-    expr, span = (t - a) / (t - b) - S.Half, signs.Span(t, S.Zero, a)
+    expr, span = (t - a) / (t - b) - S.Half, signs.VariableRange(t, S.Zero, a)
     positive = signs.rises_from_its_end(within, prove, expr, span, 1, False)
     with pytest.raises(Stuck):
         decide(within, st.FALSE, positive)

@@ -5,6 +5,6 @@ each is (coefficient + o(1)) * h^power * |log h|^logs * exp(rate). No terms mean
 """
 
 from symstein.algebra.asymptotics.expansions import Asymptotics
-from symstein.algebra.asymptotics.orders import Term, approach, h
+from symstein.algebra.asymptotics.orders import LeadingTerm, approach, h
 
-__all__ = ["Asymptotics", "Term", "approach", "h"]
+__all__ = ["Asymptotics", "LeadingTerm", "approach", "h"]

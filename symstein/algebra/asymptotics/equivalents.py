@@ -3,7 +3,7 @@
 from sympy import Expr, S, pi
 
 from symstein.algebra import functions as fn
-from symstein.algebra.asymptotics.orders import Term, h, multiplied_out
+from symstein.algebra.asymptotics.orders import LeadingTerm, h, multiplied_out
 from symstein.algebra.elementary import log, real_power, sqrt
 from symstein.algebra.linear import split
 from symstein.algebra.named_facts import Fact
@@ -35,10 +35,10 @@ def as_line(z: Expr) -> tuple[Expr, Expr] | None:
     return (terms[1 / h], terms.get(S.One, S.Zero)) if is_line else None
 
 
-def stirling(slope: Expr, offset: Expr) -> Term:
+def stirling(slope: Expr, offset: Expr) -> LeadingTerm:
     """Gamma(slope/h + offset)."""
     rate = (slope * log(slope) - slope) / h - slope * log(h) / h
-    return Term(
+    return LeadingTerm(
         sqrt(2 * pi) * real_power(slope, offset - S.Half),
         S.Half - offset,
         rate=multiplied_out(rate),

@@ -13,7 +13,14 @@ from symstein.algebra.asymptotics.equivalents import (
     series_at_infinity,
     stirling,
 )
-from symstein.algebra.asymptotics.orders import BOUNDED, MAX_DEPTH, Orders, Term, h, multiplied_out
+from symstein.algebra.asymptotics.orders import (
+    BOUNDED,
+    MAX_DEPTH,
+    LeadingTerm,
+    Orders,
+    h,
+    multiplied_out,
+)
 from symstein.algebra.binding import outer_nodes, substitute
 from symstein.algebra.binding import replace as replace_nodes
 from symstein.algebra.calculus import derivative, moves_only_its_ends
@@ -29,11 +36,11 @@ from symstein.errors import Stuck
 
 
 class Asymptotics(Orders):
-    def _expansion(self, expr: Expr) -> list[Term]:
+    def _expansion(self, expr: Expr) -> list[LeadingTerm]:
         if h not in free(expr):
-            return [] if expr == 0 else [Term(expr)]
+            return [] if expr == 0 else [LeadingTerm(expr)]
         if expr == h:
-            return [Term(S.One, S.One)]
+            return [LeadingTerm(S.One, S.One)]
         if expr.is_Mul:
             return reduce(self._product, map(self.expand, expr.args))
         if expr.is_Pow:
@@ -52,7 +59,7 @@ class Asymptotics(Orders):
             terms = self._function(expr)
         return self._refined(expr, terms)
 
-    def _refined(self, expr: Expr, terms: list[Term]) -> list[Term]:
+    def _refined(self, expr: Expr, terms: list[LeadingTerm]) -> list[LeadingTerm]:
         """L'Hôpital's rule, where the leading terms have cancelled."""
         if len(terms) != 1 or self.depth >= MAX_DEPTH or expr.has(fn.Ind, fn.Generator):
             return terms
@@ -75,7 +82,7 @@ class Asymptotics(Orders):
         self.used.add(Fact.LHOPITAL)
         return refined
 
-    def _sharpened(self, expr: Expr) -> list[Term] | None:
+    def _sharpened(self, expr: Expr) -> list[LeadingTerm] | None:
         """Write out the large parts of logarithms and series, so that they cancel exactly."""
         nodes = (node for node in outer_nodes(expr) if h in free(node))
         parts = {node: exact for node in nodes if (exact := self._written_out(node)) is not None}
@@ -111,16 +118,16 @@ class Asymptotics(Orders):
             return None
         return series[1] if self.holds(series[0]) else None
 
-    def _primitive(self, term: Term) -> Term:
+    def _primitive(self, term: LeadingTerm) -> LeadingTerm:
         if term.rate == 0 and self.holds(gt(term.power, -1)):
-            return term * Term(1 / (term.power + 1), S.One)
-        if term.rate != 0 and self.trend(Term(None, rate=term.rate)) == -1:
+            return term * LeadingTerm(1 / (term.power + 1), S.One)
+        if term.rate != 0 and self.trend(LeadingTerm(None, rate=term.rate)) == -1:
             speed = self.leading(derivative(term.rate, h))
             if speed is not None:
                 return term * speed ** (-1)
         raise Stuck("L'Hôpital's rule does not apply")
 
-    def _power(self, base: Expr, e: Expr) -> list[Term]:
+    def _power(self, base: Expr, e: Expr) -> list[LeadingTerm]:
         if h in free(e):
             if not self._eventually_positive(base):
                 raise Stuck("a varying power has a base of unknown sign")
@@ -144,33 +151,37 @@ class Asymptotics(Orders):
         lead = self.leading(z)
         return lead is not None and self.sign(lead.coefficient) == 1
 
-    def _exponential(self, z: Expr) -> list[Term]:
-        found = Term(S.One)
+    def _exponential(self, z: Expr) -> list[LeadingTerm]:
+        found = LeadingTerm(S.One)
         rest = multiplied_out(z)
         for _ in range(MAX_DEPTH):
             growing = [term for term in self.expand(rest) if not self.is_bounded(term)]
             if not growing:
                 value = self.limit(rest)
-                return [found * Term(None if value is None else exp(value))]
+                return [found * LeadingTerm(None if value is None else exp(value))]
             term = growing[0]
             if term.coefficient is None or term.rate != 0 or self._is_zero(term.coefficient):
                 break
             part = term.coefficient * h**term.power * (-log(h)) ** term.logs
             is_log = term.power == 0 and term.logs == 1
-            found *= Term(S.One, -term.coefficient) if is_log else Term(S.One, rate=part)
+            found *= (
+                LeadingTerm(S.One, -term.coefficient) if is_log else LeadingTerm(S.One, rate=part)
+            )
             rest = multiplied_out(rest - part)
         if self.holds(le(z, 0)):
             return [BOUNDED]
         raise Stuck("the growth of an exponential is unknown")
 
-    def _logarithm(self, z: Expr) -> list[Term]:
+    def _logarithm(self, z: Expr) -> list[LeadingTerm]:
         lead = self.leading(z)
         if lead is None or lead.logs != 0:
             raise Stuck("the growth of a logarithm is unknown")
-        from_power = [] if self._is_zero(lead.power) else [Term(-lead.power, logs=S.One)]
-        return self._merged([*self.expand(lead.rate), *from_power, Term(log(lead.coefficient))])
+        from_power = [] if self._is_zero(lead.power) else [LeadingTerm(-lead.power, logs=S.One)]
+        return self._merged(
+            [*self.expand(lead.rate), *from_power, LeadingTerm(log(lead.coefficient))]
+        )
 
-    def _kink(self, node: Expr) -> list[Term]:
+    def _kink(self, node: Expr) -> list[LeadingTerm]:
         z = node.args[0]
         try:
             terms = self.expand(z)
@@ -182,10 +193,10 @@ class Asymptotics(Orders):
         if sign is None:
             return [BOUNDED] if isinstance(node, fn.Ind) else [term.order() for term in terms]
         if isinstance(node, Abs):
-            return [Term(S.One * sign) * term for term in terms]
-        return [] if sign < 0 else [Term(S.One)] if isinstance(node, fn.Ind) else terms
+            return [LeadingTerm(S.One * sign) * term for term in terms]
+        return [] if sign < 0 else [LeadingTerm(S.One)] if isinstance(node, fn.Ind) else terms
 
-    def _function(self, node: Expr) -> list[Term]:
+    def _function(self, node: Expr) -> list[LeadingTerm]:
         if moves_only_its_ends(node, h):
             return self._integral(node)
         *fixed, z = node.args
@@ -198,7 +209,7 @@ class Asymptotics(Orders):
         if end is not None and not is_infinite(end):
             near = Dummy("z")
             if self.holds(substitute(smooth_at(node.func(*fixed, near), near).goal, {near: end})):
-                return [Term(node.func(*fixed, end))]
+                return [LeadingTerm(node.func(*fixed, end))]
         if end is not None:
             end = S.Zero if not is_infinite(end) and self._is_zero(end) else end
             known = record(node).equivalents(end) if isinstance(node, fn.Special) else []
@@ -219,7 +230,7 @@ class Asymptotics(Orders):
         finite = substitute(all_of(*map(Defined, integrals)), {h: small})
         return self.holds(implies(lt(small, 1), finite) if small in free(finite) else finite)
 
-    def _integral(self, node: Integral) -> list[Term]:
+    def _integral(self, node: Integral) -> list[LeadingTerm]:
         ends: list[Expr] = [self.limit(end) if h in free(end) else end for end in node.measure.args]
         if all(end is not None for end in ends):
             if ends[0] == ends[1]:
@@ -229,10 +240,10 @@ class Asymptotics(Orders):
                 parts = (Integral(*node.args[:2], tail) for tail in tails if h in free(tail))
                 if not self._converge(*parts):
                     raise Stuck("the growth of an integral is unknown")
-                return [Term(S.Zero)]
+                return [LeadingTerm(S.Zero)]
             whole = Integral(*node.args[:2], Lebesgue(*ends))
             moving = [end for end in ends if end not in node.measure.args]
             inward = all(end == 0 or is_infinite(end) for end in moving)
             if inward and self._converge(whole, node):
-                return [Term(whole)]
+                return [LeadingTerm(whole)]
         raise Stuck("the growth of an integral is unknown")

@@ -21,7 +21,7 @@ MAX_DEPTH = 4
 
 
 @dataclass(frozen=True)
-class Term:
+class LeadingTerm:
     """A coefficient of None says only that the term is at most a constant times its order."""
 
     coefficient: Expr | None
@@ -29,22 +29,22 @@ class Term:
     logs: Expr = S.Zero
     rate: Expr = S.Zero
 
-    def __mul__(self, other: "Term") -> "Term":
+    def __mul__(self, other: "LeadingTerm") -> "LeadingTerm":
         a, b = self.coefficient, other.coefficient
         coefficient = None if a is None or b is None else a * b
-        return Term(
+        return LeadingTerm(
             coefficient, self.power + other.power, self.logs + other.logs, self.rate + other.rate
         )
 
-    def __pow__(self, e: Expr) -> "Term":
+    def __pow__(self, e: Expr) -> "LeadingTerm":
         coefficient = None if self.coefficient is None else real_power(self.coefficient, e)
-        return Term(coefficient, self.power * e, self.logs * e, self.rate * e)
+        return LeadingTerm(coefficient, self.power * e, self.logs * e, self.rate * e)
 
-    def order(self) -> "Term":
+    def order(self) -> "LeadingTerm":
         return replace(self, coefficient=None)
 
 
-BOUNDED = Term(None)
+BOUNDED = LeadingTerm(None)
 
 
 def approach(expr: Expr, variable: Symbol, point: Expr, side: int = 1) -> Expr:
@@ -80,17 +80,17 @@ class Orders(ABC):
     majorant: Callable[[Expr], Expr | None] = lambda node: None
     used: set[Fact] = field(default_factory=set)
     depth: int = 0
-    expansions: dict[tuple[Expr, int], list[Term]] = field(default_factory=dict)
+    expansions: dict[tuple[Expr, int], list[LeadingTerm]] = field(default_factory=dict)
 
-    def expand(self, expr: Expr) -> list[Term]:
+    def expand(self, expr: Expr) -> list[LeadingTerm]:
         if (expr, self.depth) not in self.expansions:
             self.expansions[expr, self.depth] = self._expansion(expr)
         return self.expansions[expr, self.depth]
 
     @abstractmethod
-    def _expansion(self, expr: Expr) -> list[Term]: ...
+    def _expansion(self, expr: Expr) -> list[LeadingTerm]: ...
 
-    def trend(self, term: Term) -> int | None:
+    def trend(self, term: LeadingTerm) -> int | None:
         """Whether a term's order falls to 0 (-1), is constant (0) or grows without bound (1)."""
         if term.rate != 0 and (rate := self.expand(self._reduced(term.rate))):
             if len(rate) > 1 or rate[0].rate != 0 or not self.holds(lt(rate[0].power, 0)):
@@ -110,7 +110,7 @@ class Orders(ABC):
             return 1 if constant > 0 else -1
         return next((s for s in (1, -1) if self.holds(gt(s * constant, 0))), None)
 
-    def is_bounded(self, term: Term) -> bool:
+    def is_bounded(self, term: LeadingTerm) -> bool:
         plain = term.rate == 0 and term.logs == 0
         return self.holds(ge(term.power, 0)) if plain else self.trend(term) in (-1, 0)
 
@@ -131,7 +131,7 @@ class Orders(ABC):
                 return sign * S.Infinity
         return None
 
-    def leading(self, expr: Expr) -> Term | None:
+    def leading(self, expr: Expr) -> LeadingTerm | None:
         """The one term to which expr is asymptotically equal."""
         terms = self.expand(expr)
         if len(terms) != 1 or (coefficient := terms[0].coefficient) is None:
@@ -146,12 +146,12 @@ class Orders(ABC):
     def _is_zero(self, constant: Expr) -> bool:
         return constant == 0 or (not constant.is_Rational and self.holds(eq(constant, 0)))
 
-    def _product(self, left: list[Term], right: list[Term]) -> list[Term]:
+    def _product(self, left: list[LeadingTerm], right: list[LeadingTerm]) -> list[LeadingTerm]:
         return self._merged([a * b for a in left for b in right])
 
-    def _merged(self, terms: list[Term]) -> list[Term]:
+    def _merged(self, terms: list[LeadingTerm]) -> list[LeadingTerm]:
         """Add up the terms of one order, and absorb each term into any of a larger order."""
-        kept: list[Term] = []
+        kept: list[LeadingTerm] = []
         for term in terms:
             trends = [self.trend(term.order() * other.order() ** -1) for other in kept]
             if 0 in trends:

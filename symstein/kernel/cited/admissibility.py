@@ -17,7 +17,7 @@ from symstein.algebra.statements import Statement
 from symstein.algebra.symbols import POSITIVE, free, has_coordinate, is_data, p, vectors_in, x_i
 from symstein.algebra.vectors import x
 from symstein.errors import Stuck
-from symstein.kernel.cited.registry import Family, cited
+from symstein.kernel.cited.registry import TheoremFamily, cited
 from symstein.kernel.context import context
 from symstein.kernel.theorem import Given, without_theta
 from symstein.models.decisions import ESTIMATE
@@ -33,7 +33,7 @@ def energy(taper: Expr, reach: Expr) -> Expr:
     return integral(derivative(taper, LENGTH) ** 2 * LENGTH ** (p - 1), LENGTH, S.One, reach)
 
 
-@cited("Blyth's lemma", Family.BLYTH, Capability.SPHERICAL_NORMAL)
+@cited("Blyth's lemma", TheoremFamily.BLYTH, Capability.SPHERICAL_NORMAL)
 def blyth(given: Given, law: Law, taper: Expr, reach: Expr) -> Statement:
     """Let x be normal with a known variance. If functions h_n of |theta| are 1 on the unit ball,
     have compact support, and the integral of |grad h_n|^2 tends to 0, then x is admissible.
@@ -53,7 +53,7 @@ def blyth(given: Given, law: Law, taper: Expr, reach: Expr) -> Statement:
     return Admissible(risk(x, law))
 
 
-@cited("a dominated rule is inadmissible", Family.MONOTONICITY)
+@cited("a dominated rule is inadmissible", TheoremFamily.MONOTONICITY)
 def dominated_rule(given: Given, own: Risk, rival: Risk) -> Statement:
     """Let the law of x be known but for its centre. If a rule that does not involve theta has at
     every theta no larger a risk than d, and at some theta a smaller one, then d is not admissible.
@@ -71,7 +71,7 @@ def dominated_rule(given: Given, own: Risk, rival: Risk) -> Statement:
     return st.Not(Admissible(own))
 
 
-@cited("a rule that is dominated under its loss is inadmissible", Family.MONOTONICITY)
+@cited("a rule that is dominated under its loss is inadmissible", TheoremFamily.MONOTONICITY)
 def dominated_estimate(given: Given, own: Estimation, rival: Expr) -> Statement:
     """Under any loss, if a function of the data alone has for every mean and scale no larger a risk
     than d, and for some a smaller one, then d is not admissible.
@@ -92,7 +92,7 @@ def dominated_estimate(given: Given, own: Estimation, rival: Expr) -> Statement:
     return st.Not(Admissible(own))
 
 
-@cited("admissibility of a conjugate Bayes rule", Family.BLYTH, Capability.SPHERICAL_NORMAL)
+@cited("admissibility of a conjugate Bayes rule", TheoremFamily.BLYTH, Capability.SPHERICAL_NORMAL)
 def conjugate_bayes(given: Given, own: Risk, slope: Expr, offset: Expr) -> Statement:
     """Let x be normal with a known variance, 0 <= a < 1, and b a fixed vector. Then a x + b is the
     unique Bayes rule under a normal prior, or for a = 0 under a point mass, and is admissible.

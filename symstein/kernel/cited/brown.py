@@ -24,7 +24,7 @@ from symstein.algebra.symbols import (
 )
 from symstein.algebra.vectors import norm, x
 from symstein.errors import Stuck
-from symstein.kernel.cited.registry import Family, cited
+from symstein.kernel.cited.registry import TheoremFamily, cited
 from symstein.kernel.theorem import Given
 from symstein.models.bayes import RadialPrior, posterior_mean
 from symstein.models.laws import Capability
@@ -54,7 +54,7 @@ def _mass(prior: RadialPrior, reach: Expr) -> Expr:
     return integral(prior.density * real_power(prior.q, p / 2 - 1), prior.q, S.Zero, reach)
 
 
-@cited("a proper Bayes rule is admissible", Family.BLYTH, NORMAL)
+@cited("a proper Bayes rule is admissible", TheoremFamily.BLYTH, NORMAL)
 def proper_prior(given: Given, own: Risk, prior: RadialPrior) -> Statement:
     """Let x be normal with a known variance. The posterior mean under a density of finite, positive
     mass is the unique Bayes rule, and is admissible.
@@ -74,7 +74,7 @@ def resistance(own: Risk, prior: RadialPrior, unit: Expr = S.One) -> Expr:
     return integral(1 / (real_power(r, p - 1) * marginal), r, S.One, S.Infinity)
 
 
-@cited("Brown's integral test", Family.BLYTH, NORMAL)
+@cited("Brown's integral test", TheoremFamily.BLYTH, NORMAL)
 def integral_test(
     given: Given, own: Risk, prior: RadialPrior, unit: Expr, bound: Expr | None
 ) -> Statement:
@@ -97,7 +97,7 @@ def integral_test(
     return Admissible(own)
 
 
-@cited("Brown's test for a prior with a power tail", Family.BLYTH, NORMAL)
+@cited("Brown's test for a prior with a power tail", TheoremFamily.BLYTH, NORMAL)
 def power_tail(given: Given, own: Risk, prior: RadialPrior, b: Expr, diverges: bool) -> Statement:
     """Let x be normal with a known variance, and let the prior density be locally integrable,
     spherical, and asymptotic to a positive multiple of |theta|^-b. The marginal m is then so too,
@@ -118,7 +118,7 @@ def power_tail(given: Given, own: Risk, prior: RadialPrior, b: Expr, diverges: b
     return Admissible(own) if diverges else st.Not(Admissible(own))
 
 
-@cited("Brown's test for a rule that shrinks too little", Family.BLYTH, NORMAL)
+@cited("Brown's test for a rule that shrinks too little", TheoremFamily.BLYTH, NORMAL)
 def too_little_shrinkage(given: Given, own: Risk, quadric: Quadric, h: Expr) -> Statement:
     """Let x be normal with the known variance v, c a fixed point and t = |x - c|^2. If h(t) tends
     to a limit below (p - 2) v, then x - h(t) (x - c)/t is inadmissible: either it is no generalised
@@ -137,7 +137,7 @@ def too_little_shrinkage(given: Given, own: Risk, quadric: Quadric, h: Expr) -> 
     return st.Not(Admissible(own))
 
 
-@cited("admissible rules are analytic", Family.BLYTH, NORMAL)
+@cited("admissible rules are analytic", TheoremFamily.BLYTH, NORMAL)
 def not_analytic(
     given: Given, own: Risk, quadric: Quadric, piece: Expr, near: Expr, far: Expr
 ) -> Statement:
@@ -164,7 +164,7 @@ def not_analytic(
     return st.Not(Admissible(own))
 
 
-@cited("a superharmonic prior gives a minimax rule", Family.BY_PARTS, NORMAL)
+@cited("a superharmonic prior gives a minimax rule", TheoremFamily.BY_PARTS, NORMAL)
 def superharmonic_prior(given: Given, own: Risk, prior: RadialPrior) -> Statement:
     """Let x be normal with a known variance, in p >= 2 dimensions. If a spherical prior density is
     positive, and is smooth with a Laplacian <= 0 away from its centre, then the marginal is finite

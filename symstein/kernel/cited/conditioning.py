@@ -13,7 +13,7 @@ from symstein.algebra.linear import split
 from symstein.algebra.statements import Defined, Statement
 from symstein.algebra.symbols import free, is_pointwise
 from symstein.errors import Stuck
-from symstein.kernel.cited.registry import Family, cited
+from symstein.kernel.cited.registry import TheoremFamily, cited
 from symstein.kernel.cited.spaces import Space
 from symstein.kernel.cited.unimodal import unimodal
 from symstein.kernel.cited.variables import check_new
@@ -118,7 +118,7 @@ def _require_above(
     return node
 
 
-@cited("conditioning on the radius", Family.POLAR, Capability.SPHERICAL)
+@cited("conditioning on the radius", TheoremFamily.POLAR, Capability.SPHERICAL)
 def on_each_sphere(given: Given, on: OnRadius, bound: Expr, operator: str, body: Expr) -> Statement:
     """If E[f] is finite, and the mean of f on every sphere about the centre is at least (above,
     equal to) a constant c, then so is E[f].
@@ -128,7 +128,9 @@ def on_each_sphere(given: Given, on: OnRadius, bound: Expr, operator: str, body:
     return st.Relation(operator, bound, _require_above(given, on, bound, operator, body))
 
 
-@cited("covariance inequality for conditional means", Family.COVARIANCE, Capability.SPHERICAL)
+@cited(
+    "covariance inequality for conditional means", TheoremFamily.COVARIANCE, Capability.SPHERICAL
+)
 def in_step(
     given: Given,
     on: Conditioning,
@@ -148,7 +150,7 @@ def in_step(
     return _by_covariance(given, on, factors, direction, operator, body)
 
 
-@cited("Khintchine's theorem on unimodal laws", Family.COVARIANCE, Capability.RADIAL_DENSITY)
+@cited("Khintchine's theorem on unimodal laws", TheoremFamily.COVARIANCE, Capability.RADIAL_DENSITY)
 def in_step_on_balls(
     given: Given,
     on: Conditioning,

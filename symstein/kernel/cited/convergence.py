@@ -4,8 +4,8 @@ from sympy import Add, Dummy, Expr, S, Symbol, exp
 
 from symstein.algebra import functions as fn
 from symstein.algebra import statements as st
-from symstein.algebra.asymptotics import Asymptotics, Term, approach, h
-from symstein.algebra.binding import Binder, Scope, outer_nodes, substitute
+from symstein.algebra.asymptotics import Asymptotics, LeadingTerm, approach, h
+from symstein.algebra.binding import Binder, FamilyBinder, outer_nodes, substitute
 from symstein.algebra.calculus import moves_only_its_ends
 from symstein.algebra.domains import domain, partial_nodes
 from symstein.algebra.elementary import absolute, is_infinite, sqrt
@@ -26,7 +26,7 @@ from symstein.algebra.symbols import POSITIVE, free
 from symstein.algebra.vectors import total
 from symstein.errors import Stuck
 from symstein.kernel.cited.integration import on_interval
-from symstein.kernel.cited.registry import Family, cited
+from symstein.kernel.cited.registry import TheoremFamily, cited
 from symstein.kernel.cited.spaces import Space, ordered, space_of
 from symstein.kernel.theorem import Given
 from symstein.models.laws import Capability, Law
@@ -85,7 +85,7 @@ def locally_bounded(expr: Expr, point: Symbol, lo: Expr, hi: Expr) -> Statement:
         if moves_only_its_ends(node, point):
             moving = (end for end in node.measure.args if point in free(end) and end != point)
             conditions += [locally_bounded(end, point, lo, hi) for end in moving]
-        elif isinstance(node, Binder | Scope | fn.Generator):
+        elif isinstance(node, Binder | FamilyBinder | fn.Generator):
             raise Stuck("an integrand holds an integral that has not been worked out")
         elif node.is_Pow and point in free(node.exp):
             conditions.append(on_interval(st.gt(node.base, 0), point, lo, hi))
@@ -112,14 +112,16 @@ def _weighted(given: Given, space: Space, body: Expr, largest: bool) -> tuple[Ex
     raise Stuck("this measure has no density")
 
 
-def end_terms(scale: Asymptotics, body: Expr, point: Symbol, end: Expr, side: int) -> list[Term]:
+def end_terms(
+    scale: Asymptotics, body: Expr, point: Symbol, end: Expr, side: int
+) -> list[LeadingTerm]:
     """The expansion of body * d(point), so that every end becomes an integral in h near 0."""
-    jacobian = Term(S.One, S(-2) if is_infinite(end) else S.Zero)
+    jacobian = LeadingTerm(S.One, S(-2) if is_infinite(end) else S.Zero)
     return [term * jacobian for term in scale.expand(approach(body, point, end, side))]
 
 
-def is_integrable(given: Given, scale: Asymptotics, term: Term) -> bool:
-    if term.rate != 0 and (trend := scale.trend(Term(None, rate=term.rate))) != 0:
+def is_integrable(given: Given, scale: Asymptotics, term: LeadingTerm) -> bool:
+    if term.rate != 0 and (trend := scale.trend(LeadingTerm(None, rate=term.rate))) != 0:
         return trend == -1
     slowly = st.all_of(st.eq(term.power, -1), st.lt(term.logs, -1))
     return given.holds(st.any_of(st.gt(term.power, -1), slowly))
@@ -133,14 +135,14 @@ def require_integrable_end(given: Given, body: Expr, point: Symbol, end: Expr, s
             given.require(st.gt(term.power, -1) if term.rate == 0 else _decays(scale, term))
 
 
-def _decays(scale: Asymptotics, term: Term) -> Statement:
+def _decays(scale: Asymptotics, term: LeadingTerm) -> Statement:
     rate = scale.expand(term.rate)
     if len(rate) != 1 or rate[0].coefficient is None or rate[0].rate != 0:
         return st.FALSE
     return st.all_of(st.lt(rate[0].coefficient, 0), st.lt(rate[0].power, 0))
 
 
-@cited("comparison test", Family.COMPARISON)
+@cited("comparison test", TheoremFamily.COMPARISON)
 def converges(given: Given, node: Integral) -> Statement:
     """An integral or a sum converges absolutely if its integrand, with the density, is bounded on
     compact parts of the range, and is at each end at most a constant times an integrable product of
@@ -156,7 +158,9 @@ def converges(given: Given, node: Integral) -> Statement:
     if isinstance(measure, Poisson):
         # Poisson weights fall faster than any geometric sequence.
         for term in scale.expand(approach(body, point, oo)):
-            if not all(scale.is_bounded(r * Term(S.One, S.One)) for r in scale.expand(term.rate)):
+            if not all(
+                scale.is_bounded(r * LeadingTerm(S.One, S.One)) for r in scale.expand(term.rate)
+            ):
                 raise Stuck("the terms may grow too fast")
     elif isinstance(measure, Counting):
         if measure.args[1] == oo:
@@ -174,7 +178,7 @@ def converges(given: Given, node: Integral) -> Statement:
     return Defined(node)
 
 
-@cited("limit comparison test for divergence", Family.COMPARISON)
+@cited("limit comparison test for divergence", TheoremFamily.COMPARISON)
 def diverges(given: Given, node: Integral, at: Expr, side: int) -> Statement:
     """An integral or a sum has no finite value if its integrand, with the density, is on one side
     of a point asymptotic to a nonzero multiple of a function that is not integrable there.
@@ -192,7 +196,7 @@ def diverges(given: Given, node: Integral, at: Expr, side: int) -> Statement:
     if len(terms) != 1 or scale.sign(terms[0].coefficient) is None:
         raise Stuck("the integrand has no leading term of known sign")
     (term,) = terms
-    trend = 0 if term.rate == 0 else scale.trend(Term(None, rate=term.rate))
+    trend = 0 if term.rate == 0 else scale.trend(LeadingTerm(None, rate=term.rate))
     if trend == 0:
         borderline = st.all_of(st.le(term.power, -1), st.ge(term.logs, -1))
         given.require(st.any_of(st.lt(term.power, -1), borderline))
@@ -201,7 +205,7 @@ def diverges(given: Given, node: Integral, at: Expr, side: int) -> Statement:
     return st.Not(Defined(node))
 
 
-@cited("factor without a finite value", Family.LINEARITY)
+@cited("factor without a finite value", TheoremFamily.LINEARITY)
 def without_a_factor(given: Given, node: Expectation, factor: Expr, rest: Expr) -> Statement:
     """If a mean c has no finite value, and g != 0 almost surely, then c g has no finite mean."""
     space = space_of(node)
@@ -213,7 +217,7 @@ def without_a_factor(given: Given, node: Expectation, factor: Expr, rest: Expr) 
     return st.Not(Defined(node))
 
 
-@cited("domination by integrable functions", Family.COMPARISON)
+@cited("domination by integrable functions", TheoremFamily.COMPARISON)
 def dominated_by_two(
     given: Given, space: Space, body: Expr, pair: tuple[Expr, Expr], ratio: Expr, bound: Expr
 ) -> Statement:
@@ -230,21 +234,23 @@ def dominated_by_two(
     return Defined(space.integral(body))
 
 
-@cited("value of a sum over the coordinates", Family.LINEARITY)
+@cited("value of a sum over the coordinates", TheoremFamily.LINEARITY)
 def sum_has_a_value(given: Given, term: Expr) -> Statement:
     """If the i-th term has a value for each coordinate i, so has the sum of the p terms."""
     given.require(Defined(term))
     return Defined(total(term))
 
 
-@cited("finite mean of a sum over the coordinates", Family.LINEARITY)
+@cited("finite mean of a sum over the coordinates", TheoremFamily.LINEARITY)
 def sum_converges(given: Given, law: Law, term: Expr) -> Statement:
     """If the i-th term has a finite mean for each coordinate i, so has the sum of the p terms."""
     given.require(Space(law).conditions(), Defined(Expectation(term, law)))
     return Defined(Expectation(total(term), law))
 
 
-@cited("integrable tail of a spherical density", Family.COMPARISON, Capability.RADIAL_DENSITY)
+@cited(
+    "integrable tail of a spherical density", TheoremFamily.COMPARISON, Capability.RADIAL_DENSITY
+)
 def tail_converges(given: Given, law: Law, start: Expr) -> Statement:
     """If a density f(t) of the squared radius t in n dimensions gives t a finite mean, then f is
     integrable from any s > 0 on, where it is at most s^(-n/2) t^(n/2) f(t).
@@ -272,7 +278,7 @@ def _has_a_value_near(given: Given, expr: Expr) -> bool:
     )
 
 
-@cited("limit of the leading term", Family.CALCULUS)
+@cited("limit of the leading term", TheoremFamily.CALCULUS)
 def limit_value(given: Given, node: Limit) -> Statement:
     """If f is defined near a point, and is there (c + o(1)) g for a product g of a power, a power
     of a logarithm and an exponential, then f has the limit of c g, which may be infinite.

@@ -6,7 +6,7 @@ from sympy import Basic, Dummy, Expr, S
 
 from symstein.algebra import functions as fn
 from symstein.algebra import statements as st
-from symstein.algebra.binding import Binder, Scope, outer_nodes, replace, rewrite, substitute
+from symstein.algebra.binding import Binder, FamilyBinder, outer_nodes, replace, rewrite, substitute
 from symstein.algebra.extended import Same
 from symstein.algebra.integrals import ChiSquared, Expectation, Integral, integral
 from symstein.algebra.statements import Defined, Statement
@@ -35,7 +35,7 @@ from symstein.algebra.vectors import (
     u,
 )
 from symstein.errors import Stuck
-from symstein.kernel.cited.registry import Family, cited
+from symstein.kernel.cited.registry import TheoremFamily, cited
 from symstein.kernel.cited.spaces import Space
 from symstein.kernel.cited.spherical import with_density
 from symstein.kernel.theorem import Given
@@ -53,7 +53,7 @@ def _space(given: Given, node: Expectation) -> Space:
     return space
 
 
-@cited("mean of a sum over coordinates", Family.LINEARITY)
+@cited("mean of a sum over coordinates", TheoremFamily.LINEARITY)
 def mean_of_sum(given: Given, node: Expectation, term: Expr, value: Expr) -> Statement:
     """If E[f_i] = m_i for every coordinate i, then E[sum of f_i] = sum of m_i."""
     if has_data(value):
@@ -63,7 +63,7 @@ def mean_of_sum(given: Given, node: Expectation, term: Expr, value: Expr) -> Sta
     return st.eq(node, total(value))
 
 
-@cited("mean of a vector from its components", Family.LINEARITY)
+@cited("mean of a vector from its components", TheoremFamily.LINEARITY)
 def in_every_direction(given: Given, node: Expectation, value: Expr) -> Statement:
     """If E[v . g] = v . m for every fixed vector v, then E[g] = m."""
     if has_data(value) or DIRECTION in vectors_in(st.All(node, value, *given.context.hypotheses)):
@@ -74,7 +74,7 @@ def in_every_direction(given: Given, node: Expectation, value: Expr) -> Statemen
     return st.eq(node, value)
 
 
-@cited("a coordinate is a component along a unit vector", Family.LINEARITY)
+@cited("a coordinate is a component along a unit vector", TheoremFamily.LINEARITY)
 def along_an_axis(given: Given, claim: st.Relation) -> Statement:
     """A relation that holds with v . w for the coordinate w_i of each vector, whenever |v| = 1 and
     the coordinates of v sum to 1, holds for each i: take the i-th axis for v.
@@ -102,7 +102,7 @@ def along_an_axis(given: Given, claim: st.Relation) -> Statement:
 
 
 def _is_opaque(node: Basic, means: Container[Basic]) -> bool:
-    return isinstance(node, Binder | Scope) and node not in means
+    return isinstance(node, Binder | FamilyBinder) and node not in means
 
 
 def _at_coordinate(given: Given, body: Expr, z: Dummy) -> Expr:
@@ -117,7 +117,7 @@ def _at_coordinate(given: Given, body: Expr, z: Dummy) -> Expr:
     return substitute(body, {x_i: z})
 
 
-@cited("marginal law of a normal coordinate", Family.FUBINI, Capability.SPHERICAL_NORMAL)
+@cited("marginal law of a normal coordinate", TheoremFamily.FUBINI, Capability.SPHERICAL_NORMAL)
 def marginal_mean(given: Given, node: Expectation) -> Statement:
     """Under the normal law x_i is N(theta_i, sigma^2), and independent of |u|^2/sigma^2, which is
     chi2(k). So the mean of f(x_i) is its integral against that density; and a finite mean of f(x_i,
@@ -136,7 +136,7 @@ def marginal_mean(given: Given, node: Expectation) -> Statement:
     return st.eq(node, Integral(substitute(line, {uu: law.scale**2 * w}), w, residual))
 
 
-@cited("mean as an integral against a density", Family.DENSITIES, Capability.RADIAL_DENSITY)
+@cited("mean as an integral against a density", TheoremFamily.DENSITIES, Capability.RADIAL_DENSITY)
 def mean_on_a_line(given: Given, node: Expectation) -> Statement:
     """If p = 1 and the law has a density proportional to g((x - theta)^2), then E[f(x)] is the
     integral of f(z) g((z - theta)^2) over that of g(z^2), in value and in convergence.

@@ -9,7 +9,7 @@ from symstein.algebra.statements import Statement
 from symstein.algebra.symbols import Coordinate, has_coordinate, p
 from symstein.algebra.vectors import total
 from symstein.errors import Stuck
-from symstein.kernel.cited.registry import Family, cited
+from symstein.kernel.cited.registry import TheoremFamily, cited
 from symstein.kernel.context import Context, context
 from symstein.kernel.theorem import Given
 from symstein.models import families
@@ -29,7 +29,7 @@ def _squared_error(given: Given, own: Procedure) -> SquaredError:
     return loss
 
 
-@cited("Karlin's theorem", Family.BLYTH)
+@cited("Karlin's theorem", TheoremFamily.BLYTH)
 def karlin(given: Given, own: Procedure, is_admissible: bool) -> Statement:
     """Let T be normal, Poisson, binomial, negative binomial or gamma, and let its mean be estimated
     under squared error with a positive weight. Put c* = a/(a + 1) for the last two, of shape a,
@@ -49,7 +49,7 @@ def karlin(given: Given, own: Procedure, is_admissible: bool) -> Statement:
     return Admissible(own)
 
 
-@cited("a unique Bayes rule is admissible", Family.BLYTH)
+@cited("a unique Bayes rule is admissible", TheoremFamily.BLYTH)
 def linear_bayes(given: Given, own: Procedure) -> Statement:
     """For independent coordinates as in Karlin's theorem, let the reciprocal of each weight be a
     polynomial of degree at most 2 in the mean. If 0 <= c < c* and d/(1 - c) is inside the range
@@ -71,7 +71,7 @@ def linear_bayes(given: Given, own: Procedure) -> Statement:
     return Admissible(own)
 
 
-@cited("Stein's phenomenon for normal and Poisson means", Family.BLYTH)
+@cited("Stein's phenomenon for normal and Poisson means", TheoremFamily.BLYTH)
 def unbiased_rule(given: Given, own: Procedure, is_admissible: bool) -> Statement:
     """For p independent Poisson counts, or normal variables of known variances, under a sum of
     squared errors with fixed weights, the data are an admissible estimate of their means exactly
@@ -89,7 +89,7 @@ def unbiased_rule(given: Given, own: Procedure, is_admissible: bool) -> Statemen
     return Admissible(own) if is_admissible else st.Not(Admissible(own))
 
 
-@cited("a rule that is everywhere worse is inadmissible", Family.MONOTONICITY)
+@cited("a rule that is everywhere worse is inadmissible", TheoremFamily.MONOTONICITY)
 def beaten_rule(given: Given, own: Procedure, rival: Expr) -> Statement:
     """If an estimator has a smaller risk than d at every value of the parameter, then d is not
     admissible.

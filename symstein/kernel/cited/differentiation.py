@@ -3,7 +3,7 @@
 from sympy import Dummy, Expr, Mul, exp
 
 from symstein.algebra import statements as st
-from symstein.algebra.binding import Binder, Scope, outer_nodes, replace, substitute
+from symstein.algebra.binding import Binder, FamilyBinder, outer_nodes, replace, substitute
 from symstein.algebra.calculus import derivative, moves_only_its_ends
 from symstein.algebra.domains import explicit, smooth_at
 from symstein.algebra.functions import KINKS
@@ -11,12 +11,12 @@ from symstein.algebra.integrals import ChiSquared, Diff, Integral, Poisson, Unkn
 from symstein.algebra.statements import Defined, Statement
 from symstein.algebra.symbols import POSITIVE, free, free_in
 from symstein.errors import Stuck
-from symstein.kernel.cited.registry import Family, cited
+from symstein.kernel.cited.registry import TheoremFamily, cited
 from symstein.kernel.cited.spaces import space_of
 from symstein.kernel.theorem import Given
 
 
-@cited("differentiation under the integral sign", Family.CALCULUS)
+@cited("differentiation under the integral sign", TheoremFamily.CALCULUS)
 def differentiation(given: Given, node: Diff) -> Statement:
     """A smooth function of t and of some means has the derivative that the chain rule gives, with
     these for the means. If they are finite for all lam > 0, d/dlam E[f(chi2(n, lam))] = E[f(chi2(n
@@ -26,7 +26,7 @@ def differentiation(given: Given, node: Diff) -> Statement:
     at = node.args[2]
     t = Dummy("t", **POSITIVE) if given.holds(st.gt(at, 0)) else Dummy("t")
     body = node.at(t)
-    moving = (n for n in outer_nodes(body) if isinstance(n, Binder | Scope) and t in free(n))
+    moving = (n for n in outer_nodes(body) if isinstance(n, Binder | FamilyBinder) and t in free(n))
     means = {n: Dummy("mean") for n in moving if not moves_only_its_ends(n, t)}
     outer = replace(body, means)
     slope = derivative(outer, t)

@@ -13,7 +13,7 @@ from symstein.algebra.statements import Defined, Statement
 from symstein.algebra.symbols import POSITIVE, free, is_pointwise, p, theta_theta, uu, x_theta, xx
 from symstein.algebra.vectors import theta, x
 from symstein.errors import Stuck
-from symstein.kernel.cited.registry import Family, cited
+from symstein.kernel.cited.registry import TheoremFamily, cited
 from symstein.kernel.cited.spaces import Space
 from symstein.kernel.theorem import Given
 from symstein.models.laws import Ball, Capability, Law, Normal, Sphere
@@ -24,7 +24,7 @@ def dilated(body: Expr, factor: Expr) -> Expr:
     return substitute(at_vector(body, theta + factor * (x - theta)), {uu: factor**2 * uu})
 
 
-@cited("independence of radius and direction", Family.POLAR, Capability.SPHERICAL)
+@cited("independence of radius and direction", TheoremFamily.POLAR, Capability.SPHERICAL)
 def homogeneous_mean(given: Given, law: Law, body: Expr, order: Expr) -> Statement:
     """Let R be the length of (x - theta, u), in n dimensions. If f is homogeneous of degree 2m > -n
     in that vector, and the right side is finite, then E[f] = E[R^(2m)] N[f]/N[R^(2m)], where N is
@@ -45,7 +45,7 @@ def homogeneous_mean(given: Given, law: Law, body: Expr, order: Expr) -> Stateme
     return st.eq(Expectation(body, law), normal * moment / normal_moment)
 
 
-@cited("integration over radius and angle", Family.POLAR, Capability.SPHERICAL)
+@cited("integration over radius and angle", TheoremFamily.POLAR, Capability.SPHERICAL)
 def iterated_mean(given: Given, node: Expectation, about_origin: bool = False) -> Statement:
     """A finite mean of a function of |x|^2, theta . x and |u|^2 is an iterated integral: over the
     squared radius r, with weight r^((p + k)/2 - 1) times the density; over the share of x in it,

@@ -39,7 +39,7 @@ from symstein.algebra.vectors import Total, Vector, dot, norm2, theta, x
 from symstein.errors import Stuck
 from symstein.kernel.cited.convergence import asymptotics
 from symstein.kernel.cited.line import absolutely_continuous, without_jumps
-from symstein.kernel.cited.registry import Family, cited
+from symstein.kernel.cited.registry import TheoremFamily, cited
 from symstein.kernel.cited.spaces import Space
 from symstein.kernel.cited.variables import check_new
 from symstein.kernel.context import Context
@@ -117,7 +117,7 @@ def at_every_x(statement: Statement) -> Statement:
     return st.Everywhere(statement.xreplace(names | bound))
 
 
-@cited("integration by parts", Family.BY_PARTS, Capability.RADIAL_DENSITY)
+@cited("integration by parts", TheoremFamily.BY_PARTS, Capability.RADIAL_DENSITY)
 def by_parts(
     given: Given,
     law: Law,
@@ -186,7 +186,7 @@ def without_flux(
     return st.eq(Expectation(body, law), 0)
 
 
-@cited("integration by parts past a zero set", Family.BY_PARTS, Capability.RADIAL_DENSITY)
+@cited("integration by parts past a zero set", TheoremFamily.BY_PARTS, Capability.RADIAL_DENSITY)
 def past_zeros(
     given: Given, law: Law, field: Vector, weight: Expr, level: Expr, envelope: Expr | None = None
 ) -> Statement:
@@ -208,7 +208,7 @@ def past_zeros(
     return without_flux(given, law, Flow(field), weight, far, envelope)
 
 
-@cited("Stein's second-order identity", Family.BY_PARTS, Capability.SPHERICAL_NORMAL)
+@cited("Stein's second-order identity", TheoremFamily.BY_PARTS, Capability.SPHERICAL_NORMAL)
 def second_order(
     given: Given,
     law: Normal,
@@ -247,7 +247,7 @@ def volume(law: Law, radius: Expr) -> Expr:
     return integral(area(law, SQUARED_RADIUS), SQUARED_RADIUS, S.Zero, radius)
 
 
-@cited("divergence theorem", Family.BY_PARTS, Capability.SPHERICAL)
+@cited("divergence theorem", TheoremFamily.BY_PARTS, Capability.SPHERICAL)
 def divergence_theorem(
     given: Given, sphere: Sphere, flow: Flow, pole: Quadric | None, envelope: Expr | None = None
 ) -> Statement:

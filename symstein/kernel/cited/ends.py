@@ -11,13 +11,13 @@ from symstein.algebra.integrals import Counting, Integral, Lebesgue
 from symstein.algebra.statements import Defined, Statement
 from symstein.errors import Stuck
 from symstein.kernel.cited.line import absolutely_continuous
-from symstein.kernel.cited.registry import Family, cited
+from symstein.kernel.cited.registry import TheoremFamily, cited
 from symstein.kernel.cited.series import has_term
 from symstein.kernel.cited.spaces import Space, ordered, space_under
 from symstein.kernel.theorem import Given
 
 
-@cited("shift of a sum", Family.CALCULUS)
+@cited("shift of a sum", TheoremFamily.CALCULUS)
 def shift_of_a_sum(given: Given, node: Integral, shifted: Integral) -> Statement:
     """If g(j) = f(j + 1) for a <= j < b, and g(b) = 0 where b is finite, then the sum of f from a
     to b is f(a) plus the sum of g over the same range, in value and in convergence. With the
@@ -36,7 +36,7 @@ def shift_of_a_sum(given: Given, node: Integral, shifted: Integral) -> Statement
     return Same(node, node.at(lo) + shifted)
 
 
-@cited("integral of a derivative that vanishes at the ends", Family.BY_PARTS)
+@cited("integral of a derivative that vanishes at the ends", TheoremFamily.BY_PARTS)
 def vanishing_ends(given: Given, space: Space, primitive: Expr, far: bool = False) -> Statement:
     """Let F be locally absolutely continuous on (a, b), and let w be the product of the distances
     to those ends that are finite. If F' and F/w are integrable, then the integral of F' is 0. On

@@ -7,8 +7,8 @@ what lies elsewhere is exponentially small beside it.
 from sympy import Dummy, Expr, S
 
 from symstein.algebra import statements as st
-from symstein.algebra.asymptotics import Asymptotics, Term, approach, h
-from symstein.algebra.binding import Binder, Scope, outer_nodes, replace, substitute
+from symstein.algebra.asymptotics import Asymptotics, LeadingTerm, approach, h
+from symstein.algebra.binding import Binder, FamilyBinder, outer_nodes, replace, substitute
 from symstein.algebra.extended import Same, compare
 from symstein.algebra.functions import Ind
 from symstein.algebra.integrals import ChiSquared, Integral, Limit
@@ -19,7 +19,7 @@ from symstein.algebra.symbols import POSITIVE, free, free_in, is_pointwise, vect
 from symstein.algebra.vectors import norm2, theta
 from symstein.errors import Stuck
 from symstein.kernel.cited.convergence import asymptotics
-from symstein.kernel.cited.registry import Family, cited
+from symstein.kernel.cited.registry import TheoremFamily, cited
 from symstein.kernel.cited.spaces import space_of
 from symstein.kernel.context import Context
 from symstein.kernel.theorem import Given, without_theta
@@ -27,7 +27,9 @@ from symstein.kernel.theorem import Given, without_theta
 oo = S.Infinity
 
 
-def leading_term(within: Context, scale: Asymptotics, mean: Integral, end: Expr = oo) -> Term:
+def leading_term(
+    within: Context, scale: Asymptotics, mean: Integral, end: Expr = oo
+) -> LeadingTerm:
     """What the integrand follows at infinity, or just right of a point, unless that is 0."""
     t = Dummy("t", **POSITIVE)
     body = within.tidy(approach(mean.at(t), t, end))
@@ -39,13 +41,13 @@ def leading_term(within: Context, scale: Asymptotics, mean: Integral, end: Expr 
     return terms[0]
 
 
-def _lead(given: Given, mean: Expr, end: Expr = oo) -> Term:
+def _lead(given: Given, mean: Expr, end: Expr = oo) -> LeadingTerm:
     if not isinstance(mean, Integral) or not isinstance(mean.measure, ChiSquared):
         raise Stuck("not a chi-squared mean")
     return leading_term(given.context, asymptotics(given, bounded=False), mean, end)
 
 
-@cited("positive chi-squared mean", Family.MONOTONICITY)
+@cited("positive chi-squared mean", TheoremFamily.MONOTONICITY)
 def positive_near(given: Given, mean: Integral, end: Expr) -> Statement:
     """If f >= 0, and its leading term just right of some point, or at infinity, is positive, then
     E[f(chi2(n, lam))] > 0.
@@ -58,7 +60,7 @@ def positive_near(given: Given, mean: Integral, end: Expr) -> Statement:
     return compare(S.Zero, "<", mean)
 
 
-def _power_like(given: Given, mean: Expr) -> Term:
+def _power_like(given: Given, mean: Expr) -> LeadingTerm:
     """The leading term of the integrand, whose mean is finite at every positive noncentrality."""
     lead, lam = _lead(given, mean), Dummy("lam", **POSITIVE)
     if lead.rate != 0:
@@ -69,7 +71,7 @@ def _power_like(given: Given, mean: Expr) -> Term:
     return lead
 
 
-@cited("chi-squared mean at a large noncentrality", Family.COMPARISON)
+@cited("chi-squared mean at a large noncentrality", TheoremFamily.COMPARISON)
 def far_limit(given: Given, node: Limit, factor: Expr, mean: Integral, lam: Dummy) -> Statement:
     """If f(t) is asymptotic to c t^a log(t)^b with c != 0 as t grows, and E[f(chi2(n, lam))] is
     finite for all lam > 0, then that mean is asymptotic to f(lam) as lam grows.
@@ -77,7 +79,7 @@ def far_limit(given: Given, node: Limit, factor: Expr, mean: Integral, lam: Dumm
     So in the limit of factor * mean, the mean may be replaced by its integrand at lam.
     """
     _power_like(given, mean)
-    if node != Limit(factor * mean, lam, oo) or factor.has(Binder, Scope) or is_integer(lam):
+    if node != Limit(factor * mean, lam, oo) or factor.has(Binder, FamilyBinder) or is_integer(lam):
         raise Stuck("not the limit of a multiple of this mean")
     if mean.measure.args[1] != lam or lam in free_in((mean.args[0], mean.measure.args[0])):
         raise Stuck("the variable is not the noncentrality alone")
@@ -85,7 +87,7 @@ def far_limit(given: Given, node: Limit, factor: Expr, mean: Integral, lam: Dumm
     return Same(node, Limit(substitute(factor, {lam: t}) * mean.at(t), t, oo))
 
 
-@cited("sign of a mean for a distant theta", Family.COMPARISON)
+@cited("sign of a mean for a distant theta", TheoremFamily.COMPARISON)
 def negative_far_out(
     given: Given, mean: Integral, quadric: Quadric, scale: Expr, outcome: Statement
 ) -> Statement:

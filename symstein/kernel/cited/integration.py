@@ -15,7 +15,7 @@ from symstein.algebra.signs import is_integer, is_nonnegative
 from symstein.algebra.statements import Defined, Implies, Statement
 from symstein.algebra.symbols import POSITIVE, REAL, Generic, free, kind_of
 from symstein.errors import Stuck
-from symstein.kernel.cited.registry import Family, cited
+from symstein.kernel.cited.registry import TheoremFamily, cited
 from symstein.kernel.cited.spaces import Space, ordered, space_of
 from symstein.kernel.cited.variables import check_new
 from symstein.kernel.theorem import Given
@@ -33,7 +33,7 @@ def signed(sign: int) -> int:
     return sign
 
 
-@cited("linearity of the integral", Family.LINEARITY)
+@cited("linearity of the integral", TheoremFamily.LINEARITY)
 def linearity(
     given: Given,
     space: Space,
@@ -57,7 +57,7 @@ def linearity(
     return st.eq(space.integral(body), value)
 
 
-@cited("constant factor of an integral", Family.LINEARITY)
+@cited("constant factor of an integral", TheoremFamily.LINEARITY)
 def rescaling(given: Given, space: Space, body: Expr, factor: Expr, part: Expr) -> Statement:
     """If f = c g almost everywhere for a constant c != 0, then the integral of f is c times that of
     g, in value and in convergence.
@@ -67,7 +67,7 @@ def rescaling(given: Given, space: Space, body: Expr, factor: Expr, part: Expr) 
     return Same(space.integral(body), factor * space.integral(part))
 
 
-@cited("monotonicity of the integral", Family.MONOTONICITY)
+@cited("monotonicity of the integral", TheoremFamily.MONOTONICITY)
 def monotonicity(given: Given, space: Space, lower: Expr, upper: Expr) -> Statement:
     """If f <= g almost everywhere and one of them is integrable, then both have integrals, perhaps
     infinite, in that order. If that of f is +oo so is that of g, and if that of g is -oo so is that
@@ -83,7 +83,7 @@ def monotonicity(given: Given, space: Space, lower: Expr, upper: Expr) -> Statem
     )
 
 
-@cited("positivity of the integral", Family.MONOTONICITY)
+@cited("positivity of the integral", TheoremFamily.MONOTONICITY)
 def positivity(given: Given, space: Space, body: Expr, sign: int = 1) -> Statement:
     """If f >= 0 almost everywhere, then its integral is >= 0, and perhaps infinite. Likewise for f
     <= 0.
@@ -92,7 +92,7 @@ def positivity(given: Given, space: Space, body: Expr, sign: int = 1) -> Stateme
     return compare(S.Zero, "<=" if sign > 0 else ">=", space.integral(body))
 
 
-@cited("strict positivity of the integral", Family.MONOTONICITY)
+@cited("strict positivity of the integral", TheoremFamily.MONOTONICITY)
 def strict_positivity(
     given: Given, space: Space, body: Expr, sign: int = 1, region: Sequence[Expr] = ()
 ) -> Statement:
@@ -126,7 +126,7 @@ def strict_positivity(
     return compare(S.Zero, "<" if sign > 0 else ">", space.integral(body))
 
 
-@cited("covariance inequality", Family.COVARIANCE)
+@cited("covariance inequality", TheoremFamily.COVARIANCE)
 def covariance(
     given: Given, space: Space, rising: Expr, falling: Expr, weight: Expr, strictly: bool = False
 ) -> Statement:
@@ -158,7 +158,7 @@ def covariance(
     return st.lt(both * mass, first * second)
 
 
-@cited("Fubini's theorem", Family.FUBINI)
+@cited("Fubini's theorem", TheoremFamily.FUBINI)
 def fubini(given: Given, node: Integral) -> Statement:
     """If a function on a product of two ranges is nonnegative, or its absolute value has a finite
     iterated integral, then the two orders of integration agree.

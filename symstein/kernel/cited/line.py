@@ -19,7 +19,7 @@ from symstein.algebra.symbols import POSITIVE, REAL, Generic, free
 from symstein.errors import Stuck
 from symstein.kernel.cited.convergence import asymptotics
 from symstein.kernel.cited.integration import on_interval
-from symstein.kernel.cited.registry import Family, cited
+from symstein.kernel.cited.registry import TheoremFamily, cited
 from symstein.kernel.cited.spaces import Space, ordered, space_of
 from symstein.kernel.cited.variables import check_new, nothing_cancels
 from symstein.kernel.theorem import Given
@@ -79,7 +79,7 @@ def _interval(given: Given, space: Space) -> tuple[Expr, Expr]:
     return lo, hi
 
 
-@cited("fundamental theorem of calculus", Family.FUNDAMENTAL)
+@cited("fundamental theorem of calculus", TheoremFamily.FUNDAMENTAL)
 def antiderivative(given: Given, space: Space, primitive: Expr) -> Statement:
     """If F is absolutely continuous on compact parts of (a, b) and has finite limits at its ends,
     and F' is integrable or of one sign, then the integral of F' is F(b-) - F(a+). At an infinite
@@ -109,7 +109,7 @@ def antiderivative(given: Given, space: Space, primitive: Expr) -> Statement:
     return st.eq(space.integral(slope), values[1] - values[0])
 
 
-@cited("integral above a derivative", Family.FUNDAMENTAL)
+@cited("integral above a derivative", TheoremFamily.FUNDAMENTAL)
 def above_a_derivative(given: Given, node: Integral, primitive: Expr) -> Statement:
     """Let F >= 0 be locally absolutely continuous on (a, b), with F(a+) = 0. If f is integrable and
     f >= F' almost everywhere, then the integral of f is >= 0.
@@ -126,7 +126,7 @@ def above_a_derivative(given: Given, node: Integral, primitive: Expr) -> Stateme
     return st.ge(node, 0)
 
 
-@cited("change of variable", Family.CHANGE_OF_VARIABLE)
+@cited("change of variable", TheoremFamily.CHANGE_OF_VARIABLE)
 def substitution(given: Given, node: Integral, space: Space, old: Expr) -> Statement:
     """If g is smooth with a derivative of one strict sign, and maps an open interval onto (a, b),
     then the integral of f over (a, b) is that of f(g(s)) |g'(s)| over that interval, in value and
@@ -149,7 +149,7 @@ def substitution(given: Given, node: Integral, space: Space, old: Expr) -> State
     return Same(node, space.integral(sign * slope * body))
 
 
-@cited("additivity of the integral", Family.LINEARITY)
+@cited("additivity of the integral", TheoremFamily.LINEARITY)
 def additivity(given: Given, node: Integral, cut: Expr) -> Statement:
     """If a <= c <= b, then the integral from a to b is that from a to c plus that from c to b, in
     value and in convergence.
@@ -160,7 +160,7 @@ def additivity(given: Given, node: Integral, cut: Expr) -> Statement:
     return Same(node, left + right)
 
 
-@cited("reversing the ends of an integral", Family.CALCULUS)
+@cited("reversing the ends of an integral", TheoremFamily.CALCULUS)
 def orientation(given: Given, node: Integral) -> Statement:
     """The integral from a to b is minus that from b to a, and is 0 if a = b."""
     lo, hi = _ends(node.measure)
@@ -168,7 +168,7 @@ def orientation(given: Given, node: Integral) -> Statement:
     return st.all_of(Same(node, -reverse), st.Implies(st.eq(lo, hi), st.eq(node, 0)))
 
 
-@cited("monotonicity from the derivative", Family.MEAN_VALUE)
+@cited("monotonicity from the derivative", TheoremFamily.MEAN_VALUE)
 def rises_with_its_slope(given: Given, statement: st.Increasing) -> Statement:
     """A function is nondecreasing on an open interval if it has a derivative >= 0 at every point,
     or if it is locally absolutely continuous and its derivative is >= 0 almost everywhere.
@@ -185,7 +185,7 @@ def rises_with_its_slope(given: Given, statement: st.Increasing) -> Statement:
     return statement
 
 
-@cited("derivative of a monotone function", Family.MEAN_VALUE)
+@cited("derivative of a monotone function", TheoremFamily.MEAN_VALUE)
 def slope_of_rising(given: Given, statement: st.Increasing) -> Statement:
     """A function that is nondecreasing on an open interval has a derivative >= 0 wherever it is
     smooth.
@@ -196,7 +196,7 @@ def slope_of_rising(given: Given, statement: st.Increasing) -> Statement:
     return st.ForAll(st.Implies(smooth, st.ge(derivative(statement.at(t), t), 0)), t)
 
 
-@cited("limit of a monotone function", Family.CALCULUS)
+@cited("limit of a monotone function", TheoremFamily.CALCULUS)
 def below_its_limit(given: Given, statement: st.Increasing) -> Statement:
     """A function that is nondecreasing on (a, oo) is at most its limit at infinity."""
     t, (lo, hi) = statement.fresh(), statement.args[2:]
@@ -205,7 +205,7 @@ def below_its_limit(given: Given, statement: st.Increasing) -> Statement:
     return st.ForAll(st.implies(st.between(lo, t, hi), st.le(statement.at(t), limit)), t)
 
 
-@cited("locality of limits and derivatives", Family.CALCULUS)
+@cited("locality of limits and derivatives", TheoremFamily.CALCULUS)
 def locality(
     given: Given, node: Diff | Limit, variable: Symbol, other: Expr, lo: Expr, hi: Expr
 ) -> Statement:

@@ -10,7 +10,7 @@ from sympy import Add, Dummy, Expr, Mul, Rational, S, Symbol, exp
 
 from symstein.algebra import functions as fn
 from symstein.algebra import statements as st
-from symstein.algebra.asymptotics import Term, approach
+from symstein.algebra.asymptotics import LeadingTerm, approach
 from symstein.algebra.binding import outer_nodes, replace, substitute
 from symstein.algebra.elementary import absolute, real_power, sqrt
 from symstein.algebra.functions import Log
@@ -52,7 +52,7 @@ def exponents(given: Given, factor: Expr, variable: Symbol) -> tuple[list[Expr],
 
     def in_h(end: Expr) -> list[Expr]:
         terms = scale.expand(approach(factor, variable, end))
-        trends = [scale.trend(Term(None, rate=term.rate)) for term in terms]
+        trends = [scale.trend(LeadingTerm(None, rate=term.rate)) for term in terms]
         if not {*trends} <= {0, -1}:
             raise Stuck("the integrand may grow faster than any power")
         slow = (term for term, trend in zip(terms, trends, strict=True) if trend == 0)

@@ -27,7 +27,7 @@ from symstein.kernel.cited.majorants import (
     Majorants,
     exponents,
 )
-from symstein.kernel.cited.registry import Family, cited
+from symstein.kernel.cited.registry import TheoremFamily, cited
 from symstein.kernel.cited.spaces import Space
 from symstein.kernel.cited.variables import check_new
 from symstein.kernel.theorem import Given
@@ -35,7 +35,7 @@ from symstein.models import laws
 from symstein.models.laws import Capability
 
 
-@cited("comparison test for expectations", Family.COMPARISON, Capability.SPHERICAL)
+@cited("comparison test for expectations", TheoremFamily.COMPARISON, Capability.SPHERICAL)
 def mean_converges(given: Given, node: Expectation, pole: Quadric) -> Statement:
     """Let t be the squared distance of x from a pole of codimension d. E[f] is finite if |f| is at
     most a sum of terms t^a |u|^(2b) (1 + R)^n, where R is the distance from the centre, a > -d/2, b
@@ -50,7 +50,7 @@ def mean_converges(given: Given, node: Expectation, pole: Quadric) -> Statement:
     return Defined(node)
 
 
-@cited("comparison test under the weight Q", Family.COMPARISON, Capability.RADIAL_DENSITY)
+@cited("comparison test under the weight Q", TheoremFamily.COMPARISON, Capability.RADIAL_DENSITY)
 def converges_with_q(given: Given, node: Expectation, rest: Expr, pole: Quadric) -> Statement:
     """Let the law have a density and a finite second moment, and let t be the squared distance of x
     from a pole of codimension 3 or more. If |f| is at most a multiple of 1 + 1/t, then Q f has a

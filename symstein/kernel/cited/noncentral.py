@@ -16,7 +16,7 @@ from symstein.algebra.symbols import POSITIVE, free, is_pointwise
 from symstein.errors import Stuck
 from symstein.kernel.cited.integration import signed
 from symstein.kernel.cited.line import absolutely_continuous
-from symstein.kernel.cited.registry import Family, cited
+from symstein.kernel.cited.registry import TheoremFamily, cited
 from symstein.kernel.cited.spaces import Space, space_under
 from symstein.kernel.cited.variables import check_new
 from symstein.kernel.theorem import Given
@@ -24,7 +24,7 @@ from symstein.kernel.theorem import Given
 oo = S.Infinity
 
 
-@cited("variation diminishing", Family.VARIATION)
+@cited("variation diminishing", TheoremFamily.VARIATION)
 def one_sign_change(
     given: Given, node: Integral, rising: Expr, degrees: Expr, strictly: bool = False
 ) -> Statement:
@@ -51,7 +51,7 @@ def one_sign_change(
     return st.all_of(*(Implies(sign(central, 0), sign(node, 0)) for sign in (st.ge, st.gt)))
 
 
-@cited("stochastic order of chi-squared laws", Family.VARIATION)
+@cited("stochastic order of chi-squared laws", TheoremFamily.VARIATION)
 def stochastic_order(
     given: Given, node: Integral, larger: ChiSquared, sign: int = 1, strictly: bool = False
 ) -> Statement:
@@ -70,7 +70,7 @@ def stochastic_order(
     return (st.lt if strictly else st.le)(sign * node, sign * other)
 
 
-@cited("Stein's identity for chi-squared laws", Family.BY_PARTS)
+@cited("Stein's identity for chi-squared laws", TheoremFamily.BY_PARTS)
 def chi_squared_by_parts(
     given: Given, space: Space, psi: Expr, drops: Sequence[tuple[Expr, Expr]] = ()
 ) -> Statement:
@@ -101,7 +101,7 @@ def chi_squared_by_parts(
     return (st.le if drops else st.eq)(left, lam * higher)
 
 
-@cited("recurrence of the noncentral chi-squared density", Family.DENSITIES)
+@cited("recurrence of the noncentral chi-squared density", TheoremFamily.DENSITIES)
 def chi_squared_recurrence(given: Given, node: Integral) -> Statement:
     """Let V be chi2(n + 2, lam), and W be chi2(n + 4, lam). If the means on the right are finite,
     then E[f(chi2(n, lam))] = n E[f(V)/V] + lam E[f(W)/W].
@@ -134,7 +134,7 @@ def _has_one_sign(given: Given, body: Expr) -> bool:
     return given.holds(st.ge(body, 0)) or given.holds(st.le(body, 0))
 
 
-@cited("sum of independent chi-squared variables", Family.POLAR)
+@cited("sum of independent chi-squared variables", TheoremFamily.POLAR)
 def chi_squared_sum(given: Given, node: Integral, profile: Expr, s: Symbol) -> Statement:
     """The sum of independent chi2(m, mu) and chi2(n, lam) variables is chi2(m + n, mu + lam). So a
     function of the sum that is integrable, or of one sign, has its mean under that law.
@@ -154,7 +154,7 @@ def chi_squared_sum(given: Given, node: Integral, profile: Expr, s: Symbol) -> S
     return st.eq(node, value)
 
 
-@cited("Beta-Gamma independence", Family.POLAR)
+@cited("Beta-Gamma independence", TheoremFamily.POLAR)
 def sum_and_share(given: Given, node: Integral) -> Statement:
     """For independent central variables A ~ chi2(m) and B ~ chi2(n), the sum A + B is chi2(m + n),
     and independent of A/(A + B), which is Beta(m/2, n/2). So a function that is integrable, or of

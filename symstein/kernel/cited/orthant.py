@@ -39,7 +39,7 @@ from symstein.kernel.cited.divergence import (
 )
 from symstein.kernel.cited.integration import signed
 from symstein.kernel.cited.moments import mean_converges
-from symstein.kernel.cited.registry import Family, cited
+from symstein.kernel.cited.registry import TheoremFamily, cited
 from symstein.kernel.cited.spaces import Space
 from symstein.kernel.theorem import Given
 from symstein.models.laws import Capability, Law, ScaleMixture, Spherical
@@ -73,7 +73,7 @@ def corner(sign: int) -> Expr:
     return Total(fn.Ind(sign * x_i)) - p + S.Half
 
 
-@cited("probability of an orthant", Family.DENSITIES, Capability.SPHERICAL)
+@cited("probability of an orthant", TheoremFamily.DENSITIES, Capability.SPHERICAL)
 def orthant_probability(given: Given, law: Law, sign: int) -> Statement:
     """If theta = 0, then each orthant has probability 2^-p. If the density is positive everywhere,
     then each has a positive probability for every theta.
@@ -89,7 +89,7 @@ def orthant_probability(given: Given, law: Law, sign: int) -> Statement:
     return st.gt(probability, 0)
 
 
-@cited("chi-bar-squared law", Family.POLAR, Capability.SPHERICAL_NORMAL)
+@cited("chi-bar-squared law", TheoremFamily.POLAR, Capability.SPHERICAL_NORMAL)
 def mean_over_faces(given: Given, node: Expectation) -> Statement:
     """Under the normal law with theta = 0, the number j of positive coordinates is Binomial(p,
     1/2), and given j, |pos(x)|^2/sigma^2 is chi2(j), independently of u. A finite mean of a
@@ -116,7 +116,11 @@ def mean_over_faces(given: Given, node: Expectation) -> Statement:
     return st.eq(node, Add(*faces) / 2**dimension)
 
 
-@cited("comparison test on the faces of the orthant", Family.COMPARISON, Capability.RADIAL_DENSITY)
+@cited(
+    "comparison test on the faces of the orthant",
+    TheoremFamily.COMPARISON,
+    Capability.RADIAL_DENSITY,
+)
 def converges_on_faces(given: Given, node: Expectation, least: Expr) -> Statement:
     """Let f be 0 wherever fewer than d >= 1 coordinates of x are positive. Then the comparison test
     for expectations holds with |pos(x)|^2 as the squared distance from a pole of codimension d.
@@ -128,7 +132,9 @@ def converges_on_faces(given: Given, node: Expectation, least: Expr) -> Statemen
     return mean_converges.infer(given, node, _Face(least=least))
 
 
-@cited("integration by parts across the orthants", Family.BY_PARTS, Capability.RADIAL_DENSITY)
+@cited(
+    "integration by parts across the orthants", TheoremFamily.BY_PARTS, Capability.RADIAL_DENSITY
+)
 def across_walls(
     given: Given,
     law: Law,

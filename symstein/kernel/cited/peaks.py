@@ -10,7 +10,7 @@ from symstein.algebra.statements import Defined, Implies, Statement
 from symstein.algebra.symbols import is_pointwise
 from symstein.algebra.vectors import norm2, theta
 from symstein.errors import Stuck
-from symstein.kernel.cited.registry import Family, cited
+from symstein.kernel.cited.registry import TheoremFamily, cited
 from symstein.kernel.cited.spaces import Space
 from symstein.kernel.cited.unimodal import require_nested, require_superharmonic, unimodal
 from symstein.kernel.cited.variables import check_new
@@ -42,7 +42,7 @@ def _nearer(
     return Implies(Defined(near), st.le(Expectation(quadric.at_x(profile), law), near))
 
 
-@cited("Anderson's theorem", Family.ANDERSON, Capability.RADIAL_DENSITY)
+@cited("Anderson's theorem", TheoremFamily.ANDERSON, Capability.RADIAL_DENSITY)
 def anderson(
     given: Given, law: Law, quadric: Quadric, profile: Expr, wider: Law | None = None
 ) -> Statement:
@@ -57,7 +57,7 @@ def anderson(
     return bound
 
 
-@cited("peak of a superharmonic mean", Family.MEAN_VALUE_INEQUALITY, Capability.SPHERICAL)
+@cited("peak of a superharmonic mean", TheoremFamily.MEAN_VALUE_INEQUALITY, Capability.SPHERICAL)
 def superharmonic_peak(
     given: Given, law: Law, quadric: Quadric, profile: Expr, wider: Law | None = None
 ) -> Statement:

@@ -11,7 +11,7 @@ from symstein.algebra.statements import Statement
 from symstein.algebra.symbols import POSITIVE, free, is_pointwise, p, vectors_in
 from symstein.algebra.vectors import x
 from symstein.errors import Stuck
-from symstein.kernel.cited.registry import Family, cited
+from symstein.kernel.cited.registry import TheoremFamily, cited
 from symstein.kernel.cited.spaces import Space
 from symstein.kernel.cited.unimodal import require_superharmonic
 from symstein.kernel.cited.variables import check_new
@@ -35,7 +35,7 @@ def _no_worse_than_x(
     return (st.lt if strictly else st.le)(risk(rule, law), risk(x, law))
 
 
-@cited("Stein's theorem on superharmonic priors", Family.PRIORS, Capability.SPHERICAL_NORMAL)
+@cited("Stein's theorem on superharmonic priors", TheoremFamily.PRIORS, Capability.SPHERICAL_NORMAL)
 def superharmonic_prior(
     given: Given, law: Normal, quadric: Quadric, profile: Expr, strictly: bool
 ) -> Statement:
@@ -58,7 +58,9 @@ def normal_mixture(mixing: Expr) -> Integral:
 
 
 @cited(
-    "Faith's theorem on scale mixtures of normal priors", Family.PRIORS, Capability.SPHERICAL_NORMAL
+    "Faith's theorem on scale mixtures of normal priors",
+    TheoremFamily.PRIORS,
+    Capability.SPHERICAL_NORMAL,
 )
 def mixture_prior(
     given: Given, law: Normal, quadric: Quadric, profile: Expr, mixing: Expr, strictly: bool

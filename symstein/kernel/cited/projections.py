@@ -4,7 +4,7 @@ from sympy import Dummy, S
 
 from symstein.algebra import functions as fn
 from symstein.algebra import statements as st
-from symstein.algebra.binding import Binder, Scope, substitute
+from symstein.algebra.binding import Binder, FamilyBinder, substitute
 from symstein.algebra.elementary import sqrt
 from symstein.algebra.extended import Same
 from symstein.algebra.integrals import Expectation, integral
@@ -13,13 +13,15 @@ from symstein.algebra.statements import Statement
 from symstein.algebra.symbols import has_coordinate, has_data, inner
 from symstein.algebra.vectors import dot, norm2, theta
 from symstein.errors import Stuck
-from symstein.kernel.cited.registry import Family, cited
+from symstein.kernel.cited.registry import TheoremFamily, cited
 from symstein.kernel.cited.spaces import Space
 from symstein.kernel.theorem import Given
 from symstein.models.laws import Capability
 
 
-@cited("law of a linear function of a normal vector", Family.POLAR, Capability.SPHERICAL_NORMAL)
+@cited(
+    "law of a linear function of a normal vector", TheoremFamily.POLAR, Capability.SPHERICAL_NORMAL
+)
 def along_a_vector(given: Given, node: Expectation, name: str) -> Statement:
     """Under the normal law, v . x is N(v . theta, sigma^2 |v|^2) for a fixed v != 0. So the mean of
     a function of it is the integral against that density, in value and in convergence.
@@ -27,7 +29,7 @@ def along_a_vector(given: Given, node: Expectation, name: str) -> Statement:
     `name` is that of the fixed vector.
     """
     law, z = node.law, Dummy("z")
-    if name in ("x", "u") or node.body.has(Binder, Scope):
+    if name in ("x", "u") or node.body.has(Binder, FamilyBinder):
         raise Stuck("not a mean of a formula in a fixed direction")
     v = fixed_vector(name)
     product = dot(v, theta) + law.scale * sqrt(norm2(v)) * z

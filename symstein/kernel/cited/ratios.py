@@ -23,7 +23,7 @@ from symstein.algebra.symbols import (
 )
 from symstein.errors import Stuck
 from symstein.kernel.cited.noncentral import pair_of, parameters_of
-from symstein.kernel.cited.registry import Family, cited
+from symstein.kernel.cited.registry import TheoremFamily, cited
 from symstein.kernel.cited.spaces import Space
 from symstein.kernel.theorem import Given
 from symstein.models.laws import Capability, StudentT
@@ -32,7 +32,7 @@ from symstein.models.laws import Capability, StudentT
 TOTAL, SHARE = Generic("s", **POSITIVE), Generic("b", **POSITIVE)
 
 
-@cited("noncentral Beta law", Family.POISSON_MIXTURE)
+@cited("noncentral Beta law", TheoremFamily.POISSON_MIXTURE)
 def noncentral_share(
     given: Given, node: Integral, profiles: Mapping[Expr, Expr], logs: Expr = S.Zero
 ) -> Statement:
@@ -76,7 +76,7 @@ def _has_other_points(profile: Expr) -> bool:
     return is_pointwise(substitute(profile, {SHARE: Dummy(**POSITIVE)}))
 
 
-@cited("law of the squared length under a t law", Family.POLAR, Capability.SCALE_MIXTURE)
+@cited("law of the squared length under a t law", TheoremFamily.POLAR, Capability.SCALE_MIXTURE)
 def mean_under_t(
     given: Given, node: Expectation, profiles: Mapping[tuple[Expr, bool], Expr]
 ) -> Statement:

@@ -7,7 +7,7 @@ from symstein.algebra.elementary import sqrt
 from symstein.algebra.functions import Gamma
 from symstein.algebra.statements import Statement
 from symstein.errors import Stuck
-from symstein.kernel.cited.registry import Family, cited
+from symstein.kernel.cited.registry import TheoremFamily, cited
 from symstein.kernel.theorem import Given
 
 # sin(pi a), for each a.
@@ -22,7 +22,7 @@ SINES = {
 }
 
 
-@cited("Euler's reflection formula", Family.SPECIAL_FUNCTIONS)
+@cited("Euler's reflection formula", TheoremFamily.SPECIAL_FUNCTIONS)
 def gamma_reflection(given: Given, a: Expr) -> Statement:
     """Gamma(a) Gamma(1 - a) = pi/sin(pi a) for 0 < a < 1.
 

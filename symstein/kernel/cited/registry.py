@@ -20,7 +20,7 @@ P = ParamSpec("P")
 _SCHEMAS: dict[str, Schema[...]] = {}
 
 
-class Family(StrEnum):
+class TheoremFamily(StrEnum):
     """Theorems that share an idea. An entry's `cites` may name a whole family."""
 
     BY_PARTS = "integration by parts"
@@ -49,17 +49,17 @@ class Family(StrEnum):
 # Results name these last, and an entry may use them without citing them.
 ROUTINE = frozenset(
     {
-        Family.SPECIAL_FUNCTIONS,
-        Family.DENSITIES,
-        Family.CALCULUS,
-        Family.LINEARITY,
-        Family.MONOTONICITY,
+        TheoremFamily.SPECIAL_FUNCTIONS,
+        TheoremFamily.DENSITIES,
+        TheoremFamily.CALCULUS,
+        TheoremFamily.LINEARITY,
+        TheoremFamily.MONOTONICITY,
     }
 )
 
 
 def cited(
-    name: str, family: Family, needs: Capability = Capability.NONE
+    name: str, family: TheoremFamily, needs: Capability = Capability.NONE
 ) -> Callable[[Callable[Concatenate[Given, P], Statement]], Schema[P]]:
     """`name` is what a statistician would call this one theorem, and what results print."""
 

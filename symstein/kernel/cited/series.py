@@ -15,7 +15,7 @@ from symstein.algebra.statements import Defined, Statement
 from symstein.algebra.symbols import NONNEGATIVE_INTEGER
 from symstein.errors import Stuck
 from symstein.kernel.cited.line import end_value
-from symstein.kernel.cited.registry import Family, cited
+from symstein.kernel.cited.registry import TheoremFamily, cited
 from symstein.kernel.cited.spaces import space_under
 from symstein.kernel.cited.variables import check_new, nothing_cancels
 from symstein.kernel.theorem import Given
@@ -27,7 +27,7 @@ def has_term(node: Integral, index: Expr) -> Statement:
     return there
 
 
-@cited("first term of a sum", Family.CALCULUS)
+@cited("first term of a sum", TheoremFamily.CALCULUS)
 def first_term(given: Given, node: Integral) -> Statement:
     """A sum over a nonempty range is its first term plus the sum of the others, in value and in
     convergence.
@@ -49,7 +49,7 @@ def terms_do_not_shrink(node: Integral) -> Statement:
     return st.all_of(st.ne(node.at(lo), 0), growing)
 
 
-@cited("term test for divergence", Family.COMPARISON)
+@cited("term test for divergence", TheoremFamily.COMPARISON)
 def term_test(given: Given, node: Integral) -> Statement:
     """If the first term of a series is not 0, and the terms never fall in absolute value, then they
     do not tend to 0, and the series has no finite sum.
@@ -59,7 +59,7 @@ def term_test(given: Given, node: Integral) -> Statement:
     return st.Not(Defined(node))
 
 
-@cited("telescoping sum", Family.CALCULUS)
+@cited("telescoping sum", TheoremFamily.CALCULUS)
 def telescoping(given: Given, node: Integral, j: Dummy, partial_sum: Expr) -> Statement:
     """If f(j) = F(j + 1) - F(j) for a <= j <= b, then the sum of f over that range is F(b + 1) -
     F(a). For b = oo the sum must converge, and the limit of F takes the place of F(b + 1).
@@ -84,7 +84,7 @@ def telescoping(given: Given, node: Integral, j: Dummy, partial_sum: Expr) -> St
     return st.eq(node, end - start)
 
 
-@cited("hypergeometric series", Family.SPECIAL_FUNCTIONS)
+@cited("hypergeometric series", TheoremFamily.SPECIAL_FUNCTIONS)
 def hypergeometric_series(
     given: Given, node: Integral, uppers: Sequence[Expr], lowers: Sequence[Expr], z: Expr
 ) -> Statement:

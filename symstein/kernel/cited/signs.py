@@ -16,13 +16,13 @@ from symstein.errors import Stuck
 from symstein.kernel.cited.convergence import asymptotics
 from symstein.kernel.cited.integration import on_interval, signed
 from symstein.kernel.cited.line import end_value
-from symstein.kernel.cited.registry import Family, cited
+from symstein.kernel.cited.registry import TheoremFamily, cited
 from symstein.kernel.cited.spaces import ordered
 from symstein.kernel.theorem import Given
 
 
 @dataclass(frozen=True)
-class Span:
+class VariableRange:
     """A real variable, and the open interval over which it runs."""
 
     point: Dummy
@@ -49,20 +49,20 @@ def above_zero(expr: Expr, strictly: bool) -> st.Relation:
     return st.lt(S.Zero, expr) if strictly else st.le(S.Zero, expr)
 
 
-def _require_smooth(given: Given, expr: Expr, span: Span) -> None:
+def _require_smooth(given: Given, expr: Expr, span: VariableRange) -> None:
     given.require(span.conditions(), span.throughout(smooth_at(expr, span.point).goal))
 
 
-def _require_start(given: Given, expr: Expr, span: Span, side: int) -> None:
+def _require_start(given: Given, expr: Expr, span: VariableRange, side: int) -> None:
     value = end_value(given, expr, span.point, span.start(side), side)
     if value == -S.Infinity:
         raise Stuck("the function starts below 0")
     given.require(st.TRUE if value == S.Infinity else st.ge(value, 0))
 
 
-@cited("sign from an end value and the derivative", Family.MEAN_VALUE)
+@cited("sign from an end value and the derivative", TheoremFamily.MEAN_VALUE)
 def rises_from_its_end(
-    given: Given, expr: Expr, span: Span, side: int, strictly: bool
+    given: Given, expr: Expr, span: VariableRange, side: int, strictly: bool
 ) -> Statement:
     """If f is smooth on (a, b), f(a+) >= 0, and f' >= 0 (> 0) throughout, then f >= 0 (> 0) on (a,
     b), and at b if it is smooth there. Likewise from the right end, with -f'.
@@ -78,8 +78,10 @@ def rises_from_its_end(
     return st.all_of(span.throughout(positive), at_far_end)
 
 
-@cited("barrier lemma", Family.MEAN_VALUE)
-def is_pushed_up(given: Given, expr: Expr, span: Span, side: int, strictly: bool) -> Statement:
+@cited("barrier lemma", TheoremFamily.MEAN_VALUE)
+def is_pushed_up(
+    given: Given, expr: Expr, span: VariableRange, side: int, strictly: bool
+) -> Statement:
     """If f is smooth on (a, b), f(a+) >= 0, and at each point f >= 0 or f' >= 0, then f >= 0 on (a,
     b); and so with > for both. Likewise from the right end, with -f'.
     """
@@ -91,8 +93,8 @@ def is_pushed_up(given: Given, expr: Expr, span: Span, side: int, strictly: bool
     return span.throughout(positive)
 
 
-@cited("first-zero argument", Family.MEAN_VALUE)
-def has_no_first_zero(given: Given, expr: Expr, span: Span, side: int) -> Statement:
+@cited("first-zero argument", TheoremFamily.MEAN_VALUE)
+def has_no_first_zero(given: Given, expr: Expr, span: VariableRange, side: int) -> Statement:
     """If f is smooth on (a, b), positive near a, and f' > 0 at each of its zeros, then f > 0 on (a,
     b). Likewise from the right end, with -f'.
     """
@@ -106,8 +108,8 @@ def has_no_first_zero(given: Given, expr: Expr, span: Span, side: int) -> Statem
     return span.throughout(st.gt(expr, 0))
 
 
-@cited("minimum principle on an interval", Family.MEAN_VALUE)
-def has_no_low_minimum(given: Given, expr: Expr, span: Span, strictly: bool) -> Statement:
+@cited("minimum principle on an interval", TheoremFamily.MEAN_VALUE)
+def has_no_low_minimum(given: Given, expr: Expr, span: VariableRange, strictly: bool) -> Statement:
     """If f is smooth on (a, b), its limits at both ends are >= 0, and f >= 0 (> 0) at each point
     where f' = 0 and f'' >= 0, then f >= 0 (> 0) on (a, b).
     """
@@ -121,9 +123,9 @@ def has_no_low_minimum(given: Given, expr: Expr, span: Span, strictly: bool) -> 
     return span.throughout(positive)
 
 
-@cited("sign of a function that falls to its limit", Family.CALCULUS)
+@cited("sign of a function that falls to its limit", TheoremFamily.CALCULUS)
 def falls_to_its_limit(
-    given: Given, expr: Expr, span: Span, step: Expr, strictly: bool
+    given: Given, expr: Expr, span: VariableRange, step: Expr, strictly: bool
 ) -> Statement:
     """If f(t) >= f(t + s) (or >) on (a, oo) for some step s > 0, and the limit of f at infinity is
     >= 0, then f >= 0 (> 0) on (a, oo).

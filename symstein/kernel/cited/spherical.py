@@ -28,7 +28,7 @@ from symstein.algebra.symbols import (
 )
 from symstein.algebra.vectors import Vector, dot, norm2, ones, theta
 from symstein.errors import Stuck
-from symstein.kernel.cited.registry import Family, cited
+from symstein.kernel.cited.registry import TheoremFamily, cited
 from symstein.kernel.cited.spaces import Space
 from symstein.kernel.cited.variables import check_new, nothing_cancels
 from symstein.kernel.theorem import Given
@@ -67,7 +67,7 @@ def with_density(given: Given, law: Law, body: Expr, density: Expr, point: Dummy
     return body * density * fn.Ind(density)
 
 
-@cited("polar decomposition", Family.POLAR, Capability.SPHERICAL)
+@cited("polar decomposition", TheoremFamily.POLAR, Capability.SPHERICAL)
 def radial_mean(given: Given, law: Law, profile: Expr, r: Dummy) -> Statement:
     """If the density in n dimensions is proportional to g(r), where r is the squared distance from
     the centre, then r has a density proportional to r^(n/2 - 1) g(r); on a sphere r is constant. So
@@ -91,7 +91,7 @@ def radial_mean(given: Given, law: Law, profile: Expr, r: Dummy) -> Statement:
     return st.all_of(st.gt(mass, 0), Same(node, integral(body, r) / mass))
 
 
-@cited("conditioning on the variance", Family.FUBINI, Capability.SCALE_MIXTURE)
+@cited("conditioning on the variance", TheoremFamily.FUBINI, Capability.SCALE_MIXTURE)
 def given_variance(given: Given, node: Expectation, finite: bool = True) -> Statement:
     """Under a scale mixture, E[f] is the mean over V of the normal mean of f given V, if E[f] is
     finite, or if f >= 0 and each of those normal means is finite.
@@ -113,7 +113,7 @@ def given_variance(given: Given, node: Expectation, finite: bool = True) -> Stat
     return st.eq(node, parts)
 
 
-@cited("independence of the residual", Family.FUBINI, Capability.SPHERICAL_NORMAL)
+@cited("independence of the residual", TheoremFamily.FUBINI, Capability.SPHERICAL_NORMAL)
 def apart_from_u(given: Given, law: Normal, weight: Expr, body: Expr) -> Statement:
     """Under the normal law, u is independent of x. So if w > 0 has a finite mean, then E[w(|u|^2)
     f(x)] = E[w(|u|^2)] E[f(x)], in value and in convergence.
@@ -129,7 +129,9 @@ def apart_from_u(given: Given, law: Normal, weight: Expr, body: Expr) -> Stateme
     )
 
 
-@cited("chi-squared law of a squared normal distance", Family.POLAR, Capability.SPHERICAL_NORMAL)
+@cited(
+    "chi-squared law of a squared normal distance", TheoremFamily.POLAR, Capability.SPHERICAL_NORMAL
+)
 def normal_mean(
     given: Given, law: Normal, quadric: Quadric, profile: Expr, vectors: Sequence[Vector] = ()
 ) -> Statement:

@@ -12,7 +12,7 @@ from symstein.algebra.integrals import ChiSquared, Counting, Integral, Poisson, 
 from symstein.algebra.statements import Defined, Statement
 from symstein.algebra.symbols import INTEGER, NONNEGATIVE_INTEGER, POSITIVE
 from symstein.errors import Stuck
-from symstein.kernel.cited.registry import Family, cited
+from symstein.kernel.cited.registry import TheoremFamily, cited
 from symstein.kernel.cited.series import has_term
 from symstein.kernel.cited.spaces import space_under
 from symstein.kernel.theorem import Given
@@ -23,7 +23,7 @@ z = Dummy("z")
 j = Dummy("j", **NONNEGATIVE_INTEGER)
 
 
-@cited("Gamma integral", Family.GAMMA)
+@cited("Gamma integral", TheoremFamily.GAMMA)
 def gamma_integral(
     given: Given, a: Expr, rate: Expr, lo: Expr = S.Zero, hi: Expr = oo, logs: int = 0
 ) -> Statement:
@@ -48,7 +48,7 @@ def gamma_integral(
     return st.eq(integral(body, t, lo, hi), substitute(value, {z: a}))
 
 
-@cited("integral for the Bessel function K", Family.GAMMA)
+@cited("integral for the Bessel function K", TheoremFamily.GAMMA)
 def bessel_k_integral(given: Given, a: Expr, rate: Expr, near: Expr) -> Statement:
     """For r > 0 and c > 0, the integral of t^(a - 1) exp(-r t - c/t) over (0, oo) is 2 (c/r)^(a/2)
     K_a(2 sqrt(r c)).
@@ -60,7 +60,7 @@ def bessel_k_integral(given: Given, a: Expr, rate: Expr, near: Expr) -> Statemen
     return st.eq(integral(t ** (a - 1) * exp(-rate * t - near / t), t), value)
 
 
-@cited("Laplace transform of the Bessel function I", Family.GAMMA)
+@cited("Laplace transform of the Bessel function I", TheoremFamily.GAMMA)
 def bessel_i_integral(given: Given, a: Expr, rate: Expr, n: Expr, c: Expr) -> Statement:
     """For r > 0, c > 0, n > -1 and h = a + n/2 > 0, the integral of t^(a - 1) exp(-r t) I_n(c
     sqrt(t)) over (0, oo) is (c/2)^n Gamma(h) 1F1(h; n + 1; c^2/(4 r))/(Gamma(n + 1) r^h).
@@ -74,7 +74,7 @@ def bessel_i_integral(given: Given, a: Expr, rate: Expr, n: Expr, c: Expr) -> St
     return st.eq(integral(body, t), first * fn.Hyp1F1(order, n + 1, c**2 / (4 * rate)))
 
 
-@cited("Beta integral", Family.BETA)
+@cited("Beta integral", TheoremFamily.BETA)
 def beta_integral(given: Given, a: Expr, b: Expr, left: int = 0, right: int = 0) -> Statement:
     """For a > 0 and b > 0, the integral of t^(a - 1) (1 - t)^(b - 1) over (0, 1) is B(a, b). Each
     factor log(t) takes one derivative in a, and each factor log(1 - t) one in b.
@@ -90,7 +90,7 @@ def beta_integral(given: Given, a: Expr, b: Expr, left: int = 0, right: int = 0)
     return st.eq(integral(body, t, S.Zero, S.One), substitute(value, {z: a, other: b}))
 
 
-@cited("Euler's integral for 2F1", Family.BETA)
+@cited("Euler's integral for 2F1", TheoremFamily.BETA)
 def euler_integral(given: Given, a: Expr, b: Expr, power: Expr, w: Expr) -> Statement:
     """For a > 0, b > 0 and w < 1, the integral of t^(a - 1) (1 - t)^(b - 1) (1 - w t)^-c over (0,
     1) is B(a, b) 2F1(c, a; a + b; w).
@@ -102,7 +102,7 @@ def euler_integral(given: Given, a: Expr, b: Expr, power: Expr, w: Expr) -> Stat
     return st.eq(integral(body, t, S.Zero, S.One), fn.beta(a, b) * fn.Hyp2F1(power, a, a + b, w))
 
 
-@cited("Kummer's integral for 1F1", Family.BETA)
+@cited("Kummer's integral for 1F1", TheoremFamily.BETA)
 def kummer_integral(given: Given, a: Expr, b: Expr, w: Expr) -> Statement:
     """For a > 0 and b > 0, the integral of t^(a - 1) (1 - t)^(b - 1) exp(w t) over (0, 1) is B(a,
     b) 1F1(a; a + b; w).
@@ -114,7 +114,7 @@ def kummer_integral(given: Given, a: Expr, b: Expr, w: Expr) -> Statement:
     return st.eq(integral(body, t, S.Zero, S.One), fn.beta(a, b) * fn.Hyp1F1(a, a + b, w))
 
 
-@cited("chi-squared density", Family.DENSITIES)
+@cited("chi-squared density", TheoremFamily.DENSITIES)
 def chi_squared_density(given: Given, node: Integral) -> Statement:
     """For n > 0, E[f(chi2(n))] is the integral of f(t) t^(n/2 - 1) exp(-t/2)/(2^(n/2) Gamma(n/2))
     over (0, oo), in value and in convergence.
@@ -126,7 +126,7 @@ def chi_squared_density(given: Given, node: Integral) -> Statement:
     return Same(node, integral(node.at(t) * density, t))
 
 
-@cited("Poisson mixture", Family.POISSON_MIXTURE)
+@cited("Poisson mixture", TheoremFamily.POISSON_MIXTURE)
 def poisson_mixture(given: Given, node: Integral) -> Statement:
     """If E[f(chi2(n, lam))] is finite, then it is the mean of E[f(chi2(n + 2j))] over j ~
     Poisson(lam/2).
@@ -138,7 +138,7 @@ def poisson_mixture(given: Given, node: Integral) -> Statement:
     return st.eq(node, Integral(central, j, Poisson(lam / 2)))
 
 
-@cited("Poisson mean as a series", Family.DENSITIES)
+@cited("Poisson mean as a series", TheoremFamily.DENSITIES)
 def poisson_series(given: Given, node: Integral) -> Statement:
     """For N ~ Poisson(m), E[f(N)] is the sum of f(j) exp(-m) m^j/j! over j >= 0, in value and in
     convergence. If m may be 0, f must have a value at every j.
@@ -153,7 +153,7 @@ def poisson_series(given: Given, node: Integral) -> Statement:
     return Same(node, Integral(term, index, Counting(0, oo)))
 
 
-@cited("Chen-Stein identity", Family.DENSITIES)
+@cited("Chen-Stein identity", TheoremFamily.DENSITIES)
 def poisson_first_term(given: Given, node: Integral) -> Statement:
     """For N ~ Poisson(m), if E[f(N)] is finite and f(1) has a value, then E[f(N)] = exp(-m) f(0) +
     m E[f(N + 1)/(N + 1)].

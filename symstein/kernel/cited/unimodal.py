@@ -26,7 +26,7 @@ from symstein.algebra.vectors import dot, norm2
 from symstein.errors import Stuck
 from symstein.kernel.cited.divergence import locally_lipschitz
 from symstein.kernel.cited.line import end_value
-from symstein.kernel.cited.registry import Family, cited
+from symstein.kernel.cited.registry import TheoremFamily, cited
 from symstein.kernel.cited.spaces import Space
 from symstein.kernel.cited.variables import check_new
 from symstein.kernel.theorem import Given
@@ -74,7 +74,7 @@ def require_superharmonic(
         given.require(st.ge(pole.dimension, 2), st.ge(body, 0))
 
 
-@cited("extension of an inequality by continuity", Family.CALCULUS)
+@cited("extension of an inequality by continuity", TheoremFamily.CALCULUS)
 def by_continuity(given: Given, lower: Expr, upper: Expr) -> Statement:
     """If f and g are continuous in x away from 0, and f <= g almost everywhere, then f <= g at
     every x != 0.
@@ -86,7 +86,7 @@ def by_continuity(given: Given, lower: Expr, upper: Expr) -> Statement:
     return st.Everywhere(st.le(lower, upper))
 
 
-@cited("mean-value inequality", Family.MEAN_VALUE_INEQUALITY, Capability.SPHERICAL)
+@cited("mean-value inequality", TheoremFamily.MEAN_VALUE_INEQUALITY, Capability.SPHERICAL)
 def superharmonic_mean(
     given: Given, narrow: Sphere, wide: Sphere, body: Expr, pole: Quadric | None
 ) -> Statement:
@@ -101,7 +101,7 @@ def superharmonic_mean(
     return st.le(Expectation(body, wide), Expectation(body, narrow))
 
 
-@cited("Newton's shell theorem", Family.MEAN_VALUE_INEQUALITY, Capability.SPHERICAL)
+@cited("Newton's shell theorem", TheoremFamily.MEAN_VALUE_INEQUALITY, Capability.SPHERICAL)
 def newton(given: Given, law: Law, weight: Expr, r: Dummy) -> Statement:
     """For p >= 3, the mean of |x|^(2 - p) on the sphere of radius R about theta is max(R,
     |theta|)^(2 - p). So with R = |x - theta|, E[w(R) |x|^(2 - p)] = E[w(R) max(R, |theta|)^(2 - p)]
@@ -122,7 +122,7 @@ def newton(given: Given, law: Law, weight: Expr, r: Dummy) -> Statement:
     return st.eq(node, shells)
 
 
-@cited("comparison of unnormalised densities", Family.MONOTONICITY, Capability.UNIMODAL)
+@cited("comparison of unnormalised densities", TheoremFamily.MONOTONICITY, Capability.UNIMODAL)
 def wider_kernel(given: Given, narrow: Law, wide: Law, body: Expr) -> Statement:
     """Of two normal laws, or uniform laws on balls, in n dimensions, the one of larger size s has
     the larger density times s^n everywhere. So for f >= 0, s^n E[f] is no smaller under it, if it
@@ -145,7 +145,9 @@ def _of_distances(law: Law, profile: Expr) -> None:
 
 
 @cited(
-    "reflection inequality for unimodal laws", Family.CHANGE_OF_VARIABLE, Capability.RADIAL_DENSITY
+    "reflection inequality for unimodal laws",
+    TheoremFamily.CHANGE_OF_VARIABLE,
+    Capability.RADIAL_DENSITY,
 )
 def reflection(given: Given, law: Law, quadric: Quadric, profile: Expr) -> Statement:
     """If the density falls with the distance from theta, f >= 0, and the mean is finite, then
@@ -166,7 +168,7 @@ def mean_cosine(dimension: Expr, z: Expr) -> Expr:
     return fn.BesselI(dimension / 2, z) / fn.BesselI(dimension / 2 - 1, z)
 
 
-@cited("mean direction of a normal vector", Family.POLAR, Capability.SPHERICAL_NORMAL)
+@cited("mean direction of a normal vector", TheoremFamily.POLAR, Capability.SPHERICAL_NORMAL)
 def mean_direction(
     given: Given, law: Normal, quadric: Quadric, profile: Expr, radius: Expr
 ) -> Statement:
@@ -188,7 +190,9 @@ def mean_direction(
     return st.le(own, most)
 
 
-@cited("positive probability of a neighbourhood", Family.MONOTONICITY, Capability.RADIAL_DENSITY)
+@cited(
+    "positive probability of a neighbourhood", TheoremFamily.MONOTONICITY, Capability.RADIAL_DENSITY
+)
 def near_the_pole(given: Given, law: Law, quadric: Quadric, profile: Expr) -> Statement:
     """If f(t, s) has a positive limit as t falls to 0, for every s > 0, and the density is positive
     near c, then f(|x - c|^2, |u|^2) > 0 has a positive probability. The density is so if it is

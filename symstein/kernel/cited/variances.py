@@ -12,7 +12,7 @@ from symstein.algebra.statements import Statement
 from symstein.algebra.symbols import free, has_coordinate, p, vectors_in
 from symstein.algebra.vectors import norm2, total
 from symstein.errors import Stuck
-from symstein.kernel.cited.registry import Family, cited
+from symstein.kernel.cited.registry import TheoremFamily, cited
 from symstein.kernel.cited.spaces import Space
 from symstein.kernel.theorem import Given
 from symstein.models.laws import Capability, Law
@@ -44,7 +44,9 @@ def _below(given: Given, space: Space, f: Expr, energy: Expr) -> Statement:
     return st.le(square - space.integral(f) ** 2, bound)
 
 
-@cited("Chernoff's inequality for a variance", Family.COVARIANCE, Capability.SPHERICAL_NORMAL)
+@cited(
+    "Chernoff's inequality for a variance", TheoremFamily.COVARIANCE, Capability.SPHERICAL_NORMAL
+)
 def chernoff(given: Given, law: Law, f: Expr) -> Statement:
     """If x is N(theta, v I), and f is smooth and of finite variance, Var f(x) <= v E[|grad f|^2].
 
@@ -55,7 +57,7 @@ def chernoff(given: Given, law: Law, f: Expr) -> Statement:
     return _below(given, Space(law), f, law.scale**2 * norm2(grad(f)))
 
 
-@cited("Poincaré inequality", Family.COVARIANCE)
+@cited("Poincaré inequality", TheoremFamily.COVARIANCE)
 def poincare(given: Given, space: Space, f: Expr) -> Statement:
     """For a function of finite variance, Var f(K) <= m E[(f(K + 1) - f(K))^2] if K is Poisson(m).
     For a smooth one, Var f(S) <= 2 E[S f'(S)^2] if S is chi-squared.
@@ -66,7 +68,7 @@ def poincare(given: Given, space: Space, f: Expr) -> Statement:
     return _below(given, space, f, kernel * slope**2)
 
 
-@cited("Cacoullos's bound on a variance", Family.COVARIANCE)
+@cited("Cacoullos's bound on a variance", TheoremFamily.COVARIANCE)
 def cacoullos(given: Given, space: Space, f: Expr) -> Statement:
     """For a function of finite variance, Var f(K) >= m E[f(K + 1) - f(K)]^2 if K is Poisson(m).
     For a smooth one, Var f(S) >= (2/n) E[S f'(S)]^2 if S is chi-squared with n degrees of freedom.
@@ -82,7 +84,7 @@ def cacoullos(given: Given, space: Space, f: Expr) -> Statement:
     return st.ge(square - space.integral(f) ** 2, size * mean**2)
 
 
-@cited("inequality of the arithmetic and geometric means", Family.MEAN_VALUE)
+@cited("inequality of the arithmetic and geometric means", TheoremFamily.MEAN_VALUE)
 def geometric_mean(given: Given, term: Expr) -> Statement:
     """The mean of p positive numbers is at least their geometric mean."""
     given.require(st.gt(term, 0))

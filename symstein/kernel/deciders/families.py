@@ -56,7 +56,7 @@ def _highest(values: list[Expr]) -> Expr:
     return max(values, key=lambda value: value - values[0])
 
 
-class Families:
+class FunctionFamilies:
     def __init__(self, holds: Holds, flat: Callable[[Expr], Expr], reach: Reach) -> None:
         self.holds, self.flat, self.reach = holds, flat, reach
         self.met: list[Expr] = []

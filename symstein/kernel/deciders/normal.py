@@ -21,7 +21,7 @@ from symstein.algebra.statements import Statement, ge, gt, le, lt, ne
 from symstein.algebra.symbols import has_coordinate, p
 from symstein.algebra.vectors import Total, total
 from symstein.kernel.deciders.closed import closed_form
-from symstein.kernel.deciders.families import HYPERGEOMETRIC, Families, Reach
+from symstein.kernel.deciders.families import HYPERGEOMETRIC, FunctionFamilies, Reach
 from symstein.kernel.deciders.ratios import ONE, Ratio, Ratios, constant, variables
 
 T = TypeVar("T")
@@ -66,7 +66,7 @@ class NormalForm(Ratios):
         self._roots: dict[tuple[Expr, Expr], int] = {}
         self._rewriting: set[Expr] = set()
         self._forms: dict[Expr, Ratio] = {}
-        self.families = Families(holds, self.flat, reach)
+        self.families = FunctionFamilies(holds, self.flat, reach)
         self._steps: dict[Expr, tuple[Expr | None, Expr | None]] = {}
         self._shifting = 0
         self.used: set[Fact] = set()

@@ -22,7 +22,7 @@ from symstein.algebra.statements import Statement
 from symstein.algebra.symbols import REAL, Coordinate, Generic, Inner, inner, is_data, p
 from symstein.enclosures import precision
 from symstein.enclosures.elementary import Number, power
-from symstein.enclosures.points import Budget, Point
+from symstein.enclosures.points import Allowance, BallPoint
 from symstein.errors import Stuck
 
 CANDIDATES, PROBES = 48, 8
@@ -66,11 +66,11 @@ def _no_integrals(*_: object) -> NoReturn:
     raise Stuck("an integral takes too long")
 
 
-class _Probe(Point):
+class _Probe(BallPoint):
     """One point, which chooses the value of each symbol as it meets it."""
 
     def __init__(self, seed: int, fixed: Mapping[Expr, Expr]) -> None:
-        super().__init__({}, 0, Budget(0, inf), _no_integrals, fixed)
+        super().__init__({}, 0, Allowance(0, inf), _no_integrals, fixed)
         self._seed = seed
         self._truths: dict[Statement, bool | None] = {}
 

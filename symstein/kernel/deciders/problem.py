@@ -30,11 +30,11 @@ SHORT_PROBLEM = 4000
 MAX_GENERIC_TERMS = 24
 # Higher roots are left to their signs and bounds: z3 would not come back from them.
 MAX_ROOT = 24
-Solver = Callable[[list[str], int], smt.Outcome]
+Solver = Callable[[list[str], int], smt.SolverAnswer]
 
 
 @dataclass(frozen=True)
-class Question:
+class Query:
     given: Sequence[Statement]
     goal: Statement
     holds: Callable[[Statement], bool]
@@ -44,7 +44,7 @@ class Question:
 
 
 @dataclass(frozen=True)
-class Answer:
+class Decision:
     """`deciders` showed the goal, or is None. If it is `final`, more effort would not help.
 
     Calling `facts` finds the named facts that they used.
@@ -54,14 +54,14 @@ class Answer:
     final: bool = True
     facts: Callable[[], Set[Fact]] = frozenset
 
-    def helped_by(self, others: Iterable["Answer"]) -> "Answer":
+    def helped_by(self, others: Iterable["Decision"]) -> "Decision":
         sources = {answer.facts for answer in (self, *others)} - {frozenset}
         if self.deciders is None or sources <= {self.facts}:
             return self
         return replace(self, facts=cache(lambda: {fact for find in sources for fact in find()}))
 
 
-def entails(question: Question) -> Answer:
+def entails(question: Query) -> Decision:
     is_identity = isinstance(question.goal, st.Comparison) and question.goal.operator == "="
     answer = _answer(question, Reach.ALL if is_identity else Reach.INCOMPLETE)
     if answer.deciders is None and not is_identity and question.effort == THOROUGH:
@@ -70,7 +70,7 @@ def entails(question: Question) -> Answer:
     return answer
 
 
-def is_satisfiable(question: Question, point: Mapping[Expr, Expr]) -> bool:
+def is_satisfiable(question: Query, point: Mapping[Expr, Expr]) -> bool:
     """False if z3 finds all that it would be told contradictory, with atoms at these values."""
     normal = NormalForm(question.holds, question.values, Reach.RECURRENT)
     with suppress(Stuck):
@@ -78,17 +78,17 @@ def is_satisfiable(question: Question, point: Mapping[Expr, Expr]) -> bool:
     return True
 
 
-def _answer(question: Question, reach: Reach) -> Answer:
+def _answer(question: Query, reach: Reach) -> Decision:
     normal = NormalForm(question.holds, question.values, reach)
     with suppress(Stuck):
         return normal.run(lambda: _Problem(question, normal).settle())
-    return Answer(None)
+    return Decision(None)
 
 
 class _Problem(Encoding):
     """The statements of a question, with all that is known of their atoms."""
 
-    def __init__(self, question: Question, normal: NormalForm) -> None:
+    def __init__(self, question: Query, normal: NormalForm) -> None:
         super().__init__(normal, question.given)
         self.question = question
         self.described: set[object] = set()
@@ -107,18 +107,18 @@ class _Problem(Encoding):
         if (fact := self.sources.get(statement)) is not None:
             self.sources.update(dict.fromkeys(islice(self.formulas, known, None), fact))
 
-    def shown(self, by_solver: bool = False) -> Answer:
+    def shown(self, by_solver: bool = False) -> Decision:
         deciders, applied = (
             frozenset(self.used | ({"z3"} if by_solver else set())),
             self.normal.used,
         )
         offered = {f: self.sources.get(f) for f in self.formulas} if by_solver else {}
         if not any(offered.values()):
-            return Answer(deciders, facts=applied.copy if applied else frozenset)
+            return Decision(deciders, facts=applied.copy if applied else frozenset)
         solve = self.solver()
-        return Answer(deciders, facts=cache(lambda: applied | _needed(offered, solve)))
+        return Decision(deciders, facts=cache(lambda: applied | _needed(offered, solve)))
 
-    def settle(self) -> Answer:
+    def settle(self) -> Decision:
         if self.encode(self.question.goal) == smt.TRUE:
             return self.shown()
         for statement in self.question.given:
@@ -137,9 +137,9 @@ class _Problem(Encoding):
             if thorough and len(self.formulas) == known:
                 break
             outcome = self.solve()
-            if outcome is smt.Outcome.IMPOSSIBLE:
+            if outcome is smt.SolverAnswer.IMPOSSIBLE:
                 return self.shown(by_solver=True)
-        return Answer(None, final=outcome is smt.Outcome.POSSIBLE)
+        return Decision(None, final=outcome is smt.SolverAnswer.POSSIBLE)
 
     def allows(self, point: Mapping[Expr, Expr]) -> bool:
         for statement in self.question.given:
@@ -150,14 +150,14 @@ class _Problem(Encoding):
         for index, atom in list(self.normal.atoms.items()):
             if atom in point and point[atom].is_Rational:
                 self.formulas[f"(= v{index} {smt.term(self.normal.of(point[atom]).top)})"] = None
-        return self.solve() is not smt.Outcome.IMPOSSIBLE
+        return self.solve() is not smt.SolverAnswer.IMPOSSIBLE
 
     def solver(self) -> Solver:
         atoms, flags = self.normal.atoms, len(self.flags)
         reals, integers = list(atoms), [index for index, atom in atoms.items() if _is_whole(atom)]
         return lambda formulas, effort: smt.solve(formulas, reals, integers, flags, effort)
 
-    def solve(self) -> smt.Outcome:
+    def solve(self) -> smt.SolverAnswer:
         effort = self.question.effort
         # A short problem is cheap to pursue, and its cost varies with z3's order of the variables.
         if effort == THOROUGH and sum(map(len, self.formulas)) < SHORT_PROBLEM:
@@ -240,7 +240,7 @@ def _needed(formulas: Mapping[str, Fact | None], solve: Solver) -> set[Fact]:
     needed = set(filter(None, formulas.values()))
     for fact in [fact for fact in reversed(Fact) if fact in needed]:
         rest = [f for f, source in formulas.items() if source in {None, *needed} - {fact}]
-        if solve(rest, QUICK) is smt.Outcome.IMPOSSIBLE:
+        if solve(rest, QUICK) is smt.SolverAnswer.IMPOSSIBLE:
             needed.remove(fact)
     return needed
 

@@ -26,7 +26,7 @@ _BARE_EFFORT = 5000
 _LIMITS: dict[z3.Solver, tuple[int, float]] = {}
 
 
-class Outcome(Enum):
+class SolverAnswer(Enum):
     IMPOSSIBLE = "unsat"
     POSSIBLE = "sat"
     UNKNOWN = "unknown"
@@ -71,7 +71,7 @@ def _written(polynomial: Polynomial) -> str:
 
 def solve(
     formulas: Sequence[str], reals: Iterable[int], integers: Sequence[int], flags: int, effort: int
-) -> Outcome:
+) -> SolverAnswer:
     """Integers are relaxed to reals; a model that falls between two of them is cut away."""
     with _LOCK:
         _declare((f"v{index}" for index in reals), z3.Real)
@@ -87,42 +87,53 @@ def _declare(names: Iterable[str], constant: Callable[[str, z3.Context], z3.Expr
 
 
 @lru_cache(maxsize=1 << 12)
-def _outcome(text: str, integers: tuple[int, ...], effort: int) -> Outcome:
+def _outcome(text: str, integers: tuple[int, ...], effort: int) -> SolverAnswer:
     (formula,) = _PARSER.from_string(f"(assert {text})")
     outcome = _with_cuts(_BARE_NLSAT, formula, integers, min(effort, _BARE_EFFORT))
-    return _with_cuts(_NLSAT, formula, integers, effort) if outcome is Outcome.UNKNOWN else outcome
+    return (
+        _with_cuts(_NLSAT, formula, integers, effort)
+        if outcome is SolverAnswer.UNKNOWN
+        else outcome
+    )
 
 
 def _with_cuts(
     solver: z3.Solver, formula: z3.BoolRef, integers: Sequence[int], effort: int
-) -> Outcome:
+) -> SolverAnswer:
     solver.push()
     try:
         solver.add(formula)
         for _ in range(MAX_INTEGER_CUTS):
             outcome = _checked(solver, effort)
-            if outcome is not Outcome.POSSIBLE or not integers:
+            if outcome is not SolverAnswer.POSSIBLE or not integers:
                 return outcome
             cuts = list(_cuts(solver.model(), integers))
             if not cuts:
                 return outcome
             solver.add(*cuts)
-        return Outcome.UNKNOWN
+        return SolverAnswer.UNKNOWN
     finally:
         solver.pop()
 
 
-def _checked(solver: z3.Solver, effort: int) -> Outcome:
-    """z3 counts its steps. Its clock is for slow steps, and must not run out on a busy machine."""
-    allowed = seconds = min(effort / 100_000, MAX_SECONDS)
-    while True:
+def _checked(solver: z3.Solver, effort: int) -> SolverAnswer:
+    def check(seconds: float) -> z3.CheckSatResult:
         if _LIMITS.get(solver) != (effort, seconds):
             solver.set("rlimit", effort, "timeout", int(1000 * seconds))
             _LIMITS[solver] = effort, seconds
+        return solver.check()
+
+    return given_its_time(check, min(effort / 100_000, MAX_SECONDS))
+
+
+def given_its_time(check: Callable[[float], z3.CheckSatResult], allowed: float) -> SolverAnswer:
+    """z3 counts its steps. Its clock is for slow steps, and must not run out on a busy machine."""
+    seconds = allowed
+    while True:
         wall, work = monotonic(), thread_time()
-        outcome = Outcome(str(solver.check()))
+        outcome = SolverAnswer(str(check(seconds)))
         was_starved = monotonic() - wall >= seconds and thread_time() - work < allowed / 2
-        if outcome is not Outcome.UNKNOWN or not was_starved:
+        if outcome is not SolverAnswer.UNKNOWN or not was_starved:
             return outcome
         seconds *= 4
 

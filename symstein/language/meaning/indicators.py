@@ -7,7 +7,7 @@ from sympy import Add, Dummy, Expr, Mul, S, Symbol
 
 from symstein.algebra import functions as fn
 from symstein.algebra import vectors
-from symstein.algebra.binding import Binder, Scope, rebuilt, substitute
+from symstein.algebra.binding import Binder, FamilyBinder, rebuilt, substitute
 from symstein.algebra.domains import domain
 from symstein.algebra.functions import Abs, Log
 from symstein.algebra.integrals import Expectation, Integral
@@ -108,7 +108,7 @@ def where_taken(reader: Elaborator, branch: Term, taken: Expr) -> Value:
         if type(node) is Integral and is_fixed and free(taken) & free(node):
             variable = node.fresh()
             return Integral(taken * node.at(variable), variable, node.measure)
-        if not node.args or isinstance(node, Binder | Scope) or node in reader.made_total:
+        if not node.args or isinstance(node, Binder | FamilyBinder) or node in reader.made_total:
             return node
         args = [total(arg) for arg in node.args]
         if any(map(matters, conjuncts(evident(domain(node))))):

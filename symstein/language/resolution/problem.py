@@ -22,7 +22,12 @@ from symstein.language.resolution.statements import (
     statement,
     without_outer_range,
 )
-from symstein.language.resolution.survey import Survey, arguments_of_unknowns, survey, whole_line
+from symstein.language.resolution.survey import (
+    FirstReading,
+    arguments_of_unknowns,
+    survey,
+    whole_line,
+)
 from symstein.language.resolution.terms import Name, Term
 from symstein.language.resolution.variables import Observation
 from symstein.language.syntax.ambiguity import check_listed
@@ -235,7 +240,7 @@ class Problem:
     def _with(self, assumed: Sequence[Typed]) -> "Problem":
         self.assumed += tuple(assumed)
         for typed in assumed:
-            Survey(self.names, self.model, self.facts).note_assumption(typed)
+            FirstReading(self.names, self.model, self.facts).note_assumption(typed)
         return self
 
     def _take(self, text: str, observation: Observation | None = None) -> tuple[Typed, ...]:

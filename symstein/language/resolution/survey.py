@@ -24,7 +24,7 @@ _COUNTING_LETTERS = ("j", "l", "m", "n", "N")
 
 
 def survey(names: Names, model: Typed, assumed: Sequence[Typed], texts: Sequence[str]) -> Facts:
-    first = Survey(names.copy(), model, Facts(has_matrices=bool(names.sizes)))
+    first = FirstReading(names.copy(), model, Facts(has_matrices=bool(names.sizes)))
     for text in texts:
         first.note_text(text)
     facts = first.facts
@@ -51,7 +51,7 @@ def whole_line(word: str) -> Tree:
     return Tree("chain", (name(word), wrap("neg", name("oo"))), ">")
 
 
-class Survey:
+class FirstReading:
     def __init__(self, names: Names, model: Typed, facts: Facts) -> None:
         self.names, self.model, self.facts = names, model, facts
 
@@ -110,7 +110,7 @@ class Survey:
         if term := self.note(typed):
             self.facts.equations += _equations(term)
         for link in (Typed(tree, typed.source) for tree in _ranges(typed.tree)):
-            plain = Survey(self.names, self.model, Facts()).note(link)
+            plain = FirstReading(self.names, self.model, Facts()).note(link)
             if plain and not (plain.has_unknowns or plain.indices or _is_of_vectors(plain)):
                 for word in {n.word for n in plain.free} | _words(link.tree):
                     self.facts.ranges.setdefault(word, []).append(link)
@@ -118,7 +118,10 @@ class Survey:
 
     def note_definition(self, word: str) -> None:
         """A page that speaks of sigma or u anywhere has them throughout."""
-        definition, alone = self.names.definitions[word], Survey(self.names, self.model, Facts())
+        definition, alone = (
+            self.names.definitions[word],
+            FirstReading(self.names, self.model, Facts()),
+        )
         of_the_setting = {self.names.letter("sigma"), self.names.letter("u")}
         if of_the_setting & _words(definition.body) - set(definition.parameters):
             unknowns = [name(f"{parameter}0") for parameter in definition.parameters]

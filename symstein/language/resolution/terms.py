@@ -240,3 +240,8 @@ class Terms:
     is_scalar: bool = False
     # The word for the size of the observation.
     dimension: str = "p"
+
+    def all_assumed(self) -> list[Term]:
+        """All that is assumed, part by part."""
+        have_values = (Term("defined", (value,), free=value.free) for value in self.assumed_values)
+        return [*(part for term in self.assumptions for part in term.conjuncts()), *have_values]

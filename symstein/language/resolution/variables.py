@@ -13,7 +13,7 @@ from symstein.language.syntax.tree import Refusal, Tree, call, chain, name, numb
 from symstein.language.syntax.vocabulary import (
     INDICES,
     VECTOR_ROLES,
-    Declared,
+    DeclaredLaw,
     Names,
     Spelling,
     is_letter,
@@ -448,7 +448,7 @@ class Declarations:
                 "centred at 0, with the variance of the observation"
             )
             raise Refusal(message, law.dimension[0].position)
-        names.variables[law.head.text] = Declared("", (), law.is_vector, "", name(""))
+        names.variables[law.head.text] = DeclaredLaw("", (), law.is_vector, "", name(""))
         mean = self._plain(law.mean) if law.is_vector else ""
         if mean and names.kind(mean) != "vector" and is_letter(mean):
             names.kinds[mean] = "vector"
@@ -468,7 +468,7 @@ class Declarations:
                 )
         return ranges
 
-    def _parsed(self, law: _Typed, source: str) -> Declared:
+    def _parsed(self, law: _Typed, source: str) -> DeclaredLaw:
         head = name(law.head.text, law.head.position)
         if law.mean:
             mean, variance = (parse(list(part), self.names) for part in (law.mean, law.variance))
@@ -481,7 +481,7 @@ class Declarations:
                 each, index = variance.args[0].args
                 centre = mean.args[0] if mean.args else name(f"{mean.text}_{index.text}")
                 shown = chain(name(f"{head.text}_{index.text}"), "~", call(word, centre, each))
-            declared = Declared("normal", (mean, variance), law.is_vector, source, shown)
+            declared = DeclaredLaw("normal", (mean, variance), law.is_vector, source, shown)
             return replace(declared, has_covariance=law.has_covariance)
         tree = parse(law.law, self.names)
         factors = list(_factors(tree))
@@ -489,7 +489,7 @@ class Declarations:
         if len(draws) != 1 or sum(part.text in ("chi2", "poisson") for part in tree.walk()) != 1:
             raise Refusal(_LAWS, law.law[0].position)
         multiple = product(number(1), *(factor for factor in factors if factor is not draws[0]))
-        return Declared(
+        return DeclaredLaw(
             "scaled chi2", (multiple, *draws[0].args), False, source, chain(head, "~", tree)
         )
 
@@ -509,7 +509,7 @@ def positive_definite(covariance: Tree, names: Names) -> Iterator[Tree]:
         yield Tree("chain", (part, number(0)), ">", part.position)
 
 
-def _ranges(declared: Declared, names: Names) -> Iterator[Tree]:
+def _ranges(declared: DeclaredLaw, names: Names) -> Iterator[Tree]:
     """Parameters are assumed to be in their ranges."""
     first, *rest = declared.parameters
     if declared.has_covariance:

@@ -135,7 +135,7 @@ class Definition:
 
 
 @dataclass(frozen=True)
-class Declared:
+class DeclaredLaw:
     """A law that was given with ~: `normal` has a mean and a variance, and `scaled chi2` a
     multiple, degrees of freedom and perhaps a noncentrality."""
 
@@ -192,8 +192,8 @@ class Names:
     letters: dict[str, str] = field(default_factory=lambda: {role: role for role in ROLES})
     spelling: Spelling = Spelling()
     # The law of the observation, if one was declared, and the other random variables.
-    observation: Declared | None = None
-    variables: dict[str, Declared] = field(default_factory=dict)
+    observation: DeclaredLaw | None = None
+    variables: dict[str, DeclaredLaw] = field(default_factory=dict)
     # Or else all of them, each after those that its law names, if one is of another family or
     # depends on another. These are plain names outside a mean.
     hierarchy: dict[str, Drawn] = field(default_factory=dict)

@@ -13,7 +13,7 @@ from numpy.random import default_rng
 
 from symstein.language.resolution.terms import Name, Term
 from symstein.opinion.matrices.values import (
-    Place,
+    MatrixValuation,
     cleaned,
     jacobian,
     matrix_power,
@@ -35,7 +35,7 @@ class Variable(NamedTuple):
 
     name: Name | str
     size: int
-    drawn: Callable[[Place, Array], Array]
+    drawn: Callable[[MatrixValuation, Array], Array]
 
 
 def _degree(term: Term, random: Callable[[Name], bool]) -> float:
@@ -68,7 +68,10 @@ def _sample(seed: int, count: int, size: int) -> tuple[Array, Array]:
 
 
 def average(
-    body: Callable[[Place], Array], variables: Sequence[Variable], degree: float, place: Place
+    body: Callable[[MatrixValuation], Array],
+    variables: Sequence[Variable],
+    degree: float,
+    place: MatrixValuation,
 ) -> Array:
     size, replica = sum(variable.size for variable in variables), place.replica
     if not size:
@@ -95,11 +98,13 @@ def average(
     return np.asarray(terms.sum(0) + sign * (2 * largest + 1 / len(weights)))
 
 
-def _normal(name: Name | str, size: int, centre: Callable[[Place], Array], root: Array) -> Variable:
+def _normal(
+    name: Name | str, size: int, centre: Callable[[MatrixValuation], Array], root: Array
+) -> Variable:
     return Variable(name, size, lambda place, z: centre(place) + root @ z)
 
 
-def _root(law: Term, place: Place) -> Array:
+def _root(law: Term, place: MatrixValuation) -> Array:
     """Of the covariance."""
     if law.text != "normal" or law.args[1:]:
         raise NoOpinion("another model")
@@ -107,7 +112,7 @@ def _root(law: Term, place: Place) -> Array:
     return matrix_power(scale, 0.5) if law.args[0].is_matrix else scale * np.eye(place.size())
 
 
-def _chi_squared(draw: Term, place: Place) -> Variable:
+def _chi_squared(draw: Term, place: MatrixValuation) -> Variable:
     parameters = [1.0] * (draw.text == "chi2") + [place.value(arg).item() for arg in draw.args]
     if "chi2" not in draw.text or len(parameters) != 2 or min(parameters) <= 0:
         raise NoOpinion("another law")
@@ -118,7 +123,11 @@ def _chi_squared(draw: Term, place: Place) -> Variable:
 
 
 def _over_the_data(
-    body: Callable[[Place], Array], term: Term, place: Place, has_x: bool, power: int
+    body: Callable[[MatrixValuation], Array],
+    term: Term,
+    place: MatrixValuation,
+    has_x: bool,
+    power: int,
 ) -> Array:
     """`body` is a polynomial of degree `power` in the first argument of the term, and in x."""
     inner, law, *draws = term.args
@@ -133,18 +142,18 @@ def _over_the_data(
     return average(body, variables, degree, place)
 
 
-def _mean(term: Term, place: Place) -> Array:
+def _mean(term: Term, place: MatrixValuation) -> Array:
     return _over_the_data(lambda at: at.value(term.args[0]), term, place, False, 1)
 
 
-def risk(term: Term, place: Place) -> Array:
-    def loss(at: Place) -> Array:
+def risk(term: Term, place: MatrixValuation) -> Array:
+    def loss(at: MatrixValuation) -> Array:
         return np.asarray(((at.value(term.args[0]) - at["theta"]) ** 2).sum(-2, keepdims=True))
 
     return _over_the_data(loss, term, place, True, 2)
 
 
-def _weight(loss: Term, place: Place) -> Array:
+def _weight(loss: Term, place: MatrixValuation) -> Array:
     """The Q of (d - theta)'*Q*(d - theta), by polarisation."""
     once, first = place.along(np.eye(place.size()))
     twice, second = once.along(np.eye(place.size()))
@@ -155,7 +164,7 @@ def _weight(loss: Term, place: Place) -> Array:
     return np.asarray(np.moveaxis((plus - minus)[..., 0, 0] / 4, (0, 1), (-2, -1)))
 
 
-def _sure(term: Term, place: Place) -> Array:
+def _sure(term: Term, place: MatrixValuation) -> Array:
     rule, law, *loss = term.args
     root, shift = _root(law, place), total(place.value(rule), -place["x"])
     weight = _weight(loss[0], place) if loss else np.eye(place.size())
@@ -164,12 +173,12 @@ def _sure(term: Term, place: Place) -> Array:
     return np.asarray(turned(shift) @ weight @ shift + penalty)
 
 
-def _covariance(family: Term, size: int, place: Place) -> Array:
+def _covariance(family: Term, size: int, place: MatrixValuation) -> Array:
     spread = place.value(family.args[1])
     return spread if family.args[1].is_matrix else spread * np.eye(size)
 
 
-def _conditional_mean(term: Term, place: Place) -> Array:
+def _conditional_mean(term: Term, place: MatrixValuation) -> Array:
     body, *others = term.args
     families = [part for part in others if part.op == "family"]
     given = {part.variable: place.value(part.args[0]) for part in others if part.op == "given"}
@@ -190,15 +199,17 @@ def _conditional_mean(term: Term, place: Place) -> Array:
     return average(_at(body), variables, degree, place)
 
 
-def _at(term: Term) -> Callable[[Place], Array]:
+def _at(term: Term) -> Callable[[MatrixValuation], Array]:
     return lambda place: place.value(term)
 
 
-def _size(name: Name, place: Place) -> int:
+def _size(name: Name, place: MatrixValuation) -> int:
     return place.size(*name.sizes)
 
 
-def _posterior(prior: Term, sampling: Term, place: Place) -> tuple[Callable[[Place], Array], Array]:
+def _posterior(
+    prior: Term, sampling: Term, place: MatrixValuation
+) -> tuple[Callable[[MatrixValuation], Array], Array]:
     """The precisions add."""
     size, observed = _size(prior.variable, place), place[sampling.variable]
     origin, *units = (
@@ -214,7 +225,7 @@ def _posterior(prior: Term, sampling: Term, place: Place) -> tuple[Callable[[Pla
     return lambda _: covariance @ pull, (covariance + turned(covariance)) / 2
 
 
-FORMS: dict[str, Callable[[Term, Place], Array]] = {
+FORMS: dict[str, Callable[[Term, MatrixValuation], Array]] = {
     "E": _mean,
     "risk": risk,
     "expected loss": lambda term, place: place.value(term.args[0]),

@@ -10,10 +10,10 @@ import numpy as np
 from numpy.linalg import LinAlgError
 from numpy.random import default_rng
 
-from symstein.language.resolution.terms import Name, Sort, Term, Terms
+from symstein.language.resolution.terms import Name, Sort, Terms
 from symstein.opinion.matrices import means, points, values
 from symstein.opinion.matrices.statements import grade
-from symstein.opinion.matrices.values import Place, Replica
+from symstein.opinion.matrices.values import MatrixValuation, Replica
 from symstein.opinion.opinions import Opinion
 from symstein.opinion.scope import NoOpinion, Work
 from symstein.opinion.statements import FALSE, TIED, TRUE
@@ -47,7 +47,7 @@ def on_witness(terms: Terms, witness: Values, lacks_a_value: bool = False) -> Op
     side is said to lack a value, the cause may lie between any nodes."""
     with np.errstate(all="ignore"), suppress(*_SILENT):
         place = _start(terms, witness)
-        for term in _assumptions(terms):
+        for term in terms.all_assumed():
             with suppress(*_SILENT):
                 if grade(term, place, is_assumed=True) == FALSE:
                     return Opinion("the witness does not meet the assumptions")
@@ -63,23 +63,22 @@ def on_witness(terms: Terms, witness: Values, lacks_a_value: bool = False) -> Op
     return Opinion()
 
 
-def _assumptions(terms: Terms) -> list[Term]:
-    have_values = (Term("defined", (value,), free=value.free) for value in terms.assumed_values)
-    return [*(part for term in terms.assumptions for part in term.conjuncts()), *have_values]
-
-
 def _names(terms: Terms) -> set[Name]:
-    wholes = terms.statement, terms.law, *terms.draws, *_assumptions(terms)
+    wholes = terms.statement, terms.law, *terms.draws, *terms.all_assumed()
     return {name for whole in wholes for part in whole.walk() for name in part.free}
 
 
-def _start(terms: Terms, given: Values) -> Place:
+def _start(terms: Terms, given: Values) -> MatrixValuation:
     letters = {name.role: name.word for name in _names(terms) if name.role}
     known = {word: v if callable(v) else np.atleast_2d(v) for word, v in given.items()}
-    return Place(_FORMS, {"p": terms.dimension, **letters}, dict(known.items()), Work(WORK))
+    return MatrixValuation(
+        _FORMS, {"p": terms.dimension, **letters}, dict(known.items()), Work(WORK)
+    )
 
 
-def _completed(terms: Terms, place: Place, random: np.random.Generator, size: int) -> Place | None:
+def _completed(
+    terms: Terms, place: MatrixValuation, random: np.random.Generator, size: int
+) -> MatrixValuation | None:
     drawn = (Sort.INDEX, Sort.RANDOM, Sort.RANDOM_VECTOR)
     names = {
         n for n in _names(terms) if not (n.binder or n.sort in drawn or n.role in ("ones", "u"))
@@ -88,10 +87,10 @@ def _completed(terms: Terms, place: Place, random: np.random.Generator, size: in
     if "theta" not in place.letters:
         names.add(Name("#theta", Sort.VECTOR, "theta"))
     missing = sorted((name for name in names if name.word not in place.values), key=points.turn)
-    return points.completed(place, missing, _assumptions(terms), random, size)
+    return points.completed(place, missing, terms.all_assumed(), random, size)
 
 
-def _admissible(terms: Terms, example: Values | None, seed: int) -> Iterator[Place]:
+def _admissible(terms: Terms, example: Values | None, seed: int) -> Iterator[MatrixValuation]:
     random, start, found = default_rng(seed), _start(terms, {}), 0
     if example:
         with suppress(*_SILENT):
@@ -106,11 +105,11 @@ def _admissible(terms: Terms, example: Values | None, seed: int) -> Iterator[Pla
             return
 
 
-def _closer(place: Place) -> Place:
+def _closer(place: MatrixValuation) -> MatrixValuation:
     return replace(place, work=Work(CLOSER_WORK), replica=Replica(nodes=CLOSER_NODES))
 
 
-def _described(place: Place) -> str:
+def _described(place: MatrixValuation) -> str:
     def text(value: Any) -> str:
         return str(value if callable(value) else value.squeeze().round(4).tolist())
 

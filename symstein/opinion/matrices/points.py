@@ -11,7 +11,7 @@ from numpy.random import Generator
 
 from symstein.language.resolution.terms import Name, Sort, Term
 from symstein.opinion.matrices.statements import grade
-from symstein.opinion.matrices.values import Place, Undefined, scalar, total, turned
+from symstein.opinion.matrices.values import LacksValue, MatrixValuation, scalar, total, turned
 from symstein.opinion.scope import Array
 from symstein.opinion.statements import TIED
 
@@ -20,7 +20,7 @@ _REALS = (0.25, 0.5, 1, 1.5, 2, 3, 4, 6, 10, 0, -0.5, -1, -2)
 
 
 @dataclass(frozen=True)
-class Curve:
+class MonotoneFunction:
     """A smooth function that is bounded and monotone; a field or a potential adds a quadratic."""
 
     sort: Sort
@@ -49,8 +49,8 @@ def turn(name: Name) -> tuple[int, bool, str]:
 
 
 def completed(
-    place: Place, names: list[Name], assumptions: list[Term], random: Generator, size: int
-) -> Place | None:
+    place: MatrixValuation, names: list[Name], assumptions: list[Term], random: Generator, size: int
+) -> MatrixValuation | None:
     """With a value for each of these names, if the assumptions that they settle are then met."""
     waiting, names = list(assumptions), list(names)
     while names:
@@ -61,7 +61,7 @@ def completed(
         waiting = [term for term in waiting if term not in due]
         for value in _candidates(name, place, random, size):
             trial = place.giving(name, value)
-            with suppress(Undefined):
+            with suppress(LacksValue):
                 trial = solved(name, due, trial)
                 if all(grade(term, trial, is_assumed=True) >= TIED for term in due):
                     break
@@ -84,7 +84,7 @@ def _is_given(name: Name, assumptions: list[Term], left: list[Name]) -> bool:
     )
 
 
-def solved(name: Name, assumptions: list[Term], place: Place) -> Place:
+def solved(name: Name, assumptions: list[Term], place: MatrixValuation) -> MatrixValuation:
     for left, right in _equations(assumptions):
         for own, other in ((left, right), (right, left)):
             if own.is_name(name) and name not in other.free:
@@ -99,7 +99,7 @@ def solved(name: Name, assumptions: list[Term], place: Place) -> Place:
     return place
 
 
-def _projected(name: Name, left: Term, right: Term, place: Place) -> Array:
+def _projected(name: Name, left: Term, right: Term, place: MatrixValuation) -> Array:
     """The nearest vector that meets an equation, if that is linear."""
     vector = place[name]
 
@@ -110,19 +110,19 @@ def _projected(name: Name, left: Term, right: Term, place: Place) -> Array:
     return total(vector, -np.linalg.lstsq(slopes, gap(vector), rcond=1e-9)[0])
 
 
-def _candidates(name: Name, place: Place, random: Generator, size: int) -> Iterator[Any]:
+def _candidates(name: Name, place: MatrixValuation, random: Generator, size: int) -> Iterator[Any]:
     """A bound is mostly broken by the largest number that is allowed."""
     if name.sort is Sort.REAL and random.random() < 0.5:
         return map(scalar, sorted(_REALS, reverse=True)[random.integers(3) :])
     return (_drawn(name, place, random, size) for _ in range(1 if name.role == "p" else TRIES))
 
 
-def _drawn(name: Name, place: Place, random: Generator, size: int) -> Any:
+def _drawn(name: Name, place: MatrixValuation, random: Generator, size: int) -> Any:
     if name.role == "p":
         return scalar(size)
     if name.is_function:
         level, rise = random.choice([0, 0.5, 1, 2]), random.choice([0, 0.5, 1, 2, -0.5])
-        return Curve(name.sort, level, rise, random.standard_normal((size, size)) / size)
+        return MonotoneFunction(name.sort, level, rise, random.standard_normal((size, size)) / size)
     if name.sort is Sort.VECTOR:
         vector = random.standard_normal((place.size(*name.sizes), 1))
         if name.is_data:

@@ -8,9 +8,9 @@ import numpy as np
 from symstein.language.resolution.terms import Name, Sort, Term
 from symstein.opinion.formulas import SIGNS
 from symstein.opinion.matrices.values import (
-    Place,
+    LacksValue,
+    MatrixValuation,
     Replica,
-    Undefined,
     cleaned,
     total,
     turned,
@@ -22,16 +22,16 @@ REPLICAS, MARGIN = 4, 1.5
 _ARGUMENTS = np.concatenate([[0], np.geomspace(1e-3, 1e6, 28)])
 
 
-def grade(term: Term, place: Place, is_assumed: bool = False) -> int:
+def grade(term: Term, place: MatrixValuation, is_assumed: bool = False) -> int:
     """One of FALSE, UNKNOWN, TIED and TRUE."""
     try:
         return _grade(term, place, is_assumed)
-    except Undefined:
+    except LacksValue:
         # A factor needs a value only where the indicator beside it is 1.
         return UNKNOWN if any(part.op in ("ind", "piecewise") for part in term.walk()) else FALSE
 
 
-def _grade(term: Term, place: Place, is_assumed: bool) -> int:
+def _grade(term: Term, place: MatrixValuation, is_assumed: bool) -> int:
     match term.op:
         case "and":
             return min(grade(part, place, is_assumed) for part in term.args)
@@ -66,7 +66,7 @@ def _grade(term: Term, place: Place, is_assumed: bool) -> int:
     raise NoOpinion(term.op)
 
 
-def _of_risks(word: str, place: Place, own: Term, other: Term) -> int:
+def _of_risks(word: str, place: MatrixValuation, own: Term, other: Term) -> int:
     """Only a clear gain bears out `dominates`."""
     found = _compare(own, "<=", other, place)
     if word == "dominates" and found != FALSE and _compare(own, "<", other, place) != TRUE:
@@ -74,7 +74,7 @@ def _of_risks(word: str, place: Place, own: Term, other: Term) -> int:
     return found
 
 
-def _at_every_argument(term: Term, place: Place) -> int:
+def _at_every_argument(term: Term, place: MatrixValuation) -> int:
     """Of an assumption. It is held to more than its range asks, so it never clearly fails."""
     inside, arguments = place.along(_ARGUMENTS)
     inside = inside.giving(term.variable, arguments)
@@ -84,7 +84,7 @@ def _at_every_argument(term: Term, place: Place) -> int:
     return TIED if (steps * (1 if term.op == "increasing" else -1) >= 0).all() else UNKNOWN
 
 
-def _gap(left: Term, right: Term, is_ordered: bool, place: Place) -> Array:
+def _gap(left: Term, right: Term, is_ordered: bool, place: MatrixValuation) -> Array:
     """In the order of matrices, its eigenvalues."""
     gap = total(place.value(left), -place.value(right))
     if not np.isfinite(gap).all():
@@ -92,11 +92,11 @@ def _gap(left: Term, right: Term, is_ordered: bool, place: Place) -> Array:
     if not (is_ordered and (left.is_matrix or right.is_matrix)):
         return gap
     if not place.replica.is_rough and abs(gap - turned(gap)).max() > 1e-6 * place.replica.peak:
-        raise Undefined
+        raise LacksValue
     return cleaned(np.linalg.eigvalsh((gap + turned(gap)) / 2), abs(gap).max())
 
 
-def _compare(left: Term, operator: str, right: Term, place: Place) -> int:
+def _compare(left: Term, operator: str, right: Term, place: MatrixValuation) -> int:
     if "oo" in (left.op, right.op):
         place.value(right if left.op == "oo" else left)
         return UNKNOWN

@@ -12,14 +12,14 @@ from typing import Any
 import numpy as np
 
 from symstein.language.resolution.terms import SCALAR, Name, Term
-from symstein.opinion.scope import LARGEST_ARRAY, Array, NoOpinion, Work
+from symstein.opinion.scope import Array, NoOpinion, Work
 
 # Below the first ratio a number is a rounded 0. Up to the second, it may be.
 ZERO, SMALL = 1e-13, 1e-7
 _OVERHEAD, _RARE = 1_500, 16
 
 
-class Undefined(Exception):
+class LacksValue(Exception):
     """A formula clearly has no value."""
 
 
@@ -36,8 +36,8 @@ class Replica:
 
 
 @dataclass(frozen=True)
-class Place:
-    forms: Mapping[str, Callable[[Term, "Place"], Array]]
+class MatrixValuation:
+    forms: Mapping[str, Callable[[Term, "MatrixValuation"], Array]]
     # The word for each part of the setting.
     letters: Mapping[str, str]
     values: Mapping[Name | str, Any]
@@ -57,9 +57,7 @@ class Place:
         return value
 
     def spend(self, size: int) -> None:
-        self.work.left -= size + _OVERHEAD
-        if self.work.left < 0 or size > LARGEST_ARRAY:
-            raise NoOpinion("too much work")
+        self.work.spend(size, _OVERHEAD)
 
     def __getitem__(self, name: Name | str) -> Any:
         if (key := self._key(name)) not in self.values:
@@ -72,7 +70,7 @@ class Place:
             return self.letters.get(name, f"#{name}")
         return name if name.binder else name.word
 
-    def giving(self, name: Name | str, value: Any) -> "Place":
+    def giving(self, name: Name | str, value: Any) -> "MatrixValuation":
         return replace(self, values={**self.values, self._key(name): value})
 
     def size(self, word: str = "#p") -> int:
@@ -81,7 +79,7 @@ class Place:
             return int(word or 1)
         return int((self.values[word] if word in self.values else self["p"]).item())
 
-    def along(self, nodes: Array) -> tuple["Place", Array]:
+    def along(self, nodes: Array) -> tuple["MatrixValuation", Array]:
         """A place with one more axis, and these vectors laid along it."""
         laid = nodes.reshape(len(nodes), *[1] * (self.axes - 2), -1, 1)
         return replace(self, axes=self.axes + 1), laid
@@ -96,7 +94,9 @@ class Place:
             raise NoOpinion("an index runs over vectors of two lengths")
         return lengths.pop()
 
-    def in_each_coordinate(self, index: Name, term: Term, is_numbered: bool = False) -> "Place":
+    def in_each_coordinate(
+        self, index: Name, term: Term, is_numbered: bool = False
+    ) -> "MatrixValuation":
         """Of the vectors that it indexes in the term. Or at the one with this number."""
         places = np.eye(self.length(index, term))
         if is_numbered and int(index.word) > len(places):
@@ -146,16 +146,16 @@ def is_symmetric(matrix: Array) -> bool:
 
 def _require(holds: Array | np.bool_) -> None:
     if not holds.all():
-        raise NoOpinion("this may lack a value") if holds.any() else Undefined
+        raise NoOpinion("this may lack a value") if holds.any() else LacksValue
 
 
-def _number(term: Term, place: Place) -> Array:
+def _number(term: Term, place: MatrixValuation) -> Array:
     if len(term.text) > 8 or not (float(term.text) == 0 or 1e-6 < float(term.text) < 1e8):
         raise NoOpinion("too many digits")
     return scalar(float(term.text))
 
 
-def _name(term: Term, place: Place) -> Array:
+def _name(term: Term, place: MatrixValuation) -> Array:
     is_ones = term.variable.role == "ones"
     return np.ones((place.size(), 1)) if is_ones else np.asarray(place[term.variable])
 
@@ -164,7 +164,7 @@ def _product(left: Array, right: Array) -> Array:
     return cleaned(left @ right, _largest(left) * _largest(right))
 
 
-def _matmul(term: Term, place: Place) -> Array:
+def _matmul(term: Term, place: MatrixValuation) -> Array:
     left, right = map(place.value, term.args)
     if SCALAR in (arg.shape for arg in term.args):
         return np.asarray(left * right)
@@ -184,18 +184,18 @@ def matrix_power(matrix: Array, exponent: float) -> Array:
     if exponent == int(exponent):
         return np.linalg.matrix_power(matrix, int(exponent))
     if not is_symmetric(matrix):
-        raise Undefined
+        raise LacksValue
     values, vectors = np.linalg.eigh(matrix)
     _require(((values := _clear(values)) >= 0).all(-1))
     return np.asarray(vectors * values[..., None, :] ** exponent @ turned(vectors))
 
 
-def _pow(term: Term, place: Place) -> Array:
+def _pow(term: Term, place: MatrixValuation) -> Array:
     base, exponent = map(place.value, term.args)
     return matrix_power(base, exponent.item()) if term.is_matrix else _power(base, exponent)
 
 
-def _sqrt(term: Term, place: Place) -> Array:
+def _sqrt(term: Term, place: MatrixValuation) -> Array:
     radicand = place.value(term.args[0])
     return matrix_power(radicand, 0.5) if term.is_matrix else _power(radicand, scalar(0.5))
 
@@ -206,7 +206,7 @@ def _eigenvalues(matrix: Array) -> Array:
     values = np.linalg.eigvals(matrix)
     gaps = np.diff(np.sort(values.real))
     if (abs(values.imag) > 0.05 * abs(matrix).max()).any():
-        raise Undefined
+        raise LacksValue
     # A repeated eigenvalue of a matrix that is not symmetric loses most of its digits.
     if values.imag.any() or (gaps < 1e-3 * abs(matrix).max()).any():
         raise NoOpinion("these eigenvalues are ill conditioned")
@@ -231,7 +231,7 @@ def trace(matrix: Array) -> Array:
     return cleaned(np.trace(matrix, axis1=-2, axis2=-1)[..., None, None], _largest(matrix))
 
 
-def _exp(term: Term, place: Place) -> Array:
+def _exp(term: Term, place: MatrixValuation) -> Array:
     power = place.value(term.args[0])
     if (place.is_at_nodes and power.max() > 0) or abs(power).max() > 25:
         raise NoOpinion("this may be large where there is no node")
@@ -247,12 +247,12 @@ def _sum(vector: Array) -> Array:
     return cleaned(vector.sum(-2, keepdims=True), _largest(vector))
 
 
-def _coordinate(term: Term, place: Place) -> Array:
+def _coordinate(term: Term, place: MatrixValuation) -> Array:
     vector = place.value(term.args[0])
     return np.asarray((vector * place[term.variable]).sum(-2, keepdims=True))
 
 
-def _holds(event: Term, place: Place) -> Array:
+def _holds(event: Term, place: MatrixValuation) -> Array:
     if event.op != "chain":
         joined = np.logical_and if event.op == "and" else np.logical_or
         return reduce(joined, (_holds(part, place) for part in event.args))
@@ -267,7 +267,7 @@ def _holds(event: Term, place: Place) -> Array:
     return holds
 
 
-def _piecewise(term: Term, place: Place) -> Array:
+def _piecewise(term: Term, place: MatrixValuation) -> Array:
     if not len(term.args) % 2:
         raise NoOpinion("no value otherwise")
     value = place.value(term.args[-1])
@@ -281,7 +281,7 @@ def _as_columns(stacked: Array) -> Array:
     return np.moveaxis(stacked[..., 0], 0, -1)
 
 
-def _over_coordinates(term: Term, place: Place) -> Array:
+def _over_coordinates(term: Term, place: MatrixValuation) -> Array:
     size = place.length(term.variable, term)
     if [place.value(end).item() for end in term.args[1:]] not in ([], [1, size]):
         raise NoOpinion("a sum over some coordinates")
@@ -293,12 +293,12 @@ def _over_coordinates(term: Term, place: Place) -> Array:
     return vector if term.op == "vec" else _sum(vector)
 
 
-def _step(place: Place) -> float:
+def _step(place: MatrixValuation) -> float:
     place.replica.is_rough = True
     return 1e-4 * 1.3**place.replica.number
 
 
-def jacobian(of: Callable[[Place], Array], place: Place) -> Array:
+def jacobian(of: Callable[[MatrixValuation], Array], place: MatrixValuation) -> Array:
     """By central differences in x."""
     step, x = _step(place), place["x"]
     inside, units = place.along(np.eye(place.size()))
@@ -308,17 +308,17 @@ def jacobian(of: Callable[[Place], Array], place: Place) -> Array:
     return _as_columns(np.broadcast_to(slopes, (len(units), *slopes.shape[1:])))
 
 
-def _slopes(term: Term, place: Place) -> Array:
+def _slopes(term: Term, place: MatrixValuation) -> Array:
     return jacobian(lambda at: at.value(term.args[0]), place)
 
 
-def _hessian(term: Term, place: Place) -> Array:
+def _hessian(term: Term, place: MatrixValuation) -> Array:
     if term.args[0].is_vector:
         raise NoOpinion("the Laplacian of a vector")
     return jacobian(lambda at: turned(_slopes(term, at)), place)
 
 
-def _unknown(term: Term, place: Place) -> Array:
+def _unknown(term: Term, place: MatrixValuation) -> Array:
     function, argument = place[term.variable], place.value(term.args[0])
     if term.args[1:] or term.order > 1:
         raise NoOpinion("a higher derivative")
@@ -328,7 +328,7 @@ def _unknown(term: Term, place: Place) -> Array:
     return np.asarray(total(function(argument + step), -function(argument - step)) / (2 * step))
 
 
-def _of_values(function: Callable[..., Any]) -> Callable[[Term, Place], Array]:
+def _of_values(function: Callable[..., Any]) -> Callable[[Term, MatrixValuation], Array]:
     return lambda term, place: function(*map(place.value, term.args))
 
 
@@ -361,7 +361,7 @@ _OF_VALUES: dict[str, Callable[..., Any]] = {
     "soft": lambda value, bound: np.sign(value) * np.maximum(abs(value) - bound, 0),
     "hard": lambda value, bound: value * (abs(value) > bound),
 }
-FORMS: dict[str, Callable[[Term, Place], Array]] = {
+FORMS: dict[str, Callable[[Term, MatrixValuation], Array]] = {
     **{word: _of_values(function) for word, function in _OF_VALUES.items()},
     **dict.fromkeys(("vec", "total", "sum"), _over_coordinates),
     "number": _number,

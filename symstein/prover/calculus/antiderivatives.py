@@ -6,7 +6,7 @@ from sympy import Add, Expr, Mul, S, Symbol, exp
 
 from symstein.algebra import functions as fn
 from symstein.algebra import statements as st
-from symstein.algebra.binding import Binder, Scope, substitute
+from symstein.algebra.binding import Binder, FamilyBinder, substitute
 from symstein.algebra.calculus import derivative
 from symstein.algebra.elementary import log, real_power
 from symstein.algebra.functions import Log
@@ -87,7 +87,7 @@ def primitive_of(inside: Context, body: Expr, t: Symbol) -> Expr | None:
 
 def is_explicit(body: Expr) -> bool:
     """Whether an integrand is a formula of modest size, without kinks."""
-    opaque = body.has(Binder, Scope, fn.Generator, fn.Field, *fn.KINKS)
+    opaque = body.has(Binder, FamilyBinder, fn.Generator, fn.Field, *fn.KINKS)
     unknown = body.atoms(fn.Applied)
     is_flat = bool(unknown) and not any(node.args[1] for node in unknown)
     return not (opaque or is_flat) and body.count_ops() <= MAX_SIZE

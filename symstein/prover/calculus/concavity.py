@@ -6,12 +6,12 @@ from itertools import permutations, product
 from sympy import Dummy, Expr, S
 
 from symstein.algebra import statements as st
-from symstein.algebra.binding import Binder, Scope, outer_nodes
+from symstein.algebra.binding import Binder, FamilyBinder, outer_nodes
 from symstein.algebra.calculus import derivative
 from symstein.algebra.functions import Applied
 from symstein.algebra.statements import Statement
 from symstein.algebra.symbols import POSITIVE, free, is_pointwise
-from symstein.kernel.cited.signs import Span, rises_from_its_end
+from symstein.kernel.cited.signs import VariableRange, rises_from_its_end
 from symstein.kernel.context import Context
 from symstein.kernel.theorem import Theorem, decide, discharge, generalise, particularise
 from symstein.prover.calculus.sign_by_derivatives import SignSearch
@@ -39,12 +39,14 @@ def _signs(within: Context) -> dict[tuple[str, int], int]:
 
 def _beyond(within: Context, start: Expr) -> SignSearch:
     return SignSearch(
-        within, Span(Dummy("t", **POSITIVE), start, S.Infinity), strictly=False, depth=2
+        within, VariableRange(Dummy("t", **POSITIVE), start, S.Infinity), strictly=False, depth=2
     )
 
 
 def _before(within: Context, end: Expr) -> SignSearch:
-    return SignSearch(within, Span(Dummy("t", **POSITIVE), S.Zero, end), strictly=False, depth=2)
+    return SignSearch(
+        within, VariableRange(Dummy("t", **POSITIVE), S.Zero, end), strictly=False, depth=2
+    )
 
 
 def _above_tangent(name: str, t: Expr, at: Expr) -> Expr:
@@ -84,7 +86,7 @@ def tangent_facts(within: Context) -> list[Theorem]:
 
 def by_mean_value(within: Context, goal: Statement) -> Theorem | None:
     """Compare the values of an unknown function at two points, by its slope or its tangent."""
-    if not goal.has(Applied) or goal.has(Binder, Scope) or not (signs := _signs(within)):
+    if not goal.has(Applied) or goal.has(Binder, FamilyBinder) or not (signs := _signs(within)):
         return None
     values = [node for node in dict.fromkeys(outer_nodes(goal)) if isinstance(node, Applied)]
     pairs = dict.fromkeys(
@@ -111,12 +113,14 @@ def under_its_tangent(within: Context, name: str, at: Expr, y: Dummy) -> Theorem
     """For y >= 0, a rising concave function lies between its value at 0 and its tangent."""
     gap, rise = -_above_tangent(name, y, at), Applied(name, 0, y) - Applied(name, 0, 0)
     facts = []
-    for span, side in ((Span(y, at, S.Infinity), 1), (Span(y, S.Zero, at), -1)):
+    for span, side in ((VariableRange(y, at, S.Infinity), 1), (VariableRange(y, S.Zero, at), -1)):
         slope = rises_from_its_end(within, prove, side * derivative(gap, y), span, side, False)
         facts.append(
             rises_from_its_end(within, aided_at(y, _inside(slope, y)), gap, span, side, False)
         )
-    facts.append(rises_from_its_end(within, prove, rise, Span(y, S.Zero, S.Infinity), 1, False))
+    facts.append(
+        rises_from_its_end(within, prove, rise, VariableRange(y, S.Zero, S.Infinity), 1, False)
+    )
     between = st.Implies(st.ge(y, 0), st.all_of(st.ge(gap, 0), st.ge(rise, 0)))
     here = (_inside(fact, y) for fact in facts)
     return generalise(decide(within, between, *here, facts[1], reason="concavity"), y)

@@ -8,7 +8,7 @@ from sympy import Expr, S
 
 from symstein.algebra import functions as fn
 from symstein.algebra import statements as st
-from symstein.algebra.binding import Binder, Scope, outer_nodes
+from symstein.algebra.binding import Binder, FamilyBinder, outer_nodes
 from symstein.algebra.calculus import derivative
 from symstein.algebra.statements import Statement
 from symstein.algebra.symbols import is_pointwise
@@ -105,7 +105,7 @@ def _from_the_fact(within: Context, goal: Statement, fact: Theorem) -> Theorem:
 def by_covariance(within: Context, goal: Statement) -> Theorem | None:
     """Products of contiguous functions compare by the covariance inequality."""
     nodes = [node for node in dict.fromkeys(outer_nodes(goal)) if isinstance(node, KINDS)]
-    if len(nodes) < 3 or goal.has(Binder, Scope) or is_pointwise(goal):
+    if len(nodes) < 3 or goal.has(Binder, FamilyBinder) or is_pointwise(goal):
         return None
     if len({(node.func, node.args[-1]) for node in nodes}) > 1:
         return None

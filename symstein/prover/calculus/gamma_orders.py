@@ -7,7 +7,7 @@ from sympy import Expr, S, exp
 
 from symstein.algebra import functions as fn
 from symstein.algebra import statements as st
-from symstein.algebra.binding import Binder, Scope, outer_nodes
+from symstein.algebra.binding import Binder, FamilyBinder, outer_nodes
 from symstein.algebra.elementary import real_power
 from symstein.algebra.statements import Statement
 from symstein.algebra.symbols import free
@@ -27,7 +27,7 @@ MAX_STEPS = 4
 
 def _nodes(within: Context, goal: Statement) -> list[Expr]:
     nodes = [node for node in dict.fromkeys(outer_nodes(goal)) if isinstance(node, INCOMPLETE)]
-    applies = nodes and goal.operator != "!=" and not goal.has(Binder, Scope, fn.Unknown)
+    applies = nodes and goal.operator != "!=" and not goal.has(Binder, FamilyBinder, fn.Unknown)
     return nodes if applies and may_be_positive(within, goal.rhs - goal.lhs) else []
 
 

@@ -2,7 +2,7 @@
 
 from symstein.algebra import functions as fn
 from symstein.algebra import statements as st
-from symstein.algebra.binding import Binder, Scope
+from symstein.algebra.binding import Binder, FamilyBinder
 from symstein.algebra.statements import Statement
 from symstein.algebra.symbols import is_pointwise
 from symstein.kernel.cited.reflection import SINES, gamma_reflection
@@ -15,7 +15,7 @@ from symstein.prover.search.samples import likely_signs
 
 def by_sign_of_argument(within: Context, goal: Statement) -> Theorem | None:
     """The elementary forms divide by the argument, or take its root: so take its signs in turn."""
-    if not goal.has(fn.Special) or goal.has(Binder, Scope, fn.Unknown):
+    if not goal.has(fn.Special) or goal.has(Binder, FamilyBinder, fn.Unknown):
         return None
     difference = goal.rhs - goal.lhs
     if len(likely_signs(within, difference)) != 2:

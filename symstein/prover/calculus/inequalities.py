@@ -7,13 +7,13 @@ from sympy import Dummy, Expr, S, Symbol
 
 from symstein.algebra import functions as fn
 from symstein.algebra import statements as st
-from symstein.algebra.binding import Binder, Scope, substitute
+from symstein.algebra.binding import Binder, FamilyBinder, substitute
 from symstein.algebra.elementary import is_infinite
 from symstein.algebra.signs import is_integer, is_nonnegative, is_positive
 from symstein.algebra.statements import Statement
 from symstein.algebra.symbols import POSITIVE, free, free_in, is_pointwise
 from symstein.algebra.vectors import Total
-from symstein.kernel.cited.signs import Span
+from symstein.kernel.cited.signs import VariableRange
 from symstein.kernel.context import Context
 from symstein.kernel.theorem import Theorem, decide, particularise
 from symstein.prover.calculus import same_sign
@@ -28,7 +28,7 @@ oo = S.Infinity
 MAX_VARIABLES = 2
 
 
-def span_of(within: Context, symbol: Symbol, expr: Expr) -> Span:
+def span_of(within: Context, symbol: Symbol, expr: Expr) -> VariableRange:
     """The tightest interval, in the terms of expr if possible, to which a symbol is held."""
 
     def tightest(bounds: list[Expr], sign: int) -> Expr:
@@ -39,7 +39,7 @@ def span_of(within: Context, symbol: Symbol, expr: Expr) -> Span:
 
     lo, hi = (tightest(*pair) for pair in zip(limits_of(within, symbol), (1, -1), strict=True))
     is_above_zero = lo != -oo and within.holds(st.ge(lo, 0))
-    return Span(Dummy("t", **POSITIVE) if is_above_zero else Dummy("t"), lo, hi)
+    return VariableRange(Dummy("t", **POSITIVE) if is_above_zero else Dummy("t"), lo, hi)
 
 
 def _variables(expr: Expr) -> list[Symbol]:
@@ -57,7 +57,7 @@ def _variables(expr: Expr) -> list[Symbol]:
 def by_calculus(within: Context, goal: Statement) -> Theorem | None:
     """An inequality between elementary or special functions, by the calculus of one variable."""
     difference = goal.rhs - goal.lhs
-    if goal.operator == "!=" or goal.has(Binder, Scope, Total, fn.Field, fn.Generator):
+    if goal.operator == "!=" or goal.has(Binder, FamilyBinder, Total, fn.Field, fn.Generator):
         return None
     if not same_sign.transcendental(difference):
         return None
@@ -98,7 +98,7 @@ def _along(within: Context, goal: Statement, difference: Expr, symbol: Symbol) -
 
 def at_the_ends(within: Context, goal: Statement) -> Theorem | None:
     """What is linear in a constant, whose range moves with other symbols, is least at an end."""
-    if goal.operator == "!=" or goal.has(Binder, Scope, Total, fn.Unknown):
+    if goal.operator == "!=" or goal.has(Binder, FamilyBinder, Total, fn.Unknown):
         return None
     difference = goal.rhs - goal.lhs
     hard = free_in(same_sign.transcendental(difference))

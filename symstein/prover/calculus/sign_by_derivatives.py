@@ -22,7 +22,7 @@ from symstein.algebra.statements import Statement
 from symstein.algebra.symbols import free
 from symstein.errors import Stuck
 from symstein.kernel.cited import signs
-from symstein.kernel.cited.signs import Span, above_zero
+from symstein.kernel.cited.signs import VariableRange, above_zero
 from symstein.kernel.context import Context
 from symstein.kernel.deciders.families import Reach
 from symstein.kernel.theorem import Theorem, decide, discharge, generalise, particularise
@@ -43,7 +43,7 @@ class SignSearch:
     """Its theorems are about the span's point, under the hypothesis that it lies in the span."""
 
     within: Context
-    span: Span
+    span: VariableRange
     strictly: bool
     depth: int = MAX_DEPTH
 

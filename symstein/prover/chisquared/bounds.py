@@ -16,7 +16,7 @@ from symstein.algebra.statements import Statement
 from symstein.algebra.symbols import POSITIVE, free
 from symstein.kernel.cited.integration import covariance, linearity, positivity, strict_positivity
 from symstein.kernel.cited.noncentral import stochastic_order
-from symstein.kernel.cited.signs import Span, rises_from_its_end
+from symstein.kernel.cited.signs import VariableRange, rises_from_its_end
 from symstein.kernel.cited.spaces import Space, space_of
 from symstein.kernel.context import Context
 from symstein.kernel.theorem import Theorem, decide, particularise
@@ -76,7 +76,10 @@ def _by_convexity(
         return None
     t, strictly = Dummy("t", **POSITIVE), operator == "<"
     curve, facts = substitute(gap, {space.point: t}), []
-    for span, side in ((Span(t, point, S.Infinity), 1), (Span(t, S.Zero, point), -1)):
+    for span, side in (
+        (VariableRange(t, point, S.Infinity), 1),
+        (VariableRange(t, S.Zero, point), -1),
+    ):
         rise = rises_from_its_end(within, prove, curve, span, side, strictly)
         throughout = decide(within, st.conjuncts(rise.conclusion)[0], rise)
         facts.append(particularise(throughout, space.point))

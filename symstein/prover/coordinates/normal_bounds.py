@@ -12,7 +12,7 @@ from symstein.algebra.linear import split
 from symstein.algebra.statements import Statement
 from symstein.algebra.symbols import POSITIVE, free
 from symstein.errors import Stuck
-from symstein.kernel.cited.signs import Span, rises_from_its_end
+from symstein.kernel.cited.signs import VariableRange, rises_from_its_end
 from symstein.kernel.context import Context, context
 from symstein.kernel.theorem import Theorem, decide, discharge, generalise, particularise
 from symstein.prover.coordinates.terms import MEAN
@@ -84,7 +84,7 @@ def by_normal_bounds(within: Context, goal: Statement) -> Theorem | None:
     thresholds = free(gap) - {MEAN}
     if len(thresholds) != 1 or not all(y.is_polynomial() for y in points):
         return None
-    (c,), span = thresholds, Span(_POINT, S.Zero, _SMALL)
+    (c,), span = thresholds, VariableRange(_POINT, S.Zero, _SMALL)
     large = st.ge(c, _SMALL)
     far = discharge(within, large, _by_the_bounds(within.assuming(large), gap, points))
     near, inside = substitute(gap, {c: _POINT}), within.assuming(span.inside)

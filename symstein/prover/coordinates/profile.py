@@ -13,7 +13,7 @@ from symstein.algebra.calculus import derivative
 from symstein.algebra.functions import KINKS, Unknown
 from symstein.algebra.integrals import Expectation, Integral, Lebesgue
 from symstein.algebra.symbols import POSITIVE
-from symstein.kernel.cited.signs import Span, above_zero, rises_from_its_end
+from symstein.kernel.cited.signs import VariableRange, above_zero, rises_from_its_end
 from symstein.kernel.context import Context
 from symstein.kernel.theorem import Theorem, decide, discharge, particularise
 from symstein.prover.coordinates.separable import has_random_sum, is_separable
@@ -22,7 +22,7 @@ from symstein.prover.search.combinators import first, remembered
 from symstein.prover.search.inference import aided_at, at_pair, by_pairs
 from symstein.prover.search.logic import analytic_nodes, prove
 
-_SIZE = Span(Dummy("t", **POSITIVE), S.Zero, S.Infinity)
+_SIZE = VariableRange(Dummy("t", **POSITIVE), S.Zero, S.Infinity)
 
 
 def from_its_ends(within: Context, goal: st.Statement, mean: Symbol) -> Theorem | None:

@@ -10,7 +10,7 @@ from symstein.algebra.functions import KINKS, Special
 from symstein.algebra.integrals import ChiSquared, Risk
 from symstein.algebra.statements import Statement
 from symstein.algebra.symbols import theta_theta
-from symstein.kernel.cited.registry import Family, family_of
+from symstein.kernel.cited.registry import TheoremFamily, family_of
 from symstein.kernel.context import Context
 from symstein.kernel.theorem import Theorem, decide, for_some_theta, without_theta
 from symstein.models.laws import ScaleMixture
@@ -23,7 +23,9 @@ def dominates(within: Context, goal: Statement) -> Theorem:
     weak = prove(within, goal.meaning().args[0])
     ways = [_strictly_everywhere, _strictly_somewhere]
     # A proof that leans on the risk at 0, or on a Bayes rule, often meets a tie at 0.
-    may_tie = Family.VARIATION in map(family_of, weak.cited) or goal.has(Special, exp, ChiSquared)
+    may_tie = TheoremFamily.VARIATION in map(family_of, weak.cited) or goal.has(
+        Special, exp, ChiSquared
+    )
     # The sizes that are tried may lie outside a bound on theta.
     if (may_tie and goal.args[2] == st.TRUE) or _may_miss_a_kink(goal):
         ways.reverse()

@@ -7,7 +7,7 @@ from itertools import pairwise
 from sympy import Expr, S
 
 from symstein.algebra import statements as st
-from symstein.algebra.binding import Binder, Scope, outer_nodes, substitute
+from symstein.algebra.binding import Binder, FamilyBinder, outer_nodes, substitute
 from symstein.algebra.elementary import sqrt
 from symstein.algebra.functions import Applied, Unknown
 from symstein.algebra.integrals import ChiSquared, Expectation, Integral, Lebesgue, Poisson, Risk
@@ -35,7 +35,7 @@ from symstein.prover.search.kinks import breakpoints
 from symstein.prover.search.logic import prove
 from symstein.prover.search.samples import may_be_positive
 
-_OPAQUE = (Binder, Scope, Unknown, Total, Coordinate)
+_OPAQUE = (Binder, FamilyBinder, Unknown, Total, Coordinate)
 
 
 def plausible(within: Context, expr: Expr) -> bool:
@@ -85,7 +85,7 @@ def strictly(within: Context, node: Expr, sign: int = 1) -> Theorem:
 
 def _near_a_point(within: Context, node: Expr) -> Theorem | None:
     """Look at the ends, and where the hypotheses name a value of an unknown function."""
-    if not isinstance(space_of(node).measure, ChiSquared) or node.args[0].has(Binder, Scope):
+    if not isinstance(space_of(node).measure, ChiSquared) or node.args[0].has(Binder, FamilyBinder):
         return None
     named = (n.args[2] for h in within.hypotheses for n in outer_nodes(h) if isinstance(n, Applied))
     points = dict.fromkeys((S.Zero, S.Infinity, *named))

@@ -6,7 +6,7 @@ from sympy import Expr, Symbol
 
 from symstein.algebra import functions as fn
 from symstein.algebra import statements as st
-from symstein.algebra.binding import Binder, Scope
+from symstein.algebra.binding import Binder, FamilyBinder
 from symstein.algebra.symbols import free
 from symstein.kernel.context import Context
 from symstein.kernel.deciders.probes import Probes
@@ -14,7 +14,7 @@ from symstein.kernel.deciders.probes import Probes
 
 def plain_relations(within: Context) -> list[st.Relation]:
     """The equations and bounds among the hypotheses that hold no integral and no unknown."""
-    plain = (h for h in within.hypotheses if not h.has(Binder, Scope, fn.Unknown))
+    plain = (h for h in within.hypotheses if not h.has(Binder, FamilyBinder, fn.Unknown))
     return [h for h in plain if isinstance(h, st.Relation) and h.operator != "!="]
 
 
@@ -27,7 +27,7 @@ def _probes(within: Context, wanted: frozenset[Symbol]) -> Probes:
 
 
 def may_be_positive(within: Context, expr: Expr) -> bool:
-    return expr.has(fn.Unknown, Binder, Scope) or not _probes(within, free(expr)).refute(
+    return expr.has(fn.Unknown, Binder, FamilyBinder) or not _probes(within, free(expr)).refute(
         st.ge(expr, 0)
     )
 

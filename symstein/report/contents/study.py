@@ -17,7 +17,7 @@ from symstein.report.blocks import (
 )
 from symstein.report.contents.formulas import equation
 from symstein.report.contents.wording import grounds, labelled
-from symstein.report.curves import Crossing, Curves, Notation
+from symstein.report.curves import Crossing, Curves, RuleNotation
 from symstein.report.document import Document
 from symstein.report.profiles import EstimatorProfile, Minimaxity
 
@@ -31,7 +31,7 @@ class Study:
     profiles: tuple[EstimatorProfile, ...]
     curves: Curves | None
     notes: tuple[str, ...]
-    notations: Mapping[str, Notation]
+    notations: Mapping[str, RuleNotation]
 
     def _repr_html_(self) -> str:
         return study_report(self, title="")._repr_html_()
@@ -54,7 +54,7 @@ def _proved(profile: EstimatorProfile) -> list[Formula]:
     return [formula for formula in profile.formulas.values() if isinstance(formula, Formula)]
 
 
-def _profile(profile: EstimatorProfile, notation: Notation, has_sigma: bool) -> Iterator[Block]:
+def _profile(profile: EstimatorProfile, notation: RuleNotation, has_sigma: bool) -> Iterator[Block]:
     rule, proved = notation.symbol, _proved(profile)
     if notation.is_nameless:
         yield Heading(1, "", formula=Math(notation.brief))

@@ -15,7 +15,7 @@ from symstein.algebra.functions import KINKS, Log, Special
 from symstein.algebra.integrals import Integral
 from symstein.algebra.symbols import POSITIVE, free
 from symstein.enclosures import enclose, precision
-from symstein.enclosures.chisquared import Density
+from symstein.enclosures.chisquared import ChiSquaredDensity
 from symstein.enclosures.hazard import with_hazards
 from symstein.errors import Stuck
 from symstein.models.laws import Contaminated, Law, StudentT
@@ -87,7 +87,7 @@ def _is_gentle(response: Expr) -> bool:
 
 @lru_cache(maxsize=4096)
 def _exact_density(freedom: Expr, lam: Expr, place: tuple[int, int], bits: int) -> arb:
-    return enclose(Density(freedom, lam, _T), {_T: arb(place)}, bits)
+    return enclose(ChiSquaredDensity(freedom, lam, _T), {_T: arb(place)}, bits)
 
 
 def _density(freedom: Expr, lam: Expr, t: arb, bits: int) -> arb:

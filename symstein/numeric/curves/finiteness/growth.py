@@ -5,7 +5,7 @@ from contextlib import suppress
 import numpy as np
 from sympy import Expr, Pow, S, exp
 
-from symstein.algebra.asymptotics import Asymptotics, Term, h
+from symstein.algebra.asymptotics import Asymptotics, LeadingTerm, h
 from symstein.algebra.binding import substitute
 from symstein.algebra.calculus import derivative
 from symstein.algebra.elementary import log
@@ -67,7 +67,9 @@ def grows_exponentially(expr: Expr) -> bool:
         terms = ASYMPTOTICS.expand(expr)
     except Stuck:
         return not _falls_steadily(log(expr**2) + 40 * log(h))
-    return any(t.rate != 0 and ASYMPTOTICS.trend(Term(None, rate=t.rate)) != -1 for t in terms)
+    return any(
+        t.rate != 0 and ASYMPTOTICS.trend(LeadingTerm(None, rate=t.rate)) != -1 for t in terms
+    )
 
 
 def converges(root: Expr, weight: Expr) -> bool:
@@ -110,8 +112,8 @@ def _ends_falling(marginal: Integral) -> bool:
     )
 
 
-def _is_integrable(term: Term) -> bool | None:
-    trend = ASYMPTOTICS.trend(Term(None, term.power, S.Zero, term.rate))
+def _is_integrable(term: LeadingTerm) -> bool | None:
+    trend = ASYMPTOTICS.trend(LeadingTerm(None, term.power, S.Zero, term.rate))
     return None if trend is None else trend == -1 or (trend == 0 and bool(term.logs < -1))
 
 
