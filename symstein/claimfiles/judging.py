@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
+from typing import Self
 
 from symstein.checking import Question, answer
 from symstein.claimfiles.contents import ClaimStep, FileClaim, RefusedLine
@@ -55,6 +56,12 @@ class ClaimResult:
         """Each begins with the file and the line."""
         return [step.result.note for step in self.steps if step.result.verdict is Verdict.REFUSED]
 
+    def written_out(self) -> Self:
+        """With its proofs written now, while the worker that found them still has them."""
+        for step in self.steps:
+            step.result.steps  # noqa: B018
+        return self
+
 
 def check_file(path: str | os.PathLike[str], timeout: float = 10) -> list[ClaimResult]:
     """Judge every step of every claim in a file, allowing each step `timeout` seconds.
@@ -90,9 +97,12 @@ def read_file(path: str | os.PathLike[str]) -> tuple[FileClaim, ...]:
     return claims
 
 
-def check_claims(claims: Sequence[FileClaim], timeout: float = 10) -> Iterator[ClaimResult]:
-    """The results in order, as they come."""
-    return spread(partial(check_claim, timeout=timeout), claims)
+def check_claims(
+    claims: Sequence[FileClaim], timeout: float = 10, with_proofs: bool = False
+) -> Iterator[ClaimResult]:
+    """The results in order, as they come. Ask for them `with_proofs` if those will be read."""
+    check = partial(check_claim, timeout=timeout)
+    return spread((lambda claim: check(claim).written_out()) if with_proofs else check, claims)
 
 
 def check_claim(claim: FileClaim, timeout: float = 10) -> ClaimResult:

@@ -70,8 +70,8 @@ def _check_files(arguments: Namespace, timeout: float) -> Exit:
     if arguments.assume or arguments.model != "normal":
         raise InputError("a claim file states its own assumptions and model")
     claims = [claim for path in arguments.claim for claim in read_file(path)]
-    results = []
-    for claim in with_progress(check_claims(claims, timeout), len(claims)):
+    results, with_proofs = [], arguments.json or arguments.steps
+    for claim in with_progress(check_claims(claims, timeout, with_proofs), len(claims)):
         results.append(claim)
         if not arguments.json:
             announce(claim.verdict, f": {headline(claim)}")
@@ -106,7 +106,8 @@ def _check_documents(arguments: Namespace, timeout: float | None) -> Exit:
     for warning in (warning for document in documents for warning in document.warnings):
         complain(f"warning: {warning}")
     entries, results = [entry for document in documents for entry in document.entries], []
-    for claim in with_progress(check_entries(entries, timeout), len(entries)):
+    with_proofs = arguments.json or arguments.steps
+    for claim in with_progress(check_entries(entries, timeout, with_proofs), len(entries)):
         results.append(claim)
         if not arguments.json:
             announce(claim.verdict, claim.note and f": {claim.note}", f"{location(claim)}: ")

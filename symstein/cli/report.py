@@ -58,7 +58,7 @@ def _claims(paths: list[str], timeout: float) -> tuple[Document, Exit]:
     from symstein.claimfiles import check_claims, read_file
 
     claims = [claim for path in paths for claim in read_file(path)]
-    results = list(check_claims(claims, timeout))
+    results = list(check_claims(claims, timeout, with_proofs=True))
     return claims_report(results), exit_for_claims(results)
 
 

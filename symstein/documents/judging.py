@@ -4,7 +4,6 @@ import re
 import time
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
 
 from symstein.checking import Question, answer
 from symstein.claimfiles import ClaimResult, StepResult, overall
@@ -37,21 +36,34 @@ class DisplayResult(ClaimResult):
     setting: tuple[Source, ...] = ()
 
 
-def check_entries(entries: Sequence[Entry], timeout: float | None) -> Iterator[DisplayResult]:
+def check_entries(
+    entries: Sequence[Entry], timeout: float | None, with_proofs: bool = False
+) -> Iterator[DisplayResult]:
     """The results in order, as they come. With no `timeout` each step has a short time, and those
     that ran out of it share whatever is left of the whole document's. On a busy machine all these
-    times are longer, so that it gives the same states."""
+    times are longer, so that it gives the same states. Writing proofs counts for none of them."""
+    judging, writing = [0.01], [0.0]
+
+    def check(entry: Entry) -> DisplayResult:
+        begun = time.monotonic()
+        result = _check_entry(entry, timeout or _FIRST_SECONDS * slowdown())
+        judging.append((decided := time.monotonic()) - begun)
+        if with_proofs:
+            result.written_out()
+            writing.append(time.monotonic() - decided)
+        return result
+
     if timeout is not None:
-        yield from spread(partial(_check_entry, timeout=timeout), entries)
+        yield from spread(check, entries)
         return
     start, allowed = time.monotonic(), max(_LEAST_SECONDS, _SECONDS_AN_ENTRY * len(entries))
-    results = spread(lambda entry: _check_entry(entry, _FIRST_SECONDS * slowdown()), entries)
     waiting: list[tuple[Entry, DisplayResult]] = []
-    for entry, result in zip(entries, results, strict=True):
+    for entry, result in zip(entries, spread(check, entries), strict=True):
         if waiting or _ran_out_of_time(result):
             waiting.append((entry, result))
         else:
             yield result
+    start += (time.monotonic() - start) * sum(writing) / sum(judging + writing)
     unfinished = sum(_ran_out_of_time(result) for _, result in waiting)
     for entry, result in waiting:
         if _ran_out_of_time(result):

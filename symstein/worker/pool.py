@@ -6,7 +6,7 @@ import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from numbers import Real
-from typing import Any, TypeVar, overload
+from typing import Any, TypeVar, cast, overload
 
 from symstein.errors import InputError
 from symstein.worker.messages import MessageKind, OverLimit, pack
@@ -55,7 +55,7 @@ def run_limited(function: Callable[..., Any] | str, *args: Any, timeout: float) 
     """
     timeout = checked_timeout(timeout)
     call = pack(MessageKind.CALL, (function, args, timeout))
-    worker = _borrow()
+    worker = _lane.worker = _borrow()
     try:
         return worker.call(call, timeout, getattr(_lane, "cancelled", None))
     except OverLimit:
@@ -101,6 +101,12 @@ def _cores() -> int:
 
 
 def _borrow() -> Worker:
+    """This thread's last worker comes first, since a call may go on from where the last ended."""
+    with suppress(AttributeError, ValueError):
+        _idle.remove(_lane.worker)
+        if _lane.worker.is_ready:
+            return cast(Worker, _lane.worker)
+        _dismiss(_lane.worker)
     with suppress(IndexError):
         while not (worker := _idle.pop()).is_ready:
             _dismiss(worker)
