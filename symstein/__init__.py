@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from symstein.estimators import Estimator, catalogue, simulate
     from symstein.formulas.api import derive, posterior
     from symstein.results import Result, Verdict
+    from symstein.worker.watchdog import cpu_limit
 
 __version__ = "0.1.0"
 __all__ = [
@@ -26,6 +27,7 @@ __all__ = [
     "catalogue",
     "check",
     "check_file",
+    "cpu_limit",
     "derive",
     "posterior",
     "simulate",
@@ -39,6 +41,7 @@ _HOMES = {
     "catalogue": "estimators",
     "check": "checking",
     "check_file": "documents",
+    "cpu_limit": "worker.watchdog",
     "derive": "formulas.api",
     "posterior": "formulas.api",
     "simulate": "estimators",

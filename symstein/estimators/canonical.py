@@ -22,6 +22,7 @@ from symstein.numeric.runtime.inputs import (
     vector_rows,
 )
 from symstein.numeric.runtime.wide import Floats, Wide, narrow
+from symstein.worker.watchdog import bounded
 
 _ROUNDING = 1e-12
 
@@ -52,6 +53,7 @@ class Canonical:
             return result
         return sys.modules["pandas"].Series(result, index=self.labels)
 
+    @bounded
     def estimate(self, estimator: Estimator | str, **parameters: Any) -> Any:
         """Apply a rule and go back. Unless it is given, sigma is estimated from the residuals.
 

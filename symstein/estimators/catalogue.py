@@ -26,6 +26,7 @@ from symstein.algebra.vectors import Vector, base_vector, mean, norm2, total, u,
 from symstein.errors import InputError
 from symstein.estimators.estimator import Estimator
 from symstein.language import Parsed, Reader, to_latex, to_text
+from symstein.worker.watchdog import bounded_reading
 
 BS2012 = "Brandwein and Strawderman (2012)"
 
@@ -56,6 +57,7 @@ class CatalogueEntry:
     def summary(self) -> str:
         return (self.definition.__doc__ or "").partition("\n")[0]
 
+    @bounded_reading
     def __call__(self, *args: Any, **constants: Any) -> Estimator:
         try:
             given = inspect.signature(self.definition).bind(*args, **constants)

@@ -20,6 +20,7 @@ from symstein.language import Parsed, to_latex, to_text
 from symstein.numeric.curves import RiskProblem, RiskValue, risk_at, risk_problem
 from symstein.numeric.runtime.inputs import as_floats, as_vectors, matched
 from symstein.numeric.runtime.wide import Floats
+from symstein.worker.watchdog import bounded, bounded_reading
 
 if TYPE_CHECKING:
     from symstein.estimators.tuning import Tuned
@@ -61,11 +62,13 @@ class Estimator:
     parsed: Parsed
     assume: str
 
+    @bounded_reading
     def __init__(self, formula: "str | Vector | Parsed | Estimator", assume: str = "") -> None:
         if isinstance(formula, Estimator):
             assume, formula = formula._joined(assume), formula._formula
         if isinstance(formula, Vector):
             formula = Parsed(formula, (), (), to_text(formula), to_latex(formula))
+        assert not isinstance(formula, Estimator)
         with refusing("this cannot be an estimator"):
             read = read_rule(formula, assume)
             if read.declared and isinstance(formula, Parsed) and _ranges(formula):
@@ -82,10 +85,12 @@ class Estimator:
             raise InputError("an estimator cannot name theta; for a target, declare `vector nu`")
 
     @classmethod
+    @bounded_reading
     def of_the_observation(cls, assume: str) -> "Estimator":
         """The observation itself, whatever its name is in this setting."""
         return cls(observation_in(assume), assume)
 
+    @bounded_reading
     def with_matrices(self) -> "Estimator":
         """The same rule, to stand beside others that have matrices."""
         other = copy(self)
@@ -102,11 +107,13 @@ class Estimator:
         return not (self.declared or self.letters.roles or self.letters.residual)
 
     @property
+    @bounded_reading
     def arrays(self) -> tuple[str, ...]:
         """The names of the vectors and matrices."""
         return self.declared.arrays if self.declared else self.evaluator.signature.vectors
 
     @property
+    @bounded_reading
     def inputs(self) -> tuple[str, ...]:
         """Its parameters, and all else in its setting that may be given a value."""
         return tuple(self.declared.inputs) if self.declared else self.parameters
@@ -126,6 +133,7 @@ class Estimator:
         return ", ".join(filter(None, ("\n".join(kept), assume)))
 
     @cached_property
+    @bounded_reading
     def evaluator(self) -> Evaluator:
         """For the usual setting."""
         if self.declared:
@@ -133,6 +141,7 @@ class Estimator:
         return Evaluator(self.parsed, self.assumptions, self.assuming())
 
     @property
+    @bounded_reading
     def parameters(self) -> tuple[str, ...]:
         """The scalars, fixed vectors and matrices that a call must supply by keyword."""
         return (self.declared or self.evaluator).parameters
@@ -145,6 +154,7 @@ class Estimator:
     def uses_residual(self) -> bool:
         return "u" in vectors_in(self.vector.coordinate)
 
+    @bounded
     def __call__(self, x: Any, sigma: Any = 1.0, u: Any = None, **parameters: Any) -> Any:
         """The estimate from x of shape (..., p), with the shape and any pandas labels of x.
 
@@ -157,6 +167,7 @@ class Estimator:
     def _given(self, given: dict[str, Any]) -> dict[str, Any]:
         return self.letters.for_a_call(given, self.vector.coordinate)
 
+    @bounded
     def sure_at(self, x: Any, sigma: Any = 1.0, **parameters: Any) -> Any:
         """The value of Stein's unbiased estimate of the risk, for each vector in x.
 
@@ -166,6 +177,7 @@ class Estimator:
         given = self._given({**parameters, "x": x, "sigma": sigma})
         return (self.declared or self.evaluator).sure(given)
 
+    @bounded
     def tune(
         self, x: Any, parameter: str, /, sigma: Any = 1.0, *, bounds: Any = None, **parameters: Any
     ) -> "Tuned":
@@ -194,6 +206,7 @@ class Estimator:
         """The risk as a formula, in which lam is |theta|^2/sigma^2."""
         return derive(f"risk({self})", self.assuming(assume), model, timeout)
 
+    @bounded_reading
     def assuming(self, assume: str = "") -> str:
         """These assumptions, after the rule's own and the ranges of its parameters."""
         ranges = (c for c in self.parsed.conditions if isinstance(c, Relation))
@@ -219,6 +232,7 @@ class Estimator:
         with refusing("no minimax region can be given"):
             return minimax_region(str(self), parameters, assumed, model, timeout)
 
+    @bounded
     def risk_curve(
         self,
         theta_norms: Any = None,
@@ -264,6 +278,7 @@ class Estimator:
         arrays = {name: as_floats(parameters[name], name, MAX_GRID) for name in listed}
         return {name: array for name, array in arrays.items() if array.ndim}
 
+    @bounded
     def risk_at(
         self,
         theta_norm: Any = None,
@@ -304,6 +319,7 @@ class Estimator:
             roles = named = self.letters.translated(given | parameters)
         return roles.pop("p"), roles.pop("k"), roles.pop("sigma"), roles.pop("theta"), named
 
+    @bounded
     def placed(
         self, p: int | None, theta: Any, parameters: dict[str, Any]
     ) -> tuple[Any, dict[str, Any]]:
@@ -317,6 +333,7 @@ class Estimator:
             p = next(sizes, DEFAULT_DIMENSION)
         return p, parameters | {name: vectors[name] for name in fixed}
 
+    @bounded
     def risk_problem(
         self,
         p: Any,

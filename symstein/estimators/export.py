@@ -15,11 +15,13 @@ from symstein.numeric.declared.operators import SCALES
 from symstein.numeric.export import bundle, python, r
 from symstein.numeric.export.program import Program, program
 from symstein.numeric.rules import Signature
+from symstein.worker.watchdog import bounded
 
 _NOT_TO_R = "this estimator can be exported to Python, but not to R"
 _NO_SCALE = eq(sigma, 1), "sigma = 1, as the declared law gives the variances"
 
 
+@bounded
 def export_module(
     estimator: Estimator | str, language: str = "python", *, full: bool = False
 ) -> str:

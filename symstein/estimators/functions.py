@@ -10,6 +10,7 @@ import numpy as np
 from symstein.errors import InputError
 from symstein.numeric.declared.operators import SCALES
 from symstein.numeric.runtime.wide import Floats
+from symstein.worker.watchdog import exempt
 
 _KINDS = inspect.Parameter
 _DIMENSIONS = {"p": "x", "k": "u"}
@@ -87,6 +88,7 @@ class Call:
     def takes(self, name: str) -> bool:
         return name in self.keywords or any(name == given for _, given in self.arguments)
 
+    @exempt
     def __call__(self, values: Mapping[str, Any]) -> Any:
         """The function gets copies, so it may write to its arguments."""
         return self.function(
@@ -102,6 +104,7 @@ class Call:
             raise WrongResult(f"the function's result holds {array.dtype}, not real numbers")
         return array
 
+    @exempt
     def on_rows(self, values: Mapping[str, Any], shape: tuple[int, ...]) -> Floats:
         """The result, of this shape, for each row of x and u; nan after an arithmetic error."""
         x, u = values["x"], values["u"]

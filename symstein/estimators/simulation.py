@@ -25,6 +25,7 @@ from symstein.numeric.domain import is_polynomially_bounded, may_have_gaps
 from symstein.numeric.importance import LEAST_INDEX, MAX_SHIFT
 from symstein.numeric.runtime.inputs import as_count, as_finite
 from symstein.numeric.runtime.wide import Floats
+from symstein.worker.watchdog import bounded
 
 if TYPE_CHECKING:
     from symstein.numeric.declared.problem import DeclaredProblem
@@ -65,6 +66,7 @@ class Simulation:
 
 
 @np.errstate(all="ignore")
+@bounded
 def sample(
     theta: Any,
     size: int,
@@ -87,6 +89,7 @@ def sample(
 
 
 @np.errstate(all="ignore")
+@bounded
 def simulate(
     estimators: Rule | Sequence[Rule],
     theta_norms: Any = None,

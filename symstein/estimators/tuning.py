@@ -27,6 +27,7 @@ from symstein.numeric.tuning.fractions import Fractions
 from symstein.numeric.tuning.pieces import Pieces, T
 from symstein.numeric.tuning.scan import grid, scan
 from symstein.numeric.tuning.sweep import Minimum, Sweep
+from symstein.worker.watchdog import bounded
 
 # The most coordinates times values of the parameter, for one vector, that a search may evaluate.
 MAX_EVALUATIONS = 2 * 10**8
@@ -52,6 +53,7 @@ class Tuned:
     _estimate: Callable[[], Any] = field(repr=False)
 
     @cached_property
+    @bounded
     def estimate(self) -> Any:
         """The rule at that value, with the shape and any labels of x."""
         return self._estimate()

@@ -21,6 +21,7 @@ from symstein.numeric.importance import NEGLIGIBLE, tail_index, weighted_lengths
 from symstein.numeric.rules import Signature, compile_rule, compile_unchecked
 from symstein.numeric.runtime.wide import Floats, without_overflow
 from symstein.numeric.sampling import sample, stretch
+from symstein.worker.watchdog import bounded, chosen_limit, cpu_limit, exempt
 
 # A formula, or a function of the values of x and u, in rows, and of the rest by name.
 Rule = Vector | Callable[[Mapping[str, Any]], Floats]
@@ -113,6 +114,7 @@ class Experiment:
             )
         return mean, covariance
 
+    @exempt
     def run(
         self,
         draws: int,
@@ -127,10 +129,13 @@ class Experiment:
         fixed beforehand, so the workers cannot affect the result.
         """
         starts = range(0, draws, self._chunk_size)
-        stream = () if about is None else (1,)
+        stream, limit = () if about is None else (1,), chosen_limit()
         chunks = Parallel(workers, return_as="generator")(
-            delayed(self._chunk)(
-                min(starts.step, draws - start), SeedSequence(seed, spawn_key=(i, *stream)), about
+            delayed(self._limited_chunk)(
+                limit,
+                min(starts.step, draws - start),
+                SeedSequence(seed, spawn_key=(i, *stream)),
+                about,
             )
             for i, start in enumerate(starts)
         )
@@ -165,7 +170,12 @@ class Experiment:
     def _chunk_size(self) -> int:
         return max(1, CHUNK // (16 if self._factors else self.dimension + int(self.law.residual)))
 
+    def _limited_chunk(self, seconds: float, *arguments: Any) -> Summary:
+        with cpu_limit(seconds):
+            return self._chunk(*arguments)
+
     @np.errstate(all="ignore")
+    @bounded
     def _chunk(self, size: int, seed: SeedSequence, about: Floats | None) -> Summary:
         means, scatters = [], []
         for losses in self._plain(size, seed) if about is None else self._tilted(size, seed, about):

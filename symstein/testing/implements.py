@@ -21,6 +21,7 @@ from symstein.testing.inputs import MAX_DIMENSION, Inputs, plain_vector, rounded
 from symstein.testing.matrices import specifications
 from symstein.testing.specification import Flags, Specification, Table, declared_form, rows_of
 from symstein.testing.strategies import examples_of
+from symstein.worker.watchdog import bounded
 
 MAX_EXAMPLES = 10**6
 # The relative change of an input that rounding could fairly make, in double and single precision.
@@ -29,6 +30,7 @@ _PLAINEST = (1.0, 2.0, 0.0, -1.0, 0.5, 3.0, -2.0, 5.0)
 _MAX_SIMPLIFICATIONS = 100
 
 
+@bounded
 def assert_implements(
     function: Callable[..., Any],
     estimator: Estimator | Formula | str,

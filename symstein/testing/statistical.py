@@ -34,6 +34,7 @@ from symstein.numeric.importance import LEAST_INDEX, NEGLIGIBLE, tail_index, wei
 from symstein.numeric.runtime.inputs import as_count, as_finite
 from symstein.numeric.runtime.wide import Floats
 from symstein.numeric.simulation import CHUNK, estimates, targets_among
+from symstein.worker.watchdog import bounded
 
 # With fewer draws the normal approximation behind the stated rate is too poor.
 MIN_DRAWS = 1000
@@ -53,6 +54,7 @@ _ENOUGH = 30
 _SIGMAS = (2.0, 0.6)
 
 
+@bounded
 def assert_risk(
     function: Callable[..., Any],
     risk: Any,
@@ -92,6 +94,7 @@ def assert_risk(
         test.run(place, len(places), call, target)
 
 
+@bounded
 def assert_unbiased(
     sure: Callable[..., Any],
     estimator: Callable[..., Any] | str,

@@ -66,3 +66,10 @@ def test_scalar_families_with_constant_risks():
 def test_data_outside_the_support_are_refused(x, message):
     with pytest.raises(InputError, match=message):
         CLEVENSON_ZIDEK(x)
+
+
+def test_a_rule_for_counts_may_leave_the_range_of_floats_on_the_way():
+    rule = Estimator("y*(1 + y)^900/(2 + y)^900", "y ~ Poisson(lam)")
+    assert rule([0, 12]) == pytest.approx([0, 12 * (13 / 14) ** 900], rel=1e-10, abs=0)
+    with pytest.raises(InputError, match="whole numbers"):
+        rule([12.5])

@@ -36,6 +36,7 @@ from symstein.numeric.posteriors import tilted
 from symstein.numeric.rules import Requirement
 from symstein.numeric.runtime.inputs import as_finite, as_floats
 from symstein.numeric.runtime.wide import Floats
+from symstein.worker.watchdog import bounded
 
 if TYPE_CHECKING:
     from symstein.numeric.curves.orthant import OrthantRisk
@@ -86,6 +87,7 @@ class RiskProblem:
         return rewrite(substitute(self.values.insert(response), stretched) / sigma, tilted)
 
     @np.errstate(all="ignore")
+    @bounded
     def risk(self, theta_norms: Any = None, theta: Any = None) -> Floats:
         """The risk to a relative 1e-10, or inf, with the shape of the norms or of the batch."""
         offsets, shape = self._offsets(theta_norms, theta)

@@ -47,6 +47,7 @@ from symstein.numeric.rules import Signature
 from symstein.numeric.runtime.inputs import as_count, as_finite
 from symstein.numeric.runtime.matrices import MAX_ORDER, Square, as_square, cholesky, vanishes
 from symstein.numeric.runtime.wide import Floats
+from symstein.worker.watchdog import bounded
 
 ACCURACY = 1e-9
 # No estimate of an error is trusted below this, since the matrices have been factored in floats.
@@ -148,6 +149,7 @@ class DeclaredProblem:
         return np.broadcast_to(self.numbers.of(expr, **self._own(rows)), (len(rows), self.p))
 
     @np.errstate(all="ignore")
+    @bounded
     def risk(self, theta_norms: Any = None, theta: Any = None) -> Floats:
         """To a relative 1e-9, or inf."""
         rows, shape = self.thetas(theta_norms, theta)

@@ -52,6 +52,7 @@ DECIMAL_UFUNCS: dict[np.ufunc, Callable[..., Any]] = {
     np.subtract: lambda a, b: a - b,
     np.negative: lambda a: -a,
     np.absolute: abs,
+    np.floor: lambda a: a.to_integral_value(decimal.ROUND_FLOOR),
     np.multiply: lambda a, b: a * b,
     np.divide: lambda a, b: a / b,
     np.power: lambda a, b: a**b if b else 1,

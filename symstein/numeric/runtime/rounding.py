@@ -16,7 +16,7 @@ from symstein.numeric.runtime.wide import Wide
 
 # A disturbance is about so many times the rounding error of a float.
 EXAGGERATION = 512
-EXACT_UFUNCS = (np.absolute, np.negative, np.maximum, np.minimum, np.heaviside)
+EXACT_UFUNCS = (np.absolute, np.negative, np.floor, np.maximum, np.minimum, np.heaviside)
 INEXACT_UFUNCS = (np.exp, np.expm1, np.log, np.log1p)
 
 

@@ -138,6 +138,7 @@ WIDE_UFUNCS: dict[np.ufunc, Callable[..., Any]] = {
     np.subtract: lambda a, b: a + -b,
     np.negative: lambda a: Wide(-a.mantissa, a.exponent),
     np.absolute: lambda a: Wide(np.abs(a.mantissa), a.exponent),
+    np.floor: lambda a: choose(a.exponent > 53, a, np.floor(narrow(a))),
     np.multiply: lambda a, b: Wide(a.mantissa * b.mantissa, a.exponent + b.exponent),
     np.divide: lambda a, b: Wide(a.mantissa / b.mantissa, a.exponent - b.exponent),
     np.power: _power,
