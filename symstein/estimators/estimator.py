@@ -62,13 +62,15 @@ class Estimator:
     parsed: Parsed
     assume: str
 
-    @bounded_reading
     def __init__(self, formula: "str | Vector | Parsed | Estimator", assume: str = "") -> None:
+        self._read(formula, assume)
+
+    @bounded_reading
+    def _read(self, formula: "str | Vector | Parsed | Estimator", assume: str) -> None:
         if isinstance(formula, Estimator):
             assume, formula = formula._joined(assume), formula._formula
         if isinstance(formula, Vector):
             formula = Parsed(formula, (), (), to_text(formula), to_latex(formula))
-        assert not isinstance(formula, Estimator)
         with refusing("this cannot be an estimator"):
             read = read_rule(formula, assume)
             if read.declared and isinstance(formula, Parsed) and _ranges(formula):
