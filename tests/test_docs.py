@@ -3,6 +3,7 @@
 A `pycon` block is a doctest. In a `console` block each `$` command must print the lines under it,
 where `...` stands for anything. A block that follows `<!-- file: NAME -->` is written to that file,
 and one that follows `<!-- from: PATH -->` must stand in that file of the project.
+The examples in the docstrings of the source are run too.
 """
 
 import doctest
@@ -10,12 +11,18 @@ import os
 import re
 import subprocess
 import sysconfig
+from importlib import import_module
 from pathlib import Path
 
 import pytest
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
+MODULES = [
+    ".".join(path.relative_to(ROOT).with_suffix("").parts).removesuffix(".__init__")
+    for path in sorted((ROOT / "symstein").rglob("*.py"))
+    if ">>> " in path.read_text(encoding="utf-8")
+]
 FLAGS = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
 BLOCK = re.compile(
     r"^(?:<!-- (?:file: (?P<file>\S+)|from: (?P<source>\S+)) -->\n+)?"
@@ -24,7 +31,7 @@ BLOCK = re.compile(
 )
 COMMAND = re.compile(r"^\$ ((?:.*\\\n)*.*)\n", re.M)
 # Setting up and installing belong in `sh` blocks, which are not run.
-PROGRAMS = {"symstein", "pytest", "python", "cat", "echo", "grep", "head", "ls"}
+PROGRAMS = {"symstein", "python", "cat", "echo", "head"}
 
 
 def console_faults(body):
@@ -85,11 +92,47 @@ def test_the_examples_are_true(page):
         pytest.fail("\n".join(faults), pytrace=False)
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_the_links_lead_somewhere(page):
+@pytest.mark.parametrize("module", MODULES)
+def test_the_docstring_examples_are_true(module):
+    failed, attempted = doctest.testmod(import_module(module), verbose=False, optionflags=FLAGS)
+    assert attempted
+    assert not failed
+
+
+def anchors(page):
+    """As GitHub makes them from the headings."""
+    headings = re.findall(r"^#+ (.*)", BLOCK.sub("", page.read_text(encoding="utf-8")), re.M)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+def links(page):
     prose = re.sub(r"`[^`]*`", "", BLOCK.sub("", page.read_text(encoding="utf-8")))
-    targets = re.findall(r"\]\((?!\w+:)([^)#]+)", prose)
-    assert [target for target in targets if not (page.parent / target).exists()] == []
+    for path, anchor in re.findall(r"\]\((?!\w+:)([^)#]*)#?([^)]*)\)", prose):
+        yield page.parent / (path or page.name), anchor
+
+
+def broken_links(page):
+    return [
+        (target.name, anchor)
+        for target, anchor in links(page)
+        if not target.exists() or (anchor and anchor not in anchors(target))
+    ]
+
+
+@pytest.mark.parametrize("page", [*PAGES, ROOT / "CHANGELOG.md"], ids=lambda page: page.name)
+def test_the_links_lead_somewhere(page):
+    assert broken_links(page) == []
+
+
+def test_the_readme_lists_every_page():
+    readme, *manual = PAGES
+    assert set(manual) <= {target for target, _ in links(readme)}
+
+
+def test_a_broken_link_is_caught(tmp_path):
+    page = tmp_path / "a.md"
+    page.write_text("## What `it` is\n[1](#what-it-is) [2](a.md) [3](a.md#what) [4](b.md)")
+    assert broken_links(page) == [("a.md", "what"), ("b.md", "")]
 
 
 def test_a_false_example_is_caught():
