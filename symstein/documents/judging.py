@@ -1,4 +1,11 @@
-"""The state of each statement in a document. `refuted` needs every reading to be refuted."""
+"""The state of each statement in a document. `refuted` needs every reading to be refuted.
+
+A formula with an unexplained name is proved if it holds whatever that name is. A word near it that
+is not known to be harmless may name a special case. A false formula is then skipped if a case could
+explain it: its answer lacks a letter that the true value may depend on, or it is an inequality
+after "if" or "for". An equation that keeps every letter, or is wrong by a sign or a factor alone,
+is still refuted. So is a formula that is stated with a wrong bound.
+"""
 
 import re
 import time

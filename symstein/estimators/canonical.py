@@ -106,6 +106,12 @@ def from_regression(design: Any, response: Any) -> Canonical:
     """response = design @ beta + noise, with n rows and p columns: k = n - p.
 
     The squared error in theta is that of the fitted values, |design @ (estimate - beta)|^2.
+    A rule that names single coordinates or `ones` would act on the hidden basis. It is refused
+    unless the columns are orthogonal, and for `ones` of one length too.
+
+    >>> form = from_regression([[1, 0], [1, 1], [1, 2]], [1, 4, 5])
+    >>> form.back(form.x).round(2)
+    array([1.33, 2.  ])
     """
     from scipy.linalg import lapack, qr
 

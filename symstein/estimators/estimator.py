@@ -162,6 +162,11 @@ class Estimator:
 
         sigma is the standard deviation of each coordinate of x: for a mean of n observations,
         theirs over sqrt(n). It must be 1 unless the formula names it or scales with the data.
+
+        Labels of columns are matched with fixed vectors and matrices, and those of rows with sigma,
+        u and parameters. A fixed vector need meet its assumptions only to nine digits. At 0/0 the
+        value is the limit, if three directions agree on one. A product with a factor `ind` or `pos`
+        of 0 is 0, even if the rest has no value.
         """
         given = self._given({**parameters, "x": x, "sigma": sigma, "u": u})
         return (self.declared or self.evaluator).estimate(given)
@@ -173,7 +178,8 @@ class Estimator:
     def sure_at(self, x: Any, sigma: Any = 1.0, **parameters: Any) -> Any:
         """The value of Stein's unbiased estimate of the risk, for each vector in x.
 
-        A rule is refused unless Stein's identity is shown to hold for it, as by `sure`.
+        A rule is refused unless Stein's identity is shown to hold for it, as by `sure`. If no
+        simple condition on its parameters shows that, up to 16 sets of them are tried one by one.
         A parameter may be a grid of values, whose axes then come first in the result.
         """
         given = self._given({**parameters, "x": x, "sigma": sigma})
@@ -186,6 +192,15 @@ class Estimator:
         """The value of a parameter that minimises SURE, for each vector in x.
 
         It is sought wherever the rule's assumptions hold and it has a SURE, within any `bounds`.
+        sigma must lie between 1e-30 and 1e30.
+
+        A SURE that is rational between its kinks is minimised exactly. Any other is scanned, at 24
+        points a decade or 3 inside a matrix, and its lowest dips are refined; at most 2e8
+        coordinates times points. A kink with no closed form is refused, and so is a SURE that falls
+        without end.
+
+        At a jump of SURE the lower side counts. Where the infimum is not attained, the value is one
+        whose SURE equals it to rounding. Of equal minima the one nearest 0 is taken.
 
         >>> best = Estimator("vec(soft(x_i, c), i)").tune([0.5, -0.25, 4, 0.1], "c")
         >>> print(best.value, best.estimate[2])
@@ -199,13 +214,20 @@ class Estimator:
     def sure(self, assume: str = "", timeout: float = 10) -> "Formula":
         """Stein's unbiased estimate of the risk, as a formula.
 
+        Its conditions rule out jumps and poles that spoil the identity. Where an observation equals
+        a threshold it takes the inner case, as in ind(|x_i| <= c).
+
         >>> print(Estimator("(1 - a/|x|^2)*x").sure())
         p + a*(a - 2*(p - 2))/|x|^2 for p >= 3
         """
         return derive(f"sure({self})", self.assuming(assume), timeout=timeout)
 
     def risk(self, model: str = "normal", assume: str = "", timeout: float = 10) -> "Formula":
-        """The risk as a formula, in which lam is |theta|^2/sigma^2."""
+        """The risk as a formula, in which lam is |theta|^2/sigma^2.
+
+        >>> print(Estimator("x/2").risk().text)
+        (p + lam)/4
+        """
         return derive(f"risk({self})", self.assuming(assume), model, timeout)
 
     @bounded_reading
@@ -252,6 +274,11 @@ class Estimator:
         it is the length of the vectors given, or else 10. A parameter may be a grid of values,
         whose axes then come first in the result.
 
+        Convergence is read from the leading terms. A rule with no known expansion must be a
+        posterior mean, or be seen to fall as a power; inf is never given on such evidence.
+        In a declared setting a rule may have 64 functions of its quadratic form, and unless it is
+        linear the data must spread by 1e-25 to 1e25.
+
         >>> Estimator("(1 - (p - 2)/|x|^2)*x").risk_curve([0, 2.5], p=4).round(6)
         array([2.     , 3.38812])
         """
@@ -296,6 +323,8 @@ class Estimator:
         """The risk at one theta, with an error that is a proved bound if `certified`.
 
         By default it has 30 digits; in a declared setting, as many as floats give.
+        A certified value comes from a Poisson series, or from Gauss quadrature with proved errors.
+        Any other comes from floats up to 13 digits, and then from the trapezoid rule or mpmath.
 
         >>> Estimator("(1 - (p - 2)/|x|^2)*x").risk_at(2.5, p=4, digits=25).certified
         True

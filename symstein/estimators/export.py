@@ -29,6 +29,16 @@ def export_module(
 
     It is the formula in plain floats, and refuses data on which they may not serve. With `full`,
     or where the formula needs more than floats, it is Python that runs symstein's own code.
+
+    The short form has nine digits of the result, or of its usual size if that is larger:
+    |x|/sqrt(p) for an estimate, and p*sigma^2 for SURE. It takes an exponential below 1e-100 as 0.
+    In Python, a matrix, a count, an exponential that can grow or a division by Phi needs the long
+    form. R takes no integral, no assumption for all t, and no single count or scalar.
+
+    >>> module = {}
+    >>> exec(export_module("x/2"), module)
+    >>> module["estimate"]([2, 4])
+    array([1., 2.])
     """
     if language not in ("python", "r", "R"):
         raise InputError(f'language must be "python" or "r", not {language!r}')

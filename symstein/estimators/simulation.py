@@ -115,6 +115,10 @@ def simulate(
     Every estimator and every theta sees the same draws, whatever the number of joblib `workers`;
     only a loss that is too rare for those gets weighted ones. A mean of draws hides an infinite
     risk, so if that is not ruled out the call is refused, unless you `assume_finite`.
+    Under the normal model, or if the rule jumps, so is a result far from that of `risk_curve`.
+
+    >>> print(simulate("james_stein", 0, p=10).risk.round(1))
+    2.0
     """
     several = isinstance(estimators, list | tuple)
     listed: Any = estimators if several else [estimators]

@@ -2,6 +2,10 @@
 
 Only integrals of an unknown function, or under an unknown law, are meant. They become hypotheses
 like any other, so a proof may use just these, and a witness must meet just these.
+
+A quotient such as (r(t) - r(0))/t is one term, and the mean of sure(x + g(x)) has the term |g(x)|^2
+even if it cancels. Under `for all` or `increasing` they exist over the whole range, and under a
+limit or a derivative at every positive value.
 """
 
 from collections import defaultdict

@@ -48,6 +48,8 @@ def assert_implements(
     parameter ranges over all that is assumed of it. A keyword fixes p, k, sigma or a parameter, to
     a value or a Hypothesis strategy. A matrix is drawn from its declaration, unless it is given.
     Differences are measured against the largest number in play.
+
+    >>> assert_implements(lambda x, c: x / (1 + c), "x/(1 + c)", assume="c > 0", examples=10)
     """
     __tracebackhide__ = True
     if not (isinstance(rtol, Real) and 0 <= rtol < 1):

@@ -76,6 +76,8 @@ def assert_risk(
     `risk` is an estimator, whose exact risk is meant, or a formula in p, k, sigma, |theta| and
     lam = |theta|^2/sigma^2: text, or the result of `derive`. Unless it is given, sigma varies if
     the formula names it or u, and is otherwise 1. Right code fails with probability `false_alarm`.
+
+    >>> assert_risk(lambda x: x / 2, "(p + lam)/4", vectorized=True)
     """
     __tracebackhide__ = True
     setting = _setting_of(risk, assume)
@@ -115,6 +117,8 @@ def assert_unbiased(
 
     The estimator is a function or a formula. Unless it is given, sigma varies if `sure` takes it
     or u, and is otherwise 1. Right code fails with probability `false_alarm`.
+
+    >>> assert_unbiased(lambda x: x @ x / 4, "x/2", thetas=[1], draws=2000)
     """
     __tracebackhide__ = True
     is_formula = isinstance(estimator, Estimator | str)
