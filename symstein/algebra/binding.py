@@ -99,7 +99,7 @@ def _substituted(term: Basic, pairs: frozenset[tuple[Symbol, Basic]]) -> Any:
             raise Stuck("a substitution would capture a bound variable")
     args = *(substitute(arg, inside) for arg in first), *(substitute(arg, values) for arg in rest)
     if term.is_Pow or isinstance(term, exp):
-        _check_power(*(args if term.is_Pow else (S.Exp1, *args)))
+        check_written_out(*(args if term.is_Pow else (S.Exp1, *args)))
     return rebuilt(term, args)
 
 
@@ -108,7 +108,7 @@ def rebuilt(term: Basic, args: Sequence[Basic]) -> Any:
     return absorbed(Add(*args)) if term.is_Add else _CONSTRUCTORS.get(type(term), term.func)(*args)
 
 
-def _check_power(base: Expr, exponent: Expr) -> None:
+def check_written_out(base: Expr, exponent: Expr) -> None:
     """SymPy multiplies out 9^(9^9), and exp(9^9*log(9)), in a call that nothing can interrupt."""
     if exponent.is_Rational and abs(exponent.p) > exponent.q:
         numbers = [factor.as_base_exp()[0] for factor in Mul.make_args(base)]
@@ -118,7 +118,7 @@ def _check_power(base: Expr, exponent: Expr) -> None:
     elif base == S.Exp1 and exponent.has(Log):
         for multiple, rest in (term.as_coeff_Mul() for term in Add.make_args(exponent)):
             if isinstance(rest, Log):
-                _check_power(rest.args[0], multiple)
+                check_written_out(rest.args[0], multiple)
 
 
 def rewrite(term: Basic, rule: Callable[[Any], Basic | None]) -> Any:

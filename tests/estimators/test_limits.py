@@ -81,3 +81,18 @@ def test_the_users_own_function_is_not_limited():
 def test_a_limit_is_a_positive_number(seconds):
     with pytest.raises(InputError, match="positive number"), cpu_limit(seconds):
         pass
+
+
+def test_a_number_that_no_interrupt_could_stop_is_not_multiplied_out():
+    with pytest.raises(InputError, match="too large to write out"):
+        Estimator("x*besseli(10^15, 10^15*|x|)")(X)
+
+
+def test_many_digits_of_an_integral_are_sought_in_a_process_that_can_be_ended():
+    rule = Estimator("(1 - 1/(1 + |x|^2))*x")
+    many, few = (rule.risk_at(0, p=4, digits=digits) for digits in (125, 100))
+    assert many.certified
+    assert many.error < 1e-124
+    assert abs(many.value - few.value) <= few.error + many.error
+    with cpu_limit(1), pytest.raises(InputError, match="ask for fewer digits"):
+        rule.risk_at(30, p=10**7, digits=10_000)

@@ -28,9 +28,14 @@ from symstein.numeric.curves.problem import NoValue, RiskProblem
 from symstein.numeric.curves.reduction import structure
 from symstein.numeric.curves.reduction.response import LENGTH, RESIDUAL, scales_with_data
 from symstein.numeric.runtime.inputs import as_count
+from symstein.worker import OverLimit, run_limited
+from symstein.worker.serving import is_worker
+from symstein.worker.watchdog import chosen_limit
 
 MAX_DIGITS = 10_000
 _FLOAT_DIGITS = 13
+# With more bits one call of Arb may take hours, and only the end of its process stops it.
+_QUICK_BITS = 400
 _ORACLE_WORK = 3e6
 # Past this, balls cannot follow the noncentral beta density.
 _MAX_BETA_SIZE = 300
@@ -134,9 +139,26 @@ def _integrated_risk(response: Expr, p: int, k: int, lam: Rational, bits: int) -
     factor = with_hazards(response / LENGTH)
     if RESIDUAL in free(response) and scales_with_data(response) and p + k + lam <= _MAX_BETA_SIZE:
         with suppress(Stuck):
-            return enclose(_by_moments(factor, p, k, lam), bits=bits)
-        return enclose(_over_ratio(factor, p, k, lam), bits=bits)
-    return enclose(_by_moments(factor, p, k, lam), bits=bits)
+            return _enclosed(_by_moments(factor, p, k, lam), bits)
+        return _enclosed(_over_ratio(factor, p, k, lam), bits)
+    return _enclosed(_by_moments(factor, p, k, lam), bits)
+
+
+def _enclosed(term: Expr, bits: int) -> arb:
+    if bits <= _QUICK_BITS or is_worker():
+        return enclose(term, bits=bits)
+    try:
+        middle, radius = run_limited(_midpoint_and_radius, term, bits, timeout=chosen_limit())
+    except OverLimit as reason:
+        raise InputError(f"{reason}: ask for fewer digits") from None
+    with precision(max(bits, middle[0].bit_length())):
+        return arb(middle, radius)
+
+
+def _midpoint_and_radius(term: Expr, bits: int) -> list[Any]:
+    """Each exactly, as a mantissa and an exponent: a ball does not pickle."""
+    ball = enclose(term, bits=bits)
+    return [tuple(map(int, part.man_exp())) for part in (ball.mid(), ball.rad())]
 
 
 def _by_moments(factor: Expr, p: int, k: int, lam: Rational) -> Expr:
