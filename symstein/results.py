@@ -1,5 +1,6 @@
 """What `check` answers, and its text and HTML. It crosses between processes, and needs no SymPy."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
@@ -48,11 +49,33 @@ class Step:
 
 @dataclass(frozen=True)
 class Witness:
-    """Where a claim fails: each name with its value, and what the sides come to there."""
+    """Where a claim fails: each name with its value, and what the sides come to there.
+
+    If a formula `lacks_a_value` there, it `needs` a condition, or a matrix `is_singular`, or else
+    the cause is not known.
+    """
 
     values: tuple[tuple[str, str], ...]
     finding: str
     sides: tuple[tuple[str, str], ...] = ()
+    lacks_a_value: bool = False
+    needs: str = ""
+    is_singular: bool = False
+
+    @property
+    def counts(self) -> dict[str, int]:
+        """The values that are whole numbers, and not negative."""
+        return {name: int(value) for name, value in self.values if value.isdigit()}
+
+    @property
+    def not_positive(self) -> set[str]:
+        return {name for name, value in self.values if value == "0" or value.startswith("-")}
+
+    @property
+    def arrays(self) -> dict[str, list[str]]:
+        """In a claim with matrices: the entries of each vector, and the rows of each matrix."""
+        listed = ((name, value) for name, value in self.values if value.startswith("["))
+        return {name: re.findall(r"\[[^]]*\]|[^, ][^,]*", value[1:-1]) for name, value in listed}
 
     def __str__(self) -> str:
         where = ", ".join(f"{name} = {value}" for name, value in self.values)
@@ -84,6 +107,11 @@ class Result(_Deferred):
     note: str = ""
     # The formulas of the witness and the repair, each as text and in LaTeX.
     latex: tuple[tuple[str, str], ...] = ()
+    # Of an undecided claim. It `may_need_a_condition` if it seems to fail somewhere, or if its
+    # proof stopped at a statement that could not be shown.
+    ran_out_of_time: bool = False
+    may_need_a_condition: bool = False
+    holds_at_examples: bool = False
 
     def explained_by(self, explain: Callable[[], "Result"]) -> "Result":
         """The same verdict. All else comes from `explain`, when some of it is first read."""

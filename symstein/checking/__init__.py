@@ -72,7 +72,9 @@ def _asked(work: str, question: Question, timeout: float) -> Result:
         )
     except OverLimit as over:
         nothing = Result(Verdict.UNKNOWN, question.unread())
-        return cut_short(nothing if over.partial is None else over.partial, str(over))
+        result = cut_short(nothing if over.partial is None else over.partial, str(over))
+        if over.is_of_time and result.verdict is Verdict.UNKNOWN:
+            return replace(result, ran_out_of_time=True)
     return result
 
 

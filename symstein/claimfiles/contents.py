@@ -4,6 +4,9 @@ from dataclasses import dataclass
 
 from symstein.errors import InputError
 
+# Of a claim file, or of a document with all that it includes.
+MAX_FILE_CHARACTERS = 2_000_000
+
 
 @dataclass(frozen=True)
 class RefusedLine:

@@ -8,12 +8,11 @@ from pathlib import Path
 from typing import Self
 
 from symstein.checking import Question, answer
-from symstein.claimfiles.contents import ClaimStep, FileClaim, RefusedLine
+from symstein.claimfiles.contents import MAX_FILE_CHARACTERS, ClaimStep, FileClaim, RefusedLine
 from symstein.errors import InputError
 from symstein.results import Result, Verdict
 from symstein.worker import OverLimit, checked_timeout, run_limited, spread
 
-MAX_CHARACTERS = 2_000_000
 _READING_SECONDS = 60
 _WORST_FIRST = (
     Verdict.REFUTED,
@@ -79,15 +78,15 @@ def read_file(path: str | os.PathLike[str]) -> tuple[FileClaim, ...]:
     name = os.fsdecode(path)
     try:
         with Path(name).open(encoding="utf-8-sig") as file:
-            text = file.read(MAX_CHARACTERS + 1)
+            text = file.read(MAX_FILE_CHARACTERS + 1)
     except OSError as error:
         raise InputError(f"cannot read {name}: {error.strerror}") from None
     except UnicodeDecodeError:
         raise InputError(f"{name} is not UTF-8 text: save it with that encoding") from None
     except ValueError as error:
         raise InputError(f"cannot read {name!r}: {error}") from None
-    if len(text) > MAX_CHARACTERS:
-        raise InputError(f"{name} is longer than {MAX_CHARACTERS:,} characters")
+    if len(text) > MAX_FILE_CHARACTERS:
+        raise InputError(f"{name} is longer than {MAX_FILE_CHARACTERS:,} characters")
     try:
         claims: tuple[FileClaim, ...] = run_limited(
             f"{__package__}.reader:read_claims", text, name, timeout=_READING_SECONDS

@@ -82,8 +82,8 @@ def check_entries(
 
 
 def _ran_out_of_time(result: DisplayResult) -> bool:
-    notes = (step.result.note for step in result.steps if step.result.verdict is Verdict.UNKNOWN)
-    return result.verdict is not Verdict.REFUTED and any("ran out" in note for note in notes)
+    undecided = (step.result for step in result.steps if step.result.verdict is Verdict.UNKNOWN)
+    return result.verdict is not Verdict.REFUTED and any(x.ran_out_of_time for x in undecided)
 
 
 def _check_entry(entry: Entry, timeout: float) -> DisplayResult:
@@ -157,6 +157,8 @@ def _judged(step: Step, timeout: float) -> tuple[Result, tuple[Source, ...]]:
     if result.verdict is Verdict.REFUTED:
         step = replace(step, doubts=step.doubts or _explanation(result, step, timeout))
         result = _in_the_letters_of(taken, result)
+    if step.given_for and result.verdict in _TRUE:
+        result = _needing(result, step.given_for)
     is_doubted = step.doubts and result.verdict is Verdict.REFUTED
     is_doubted = is_doubted or (step.may_not_be_asserted and result.verdict is Verdict.CONDITIONAL)
     if is_doubted or (questions and result.verdict is not Verdict.PROVED):
@@ -193,26 +195,26 @@ def _in_earnest(result: Result, attempt: Attempt, step: Step, timeout: float) ->
     """A formula is not wrong for failing where its author was not looking: in a small dimension,
     at a negative constant, or where it has no value. It is judged again away from there."""
     added: list[str] = []
-    if result.verdict is Verdict.UNKNOWN and re.search("seems to fail|not be shown", result.note):
+    if result.verdict is Verdict.UNKNOWN and result.may_need_a_condition:
         added = [f"{word} > 0" for word in attempt.unbounded]
         added += [f"{w} >= 3" for w in attempt.dimensions if not attempt.bounds_below(w)]
         other = _answer(attempt.given(added), timeout) if added else result
         if other.verdict in _TRUE:
             return _needing(other, added)
         result = other if other.verdict is Verdict.REFUTED else result
-    while result.verdict is Verdict.REFUTED and result.witness:
+    while result.verdict is Verdict.REFUTED and (witness := result.witness):
         if _is_a_missing_condition(result, attempt, step):
             needs = ", ".join([*added, str(result.holds_if)])
             return replace(result, verdict=Verdict.CONDITIONAL, holds_if=needs, correction=None)
-        values, has_value = dict(result.witness.values), "no value" not in result.witness.finding
-        negative = [w for w in attempt.unbounded if re.match(r"-|0$", values.get(w, ""))]
+        counts, has_value = witness.counts, not witness.lacks_a_value
+        negative = [word for word in attempt.unbounded if word in witness.not_positive]
         if has_value and result.correction and not negative:
             return result
-        sizes = {w: int(values[w]) for w in attempt.dimensions if values.get(w, "").isdigit()}
+        sizes = {word: counts[word] for word in attempt.dimensions if word in counts}
         small = [
             w for w, n in sizes.items() if n < _LARGE_DIMENSION and f"{w} >" not in step.bounds
         ]
-        small = small * all(text[0] != "[" for text in values.values())
+        small = [] if witness.arrays else small
         if negative and f"{negative[0]} > 0" not in added:
             added += [f"{word} > 0" for word in negative]
         elif small:
@@ -221,15 +223,10 @@ def _in_earnest(result: Result, attempt: Attempt, step: Step, timeout: float) ->
         elif has_value or any(f"{word} >" in step.bounds for word in sizes if sizes[word] < 3):
             return result
         else:
-            zeros = (
-                f"|{w}|^2 > 0" for w, text in values.items() if re.fullmatch(r"\[[0, ]+\]", text)
-            )
-            needs = result.witness.finding.partition("as it needs ")[2] or next(zeros, "")
-            needs = needs or attempt.full_rank * ("singular" in result.witness.finding)
+            zeros = (f"|{w}|^2 > 0" for w, entries in witness.arrays.items() if {*entries} == {"0"})
+            needs = witness.needs or next(zeros, "") or attempt.full_rank * witness.is_singular
             if not needs or needs in added or len(added) > 3:
-                return Result(
-                    Verdict.UNKNOWN, result.reading, note=str(result.witness).split("\n")[0]
-                )
+                return Result(Verdict.UNKNOWN, result.reading, note=str(witness).split("\n")[0])
             added.append(needs)
         other = _answer(attempt.given(added), timeout)
         if other.verdict in _TRUE:
@@ -238,6 +235,10 @@ def _in_earnest(result: Result, attempt: Attempt, step: Step, timeout: float) ->
             return result
         result = other
     return result
+
+
+def _lacks_a_value(result: Result) -> bool:
+    return bool(result.witness and result.witness.lacks_a_value)
 
 
 def _needing(result: Result, conditions: Sequence[str]) -> Result:
@@ -251,11 +252,11 @@ def _answer(attempt: Attempt, timeout: float) -> Result:
         other = _first_read(attempt.scalar[0], attempt.scalar[1:], timeout)
         result = result if other.verdict in (Verdict.UNKNOWN, Verdict.SKIPPED) else other
     for claim, case in attempt.weaker:
-        if result.verdict is Verdict.UNKNOWN and "it holds at" not in result.note:
+        if result.verdict is Verdict.UNKNOWN and not result.holds_at_examples:
             other = _first_read(
                 claim, [f"{each}\n{case}" for each in attempt.assumptions], timeout / 2
             )
-            if other.verdict is Verdict.REFUTED and "no value" not in str(other.witness):
+            if other.verdict is Verdict.REFUTED and not _lacks_a_value(other):
                 return replace(other, holds_if=None, correction=None)
     return result
 
@@ -293,6 +294,4 @@ def _is_a_missing_condition(result: Result, attempt: Attempt, step: Step) -> boo
         if given.intersection(re.findall(r"\w+", part)) and given.isdisjoint(sides):
             return False
     is_a_bound = all(map(_BOUND.fullmatch, re.split(r", | and ", condition)))
-    return (is_a_bound or "no value" in str(result.witness)) and not re.search(
-        r"(?<![<>!])=", condition
-    )
+    return (is_a_bound or _lacks_a_value(result)) and not re.search(r"(?<![<>!])=", condition)

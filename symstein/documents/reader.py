@@ -93,10 +93,20 @@ def _read(path: str, side_file: str | None) -> Contents:
                 raise InputError(f"{note.place}: {project.unread[-1][1]}")
         reader = _Reader(path, notes)
         parts = with_chains_continued(with_plain_names([*sentences(_events(path, project))]))
-        entries = tuple(entry for part in parts for entry in reader.take(part))
+        entries = tuple(entry for pair in _with_sequels(parts) for entry in reader.take(*pair))
     except RecursionError:
         raise InputError(f"{path} is nested too deeply") from None
     return Contents(entries, tuple(f"{place}: {why}" for place, why in project.unread))
+
+
+def _with_sequels(parts: list[Sentence | Break]) -> list[tuple[Sentence | Break, str]]:
+    """Each with the words of the next sentence."""
+    pairs, sequel = [], ""
+    for part in reversed(parts):
+        pairs.append((part, sequel))
+        if isinstance(part, Sentence) and part.text.strip():
+            sequel = part.text
+    return pairs[::-1]
 
 
 def _events(path: str, project: Project) -> Iterator[Event]:
@@ -110,8 +120,10 @@ class _Reader:
         self.setting, self.scopes = self.facts.setting, self.facts.scopes
         self.notes, self.place = Notes(self.facts, notes), Place(path, 1)
         self.is_a_title = False
+        # The words of the sentences before and after the one that is being read.
+        self.prelude = self.sequel = ""
 
-    def take(self, part: Sentence | Break) -> list[Entry]:
+    def take(self, part: Sentence | Break, sequel: str) -> list[Entry]:
         if isinstance(part, Break):
             self.scopes.cross(part)
             self.is_a_title = part.kind == "section"
@@ -124,6 +136,7 @@ class _Reader:
         elif part.text.strip():
             self.scopes.previous, self.scopes.sentence = self.scopes.sentence, Scope()
         self.place = next((formula.place for formula in part.formulas), self.place)
+        self.sequel = sequel
         entries: list[Entry] = []
         why, is_skipped = _SETTING, False
         try:
@@ -136,6 +149,7 @@ class _Reader:
             why, is_skipped = f"a fault in symstein arose ({type(fault).__name__})", True
             self.setting.add(Doubt(self.scopes.where(self.place, Extent.PASSING), "a sentence"))
         self.scopes.sentence.is_open = False
+        self.prelude = part.text if part.text.strip() else self.prelude
         displays = {f.display: f for f in reversed(part.formulas) if f.display}
         for display in [d for d in displays if all(entry.display is not d for entry in entries)]:
             entries.append(Entry(displays[display].place, display, (), why, is_skipped))
@@ -243,7 +257,7 @@ class _Reader:
         equal = sides[1 : 1 + next((i for i, m in enumerate(marks) if m.text not in EQUALS), 99)]
         if head and role is Role.DEFINITION:
             define_in_its_case(facts, head, equal, role, lead)
-        doubts = prose.not_asserted(lead, self._without_provisos(sentence, at))
+        doubts = self._not_asserted(sentence, at, display)
         if len(marks) == 1 and (needs := needs_of(self.setting, atoms)):
             if not (needs.has_operator or needs.lets) and prose.OPTIMISING.search(sentence.text):
                 doubts.append("it may be an equation to be solved")
@@ -267,6 +281,17 @@ class _Reader:
         if skip:
             return Entry(place, display, note=f"as asked at {skip.place}", is_skipped=True)
         return Entry(place, display, (*steps, *of_a_law), "; ".join(notes) or _SETTING)
+
+    def _not_asserted(self, sentence: Sentence, at: int, display: Display) -> list[str]:
+        """A display with no words of its own may be the subject of the question before it."""
+        lead = sentence.text[:at]
+        if not lead.strip() and prose.ASKING_WHETHER.search(self.prelude):
+            lead = self.prelude
+        doubts = prose.not_asserted(lead, self._without_provisos(sentence, at))
+        is_last = all(f.display in (None, display) for _, f in sentence.placed(at))
+        if is_last and (found := prose.TAKING_BACK.match(self.sequel)):
+            doubts.append(f"the next sentence says {prose.quoted(found[0])}")
+        return doubts
 
     def _without_provisos(self, sentence: Sentence, at: int) -> str:
         """The words from a formula on, less those that only lead to a bound that has been taken."""

@@ -24,11 +24,24 @@ class Fact:
 
 
 @dataclass(eq=False)
+class Circumstance(Fact):
+    """Unread words under which formulas are given. Unless they plainly name a case, they are
+    taken to do so only for a law that has fewer letters than the one before it."""
+
+    text: str
+    is_a_case: bool
+    # With no formula of their own, they are for the sentences that follow.
+    stands_alone: bool
+
+
+@dataclass(eq=False)
 class Meaning(Fact):
     """Of a letter with its accents, and the labels in its subscript and superscript."""
 
     stem: str
     labels: tuple[str, ...]
+    # The case for which alone it was given.
+    case: Circumstance | None = field(init=False, default=None)
 
     @property
     def word(self) -> str:
@@ -165,7 +178,7 @@ class Doubt(Fact):
     names: frozenset[str] = frozenset()
     # Or on a part of the model, `prior`, `data` or `loss`. A new law for that part ends it.
     # With `zero` they may say that the mean is 0, with `size` fix the dimension, and with `optimum`
-    # give these names their best values.
+    # give these names their best values. With `conditioning` a plain mean may be a conditional one.
     part: str = ""
 
     @property
@@ -205,6 +218,8 @@ class Setting:
         self.conditions: list[Condition] = []
         self.doubts: list[Doubt] = []
         self.wordings: list[Wording] = []
+        # The latest, until the page turns to the general case.
+        self.circumstance: Circumstance | None = None
         # For a rival reading: a tacit definition that is taken if it has lapsed, and else is not.
         self.reversed: Definition | None = None
         # The length of vectors, where a law for each coordinate leaves it open.
@@ -220,6 +235,7 @@ class Setting:
     def add(self, fact: F) -> F:
         fact.order = next(self._count)
         if isinstance(fact, Meaning):
+            fact.case = self._case_of(fact)
             self.meanings[fact.stem].append(fact)
         if isinstance(fact, Law):
             alike = (x for x in self.laws if x.parts == fact.parts and x.holds)
@@ -238,6 +254,24 @@ class Setting:
         elif isinstance(fact, Doubt):
             self.doubts = [*(doubt for doubt in self.doubts if doubt.holds), fact]
         return fact
+
+    def _case_of(self, meaning: Meaning) -> Circumstance | None:
+        words = self.circumstance
+        if not (words and words.holds):
+            return None
+        is_beside = words.where.sentence.is_open
+        if isinstance(meaning, Definition):
+            return words if words.is_a_case and (is_beside or words.stands_alone) else None
+        if isinstance(meaning, Law) and is_beside:
+            earlier = [law for law in self.laws if law.word == meaning.word][-1:]
+            is_narrower = any(meaning.names < law.names for law in earlier)
+            return words if words.is_a_case or is_narrower else None
+        return None
+
+    def has_left(self, case: Circumstance) -> bool:
+        """Whether its words have lost their reach, or given way to those of another case."""
+        now = self.circumstance
+        return not (case.holds and now and (now.text == case.text or not now.is_a_case))
 
     def end_doubts(self, part: str, law: Law) -> None:
         """Those that words raised before this law was given."""

@@ -41,6 +41,10 @@ class HasNoValue(Exception):
     """A formula has no value, at any observation."""
 
 
+class SingularMatrix(HasNoValue):
+    pass
+
+
 class ExactPoint:
     """An unknown function is rational in `T` here, a field linear, and a potential quadratic."""
 
@@ -268,7 +272,7 @@ class ExactPoint:
             return S(exact.rank())
         if function == "inverse":
             if exact.det() == 0:
-                raise HasNoValue("a matrix is singular")
+                raise SingularMatrix("a matrix is singular")
             return ImmutableMatrix(exact.inv().to_Matrix())
         roots = matrix.charpoly().real_roots()
         if len(roots) < matrix.rows:

@@ -3,6 +3,7 @@ every verdict is put before the second opinion."""
 
 import warnings
 from contextlib import suppress
+from dataclasses import replace
 from math import inf
 
 from symstein.budget import OutOfTime, seconds_left, time_limit
@@ -29,7 +30,7 @@ def judge_problem(problem: MatrixClaim, seconds: float) -> Result:
         try:
             return _judged(problem)
         except (Stuck, OutOfTime) as obstacle:
-            return Result(Verdict.UNKNOWN, problem.reading, note=_why(obstacle))
+            return _undecided(problem, obstacle)
 
 
 def established(problem: MatrixClaim) -> Result:
@@ -41,8 +42,10 @@ def established(problem: MatrixClaim) -> Result:
     return result
 
 
-def _why(obstacle: Exception | None) -> str:
-    return "the time ran out" if isinstance(obstacle, OutOfTime) else str(obstacle)
+def _undecided(problem: MatrixClaim, obstacle: Exception | None, found: str = "") -> Result:
+    is_late = isinstance(obstacle, OutOfTime)
+    note = "; ".join(filter(None, ("the time ran out" if is_late else str(obstacle), found)))
+    return Result(Verdict.UNKNOWN, problem.reading, note=note, ran_out_of_time=is_late)
 
 
 def _judged(problem: MatrixClaim) -> Result:
@@ -73,7 +76,7 @@ def _judged(problem: MatrixClaim) -> Result:
                 return _refuted(search, witness)
     found = f"it holds at {search.agreed} examples" if search.agreed else ""
     found = found if search.met else "no example was found that meets the assumptions"
-    raise Stuck("; ".join(filter(None, (_why(obstacle), found))))
+    return replace(_undecided(problem, obstacle, found), holds_at_examples=bool(search.agreed))
 
 
 def _proved(search: Search, proofs: list[MatrixProof], seconds: float = inf) -> Result:

@@ -11,7 +11,7 @@ from symstein.algebra.symbols import free
 from symstein.budget import OutOfTime, time_limit
 from symstein.errors import Stuck
 from symstein.matrices.algebra import text
-from symstein.matrices.concrete import ExactPoint, HasNoValue
+from symstein.matrices.concrete import ExactPoint, HasNoValue, SingularMatrix
 from symstein.matrices.examples import Examples, Values
 from symstein.matrices.normal_means import InfiniteMean
 from symstein.matrices.terms import ONES, SCALAR, MatrixClaim, MatrixRelation
@@ -75,7 +75,12 @@ class Search:
                     # A factor needs a value only where the indicator beside it is 1.
                     if any(term.op == "ind" for term in relation.gap.walk()):
                         raise Stuck(str(fault)) from None
-                    return Witness(self._listed(values), f"the claim has no value: {fault}")
+                    return Witness(
+                        self._listed(values),
+                        f"the claim has no value: {fault}",
+                        lacks_a_value=True,
+                        is_singular=isinstance(fault, SingularMatrix),
+                    )
         return None
 
     def _infinite(self, values: Values, relation: MatrixRelation) -> Witness:

@@ -49,6 +49,7 @@ from symstein.results import Witness
 
 DIGITS = 6
 MAX_EXACT_LENGTH = 40
+_NO_VALUE = "a side has no value"
 _FINDINGS = {
     "=": "the two sides differ",
     "!=": "the two sides are equal",
@@ -76,6 +77,7 @@ def describe(refutation: Refutation) -> Witness:
     claim, failure = refutation.claim, refutation.failure
     failing = instance_of(refutation.example, failure.part, failure.instances)
     sides: tuple[tuple[str, str], ...] = ()
+    needed = ""
     if _is_tie(refutation):
         theta = claim.setting.letter("theta")
         is_exact = _has_equal_risks(refutation)
@@ -98,11 +100,12 @@ def describe(refutation: Refutation) -> Witness:
         finding = f"the formula has no value, as it needs {needed}"
     else:
         finding, sides = _compared(refutation, innermost(failing))
+    lacks_a_value = bool(needed) or finding is _NO_VALUE
     if has_data(failing):
         finding += ", there and nearby"
     if refutation.singular:
         finding += f" ({' and '.join(refutation.singular)} is singular, not smooth)"
-    return Witness(outline(refutation).values, finding, sides)
+    return Witness(outline(refutation).values, finding, sides, lacks_a_value, needed)
 
 
 def _is_tie(refutation: Refutation) -> bool:
@@ -173,7 +176,7 @@ def _compared(
         sides.reverse()
     operator = getattr(failing, "operator", "<=")
     if "undefined" in words:
-        return "a side has no value", tuple(sides)
+        return _NO_VALUE, tuple(sides)
     left, right = numbers
     if not (isinstance(left, str) or isinstance(right, str)):
         gap = example.context().tidy(left - right)

@@ -310,15 +310,18 @@ class _Trial:
 
         reading, search = self.claim.reading, self.search
         if st.FALSE in self.claim.presumed:
-            yield Result(Verdict.UNKNOWN, reading, note=self.proof.where_stuck())
+            yield self.proof.undecided()
             return
-        doubt = evidence.doubt(search)
+        doubt, result = evidence.doubt(search), self.proof.undecided()
         if search.survey.is_empty:
             check_not_disproved(self.claim)
-            doubt = f"{self.proof.where_stuck()}; no point that was tried meets the assumptions"
-        yield Result(Verdict.UNKNOWN, reading, note=doubt or self.proof.where_stuck())
-        if doubt:
+            note = f"{result.note}; no point that was tried meets the assumptions"
+            yield replace(result, note=note)
             return
+        if doubt:
+            yield Result(Verdict.UNKNOWN, reading, note=doubt, may_need_a_condition=True)
+            return
+        yield result
         if mended := attempt(REPAIR_SECONDS, repair.side_conditions, search.survey, self.proof):
             yield from self._verdict(mended.certificate, mended.condition)
         elif agreement := attempt(inf, evidence.agreement, search):

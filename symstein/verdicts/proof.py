@@ -1,6 +1,7 @@
 """The search for a proof of a claim, which can be taken up again where its time ran out."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import chain, repeat
 
 from sympy import Rational
@@ -15,6 +16,7 @@ from symstein.language import Claim, to_text
 from symstein.prover.cases import establish
 from symstein.prover.search.combinators import attempt
 from symstein.prover.search.state import search_state
+from symstein.results import Result, Verdict
 
 _SHOWN_CHARACTERS = 300
 
@@ -44,20 +46,28 @@ class ProofSearch:
             self.obstacle = stuck
             raise
 
-    def where_stuck(self) -> str:
+    def undecided(self) -> Result:
+        """With where it got stuck."""
+        result = Result(Verdict.UNKNOWN, self.claim.reading)
         if self.obstacle is None:
-            return "the time ran out before a proof or a counterexample was found"
-        return f"no counterexample was found, and no proof: {self._reason()}"
+            note = "the time ran out before a proof or a counterexample was found"
+            return replace(result, note=note, ran_out_of_time=True)
+        reason = "no method applies" if isinstance(self.obstacle, Unproved) else str(self.obstacle)
+        if lacking := self._lacking():
+            reason = f"it could not be shown that {lacking}"
+        note = f"no counterexample was found, and no proof: {reason}"
+        return replace(result, note=note, may_need_a_condition=bool(lacking))
 
-    def _reason(self) -> str:
+    def _lacking(self) -> str:
+        """The statement that it stopped at, if that is short and not the claim itself."""
         if not isinstance(self.obstacle, Unproved):
-            return str(self.obstacle)
+            return ""
         lacking = self.obstacle.statement
         numbers = (n for number in lacking.atoms(Rational) for n in (number.p, number.q))
         if lacking != self.goal and all(n.bit_length() < _SHOWN_CHARACTERS for n in numbers):
             if len(text := to_text(lacking, self.claim.law)) < _SHOWN_CHARACTERS:
-                return f"it could not be shown that {text}"
-        return "no method applies"
+                return text
+        return ""
 
 
 FIRST_TURN = 0.025

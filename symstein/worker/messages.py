@@ -13,6 +13,7 @@ class OverLimit(Stuck):
     """A call ran out of time or memory. `partial` is the last value that it passed to `interim`."""
 
     partial: Any = None
+    is_of_time = False
 
 
 class MessageKind(Enum):

@@ -73,7 +73,7 @@ class Worker:
                 self.was_gone = self.seconds_worked > 0 and not has_begun
                 break
         over = OverLimit(_why_cut_short(message, allowed))
-        over.partial = partial
+        over.partial, over.is_of_time = partial, message is None
         raise over
 
     def _converse(self, call: Message, inbox: SimpleQueue[Message]) -> None:

@@ -37,3 +37,13 @@ def test_a_correction_has_only_the_letters_of_the_document(tmp_path):
     [claim] = check_file(tmp_path / "a.md", timeout=60)
     assert claim.verdict == "refuted"
     assert "theta" not in (claim.steps[0].result.correction or "")
+
+
+def test_a_formula_that_seems_to_fail_in_one_dimension_needs_more(tmp_path):
+    # The failure cannot be certified, so the search would use all of a long time limit.
+    (tmp_path / "a.md").write_text(
+        r"Let $V \sim N_q(\eta, I)$. Then"
+        r"$$ E\frac{V_i (V_i - \eta_i)}{\|V\|^2} = E\frac{\|V\|^2 - 2V_i^2}{\|V\|^4}. $$"
+    )
+    [claim] = check_file(tmp_path / "a.md")
+    assert (claim.verdict, claim.note) == ("conditional", "needs q >= 3")

@@ -143,7 +143,7 @@ def test_a_step_that_ran_out_of_time_gets_what_is_left(write, monkeypatch):
     def slow_answer(question, timeout):
         limits.append(timeout)
         if timeout < 3 and "+ 1" not in question.claim:
-            return Result(Verdict.UNKNOWN, question.unread(), note="the time ran out")
+            return Result(Verdict.UNKNOWN, question.unread(), ran_out_of_time=True)
         return Result(Verdict.PROVED, question.unread())
 
     monkeypatch.setattr("symstein.documents.judging.answer", slow_answer)

@@ -50,6 +50,7 @@ class Letters:
         self.model = self.sizes.union(*(law.names for law in laws))
         self.sizes |= {law.design for law in data if law.design}
         self.means = {law.target for law in data if law.target}
+        self.vectors = {law.target for law in data if law.is_vector}
         spreads = [stems(law.variance) for law in data if law.family == "normal"]
         self.scales = set().union(*spreads)
         # A variance that the formula spells out has not been set to 1.
@@ -93,6 +94,7 @@ class Letters:
             else:
                 is_open = is_piecewise or (is_bound and wording.is_topical) or bool(self.shaped)
                 is_open |= not self.functions.isdisjoint(wording.names)
+                is_open |= wording.force is Force.HYPOTHESIS and bool(wording.names & self.vectors)
                 yield Case(wording.unread, is_open, frozenset(self.lost))
 
 

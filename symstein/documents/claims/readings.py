@@ -42,6 +42,8 @@ class Step:
     premise: Attempt | None = None
     # And only if none of these may explain it.
     cases: tuple[Case, ...] = ()
+    # The cases, named only in words and further up, for which its rules and laws were given.
+    given_for: tuple[str, ...] = ()
 
 
 def steps_of(
@@ -234,9 +236,21 @@ class _Reading:
         unexplained = tuple(word for word in self.needs.unexplained if not self._is_free(word))
         step = Step(self.place, tuple(attempts), tuple(doubts), unexplained, tuple(bounds))
         step = replace(step, cases=self._cases([*laws, *priors[0]], sure))
+        step = self._beyond_their_cases(step, [*laws, *priors[0]])
         if self.premise:
             problem = Problem(self.premise, self.translator, [*laws, *priors[0]])
             return replace(step, premise=problem.attempt(sure))
+        return step
+
+    def _beyond_their_cases(self, step: Step, laws: list[Law]) -> Step:
+        """What was given for one case neither proves nor refutes a formula outside it."""
+        rules = (m for m in self.needs.meanings.values() if isinstance(m, Definition))
+        for meaning in (*rules, *laws):
+            if (case := meaning.case) and self.setting.has_left(case):
+                cited = f"{case.text} (line {case.where.place.line})"
+                why = Case(f"{meaning.word} was given only for {cited}", is_open=True)
+                given_for = tuple(dict.fromkeys((*step.given_for, f"the case {cited}")))
+                step = replace(step, cases=(*step.cases, why), given_for=given_for)
         return step
 
     def _cases(self, laws: list[Law], conditions: list[Condition]) -> tuple[Case, ...]:
@@ -323,6 +337,7 @@ class _Reading:
             "prior": self.needs.has_posterior
             or (is_over_a_prior and any(map(self.setting.priors_of, laws))),
             "data": self.needs.has_mean,
+            "conditioning": self.needs.has_mean and not self.needs.has_posterior,
             "zero": not (self.is_at_zero or any(law.target for law in laws[:1]))
             and not any(label(c.atoms[1:]) == "0" and "=" in c.sides for c in conditions),
             "size": any(law.is_vector and law.order < sized for law in laws),

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from symstein.claimfiles.judging import MAX_CHARACTERS
+from symstein.claimfiles.contents import MAX_FILE_CHARACTERS
 from symstein.documents.formats.contents import Note, Place
 from symstein.documents.formats.macros import Macros
 from symstein.errors import InputError
@@ -58,8 +58,10 @@ class Project:
 
     def count(self, text: str, path: str) -> None:
         self._characters += len(text)
-        if self._characters > MAX_CHARACTERS:
-            raise InputError(f"{path} makes the document over {MAX_CHARACTERS:,} characters long")
+        if self._characters > MAX_FILE_CHARACTERS:
+            raise InputError(
+                f"{path} makes the document over {MAX_FILE_CHARACTERS:,} characters long"
+            )
 
     def find(self, name: str, suffix: str, place: Place, is_needed: bool = True) -> str | None:
         why = "it was not found"
@@ -75,7 +77,7 @@ class Project:
 
 
 def _text(path: str) -> str:
-    most = MAX_NOTEBOOK_BYTES if path.lower().endswith(".ipynb") else 4 * MAX_CHARACTERS
+    most = MAX_NOTEBOOK_BYTES if path.lower().endswith(".ipynb") else 4 * MAX_FILE_CHARACTERS
     try:
         with open(path, "rb") as file:
             data = file.read(most + 1)

@@ -4,7 +4,7 @@ import os
 import re
 from pathlib import Path
 
-from symstein.claimfiles.judging import MAX_CHARACTERS
+from symstein.claimfiles.contents import MAX_FILE_CHARACTERS
 from symstein.claimfiles.keywords import KEYWORDS
 from symstein.claimfiles.pieces import uncommented_lines
 
@@ -31,7 +31,7 @@ def is_document(path: Location) -> bool:
         return False
     try:
         with file.open(encoding="utf-8-sig") as opened:
-            return not _is_a_claim_file(opened.read(MAX_CHARACTERS))
+            return not _is_a_claim_file(opened.read(MAX_FILE_CHARACTERS))
     except (OSError, ValueError):
         # The reader of documents says what is wrong with it.
         return True

@@ -97,6 +97,8 @@ class Facts:
 
     def end_special_cases(self) -> None:
         setting, sentence = self.setting, self.scopes.sentence
+        if setting.circumstance and setting.circumstance.where.sentence is not sentence:
+            setting.circumstance = None
         setting.wordings = [
             wording
             for wording in setting.wordings

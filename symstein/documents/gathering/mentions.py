@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from symstein.documents.formats.contents import Place
+from symstein.documents.gathering.circumstances import circumstances, doubt_what_is_announced
 from symstein.documents.gathering.conventions import take_a_convention
 from symstein.documents.gathering.definitions import define
 from symstein.documents.gathering.described import (
@@ -72,12 +73,16 @@ def take_words(
     unread = take_described(facts, sentence, span)
     # A definition may use a name that the sentence explains after it.
     defined = {f.atoms[0] for _, f in taken if f.atoms[1:2] and f.atoms[1].is_sign(*EQUALS)}
+    said = [(-1, facts.setting.circumstance), *circumstances(facts, sentence, unread, span, place)]
     for at, formula in sorted(taken, key=lambda item: not _declares(item[1].atoms, defined)):
+        facts.setting.circumstance = [words for start, words in said if start <= at][-1]
         mention(facts, formula, text[:at], text[at + 1 :])
+    facts.setting.circumstance = said[-1][1]
     take_copies(facts, sentence, span)
     if take_the_prior(facts, sentence, span):
         unread = unread.replace("prior", " " * len("prior"))
     doubt_the_model(facts, unread[slice(*span)], place)
+    doubt_what_is_announced(facts, sentence, unread, span, place)
     if prose.OPTIMAL.search(text, *span):
         names = frozenset(f.atoms[0].stem for f in sentence.formulas if len(f.atoms) == 1)
         where = facts.scopes.where(place, Extent.PASSING, is_value=True)

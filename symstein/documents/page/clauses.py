@@ -62,7 +62,10 @@ _NAMED = re.compile(
     r"|(?i:\b(?:constants?|weights?|thresholds?|factors?|dimensions?) +(?=[^\x00-\uffff]))"
 )
 # These words are harmless apart.
-_IDIOM = phrase(r"\b(?:the|this|that) (?:mean|average|standard\w*) case|\b(?:is|are|be) equal\s*$")
+_IDIOM = phrase(
+    r"\b(?:the|this|that) (?:mean|average|standard\w*) case|\b(?:is|are|be) equal\s*$"
+    r"|^ (?:the|this|these|an|its|our) estimates?\s*$"
+)
 _BREAK = phrase(r"[,;:()]|⇒|--|—|\b(?:then|so|hence|thus|therefore|and(?= +(?:the|its?|we)\b))\b")
 _OPENING = (
     r"^\W*(?:(?:and|but|now|next|also|finally|first|while|whereas|that|even|only|again|here)\s+)*"
@@ -130,7 +133,7 @@ def _is_harmless(word: str) -> bool:
     return len(word) == 1 or not _HARMLESS.isdisjoint(stems)
 
 
-def _has_unread_words(words: str) -> bool:
+def has_unread_words(words: str) -> bool:
     found = re.findall(r"[^\W_]+", _NAMED.sub(" ", words).lower())
     is_sized = re.search(r"\d+[ -]+(?:dim|coord|obs|comp)|\b(?:is|be|to|of|at) +\d", words)
     is_unread = any(not (word.isdigit() or _is_harmless(word)) for word in found)
@@ -165,7 +168,7 @@ def unread_clauses(text: str, start: int, end: int) -> Iterator[Clause]:
 
 
 def _head(text: str, start: int, end: int) -> Iterator[Clause]:
-    if _has_unread_words(words := text[start:end]):
+    if has_unread_words(words := text[start:end]):
         yield Clause(start, end, _force_of_a_head(words))
     elif _A_RULE.search(words):
         yield Clause(start, end, Force.REMARK)
@@ -176,7 +179,7 @@ def _force_after(cue: str, words: str, is_leading: bool, is_supposing: bool) -> 
     unread = _READ_OF_A_NAME.sub(" ", words) if has_a_formula else words
     if cue == "without" and _NAMED.match(cue + words):
         return None
-    if not _has_unread_words(unread) and cue != "without":
+    if not has_unread_words(unread) and cue != "without":
         # Plain words can still state a case: "if the matrix is the identity".
         if cue.startswith(("if", "when", "suppos", "assum")) and _PREDICATE.match(words):
             return Force.HYPOTHESIS
@@ -196,6 +199,6 @@ def _force_of_a_head(words: str) -> Force:
         return Force.PHRASE
     if not _REMARK.match(words) and _COMMAND.match(words):
         return Force.HYPOTHESIS
-    if rest and _has_unread_words(subject):
+    if rest and has_unread_words(subject):
         return Force.AGENT
     return Force.REMARK if _REMARK.match(words) else Force.SUBJECT

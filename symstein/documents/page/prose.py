@@ -75,6 +75,40 @@ ASSUMING = phrase(
 THROUGHOUT = phrase(
     r"\b(?:throughout|henceforth|from (?:now|here) on|what follows|the rest of|remainder|sequel)\b"
 )
+# Whatever else its words are, a clause that begins or ends so is about a part of what may happen.
+_A_CASE = phrase(
+    r"^(?:if|when(?:ever)?|unless|provided|once|under)\b|\b(?:case|regime|limit|event|scenario)\b"
+)
+_A_WHOLE_SETTING = phrase(
+    r"^under\b(?!.*\b(?:null|alternative)\b).*\b(?:model|prior|loss|conditions?|assumptions?)\b"
+    r"|\b(?:general|normal|gaussian|multivariate|vector|any|each|every|either) case"
+)
+# A sentence that changes the setting has to say from when, or that it may.
+ANNOUNCING = phrase(
+    rf"{THROUGHOUT.pattern}|\b(?:no longer|hereafter|below(?= (?:are|is)\b)|unless [\w ]*otherwise"
+    r"|for the (?:time being|moment|present)|w\.?l\.?o\.?g|(?:without|no) loss of|nothing is lost"
+    r"|for simplicity|to simplify (?:matters|notation)|abus\w+ (?:of )?notation"
+    r"|same (?:symbol|letter|name|notation))\b"
+)
+# These say so as well, but more often only turn the page.
+TURNING = phrase(rf"\b(?:now|instead|this time|here|{_HERE})\b")
+NOW = phrase(rf"\W*{TURNING.pattern}[\s,]*(?:(?:let|suppose|assume)(?: that)? +)?")
+WE_NOW = phrase(r"\b(?:we now|now,? we|this time,? we|we instead)\b")
+GLOSS = phrase(r"[\s,(]*(?:so that|that is|i\.e\.|meaning(?: that)?)[\s,]*§")
+OF_THE_DATA = phrase(
+    r"\b(?:noise|signal|data|observations?|errors|measurements?|experiment|variables?|units"
+    r"|(?:each|every|the) coordinates?)\b"
+)
+_AGENDA = phrase(
+    r"\b(?:we|us|to)(?: \w+){0,2} (?:show|prove|comput|calculat|deriv|evaluat|stud|turn|compar|ask"
+    r"|discuss|see|look|explain|examin|estimat|bound|shrink|appl|check|verif|illustrat|plot|simulat)"
+)
+CONDITIONING = phrase(
+    r"\b(?:conditional(?:ly)?|conditioned) (?:up)?on +(?=(?P<name>§)?(?P<rest>.{0,30}))"
+)
+OF_A_PARAMETER = phrase(r"(?:\w+ +){0,2}(?:§|param|mean|design|covariate|predictor|regress|truth)")
+_APPOSITION = phrase(r"\b(?:the|an?) +(?:[\w-]+ +){0,2}(?P<noun>[a-z]+) +$")
+_ANY_QUANTITY = phrase(r"statistic|quantity|variable|term|norm|length|of|in|on|by|to|and|that|with")
 EQUIVALENT = phrase(r"\b(?:only if|iff|(?:exactly|precisely) when)[\s:,]*$")
 REASON = phrase(r"\b(?:since|because|as(?! long)|using|by|identity|fact|recall|note)\b[^,]*$")
 DIMENSIONAL = phrase(r" *(?:-+ *(?:dimensional|variate|vector)|dimensions|independent)")
@@ -112,10 +146,28 @@ _NOT_ASSERTED = phrase(
     r"|terms?))\b|(?<!this )(?<!which )(?<!that )\b(?:means|forces)(?: that)?[\s:]*$"
     r"|\b(?:setting|requires?|requiring|needs?|wants?|must have)(?: that)?[\s:,]*$|⇔\s*$|\?"
 )
+# Anywhere in its sentence, these make an equation less than exact, or disown it.
+_INEXACT = (
+    r"approximat\w+|asymptotic\w*|roughly|heuristic\w*|modulo|negligible|neglect\w*|delta method"
+    r"|(?:first|leading|lower|higher|smaller)[ -]order(?! (?:stein|identity|deriv|partial|cond))"
+    r"|to \w+ order|up to (?:[\w-]+ ){0,3}(?:constants?|factors?|terms?|errors?|remainder)"
+)
+_DISOWNED = r"wrong|false|incorrect|not (?:true|right|correct)|mistake|misprint|typo|fallacy"
+_NOT_EXACT = phrase(
+    rf"\b(?:{_INEXACT}|misprint|typo|fallacy|(?:spot|find|locate) the (?:error|flaw))\b"
+)
+ASKING_WHETHER = phrase(r"\b(?:true|right|correct|holds?|valid|wrong|false)\b[^?]{0,60}\?\s*$")
+# The next sentence may take a display back, unless only for some values.
+TAKING_BACK = phrase(
+    r"\W*(?:(?:but|however|of course|unfortunately|alas),? +)?(?:this|that|it)(?: \w+)?,? "
+    rf"(?:is|was|holds)(?: \w+,?){{0,3}} (?:{_DISOWNED}|{_INEXACT})\b"
+    r"(?! +(?:for|when|if|in|at|unless|without|unbiased|minimax|optimal)\b)"
+)
 # What went before these words does not bear on what follows them.
 _FRESH_START = phrase(
     r", +(?:but|although|yet)\b|(?<=§)[^¤]{0,40}\b(?:plugging|substituting|inserting)\b"
 )
+_ANOTHER_MATTER = phrase(r"\b(?:which(?! is an? )|so|hence|thus|and|but|while|whereas)\b|;|(?<=.)§")
 _RETRACTED = phrase(
     r"\b(?:wrong|false|for some|suitable|chosen|provided|as long as|incorrect|not true"
     r"|fails?(?! to)"
@@ -273,6 +325,23 @@ def qualifying(text: str, start: int, end: int) -> Iterator[re.Match[str]]:
     return (found for found in clauses if not CONCEDING.search(text, 0, found.start()))
 
 
+def names_a_case(clause: str, is_alone: bool) -> bool:
+    """A supposition does so too, if its sentence has no formula for it to bring in."""
+    is_supposed = is_alone and CONDITIONAL.match(clause) and TOPICAL.search(clause)
+    return bool(is_supposed or _A_CASE.search(clause)) and not _A_WHOLE_SETTING.search(clause)
+
+
+def is_an_agenda(words: str) -> bool:
+    """Whether it says what will be done with the model, and not what is done to it."""
+    return bool(_AGENDA.search(words))
+
+
+def describes_anew(before: str) -> bool:
+    """Whether a letter after these words is called something that not every quantity is."""
+    noun = found["noun"].lower() if (found := _APPOSITION.search(before[-60:])) else ""
+    return bool(noun) and noun not in _KINDS and not _ANY_QUANTITY.fullmatch(noun)
+
+
 def is_about_zero(clause: str) -> bool:
     return {word.lower() for word in _QUALIFIED.findall(clause)} <= {"zero", "origin", "null"}
 
@@ -288,11 +357,13 @@ def only_bounds(clause: str) -> bool:
 
 def not_asserted(lead: str, after: str) -> list[str]:
     """The words around a formula by which it may not be meant for all values."""
+    inexact = _NOT_EXACT.search(_FRESH_START.split(lead)[-1])
+    inexact = inexact or _NOT_EXACT.search(_ANOTHER_MATTER.split(after)[0])
     purpose = PURPOSE.match(lead)
     lead = re.split(r"(?i)\b(?:because|since)[\s:]*$", lead[purpose.end() if purpose else 0 :])[-1]
     lead = _FRESH_START.split(lead)[-1]
     found = _NOT_ASSERTED.search(CONSEQUENCE.split(lead)[-1]) or HYPOTHESIS.search(lead[-80:])
-    found = found or _RETRACTED.search(after) or _SOLVING.search(lead)
+    found = found or _RETRACTED.search(after) or _SOLVING.search(lead) or inexact
     return [f"beside {quoted(found[0])} it may not be meant for all values"] if found else []
 
 
