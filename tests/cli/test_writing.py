@@ -24,6 +24,23 @@ def test_derive_prints_the_formula_and_its_condition(cli):
     assert record["steps"]
 
 
+def test_derive_gives_the_bayes_rule_of_a_prior(cli):
+    lines = cli(
+        "derive", "--prior", "|theta|^(2 - p)", "--assume", "p >= 3", *SLOW
+    ).out.splitlines()
+    assert lines[0].startswith("(1 - 2*lowergamma(p/2, |x|^2/2)/")
+    assert lines[-1] == "the marginal is superharmonic"
+
+
+def test_study_takes_variances_and_a_direction(cli):
+    values = "--set", "D=1,3", "--set", "c=1"
+    heading, _, *rows = cli("study", "xie_kou_brown", *values, "--direction", "widest").out.split(
+        "\n"
+    )
+    assert heading.endswith("D = (1, 3), c = 1, θ along the axis of the largest variance")
+    assert rows[1].split() == ["1", "4.0000", "1.0000"]
+
+
 def test_derive_without_an_answer_exits_3(cli):
     assert cli("derive", "integral(f(t), t, 0, oo)").code == 3
 
