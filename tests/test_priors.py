@@ -180,14 +180,14 @@ def test_the_means_that_were_taken_are_shown():
 # One instance of each formula that is applied as a claim is read.
 FORMULAS = [
     *(("E[(K - 1)^3 + pos(K - 2)]", f"K ~ {law}")
-      for law in ("Poisson(5/2)", "Binomial(5, 1/3)", "NegativeBinomial(5/2, 1/3)")),
+      for law in ("Poisson(5/2)", "Binomial(5, 1/3)", "NegativeBinomial(5/2, q=1/3)")),
     ("E[K*2^K + 1/(K + 1)]", "K ~ Binomial(5, 1/3)"),
     *(("P(K >= j)", f"integer j, 1 <= j <= 4, K ~ {law}")
-      for law in ("Poisson(5/2)", "Binomial(5, 1/3)", "NegativeBinomial(5/2, 1/3)")),
+      for law in ("Poisson(5/2)", "Binomial(5, 1/3)", "NegativeBinomial(5/2, q=1/3)")),
     *(("E[K^2 | J]", f"K ~ {law}, J ~ Binomial(K, 1/4), J <= 3")
-      for law in ("Poisson(5/2)", "Binomial(5, 1/3)", "NegativeBinomial(5/2, 1/3)")),
+      for law in ("Poisson(5/2)", "Binomial(5, 1/3)", "NegativeBinomial(5/2, q=1/3)")),
     *(("E[K^2 | K + J = 3]", f"K ~ {law.format(3)}, J ~ {law.format(2)}")
-      for law in ("Poisson({})", "Binomial({}, 1/3)", "NegativeBinomial({}, 1/3)")),
+      for law in ("Poisson({})", "Binomial({}, 1/3)", "NegativeBinomial({}, q=1/3)")),
     ("E[|x|^2/dot(x, ones)]", "x_i ~ Gamma(5/2, rate=3), p = 2"),
     ("E[|x|^2*exp(sum(log(x_i), i, 1, p)/p)]", "x_i ~ Gamma(5/2, rate=3), p = 2"),
     ("E[|x|^2/(1 + dot(x, ones))]", "x_i ~ Poisson(5/2), p = 2"),

@@ -39,7 +39,7 @@ def test_a_binomial_rule_is_admitted_exactly_if_none_is_better(c, d):
     [
         ("Poisson(m)", "m", lambda mu: mu),
         ("Gamma(3, scale=m)", "3*m", lambda mu: mu**2 / 3),
-        ("NegativeBinomial(3, m)", "3*m/(1 - m)", lambda mu: mu + mu**2 / 3),
+        ("NegativeBinomial(3, q=m)", "3*m/(1 - m)", lambda mu: mu + mu**2 / 3),
     ],
 )
 def test_a_linear_rule_is_admitted_exactly_if_no_linear_one_is_better(law, mean, variance):

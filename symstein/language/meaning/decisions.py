@@ -24,7 +24,10 @@ from symstein.models.totals import law_of_total
 
 def _procedure(reader: Elaborator, term: Term) -> Procedure:
     risk, typed = term.args
-    observed = [part for part in risk.args[1:] if part.op == "family"][-1]
+    families = [part for part in risk.args[1:] if part.op == "family"]
+    if not families:
+        raise Stuck("this loss names neither the estimate nor the data")
+    observed = families[-1]
     with reader.context(bound=dict(reader.bound), conditions=Conditions()):
         data, law = read_family(reader, observed, ())
         estimate, needed = reader.inside(typed, {})

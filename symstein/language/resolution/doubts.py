@@ -43,6 +43,19 @@ class _Uses:
     def has_matrices(self) -> bool:
         return any(whole.has_matrices for whole in (self.claim, *self.assumptions))
 
+    @cached_property
+    def is_an_algebra_of_capitals(self) -> bool:
+        """Whether the problem relates two capitals, and would make sense if they were matrices."""
+        capitals = {name for name in self.claim.free if name.word[0].isupper()}
+        chains = [term for term in self.everywhere() if term.op == "chain" and term.free & capitals]
+        sides = (side for chain in chains for side in chain.args)
+        are_alike = all(is_zero(side) or _is_of_capitals(side) for side in sides)
+        return len(capitals) > 1 and are_alike and not capitals & self._in_scalar_places()
+
+    def _in_scalar_places(self) -> set[Name]:
+        parts = (t for t in self.everywhere() if t.op in ("call", "over") or t in self.means)
+        return {name for part in parts for name in part.free}
+
     def is_given_by_a_matrix(self, name: Name) -> bool:
         """As q is by rank(P) = q."""
         equations = (a for a in self.assumptions if a.op == "chain" and "=" in a.text.split())
@@ -89,6 +102,7 @@ def check_names(claim: Term, assumptions: Sequence[Term], names: Names) -> None:
     for cases in (term for term in claim.walk() if term.op == "or"):
         _check_no_coordinate_in(cases)
     indices = {index.word for index in claim.indices}
+    _check_no_index_is_restricted(uses)
     variances = (t for a in assumptions for t in a.walk() if t.name and t.name.word == "V")
     if uses.has_matrices:
         _check_beside_matrices(uses)
@@ -111,6 +125,32 @@ def check_names(claim: Term, assumptions: Sequence[Term], names: Names) -> None:
         if name.sort is Sort.REAL and name.word not in names and (other := _other(name, uses)):
             message = f"{name.word[:40]} could be {other}; if it is a number, declare"
             raise InputError(f"{message} `real {name.word[:40]}`", term.source, term.position)
+
+
+def _check_no_index_is_restricted(uses: _Uses) -> None:
+    """A formula in x_i is about every i, whatever else is said of that letter."""
+    wholes, names = (uses.claim, *uses.assumptions), uses.names
+    indexed = {index.word: whole for whole in wholes for index in whole.indices}
+    restricted = {word: indexed[word] for word in indexed.keys() & names.definitions.keys()}
+    for assumed in (part for whole in uses.assumptions for part in whole.conjuncts()):
+        numbers = {name.word for name in assumed.free if name.sort is not Sort.INDEX}
+        if not _is_the_range_of_an_index(assumed):
+            restricted |= dict.fromkeys(numbers & indexed.keys(), assumed)
+    for word, term in sorted(restricted.items()):
+        message = (
+            f"{word} is the index of every coordinate, so nothing can be assumed of it: "
+            "write x_1 for one of them, or end the claim with `for all i != j`"
+        )
+        raise InputError(message, term.source, term.position)
+
+
+def _is_the_range_of_an_index(assumed: Term) -> bool:
+    """As 1 <= i <= p is, or either half of it."""
+    if assumed.op != "chain" or len({*assumed.text.split()}) > 1:
+        return False
+    sides = [side.bare for side in assumed.args][:: 1 if assumed.text[0] == "<" else -1]
+    words = [s.variable.role or "i" if s.op == "name" else s.text for s in sides]
+    return assumed.text[:2] in ("<=", ">=") and words in (["1", "i"], ["i", "p"], ["1", "i", "p"])
 
 
 def _check_beside_matrices(uses: _Uses) -> None:
@@ -285,8 +325,12 @@ def _other(name: Name, uses: _Uses) -> str:
     x, theta = map(names.letter, ("x", "theta"))
     if word == "V" and any(term.op == "law" and is_mixture(term) for term in uses.everywhere()):
         return "the model's variance, which it is only inside E[ ]"
+    if word in names.spelling.bold:
+        return f"a matrix or a vector, being bold: then declare `matrix {word}` or `vector {word}`"
     if _is_in_a_law(name, names):
         return ""
+    if uses.is_an_algebra_of_capitals and word[0].isupper():
+        return f"a matrix: then declare `matrix {word}`"
     if head in ("I", "Sigma") or (word[0].isupper() and uses.is_only_a_factor_of_vectors(name)):
         return f"a matrix: then declare `matrix {word}`" if head != "I" else "the identity matrix"
     if _could_be_its_capital(name, uses):

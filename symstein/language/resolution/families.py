@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from graphlib import CycleError, TopologicalSorter
 from itertools import count, pairwise
 
-from symstein.language.resolution.variables import Item, Observation, typed_law
+from symstein.language.resolution.variables import Item, Observation, spelt, typed_law
 from symstein.language.syntax.brackets import mates, outermost
 from symstein.language.syntax.parser import parse
 from symstein.language.syntax.scanner import Token
@@ -18,18 +18,18 @@ from symstein.language.syntax.tokens import spells, token_at, whole_names
 from symstein.language.syntax.tree import Refusal, Tree, call, chain, name, number, product, wrap
 from symstein.language.syntax.vocabulary import INDICES, Drawn, Names, is_letter
 
-_FAMILIES = {
+FAMILIES = {
     spelling: family
     for family, spellings in {
         "Poisson": "poisson Pois Poi",
         "Binomial": "binomial Bin Binom",
-        "Bernoulli": "bernoulli Bern",
+        "Bernoulli": "bernoulli Bern Ber",
         "NegativeBinomial": "NegBin NB",
         "Gamma": "gamma Ga",
         "InverseGamma": "InvGamma",
         "Exponential": "Exp",
-        "Beta": "beta",
-        "Uniform": "uniform Unif",
+        "Beta": "beta Be",
+        "Uniform": "uniform Unif u",
         "prior": "",
     }.items()
     for spelling in (family, *spellings.split())
@@ -94,7 +94,7 @@ def is_a_hierarchy(items: Sequence[Item], names: Names) -> bool:
     if is_of_a_scale and names.spelling.named & {"admissible", "inadmissible", "minimax"}:
         return True
     for left, right in (_sides(item, names) for item in items):
-        if right[1:] and right[1].text in _FAMILIES and (spells(right, 2, "OPEN") or not right[2:]):
+        if right[1:] and right[1].text in FAMILIES and (spells(right, 2, "OPEN") or not right[2:]):
             return True
         head, words = token_at(whole_names(left, names), 0).text, whole_names(right[1:], names)
         heads.add(_stem(head))
@@ -123,7 +123,7 @@ def _typed(item: Item, names: Names) -> _Law:
         both, size = (list(normal.mean), list(normal.variance)), normal.dimension
         typed = _Law(word, at, item, "N", both, "", normal.is_vector, "".join(t.text for t in size))
         return replace(typed, has_covariance=normal.has_covariance)
-    family = "N" if law[0].text in _NORMAL else _FAMILIES.get(law[0].text, "")
+    family = "N" if law[0].text in _NORMAL else FAMILIES.get(law[0].text, "")
     if not family or (law[1:] and mates(law).get(1) != len(law) - 1):
         return _Law(word, at, item, "chi2", (whole_names(law, names),), index, bool(index))
     inside = law[2:-1]
@@ -134,6 +134,8 @@ def _typed(item: Item, names: Names) -> _Law:
         arguments[0] = arguments[0][2:]
     if arguments and spells(arguments[-1], 0, "rate|scale ="):
         keyword, arguments[-1] = arguments[-1][0].text, arguments[-1][2:]
+    if family == "NegativeBinomial" and len(arguments) == 2:
+        arguments[1] = _chance_of_going_on(arguments[1])
     if family == "Exponential" and arguments and spells(arguments[0], 0, "mean ="):
         keyword, arguments[0] = "scale", arguments[0][2:]
     one = [Token("NUMBER", "1", at)]
@@ -149,19 +151,23 @@ def _typed(item: Item, names: Names) -> _Law:
         spelt = " or ".join(f"{each}=" for each in keywords)
         advice = f"books differ on the last parameter: write {spelt} before it"
         raise Refusal(advice if keywords[0] else f"expected one of {_USAGE}", law[0].position)
-    if family == "NegativeBinomial" and _is_a_chance_of_stopping(*arguments):
-        advice = (
-            "books differ on this parameter: here the mass has q^K, so name it q, or write 1 - p"
-        )
-        raise Refusal(advice, arguments[1][0].position)
     parts = tuple(whole_names(argument, names) for argument in arguments)
     return _Law(word, at, item, family, parts, index, bool(index), keyword=keyword)
 
 
-def _is_a_chance_of_stopping(size: Item, chance: Item) -> bool:
-    """As R and SciPy write it: p, or r/(r + m)."""
-    typed, first = [token.text for token in chance], [token.text for token in size]
-    return typed == ["p"] or typed[: len(first) + 1] == [*first, "/"]
+def _chance_of_going_on(typed: Item) -> Item:
+    """The q of a mass that has q^K. R and SciPy take 1 - q, and others the mean or the odds."""
+    if spells(typed, 0, "q =") and typed[2:]:
+        return typed[2:]
+    if spells(typed, 0, "prob =") and typed[2:]:
+        return spelt(
+            typed[0], "1", "-", *(typed[2:],) if len(typed) == 3 else ("(", typed[2:], ")")
+        )
+    is_q = spells(typed, 0, "q") and (len(typed) == 1 or spells(typed, 1, "UNDER"))
+    if typed and not (is_q or (spells(typed, 0, "1 MINUS p") and len(typed) == 3)):
+        advice = "write q= before it if the mass has q^K, or prob= for 1 - q, as R does"
+        raise Refusal(f"books differ on this parameter: {advice}", typed[0].position)
+    return typed
 
 
 class Families:
@@ -269,10 +275,10 @@ class Families:
             names.kinds["pi"] = "real"
         named = {*self.laws, *(word for law in laws for word in law.words)}
         released = {"u", *({"k"} & named - trials), *({"p", "sigma"} & {*self.laws, *chances})}
-        released |= {"p", "k", "sigma"} & vectors
+        released |= ({"p", "k", "sigma"} & vectors) | names.spelling.squares
         if not has_x:
             released |= {"x"} | ({"theta"} - vectors) | (set() if has_vector else {"p"} - trials)
-        elif self.has_default and "sigma" in named:
+        elif self.has_default and "sigma" in (*named, *names.spelling.squares):
             raise Refusal(
                 "sigma could be the scale of x too: give x its law", next(iter(laws)).position
             )
@@ -393,6 +399,8 @@ class Families:
         listed = list(trees)
         if law.keyword:
             listed[-1] = chain(name(law.keyword), "=", trees[-1])
+        if law.family == "NegativeBinomial" and trees[1].text != "q":
+            listed[1] = chain(name("q"), "=", trees[1])
         if law.family == "N" and law.is_vector and not (law.index or law.has_covariance):
             listed[1] = name("I") if trees[1].text == "1" else product(trees[1], name("I"))
         word = f"N_{law.dimension}" if law.dimension.isalnum() else law.family

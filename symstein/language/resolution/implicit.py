@@ -28,6 +28,10 @@ _SCALES = ("sigma", "tau", "s", "eps")
 def made_explicit(listed: Listed, names: Names) -> Listed:
     """Each item comes with its keyword, which is ~ for a law and empty for an assumption."""
     listed = [new for keyword, item in listed for new in _solved(keyword, item, names)]
+    for word in sorted(names.spelling.squares & names.spelling.named):
+        listed.append(
+            ("let", spelt(listed[0][1][0], word, "=", "sqrt", "(", f"{word}_squared", ")"))
+        )
     listed = _on_a_line(_signal_plus_noise(listed, names), names)
     random = {_head(item, names) for keyword, item in listed if keyword == "~"} | {"x", "u"}
     random |= {word.partition("_")[0] for word in random}

@@ -11,6 +11,7 @@ from symstein.language.resolution.scope import Scope
 from symstein.language.resolution.terms import SCALAR, Sort, Term
 from symstein.language.syntax.ambiguity import LINEAR, ambiguous
 from symstein.language.syntax.tree import Refusal, Tree, call, name, product, wrap
+from symstein.language.syntax.vocabulary import is_variable_letter
 
 _OF_SCALARS = (
     "besseli besselk beta cosh digamma erf erfc exp factorial gamma hyp1f1 hyp2f1 log lowergamma"
@@ -262,8 +263,15 @@ def _differential(resolver: Resolver, tree: Tree, scope: Scope) -> Term:
             raise Refusal(message, tree.position)
         resolver.understood[tree] = call(word, *tree.args)
     resolver.vary(x.word, operand, scope)
-    # Of a formula in another vector alone, the derivative in that vector would be meant.
-    others = {n for n in operand.free if n.sort in (Sort.VECTOR, Sort.RANDOM_VECTOR)}
+    # Of a formula in another variable alone, the derivative in that variable would be meant.
+    others = {
+        n
+        for n in operand.free
+        if n.sort is Sort.VECTOR
+        or n.is_random
+        or n.word in resolver.names.hierarchy
+        or is_variable_letter(n.word)
+    }
     is_fixed = all((n.role and operand.bare.op == "name") or n.role == "ones" for n in others)
     if not (operand.has_data or is_fixed):
         raise Refusal(f"{word} is taken in {x.word}, which this formula lacks", tree.position)

@@ -29,6 +29,7 @@ from symstein.language.resolution.survey import (
     whole_line,
 )
 from symstein.language.resolution.terms import Name, Term
+from symstein.language.resolution.undeclared import evident_declarations
 from symstein.language.resolution.variables import Observation
 from symstein.language.syntax.ambiguity import check_listed
 from symstein.language.syntax.parser import parse
@@ -74,6 +75,25 @@ class Problem:
             with located(text):
                 scan(text)
         spelling = spelling_of(assume, (declarations, model, *texts))
+        self._choose_the_observation(spelling, model, texts, declarations)
+        if evident := self._evident_declarations(texts):
+            self.assume = "\n".join((assume, *evident))
+            self._choose_the_observation(spelling, model, texts, declarations)
+
+    def _evident_declarations(self, texts: list[str]) -> list[str]:
+        spelling, trees = self.names.spelling, [typed.tree for typed in self.assumed]
+        if not (spelling.bold or self.names.laws or self.names.sizes):
+            return []
+        for text in texts:
+            # One that is no formula is refused, or is read as a list, when its turn comes.
+            with suppress(InputError):
+                trees.append(self.parse(text).tree)
+        return list(evident_declarations(self.names, self.facts, trees))
+
+    def _choose_the_observation(
+        self, spelling: Spelling, model: str, texts: list[str], declarations: str
+    ) -> None:
+        assume = self.assume
         given = spelling, assume, model, texts, declarations
         is_read = self._settle(Observation.DECLARED, *given)
         if not self.names.laws:

@@ -62,8 +62,12 @@ def classify(tokens: list[Token], names: Names, is_model: bool = False) -> list[
 
 
 def _risks(tokens: list[Token], names: Names) -> list[Token]:
-    """MSE(theta; d) and Risk(theta; d) are R(theta, d)."""
+    """MSE(theta; d) and Risk(theta; d) are R(theta, d). With a prior, r(pi, d) is a Bayes risk."""
     tokens = list(tokens)
+    for i in reversed(range(len(tokens)) if names.hierarchy else ()):
+        is_free = tokens[i].text not in names and "pi" not in (*names.hierarchy, *names.kinds)
+        if is_free and tokens[i].text in ("r", "R") and spells(tokens, i + 1, "( pi COMMA"):
+            tokens[i : i + 4] = tokens[i]._replace(text="bayes_risk", style=""), tokens[i + 1]
     for i, token in enumerate(tokens):
         if token.text == "MSE" and token.text not in names and names.loss:
             raise Refusal("the loss is declared: write risk, or the mean itself", token.position)
@@ -102,6 +106,11 @@ def _at_zero(tokens: list[Token], names: Names) -> list[Token]:
             return tokens
     if at is None or all(token.kind != "RELATION" for _, token in outermost(tokens)):
         return tokens
+    is_named = theta in names.spelling.named or not names.laws
+    means = (law.parameters[0] for law in names.variables.values() if law.family == "normal")
+    has_another = any(mean.text not in ("0", theta) for mean in means)
+    if names.hierarchy or has_another or not is_named:
+        raise Refusal("say which parameter is 0: assume it, or condition on it with |", at)
     is_ranged = any(token.kind == "FORALL" for token in tokens)
     tail = {"AND" if is_ranged else "FORALL": "if", "NAME": theta, "RELATION": "=", "NUMBER": "0"}
     return moved + [Token(kind, text, at) for kind, text in tail.items()]
@@ -231,10 +240,16 @@ def _role_before_brackets(
 
 
 def _is_at_theta(tokens: list[Token], i: int, names: Names) -> bool:
-    """The first argument of R is the mean, or any parameter of a declared family."""
-    word = token_at(tokens, i).text
-    is_parameter = any(word in law.words for law in names.hierarchy.values())
-    return spells(tokens, i, "NAME COMMA") and (names.role(word) == "theta" or is_parameter)
+    """The first argument of R is a parameter of the data; under a prior, one that has the prior."""
+    if not spells(tokens, i, "NAME COMMA"):
+        return False
+    word, laws = tokens[i].text, names.hierarchy
+    priors = {parent for law in laws.values() for parent in law.words if parent in laws}
+    parameters = {each for drawn, law in laws.items() if drawn not in priors for each in law.words}
+    if priors and word not in parameters & priors:
+        message = f"{word} is not what is estimated: write risk(d), or bayes_risk(d)"
+        raise Refusal(message, tokens[i].position)
+    return names.role(word) == "theta" or word in parameters
 
 
 def _is_random(token: Token, names: Names) -> bool:

@@ -56,7 +56,7 @@ _STYLED = {
     "VEE": ("OR", "max"),
 }
 _LAW = re.compile(
-    r"\s*(?:(?:\\\w+\s*\{?\s*)?(?:N|Normal|Poi\w*|Bi\w+|Bern\w*|Neg\w+|Inv\w+|Unif\w*|Exp\w*|Gamma|Beta)\}?\s*(?:[_(]|\\left)"
+    r"\s*(?:(?:\\\w+\s*\{?\s*)?(?:N|Normal|Poi\w*|Bi\w+|Ber\w*|NB|Neg\w+|Inv\w+|Unif\w*|Exp\w*|Gamma|Beta)\}?\s*(?:[_(]|\\left)"
     r"|prior\b|[^,;=<>~]{0,40}(?:chi|χ|poisson))"
 )
 _BEFORE_A_CONDITION = re.compile(r"\s*\\(?:text\w*|mbox|mathrm)\s*\{\s*(?:if|for|when)\s*\}")

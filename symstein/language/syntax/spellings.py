@@ -37,6 +37,7 @@ _MONOTONE = (
     r"(?P<function>\\?[A-Za-z]{1,8}|[α-ω])(?:\s{1,9}|\s{0,9}\\text\{\s*)(?:is\s+)?"
     r"non-?(?P<never>de|in)creasing(?:\s*\})?"
 )
+_IID = r"iid|i\.i\.d\."
 _COUNT = "[A-Za-z]|[0-9]+"
 # The words around an adjective that follows the name of a matrix, and ends the assumption.
 _IS = r"(?<=[^\s,;] )(?:\\text\{\s*)?(?:(?:is|are) (?:an? )?)?"
@@ -133,7 +134,8 @@ SPELLINGS = [
     ),
     (_SAMPLE, "SAMPLE", ""),
     (rf"\\ell{_END}|ℓ", "NAME", "l"),
-    (_word(r"iid|i\.i\.d\.|independently"), "SKIP", ""),
+    (rf"(?<=\w ){_word(_IID)}(?=\s+(?:N|Normal|Poisson|Bernoulli)\s*\()", "TILDE", "~"),
+    (_word(f"{_IID}|independently"), "SKIP", ""),
     (STATED_INDEPENDENCE, "SKIP", ""),
     (_FOR_ALL, "FORALL", "for all"),
     (_word("for"), "FORALL", "for all"),
@@ -145,6 +147,11 @@ SPELLINGS = [
         "matrix >=",
     ),
     (rf"{_IS}symmetric{_A_MATRIX}", "SET", "symmetric"),
+    (
+        rf"{_IS}(?:orthogonal project(?:ion|or)|symmetric (?:and )?idempotent){_A_MATRIX}",
+        "SET",
+        "projection",
+    ),
     (rf"{_IS}orthogonal{_A_MATRIX}", "SET", "orthogonal"),
     (rf"{_IN_SET}{_set('R', 'ℝ')}{_ROWS_BY_COLUMNS}", "SHAPED", "matrix"),
     (rf"{_IN_SET}{_set('R', 'ℝ')}(?:[ᵖᵈⁿᵐᵏ²³]|\^{_either_braced(_COUNT)})", "SIZED", "vector"),

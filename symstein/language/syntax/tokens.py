@@ -91,6 +91,8 @@ def whole_names(tokens: list[Token], names: Names) -> list[Token]:
             joined[-1] = token._replace(text=text, position=last.position, style="")
         elif last.text in names.spelling.noughts and (length := raised_nought(tokens, i - 1)):
             joined[-1], i = last._replace(text=f"{last.text}_nought", style=""), i + length - 1
+        elif last.text in names.spelling.squares and (length := raised_two(tokens, i - 1)):
+            joined[-1], i = last._replace(text=f"{last.text}_squared", style=""), i + length - 1
         elif token.kind == "LABEL" and last.kind == "NAME":
             # The index of a coordinate stays last.
             head, _, index = last.text.rpartition("_")
@@ -123,6 +125,11 @@ def whole_names(tokens: list[Token], names: Names) -> list[Token]:
 def raised_nought(tokens: list[Token], i: int) -> int:
     """How many tokens a raised 0 takes, if one begins here."""
     spellings = ("CARET 0", "CARET { 0 }", "CARET { ( 0 ) }")
+    return next((len(each.split()) for each in spellings if spells(tokens, i, each)), 0)
+
+
+def raised_two(tokens: list[Token], i: int) -> int:
+    spellings = ("CARET 2", "CARET { 2 }")
     return next((len(each.split()) for each in spellings if spells(tokens, i, each)), 0)
 
 
@@ -178,6 +185,9 @@ def _single_letters(tokens: list[Token], names: Names) -> Iterator[Token]:
         word = token.text
         is_run = token.style == "letters" and 1 < len(word) <= 3 and word[0].isalpha()
         is_call = (word in ARITY or word in FUNCTION_ALIASES) and spells(tokens, i + 1, "(|[")
+        is_call |= FUNCTION_ALIASES.get(word, word) in ("Var", "Cov") and spells(
+            tokens, i + 1, "UNDER"
+        )
         is_call |= (word.isupper() or word in _ABBREVIATIONS) and spells(tokens, i + 1, "(|[")
         is_word = is_call or word in _WORDS or word in names or word in names.spelling.whole
         if token.kind == "NAME" and _is_a_product_of_matrices(word, names):

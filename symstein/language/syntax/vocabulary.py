@@ -182,6 +182,10 @@ class Spelling:
     raised: frozenset[str] = frozenset()
     # The names that are defined with a raised 0, which is then a label.
     noughts: frozenset[str] = frozenset()
+    # Those whose square has a prior, as sigma^2 may. That square is then one name.
+    squares: frozenset[str] = frozenset()
+    # Those set in bold, as only vectors and matrices are.
+    bold: frozenset[str] = frozenset()
 
 
 @dataclass

@@ -19,7 +19,8 @@ RULES = {
         "z": "{q}; (-{q}); 0; c",
         "op": "<; <=; >; >=; =",
         "trials": "n; n; {n}; 5",
-        "count": "Poisson({a}); Binomial({trials}, {s}); NegativeBinomial({a}, {s});Bernoulli({s})",
+        "count": "Poisson({a}); Binomial({trials}, {s}); NegativeBinomial({a}, q={s});"
+        "Bernoulli({s})",
         "scale": "Gamma({a}, rate={b}); Gamma({a}, scale={b}); InverseGamma({a}, scale={b});"
         "Exponential(rate={b})",
         "chance": "Beta({a}, {b}); Beta({a}, {b}); Uniform(0, 1)",
@@ -32,14 +33,14 @@ RULES = {
         "line": "{poly:#}; {poly:#}; ind(# > {z}); exp({z}*#); ind({n}*# < 1)",
         "rate": "{scale}; {scale}; {loose:m}",
         "pair": "K ~ Poisson(m), m ~ {rate}; K ~ Poisson({b}*m), m ~ {scale};"
-        "K ~ Binomial({trials}, m), m ~ {chance}; K ~ NegativeBinomial({a}, m), m ~ {chance};"
+        "K ~ Binomial({trials}, m), m ~ {chance}; K ~ NegativeBinomial({a}, q=m), m ~ {chance};"
         "K ~ Binomial({trials}, m), m ~ prior(m^{z}*(1 - m)^{z2})",
         "real": "T ~ N(m, {a}), m ~ N({z}, {b}); T ~ N({q}*m + {z}, {a}), m ~ N(0, {b});"
         "T ~ N(m, {a}), m ~ prior(1); T ~ Gamma({a}, rate=m), m ~ {rate};"
         "T ~ N({z}, 1/m), m ~ {rate}; T ~ N(0, m), m ~ InverseGamma({a}, scale={b})",
         "twins": "K ~ Poisson({a}), J ~ Poisson({b});"
         "K ~ Binomial({trials}, s), J ~ Binomial({n}, s);"
-        "K ~ NegativeBinomial({a}, s), J ~ NegativeBinomial({b}, s);"
+        "K ~ NegativeBinomial({a}, q=s), J ~ NegativeBinomial({b}, q=s);"
         "K ~ Gamma({a}, rate=s), J ~ Gamma({b}, rate=s);"
         "K ~ Poisson(m), J ~ Poisson({n}*m), m ~ {scale}",
         "vector": "x_i ~ Poisson(theta_i); x_i ~ Poisson({a}); x_i ~ Gamma({a}, scale=theta_i);"
@@ -77,7 +78,7 @@ TOPICS = {
                 "E[m | K] {op} {ratio} ; K ~ Poisson(m), m ~ prior",
                 "E[{poly:m} | T] = ? ; T ~ N(m, {a}), m ~ prior",
                 "E[{poly:m} | T] = ? ; T ~ Gamma({a}, rate=m), m ~ prior",
-                "E[{poly:m} | K] = ? ; K ~ NegativeBinomial({a}, m), m ~ prior"],
+                "E[{poly:m} | K] = ? ; K ~ NegativeBinomial({a}, q=m), m ~ prior"],
 }  # fmt: skip
 WEIGHTS = {"counts": 4, "scales": 2, "posteriors": 4, "marginals": 3, "sums": 2, "vectors": 2}
 WEIGHTS |= {"risks": 1, "unknown": 1}

@@ -1,0 +1,65 @@
+"""What a page leaves undeclared gets its one plain reading, or a refusal that names the cause."""
+
+import pytest
+
+from symstein.errors import InputError
+from symstein.verdicts.judge import judge
+from symstein.verdicts.reading import read_any
+
+PRIOR = "X | theta ~ N(theta, 1), theta ~ N(0, A)"
+
+
+@pytest.mark.parametrize(
+    ("claim", "assume", "verdict"),
+    [
+        ("E[Y^2] >= 1", "Y ~ N(0, k)", "refuted"),
+        ("E[S] >= n", "S/k ~ chi2(n), k > 0", "refuted"),
+        ("E[p*W] >= n", "W ~ chi2(n)", "refuted"),
+        ("E[W] >= 1", "W ~ chi2(k)", "proved"),
+        ("(X'X + kI)^{-1}X' = X'(XX' + kI)^{-1}", "matrix X(n, p), k > 0", "proved"),
+        (r"(\mathbf{a} \cdot \mathbf{b})^2 = \|\mathbf{a}\|^2 \|\mathbf{b}\|^2", "", "refuted"),
+        (r"E[\mathbf{x} - \boldsymbol{\theta}_0] = \boldsymbol\theta - \bm\theta_0", "", "proved"),
+        ("A/(A + B) < 1", "A > 0, B > 0", "proved"),
+        ("E_0[X^2] = 1", "X ~ N(mu, 1)", "proved"),
+        (r"r(\pi, cX) = c^2 + (1 - c)^2 A", PRIOR, "proved"),
+        (r"Var_\theta(X) = 1", PRIOR, "proved"),
+        ("E[K] = r*(1 - p)/p", "K ~ NB(r, prob=p)", "proved"),
+        ("E[K] = 9", "K ~ NB(3, q=0.75)", "proved"),
+        ("E[Y] = 1/2", "Y ~ U(0, 1)", "proved"),
+        ("E[X*Y] = 0", "X, Y iid N(0, 1)", "proved"),
+        ("P^2 = P", "P orthogonal projection", "proved"),
+        ("E[sigma^4] = a*(a + 1)", "sigma^2 ~ Gamma(a, 1)", "proved"),
+        (
+            "E[sigma^2 | S] = S/(n - 2)",
+            "S ~ sigma^2*chi2(n), sigma^2 ~ prior(1/sigma^2), n > 2",
+            "proved",
+        ),
+    ],
+)
+def test_the_plain_reading(claim, assume, verdict):
+    assert judge(claim, assume, seconds=120).verdict == verdict
+
+
+@pytest.mark.parametrize(
+    ("claim", "assume", "advice"),
+    [
+        ("E_0[X^2] = 1", PRIOR, "which parameter is 0"),
+        ("R(0, X + 1) = 1", "X ~ Poisson(lam)", "which parameter is 0"),
+        ("E_0[X] = 1", "X ~ N(mu + 1, 1)", "which parameter is 0"),
+        ("E_0[X - Y] = 0", "X ~ N(mu, 1), Y ~ N(nu, 1)", "which parameter is 0"),
+        ("R(A, X/2) = 1/4 + A/4", PRIOR, "bayes_risk"),
+        ("Var(Y) = mu + mu^2/k", "Y ~ NB(mu, k)", "books differ"),
+        ("E[K] = 1", "K ~ NegativeBinomial(3, 0.75)", "books differ"),
+        ("Cov(X_i, X_j) = 1", "X ~ N_p(theta, I), i = j", "index of every coordinate"),
+        ("theta = 0", "theta_i = 0, i > 1", "index of every coordinate"),
+        (r"\mathbf{A}\mathbf{B} = \mathbf{B}\mathbf{A}", "", "bold"),
+        ("𝐀^2 >= 0", "", "bold"),
+        ("A^2 <= B^2", "0 <= A <= B", "matrix A"),
+        ("laplacian(Y^2) = 2", "Y ~ N(mu, 1), mu ~ N(0, 1)", "lacks"),
+        ("laplacian(s^2 + t^2) = 4", "", "lacks"),
+        ("E[|x|^2] = p*a + |theta|^2", "sigma^2 ~ Gamma(a, 1)", "scale of x"),
+    ],
+)
+def test_two_readings_are_refused(claim, assume, advice):
+    with pytest.raises(InputError, match=advice):
+        read_any(claim, assume)
