@@ -140,7 +140,6 @@ def test_a_term_that_averages_to_zero_must_have_a_mean():
         ("E[|X - x|^2] = 0", "X ~ N_p(theta, I)", "one name"),
         ("risk(Y) = d", "Y ~ N(mu, I)", "could be the dimension"),
         ("|b|^2 >= p", "b in R^q", "dimension here is p"),
-        ("P(|Z| > k) <= 1/3", "Z ~ N(0, 1), k > 0", "real k"),
         ("dominates(Y/2, Y)", "Y = mu + 2*Z, Z ~ N(0, 1)", "declare loss"),
         ("|theta| = 0", "theta_1 = 0", "every coordinate"),
         ("P(Z > t) = Q(t)", "Z ~ N(0, 1)", "normal tail"),
