@@ -3,19 +3,21 @@
 from collections.abc import Iterator
 from textwrap import indent
 
-from symstein.documents.claims.assumptions import Source
-from symstein.documents.formats.contents import Place
+from symstein.documents.claims.assumptions import SettingPart
+from symstein.documents.formats.contents import FilePlace
 from symstein.documents.judging import DisplayResult
 from symstein.results import Verdict, details, findings, hanging
 
 
 def location(claim: DisplayResult) -> str:
-    return str(Place(claim.path, claim.line, claim.cell))
+    return str(FilePlace(claim.path, claim.line, claim.cell))
 
 
-def origin(source: Source, claim: DisplayResult) -> str:
+def origin(source: SettingPart, claim: DisplayResult) -> str:
     is_near = (source.path, source.cell) == (claim.path, claim.cell)
-    return f"line {source.line}" if is_near else str(Place(source.path, source.line, source.cell))
+    return (
+        f"line {source.line}" if is_near else str(FilePlace(source.path, source.line, source.cell))
+    )
 
 
 def explanation(claim: DisplayResult, is_full: bool = False) -> Iterator[str]:

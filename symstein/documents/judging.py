@@ -14,11 +14,11 @@ from dataclasses import dataclass, replace
 
 from symstein.checking import Question, answer
 from symstein.claimfiles import ClaimResult, StepResult, overall
-from symstein.documents.claims.assumptions import Attempt, Source
+from symstein.documents.claims.assumptions import Attempt, SettingPart
 from symstein.documents.claims.cases import is_a_slip
-from symstein.documents.claims.readings import Step
+from symstein.documents.claims.readings import DisplayStep
 from symstein.documents.page.vocabulary import INDICES
-from symstein.documents.reader import Entry
+from symstein.documents.reader import DisplayEntry
 from symstein.errors import InputError
 from symstein.language.syntax.vocabulary import is_letter
 from symstein.results import Result, Verdict
@@ -40,18 +40,18 @@ class DisplayResult(ClaimResult):
     cell: int | None = None
     latex: str = ""
     display_line: int = 0
-    setting: tuple[Source, ...] = ()
+    setting: tuple[SettingPart, ...] = ()
 
 
 def check_entries(
-    entries: Sequence[Entry], timeout: float | None, with_proofs: bool = False
+    entries: Sequence[DisplayEntry], timeout: float | None, with_proofs: bool = False
 ) -> Iterator[DisplayResult]:
     """The results in order, as they come. With no `timeout` each step has a short time, and those
     that ran out of it share whatever is left of the whole document's. On a busy machine all these
     times are longer, so that it gives the same states. Writing proofs counts for none of them."""
     judging, writing = [0.01], [0.0]
 
-    def check(entry: Entry) -> DisplayResult:
+    def check(entry: DisplayEntry) -> DisplayResult:
         begun = time.monotonic()
         result = _check_entry(entry, timeout or _FIRST_SECONDS * slowdown())
         judging.append((decided := time.monotonic()) - begun)
@@ -64,7 +64,7 @@ def check_entries(
         yield from spread(check, entries)
         return
     start, allowed = time.monotonic(), max(_LEAST_SECONDS, _SECONDS_AN_ENTRY * len(entries))
-    waiting: list[tuple[Entry, DisplayResult]] = []
+    waiting: list[tuple[DisplayEntry, DisplayResult]] = []
     for entry, result in zip(entries, spread(check, entries), strict=True):
         if waiting or _ran_out_of_time(result):
             waiting.append((entry, result))
@@ -86,7 +86,7 @@ def _ran_out_of_time(result: DisplayResult) -> bool:
     return result.verdict is not Verdict.REFUTED and any(x.ran_out_of_time for x in undecided)
 
 
-def _check_entry(entry: Entry, timeout: float) -> DisplayResult:
+def _check_entry(entry: DisplayEntry, timeout: float) -> DisplayResult:
     judged = [(step, *_judged(step, timeout)) for step in entry.steps]
     steps = tuple(StepResult(step.place.line, result) for step, result, _ in judged)
     verdict = Verdict.SKIPPED if entry.is_skipped else Verdict.DEFINED
@@ -116,7 +116,7 @@ def _check_entry(entry: Entry, timeout: float) -> DisplayResult:
     )
 
 
-def _judged(step: Step, timeout: float) -> tuple[Result, tuple[Source, ...]]:
+def _judged(step: DisplayStep, timeout: float) -> tuple[Result, tuple[SettingPart, ...]]:
     if not step.attempts:
         verdict = Verdict.DEFINED if step.may_define or step.only_refutes else Verdict.SKIPPED
         return Result(verdict, Question("").unread(), note=step.doubts[0]), ()
@@ -168,7 +168,7 @@ def _judged(step: Step, timeout: float) -> tuple[Result, tuple[Source, ...]]:
     return result, taken.setting
 
 
-def _explanation(result: Result, step: Step, timeout: float) -> tuple[str, ...]:
+def _explanation(result: Result, step: DisplayStep, timeout: float) -> tuple[str, ...]:
     """The nearest unread words that may name a case in which a refuted formula is true."""
     if is_a_slip(step.attempts[0].claim, result.correction):
         return ()
@@ -191,7 +191,7 @@ def _in_the_letters_of(attempt: Attempt, result: Result) -> Result:
     return replace(result, correction=None) if is_foreign else result
 
 
-def _in_earnest(result: Result, attempt: Attempt, step: Step, timeout: float) -> Result:
+def _in_earnest(result: Result, attempt: Attempt, step: DisplayStep, timeout: float) -> Result:
     """A formula is not wrong for failing where its author was not looking: in a small dimension,
     at a negative constant, or where it has no value. It is judged again away from there."""
     added: list[str] = []
@@ -271,7 +271,7 @@ def _first_read(claim: str, assumptions: Sequence[str], timeout: float) -> Resul
     return Result(Verdict.SKIPPED, Question(claim).unread(), note=refusals[0])
 
 
-def _is_a_missing_condition(result: Result, attempt: Attempt, step: Step) -> bool:
+def _is_a_missing_condition(result: Result, attempt: Attempt, step: DisplayStep) -> bool:
     """A bound that the author left out is missing; one that the author gave, and is wrong, is not.
     Nor is a formula saved by holding at one value, in few dimensions, or for some means."""
     if result.verdict is not Verdict.REFUTED or not (condition := result.holds_if):

@@ -7,15 +7,15 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from symstein.documents.claims.consequences import steps_of_a_law
-from symstein.documents.claims.readings import Step, steps_of
-from symstein.documents.formats.contents import Break, Event, Note, Place
+from symstein.documents.claims.readings import DisplayStep, steps_of
+from symstein.documents.formats.contents import Break, Event, FilePlace, Note
 from symstein.documents.formats.files import Project, side_notes
 from symstein.documents.formats.latex import latex_events
 from symstein.documents.formats.markdown import markdown_events
 from symstein.documents.gathering.definitions import define
 from symstein.documents.gathering.described import doubt_by_a_title
 from symstein.documents.gathering.equations import Role, role_of
-from symstein.documents.gathering.facts import Facts
+from symstein.documents.gathering.facts import Gatherer
 from symstein.documents.gathering.laws import (
     follows,
     has_a_posterior,
@@ -34,43 +34,43 @@ from symstein.documents.gathering.mentions import (
 from symstein.documents.gathering.notes import Notes, keyword_of
 from symstein.documents.gathering.restatements import define_in_its_case
 from symstein.documents.page import prose
-from symstein.documents.page.atoms import Atom, Atoms, label, listed, stems, walk
+from symstein.documents.page.atoms import Atoms, TexAtom, label, listed, stems, walk
 from symstein.documents.page.heads import Head, head_of
 from symstein.documents.page.indices import with_plain_names
 from symstein.documents.page.sentences import (
     EQUALS,
     MARKS,
-    Display,
-    Formula,
+    PageDisplay,
+    PageFormula,
     Sentence,
     sentences,
     with_chains_continued,
 )
 from symstein.documents.page.vocabulary import INDICES
-from symstein.documents.scopes import Extent, Scope
+from symstein.documents.scopes import Extent, TextScope
 from symstein.documents.setting import Doubt
 from symstein.documents.translation.translator import needs_of
 from symstein.errors import InputError
 from symstein.language.syntax.vocabulary import is_letter
 
-Placed = tuple[int, Formula]
+Placed = tuple[int, PageFormula]
 _SETTING = "part of the setting"
 
 
 @dataclass(frozen=True)
-class Entry:
+class DisplayEntry:
     """A statement in a display. With no `steps` it is part of the setting, or else `skipped`."""
 
-    place: Place
-    display: Display
-    steps: tuple[Step, ...] = ()
+    place: FilePlace
+    display: PageDisplay
+    steps: tuple[DisplayStep, ...] = ()
     note: str = ""
     is_skipped: bool = False
 
 
 @dataclass(frozen=True)
 class Contents:
-    entries: tuple[Entry, ...]
+    entries: tuple[DisplayEntry, ...]
     warnings: tuple[str, ...]
 
 
@@ -116,14 +116,14 @@ def _events(path: str, project: Project) -> Iterator[Event]:
 
 class _Reader:
     def __init__(self, path: str, notes: list[Note]) -> None:
-        self.facts = Facts()
+        self.facts = Gatherer()
         self.setting, self.scopes = self.facts.setting, self.facts.scopes
-        self.notes, self.place = Notes(self.facts, notes), Place(path, 1)
+        self.notes, self.place = Notes(self.facts, notes), FilePlace(path, 1)
         self.is_a_title = False
         # The words of the sentences before and after the one that is being read.
         self.prelude = self.sequel = ""
 
-    def take(self, part: Sentence | Break, sequel: str) -> list[Entry]:
+    def take(self, part: Sentence | Break, sequel: str) -> list[DisplayEntry]:
         if isinstance(part, Break):
             self.scopes.cross(part)
             self.is_a_title = part.kind == "section"
@@ -134,10 +134,10 @@ class _Reader:
         if prose.CONTINUING.match(part.text):
             self.scopes.sentence.is_open = True
         elif part.text.strip():
-            self.scopes.previous, self.scopes.sentence = self.scopes.sentence, Scope()
+            self.scopes.previous, self.scopes.sentence = self.scopes.sentence, TextScope()
         self.place = next((formula.place for formula in part.formulas), self.place)
         self.sequel = sequel
-        entries: list[Entry] = []
+        entries: list[DisplayEntry] = []
         why, is_skipped = _SETTING, False
         try:
             for entry in self._entries(part):
@@ -152,11 +152,11 @@ class _Reader:
         self.prelude = part.text if part.text.strip() else self.prelude
         displays = {f.display: f for f in reversed(part.formulas) if f.display}
         for display in [d for d in displays if all(entry.display is not d for entry in entries)]:
-            entries.append(Entry(displays[display].place, display, (), why, is_skipped))
+            entries.append(DisplayEntry(displays[display].place, display, (), why, is_skipped))
         order = list(displays)
         return sorted(entries, key=lambda entry: -order.index(entry.display))
 
-    def _entries(self, sentence: Sentence) -> Iterator[Entry]:
+    def _entries(self, sentence: Sentence) -> Iterator[DisplayEntry]:
         """Before each statement come the words that lead to it, and those that qualify it."""
         stated = [(at, f) for at, f in sentence.placed() if self._is_stated(sentence, at, f)]
         start, done, notes = 0, {formula for _, formula in stated}, list(sentence.notes)
@@ -179,7 +179,7 @@ class _Reader:
         take_words(self.facts, sentence, (start, len(sentence.text)), rest, self.place)
         self.notes.waiting += [note for _, note in notes]
 
-    def _is_stated(self, sentence: Sentence, at: int, formula: Formula) -> bool:
+    def _is_stated(self, sentence: Sentence, at: int, formula: PageFormula) -> bool:
         """Whether it is a displayed claim or definition, and no law, declaration or condition."""
         if not formula.display or formula.is_aside:
             return False
@@ -214,7 +214,7 @@ class _Reader:
         is_new = "independent" in sentence.text[at:] and len(sides[0]) == 1
         return not is_new and follows(self.setting, sides[0], sides[1], clause)
 
-    def _law(self, sentence: Sentence, at: int, formula: Formula) -> list[Step]:
+    def _law(self, sentence: Sentence, at: int, formula: PageFormula) -> list[DisplayStep]:
         sides, lead, after = listed(formula.atoms, "∼"), sentence.text[:at], sentence.text[at + 1 :]
         if not self._follows(sentence, at, sides):
             mention(self.facts, formula, lead, after)
@@ -222,13 +222,15 @@ class _Reader:
         law = read_law(self.facts, sides[1])
         return steps_of_a_law(self.setting, sides[0], law, prose.not_asserted(lead, after))
 
-    def _entry(self, sentence: Sentence, at: int, formula: Formula, display: Display) -> Entry:
+    def _entry(
+        self, sentence: Sentence, at: int, formula: PageFormula, display: PageDisplay
+    ) -> DisplayEntry:
         atoms, facts, place = formula.atoms, self.facts, formula.place
         marks, sides = [atom for atom in atoms if atom.is_sign(*MARKS)], listed(atoms, *MARKS)
         skip = self.notes.before(display)
         why = display.unread or ("" if marks else "it states no relation")
         if why or not all(sides):
-            return Entry(place, display, note=why or "a side is missing", is_skipped=True)
+            return DisplayEntry(place, display, note=why or "a side is missing", is_skipped=True)
         self._take_later_definitions(sentence, at, formula)
         if has_a_posterior(self.setting, atoms):
             take_a_tacit_prior(facts, place)
@@ -238,10 +240,10 @@ class _Reader:
         lead, notes = sentence.text[:at], []
         if [mark.text for mark in marks] == ["∼"] and not skip:
             steps = self._law(sentence, at, formula)
-            return Entry(
+            return DisplayEntry(
                 place, display, tuple(steps), "a consequence of the setting" if steps else _SETTING
             )
-        of_a_law: list[Step] = []
+        of_a_law: list[DisplayStep] = []
         if marks[-1].text == "∼" and marks[:-1] and all(m.text in EQUALS for m in marks[:-1]):
             of_a_law = self._law(
                 sentence, at, replace(formula, atoms=(*sides[-2], marks[-1], *sides[-1]))
@@ -265,7 +267,7 @@ class _Reader:
             role in (None, Role.DEFINITION, Role.VALUE) :
         ]
         if steps and sentence.text[at + 1 :].lstrip().startswith("⇔"):
-            steps.append(Step(place, doubts=("only one direction of its ⇔ is judged",)))
+            steps.append(DisplayStep(place, doubts=("only one direction of its ⇔ is judged",)))
         if role is Role.DENSITY:
             steps[0] = replace(steps[0], may_define=sides[1][0].is_sign("∫"))
         if head and role in (Role.EITHER, Role.RESTATED):
@@ -275,14 +277,14 @@ class _Reader:
             if prose.NOTATION.search(lead) or marks[0].text == ":=":
                 steps[0] = self._notation(steps[0], sides)
         if head and role is Role.VALUE:
-            facts.condition((*sides[0], Atom("sign", "="), *sides[1]), Extent.PASSING)
+            facts.condition((*sides[0], TexAtom("sign", "="), *sides[1]), Extent.PASSING)
         if head and role and role is not Role.CLAIM:
             notes.append(f"{'gives a value to' if role is Role.VALUE else 'defines'} {head.word}")
         if skip:
-            return Entry(place, display, note=f"as asked at {skip.place}", is_skipped=True)
-        return Entry(place, display, (*steps, *of_a_law), "; ".join(notes) or _SETTING)
+            return DisplayEntry(place, display, note=f"as asked at {skip.place}", is_skipped=True)
+        return DisplayEntry(place, display, (*steps, *of_a_law), "; ".join(notes) or _SETTING)
 
-    def _not_asserted(self, sentence: Sentence, at: int, display: Display) -> list[str]:
+    def _not_asserted(self, sentence: Sentence, at: int, display: PageDisplay) -> list[str]:
         """A display with no words of its own may be the subject of the question before it."""
         lead = sentence.text[:at]
         if not lead.strip() and prose.ASKING_WHETHER.search(self.prelude):
@@ -307,7 +309,7 @@ class _Reader:
 
         return prose.PROVISO.sub(kept, sentence.text[at:])
 
-    def _notation(self, step: Step, sides: list[Atoms]) -> Step:
+    def _notation(self, step: DisplayStep, sides: list[Atoms]) -> DisplayStep:
         """A norm or a product that the page defines. If it is an average, all later ones are."""
         if not sides[0][0].sub and any(atom.text in ("frac", "/") for atom in sides[1]):
             where = self.scopes.where(step.place, Extent.DOCUMENT)
@@ -315,7 +317,12 @@ class _Reader:
         return replace(step, may_define=True)
 
     def _role(
-        self, head: Head | None, sides: list[Atoms], marks: list[Atom], sentence: Sentence, at: int
+        self,
+        head: Head | None,
+        sides: list[Atoms],
+        marks: list[TexAtom],
+        sentence: Sentence,
+        at: int,
     ) -> Role | None:
         """Of its first relation. With none, that has been taken into the setting already."""
         lead = sentence.text[:at]
@@ -336,7 +343,7 @@ class _Reader:
                 return None
         return Role.CLAIM
 
-    def _take_later_definitions(self, sentence: Sentence, at: int, formula: Formula) -> None:
+    def _take_later_definitions(self, sentence: Sentence, at: int, formula: PageFormula) -> None:
         """A display may explain a name after it has used it."""
         used = stems(formula.atoms) - stems(listed(formula.atoms, *MARKS)[0])
         for _, later in sentence.placed(at + 1):
@@ -354,7 +361,9 @@ def _is_noise(sentence: Sentence, atoms: Atoms) -> bool:
     return is_sum and any(law[0].stem == atoms[-1].stem for law in laws)
 
 
-def _end_of_qualifiers(sentence: Sentence, at: int, own: Formula, later: Sequence[Placed]) -> int:
+def _end_of_qualifiers(
+    sentence: Sentence, at: int, own: PageFormula, later: Sequence[Placed]
+) -> int:
     """Where the conditions and explanations that follow a statement end."""
     text, end = sentence.text, len(sentence.text)
     for i, formula in later:

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from enum import Enum, auto
 
-from symstein.documents.formats.contents import Break, Place
+from symstein.documents.formats.contents import Break, FilePlace
 
 _PLAIN = re.compile(r"div|def|notation")
 _STANDING = re.compile(r"ass|cond|hyp|setting|model")
@@ -13,7 +13,7 @@ _THEOREM = re.compile(r"the?o|thm|lem|prop|cor|claim|fact")
 
 
 @dataclass(eq=False)
-class Scope:
+class TextScope:
     name: str = ""
     level: int = 0
     is_open: bool = True
@@ -36,26 +36,26 @@ class Extent(Enum):
 class Where:
     """A fact holds in its `scope`. In its `reach` the author may still have it in mind."""
 
-    place: Place
+    place: FilePlace
     extent: Extent
-    scope: Scope
-    reach: Scope
-    sentence: Scope
-    paragraph: Scope
-    section: Scope
+    scope: TextScope
+    reach: TextScope
+    sentence: TextScope
+    paragraph: TextScope
+    section: TextScope
 
 
 class Scopes:
     def __init__(self) -> None:
-        self.document, self.sentence, self.paragraph = Scope(), Scope(), Scope()
-        self.previous = Scope()
+        self.document, self.sentence, self.paragraph = TextScope(), TextScope(), TextScope()
+        self.previous = TextScope()
         # While a user's note is being read, all that it says holds in this.
-        self.note: Scope | None = None
-        self._sections, self._blocks = [Scope()], list[Scope]()
+        self.note: TextScope | None = None
+        self._sections, self._blocks = [TextScope()], list[TextScope]()
         # Each is open for two paragraphs: the last and this one, or this one and the next.
-        self._earlier, self._later = Scope(), Scope()
+        self._earlier, self._later = TextScope(), TextScope()
         # The latest theorem, whose hypotheses hold in its proof.
-        self._theorem: Scope | None = None
+        self._theorem: TextScope | None = None
 
     @property
     def is_in_a_block(self) -> bool:
@@ -66,7 +66,7 @@ class Scopes:
     def is_in_an_example(self) -> bool:
         return any(_EXAMPLE.match(block.name) for block in self._blocks)
 
-    def where(self, place: Place, extent: Extent, is_value: bool = False) -> Where:
+    def where(self, place: FilePlace, extent: Extent, is_value: bool = False) -> Where:
         section = reach = self._sections[-1]
         block = next(
             (block for block in reversed(self._blocks) if not _PLAIN.match(block.name)), None
@@ -92,7 +92,7 @@ class Scopes:
     def cross(self, event: Break) -> None:
         self.paragraph.is_open = self._earlier.is_open = False
         self._later.is_open = event.kind == "paragraph"
-        self.paragraph, self._earlier, self._later = Scope(), self._later, Scope()
+        self.paragraph, self._earlier, self._later = TextScope(), self._later, TextScope()
         if event.kind in ("section", "run-in"):
             # A block that only bold words began has no other end.
             while self._blocks and (self._blocks[-1].level or event.kind == "section"):
@@ -100,14 +100,14 @@ class Scopes:
         if event.kind == "section":
             while self._sections and not 0 < self._sections[-1].level < event.level:
                 self._sections.pop().is_open = False
-            self._sections.append(Scope(level=event.level))
+            self._sections.append(TextScope(level=event.level))
         elif event.kind == "end" and self._blocks:
             self._blocks.pop().is_open = False
         elif event.kind in ("begin", "run-in"):
             self._begin(event)
 
     def _begin(self, event: Break) -> None:
-        block = Scope(event.name)
+        block = TextScope(event.name)
         if event.name in ("proof", "solution") and self._theorem and not self._theorem.is_open:
             block = self._theorem
         elif event.name not in ("div", "remark", "figure", "table"):

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from itertools import count
 from typing import TypeVar
 
-from symstein.documents.page.atoms import Atom, Atoms, as_signs, label, listed, stems, walk
+from symstein.documents.page.atoms import Atoms, TexAtom, as_signs, label, listed, stems, walk
 from symstein.documents.page.clauses import Force
 from symstein.documents.page.heads import head_of
 from symstein.documents.page.vocabulary import IDENTITY, INDICES
@@ -14,7 +14,7 @@ from symstein.language.syntax.vocabulary import GREEK
 
 
 @dataclass(eq=False)
-class Fact:
+class PageFact:
     where: Where
     order: int = field(init=False, default=0)
 
@@ -24,7 +24,7 @@ class Fact:
 
 
 @dataclass(eq=False)
-class Circumstance(Fact):
+class Circumstance(PageFact):
     """Unread words under which formulas are given. Unless they plainly name a case, they are
     taken to do so only for a law that has fewer letters than the one before it."""
 
@@ -35,7 +35,7 @@ class Circumstance(Fact):
 
 
 @dataclass(eq=False)
-class Meaning(Fact):
+class Meaning(PageFact):
     """Of a letter with its accents, and the labels in its subscript and superscript."""
 
     stem: str
@@ -49,7 +49,7 @@ class Meaning(Fact):
 
 
 @dataclass(eq=False)
-class Declared(Meaning):
+class PageDeclaration(Meaning):
     """`kind` is a keyword of the language, or: `dimension`; `unknown`, for a function or a field;
     `standard`, for the language's own function; `unread`, with the reason in `detail`."""
 
@@ -60,7 +60,7 @@ class Declared(Meaning):
 
 
 @dataclass(eq=False)
-class Definition(Meaning):
+class PageDefinition(Meaning):
     """`variables` are the labels that are parameters. With an `index`, the body is a coordinate.
     A generic one names an unknown function, and follows what that is later said to be."""
 
@@ -101,7 +101,7 @@ class Definition(Meaning):
 
 
 @dataclass(eq=False)
-class Law(Meaning):
+class PageLaw(Meaning):
     """`normal` has a mean and a variance among its `parts`, and any other is its one part. With
     an `index` it is the law of each coordinate."""
 
@@ -122,7 +122,7 @@ class Law(Meaning):
         """Of a coordinate of a normal law."""
         spread = self.parts[1]
         if any(atom.is_sign("+", "-", "/") for atom in spread):
-            return tuple(Atom("number", "1") if a.stem in IDENTITY else a for a in spread)
+            return tuple(TexAtom("number", "1") if a.stem in IDENTITY else a for a in spread)
         return tuple(
             a for a in spread if a.stem not in IDENTITY and not a.is_sign("·")
         ) or as_signs("1")
@@ -161,7 +161,7 @@ class Law(Meaning):
 
 
 @dataclass(eq=False)
-class Condition(Fact):
+class Condition(PageFact):
     """`sides` has `<` for an upper bound on the subject, `>` for a lower, or `=`. With no
     `atoms`, it sets the subject free of an earlier value."""
 
@@ -171,7 +171,7 @@ class Condition(Fact):
 
 
 @dataclass(eq=False)
-class Doubt(Fact):
+class Doubt(PageFact):
     """Words that may be a condition, on these names or else on anything."""
 
     text: str
@@ -204,28 +204,28 @@ class Use:
 
     meaning: Meaning
     values: dict[str, Atoms]
-    index: Atom | None
+    index: TexAtom | None
     power: Atoms
 
 
-F = TypeVar("F", bound=Fact)
+F = TypeVar("F", bound=PageFact)
 
 
-class Setting:
+class PageSetting:
     def __init__(self) -> None:
         self.meanings: dict[str, list[Meaning]] = defaultdict(list)
-        self.laws: list[Law] = []
+        self.laws: list[PageLaw] = []
         self.conditions: list[Condition] = []
         self.doubts: list[Doubt] = []
         self.wordings: list[Wording] = []
         # The latest, until the page turns to the general case.
         self.circumstance: Circumstance | None = None
         # For a rival reading: a tacit definition that is taken if it has lapsed, and else is not.
-        self.reversed: Definition | None = None
+        self.reversed: PageDefinition | None = None
         # The length of vectors, where a law for each coordinate leaves it open.
         self.dimension: Atoms = ()
         # The letters that the page uses for the marginal density of its observation.
-        self.marginals: dict[str, Fact] = {}
+        self.marginals: dict[str, PageFact] = {}
         # The n of each x_1, ..., x_n.
         self.lengths: dict[str, tuple[Atoms, Where]] = {}
         # The letters that its prose has spoken of.
@@ -237,7 +237,7 @@ class Setting:
         if isinstance(fact, Meaning):
             fact.case = self._case_of(fact)
             self.meanings[fact.stem].append(fact)
-        if isinstance(fact, Law):
+        if isinstance(fact, PageLaw):
             alike = (x for x in self.laws if x.parts == fact.parts and x.holds)
             others = (
                 x.word
@@ -260,9 +260,9 @@ class Setting:
         if not (words and words.holds):
             return None
         is_beside = words.where.sentence.is_open
-        if isinstance(meaning, Definition):
+        if isinstance(meaning, PageDefinition):
             return words if words.is_a_case and (is_beside or words.stands_alone) else None
-        if isinstance(meaning, Law) and is_beside:
+        if isinstance(meaning, PageLaw) and is_beside:
             earlier = [law for law in self.laws if law.word == meaning.word][-1:]
             is_narrower = any(meaning.names < law.names for law in earlier)
             return words if words.is_a_case or is_narrower else None
@@ -273,11 +273,11 @@ class Setting:
         now = self.circumstance
         return not (case.holds and now and (now.text == case.text or not now.is_a_case))
 
-    def end_doubts(self, part: str, law: Law) -> None:
+    def end_doubts(self, part: str, law: PageLaw) -> None:
         """Those that words raised before this law was given."""
         self.doubts = [d for d in self.doubts if d.part != part or d.order > law.order]
 
-    def priors_of(self, law: Law) -> list[Law]:
+    def priors_of(self, law: PageLaw) -> list[PageLaw]:
         """One that came earlier, and in another section, was for a law of its family and shape."""
         priors = [other for other in self.laws if other.is_prior and other.stem in law.parameters]
         return [
@@ -322,12 +322,12 @@ class Setting:
 
     def is_an_event(self, condition: Condition) -> bool:
         meanings = map(self.plain, stems(condition.atoms))
-        return any(isinstance(m, Law) or getattr(m, "is_random", False) for m in meanings)
+        return any(isinstance(m, PageLaw) or getattr(m, "is_random", False) for m in meanings)
 
-    def loss(self) -> Definition | None:
+    def loss(self) -> PageDefinition | None:
         """The page's own, unless a later law lacks the scale that it has."""
         loss = self.plain("L") or self.plain("ell")
-        if not isinstance(loss, Definition):
+        if not isinstance(loss, PageDefinition):
             return None
         later = [law for law in self.laws if law.target and law.order > loss.order][-1:]
         scales = {*filter(self.is_a_scale, loss.names)} - {*IDENTITY}
@@ -340,17 +340,17 @@ class Setting:
         return meaning is None or getattr(meaning, "kind", "") == "real"
 
     def plain(self, stem: str) -> Meaning | None:
-        use = self.find(Atom("name", stem))
+        use = self.find(TexAtom("name", stem))
         return use.meaning if use else None
 
-    def find(self, atom: Atom, indices: tuple[str, ...] = (), before: int = 0) -> Use | None:
+    def find(self, atom: TexAtom, indices: tuple[str, ...] = (), before: int = 0) -> Use | None:
         """A script is a label if the page has one so, and otherwise a coordinate or a power."""
         known = reversed(self.meanings.get(atom.stem, ()))
         meanings = [m for m in known if _is_current(m, before, m is self.reversed)]
         scripts = listed(atom.sub, ",")
         if len(scripts) == 1 and len(atom.sub) > 1 and atom.sub[-1].text in INDICES:
             scripts = [atom.sub[:-1], atom.sub[-1:]]
-        splits: list[tuple[list[Atoms], Atom | None]] = [(scripts, None)]
+        splits: list[tuple[list[Atoms], TexAtom | None]] = [(scripts, None)]
         for at, script in enumerate(scripts):
             is_numbered = _is_digit(script) and script[0].text != "0"
             if len(script) == 1 and (script[0].text in (*INDICES, *indices) or is_numbered):
@@ -378,13 +378,13 @@ def _is_digit(script: Atoms) -> bool:
 
 
 def _has_family(meanings: list[Meaning]) -> bool:
-    return any(isinstance(meaning, Definition) and meaning.variables for meaning in meanings)
+    return any(isinstance(meaning, PageDefinition) and meaning.variables for meaning in meanings)
 
 
 def _is_current(meaning: Meaning, before: int, is_reversed: bool) -> bool:
-    if isinstance(meaning, Definition) and meaning.is_tacit and meaning.holds == is_reversed:
+    if isinstance(meaning, PageDefinition) and meaning.is_tacit and meaning.holds == is_reversed:
         return False
-    if isinstance(meaning, Law) and meaning.is_prior:
+    if isinstance(meaning, PageLaw) and meaning.is_prior:
         return False
     is_passing = not meaning.holds and (
         meaning.where.extent is Extent.NOTE or getattr(meaning, "kind", "") == "unread"
@@ -397,7 +397,7 @@ def _matched(
 ) -> dict[str, Atoms] | None:
     if len(typed) != len(meaning.labels):
         return None
-    variables = meaning.variables if may_vary and isinstance(meaning, Definition) else ()
+    variables = meaning.variables if may_vary and isinstance(meaning, PageDefinition) else ()
     values = {}
     for own, script in zip(meaning.labels, typed, strict=True):
         if label(script) != own:

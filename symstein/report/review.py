@@ -10,7 +10,7 @@ from latex2mathml.converter import convert_to_element
 
 from symstein.documents import DisplayResult
 from symstein.documents.display import location, origin
-from symstein.documents.formats.contents import Place
+from symstein.documents.formats.contents import FilePlace
 from symstein.report.contents.wording import prose
 from symstein.report.html import page
 from symstein.results import Verdict, findings
@@ -61,7 +61,7 @@ def review(claims: Sequence[DisplayResult], title: str, summary: str) -> str:
         wrong = [claim for claim in inside if claim.verdict is Verdict.REFUTED]
         named = map(location if has_files else _line, wrong)
         links += [f'<a href="#d{number}">{escape(name)}</a>' for name in named]
-        where = f'<p class="small">{escape(str(Place(path, line, cell)))}</p>' * has_files
+        where = f'<p class="small">{escape(str(FilePlace(path, line, cell)))}</p>' * has_files
         verdicts = "".join(part for claim in inside for part in _verdict(claim))
         sections.append(
             f'<section id="d{number}" class="{"wrong" * bool(wrong)}"><div class="source">{where}'

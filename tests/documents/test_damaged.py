@@ -42,3 +42,9 @@ def faults(folder, seed):
 @pytest.mark.parametrize("seeds", [range(8), pytest.param(range(8, 500), marks=pytest.mark.slow)])
 def test_no_fault_arises(tmp_path, seeds):
     assert [(seed, found) for seed in seeds if (found := faults(tmp_path, seed))] == []
+
+
+def test_brackets_that_are_left_open_get_a_quick_refusal(tmp_path):
+    (tmp_path / "a.tex").write_text("\\[ 1 = 1 \\]\n" + r"\sqrt[" * 30 + r"$n$. \[ E[S] = n. \]")
+    with pytest.raises(InputError, match=r"a\.tex:2: too many brackets"):
+        read("a.tex", None, str(tmp_path))

@@ -9,7 +9,7 @@ from symstein.documents.claims.coordinates import in_one_coordinate
 from symstein.documents.page.atoms import Unread, listed, stems
 from symstein.documents.page.heads import head_of
 from symstein.documents.page.vocabulary import IDENTITY
-from symstein.documents.setting import Condition, Declared, Fact, Law
+from symstein.documents.setting import Condition, PageDeclaration, PageFact, PageLaw
 from symstein.documents.translation.context import DIMENSION, OBSERVATION, VARIANCE, Needs
 from symstein.documents.translation.translator import Translator
 from symstein.language.syntax.vocabulary import MATRIX_KINDS, is_variable_letter
@@ -20,7 +20,7 @@ _OF_VECTORS = re.compile(r"#|\bones\b|\b(?:div|grad|laplacian|risk|sure)\(")
 
 
 @dataclass(frozen=True)
-class Source:
+class SettingPart:
     """A part of the setting that was taken, and where the document gives it."""
 
     text: str
@@ -37,7 +37,7 @@ class Attempt:
 
     claim: str
     assumptions: tuple[str, ...]
-    setting: tuple[Source, ...]
+    setting: tuple[SettingPart, ...]
     dimensions: tuple[str, ...]
     unbounded: tuple[str, ...]
     # The names of the data and of their mean, which a claim is about at every value.
@@ -67,22 +67,22 @@ def only_vector(needs: Needs) -> str:
     """The one vector of a formula that has no data, and so the one that it differentiates in."""
     kinds = {word: getattr(meaning, "kind", "") for word, meaning in needs.meanings.items()}
     vectors = [word for word, kind in kinds.items() if kind == "vector"]
-    has_data = needs.has_mean or any(isinstance(m, Law) for m in needs.meanings.values())
+    has_data = needs.has_mean or any(isinstance(m, PageLaw) for m in needs.meanings.values())
     is_open = needs.has_posterior or needs.has_matrix or needs.unexplained
     return "" if has_data or is_open or len(vectors) != 1 or not needs.has_operator else vectors[0]
 
 
 def has_vectors(translator: Translator, claim: str) -> bool:
     needs = translator.needs
-    kinds = {m.kind for m in needs.meanings.values() if isinstance(m, Declared)}
+    kinds = {m.kind for m in needs.meanings.values() if isinstance(m, PageDeclaration)}
     is_declared = not {"vector", "field"}.isdisjoint((*kinds, *needs.unexplained.values()))
     return is_declared or any(map(_OF_VECTORS.search, (claim, *needs.lets.values())))
 
 
-class Problem:
+class AttemptWriter:
     """What it cannot read, or finds unexplained, it adds to the needs of the claim."""
 
-    def __init__(self, claim: str, translated: Translator, laws: Sequence[Law]) -> None:
+    def __init__(self, claim: str, translated: Translator, laws: Sequence[PageLaw]) -> None:
         self.claim, self.translated, self.laws = claim, translated, laws
         self.translator = translated.continued()
         self.dimension = self._dimension()
@@ -123,7 +123,7 @@ class Problem:
             return counts[0]
         return "p"
 
-    def _law(self, law: Law) -> str:
+    def _law(self, law: PageLaw) -> str:
         if law.family == "unread":
             raise Unread(f"the law of {law.word}, at line {law.where.place.line}, is not read")
         head = f"{law.word}_{law.index}" if law.index else law.word
@@ -166,7 +166,7 @@ class Problem:
             try:
                 trial = Translator(self.translator.setting)
                 trial.statement(condition.atoms)
-                random = {w for w, m in trial.needs.meanings.items() if isinstance(m, Law)}
+                random = {w for w, m in trial.needs.meanings.items() if isinstance(m, PageLaw)}
                 if random and (claimed.has_mean or not random <= {*self.random}):
                     raise Unread
                 yield self.translator.indexed(condition.atoms, "i"), condition
@@ -178,7 +178,7 @@ class Problem:
         """Of each name that has to be declared. In r(t) <= 1 a t of its own is any t."""
         needs, claimed = self.translator.needs, self.translated.needs
         kinds = needs.unexplained | needs.implied
-        kinds |= {w: m.kind for w, m in needs.meanings.items() if isinstance(m, Declared)}
+        kinds |= {w: m.kind for w, m in needs.meanings.items() if isinstance(m, PageDeclaration)}
         if needs.has_matrix or not {*MATRIX_KINDS}.isdisjoint(kinds.values()):
             capitals = (w for w, kind in needs.unexplained.items() if kind == "real")
             kinds |= {word: "matrix" for word in capitals if word[0].isupper()}
@@ -200,7 +200,7 @@ class Problem:
         shapes = {
             word: m.shape
             for word, m in needs.meanings.items()
-            if isinstance(m, Declared) and m.shape and m.kind not in ("function", "field")
+            if isinstance(m, PageDeclaration) and m.shape and m.kind not in ("function", "field")
         }
         if self.design and self.design.design not in shapes:
             sizes = (
@@ -239,7 +239,7 @@ class Problem:
             for declarations in _declarations(kinds, self._shapes(kinds), self.dimension)
         )
         bounded = {"sigma", *(c.subject for _, c in taken), *(law.target for law in self.laws)}
-        facts: list[tuple[str, Fact]] = [*self.given, *taken]
+        facts: list[tuple[str, PageFact]] = [*self.given, *taken]
         for head, body in needs.lets.items():
             if meaning := needs.meanings.get(head.partition("(")[0]):
                 facts.append((f"{head} = {body}", meaning))
@@ -256,7 +256,7 @@ class Problem:
         return Attempt(
             claim,
             choices,
-            tuple(Source(self._spelt(text, kept), *fact.where.place) for text, fact in facts),
+            tuple(SettingPart(self._spelt(text, kept), *fact.where.place) for text, fact in facts),
             (*counts, *self.parts & {self.dimension}),
             tuple(word for word, kind in kinds.items() if kind == "real" and word not in bounded),
             tuple(
@@ -299,7 +299,7 @@ class Problem:
         return re.sub(rf"\b(?:{moved})(?=_[ijl]\b|\b)", lambda found: _RENAMED[found[0]], text)
 
 
-def _parts(law: Law) -> Iterator[str]:
+def _parts(law: PageLaw) -> Iterator[str]:
     mean, spread = law.parts
     if (head := head_of(mean)) and head.index == law.index and not head.arguments:
         yield head.word

@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from symstein.documents.claims.assumptions import Attempt
 from symstein.documents.page.atoms import stems
 from symstein.documents.page.clauses import Force
-from symstein.documents.setting import Declared, Law, Wording
+from symstein.documents.setting import PageDeclaration, PageLaw, Wording
 from symstein.documents.translation.context import Needs
 from symstein.language.syntax.vocabulary import MATRIX_KINDS
 
@@ -21,7 +21,7 @@ _SHAPED, _FUNCTIONS = ("vector", *MATRIX_KINDS), ("function", "field", "unknown"
 
 
 @dataclass(frozen=True)
-class Case:
+class UnreadCase:
     """Unread words. They may explain any failure if `is_open`. Otherwise the true value has to
     depend on one of the `letters` or `sizes`, or the formula to hold in the `standard` model."""
 
@@ -39,11 +39,11 @@ class Case:
         return not (self.letters | self.sizes).isdisjoint({*used, *spelt})
 
 
-class Letters:
+class LetterRoles:
     """Those of a formula and of its model, by the part that they play."""
 
     def __init__(
-        self, sides: Sequence[Needs], laws: Sequence[Law], typed: set[str], fixed: set[str]
+        self, sides: Sequence[Needs], laws: Sequence[PageLaw], typed: set[str], fixed: set[str]
     ) -> None:
         data = [law for law in laws if not law.is_prior]
         self.sizes = set().union(*(stems(law.dimension) for law in laws))
@@ -73,7 +73,7 @@ class Letters:
         is_piecewise: bool,
         is_bound: bool,
         standard: Attempt | None,
-    ) -> Iterator[Case]:
+    ) -> Iterator[UnreadCase]:
         for wording in (each for each in wordings if each.holds):
             if wording.names and not wording.where.sentence.is_open:
                 if wording.names.isdisjoint(self.all):
@@ -82,7 +82,7 @@ class Letters:
             is_near |= wording.stands_alone and wording.where.paragraph.is_open
             if wording.force is Force.REMARK:
                 # "The unbiased estimator is" may fix a constant of the rule, but hardly the model.
-                yield Case(wording.unread, letters=frozenset(self.lost - self.model))
+                yield UnreadCase(wording.unread, letters=frozenset(self.lost - self.model))
             elif wording.force in (Force.SUBJECT, Force.AGENT) or not is_near:
                 others = self.lost - self.means - self.scales - self.sizes
                 if wording.names and not wording.where.sentence.is_open:
@@ -90,22 +90,26 @@ class Letters:
                 sizes = frozenset(self.lost & self.sizes)
                 is_open = wording.force is Force.AGENT and self.has_any_matrix and not wording.names
                 is_open |= is_piecewise and is_near
-                yield Case(wording.unread, is_open, frozenset(others), sizes, standard)
+                yield UnreadCase(wording.unread, is_open, frozenset(others), sizes, standard)
             else:
                 is_open = is_piecewise or (is_bound and wording.is_topical) or bool(self.shaped)
                 is_open |= not self.functions.isdisjoint(wording.names)
                 is_open |= wording.force is Force.HYPOTHESIS and bool(wording.names & self.vectors)
-                yield Case(wording.unread, is_open, frozenset(self.lost))
+                yield UnreadCase(wording.unread, is_open, frozenset(self.lost))
 
 
-def _shown(side: Needs, data: Sequence[Law]) -> set[str]:
+def _shown(side: Needs, data: Sequence[PageLaw]) -> set[str]:
     """A mean hides the data, and may stand for their own mean."""
-    letters = {word for word, meaning in side.meanings.items() if isinstance(meaning, Declared)}
+    letters = {
+        word for word, meaning in side.meanings.items() if isinstance(meaning, PageDeclaration)
+    }
     if side.has_posterior:
         return letters | {law.word for law in data}
     if side.has_mean:
         return letters | {law.estimand for law in data if law.estimand}
-    return letters | {word for word, meaning in side.meanings.items() if isinstance(meaning, Law)}
+    return letters | {
+        word for word, meaning in side.meanings.items() if isinstance(meaning, PageLaw)
+    }
 
 
 def is_a_slip(claim: str, correction: str | None) -> bool:

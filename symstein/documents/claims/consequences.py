@@ -2,10 +2,10 @@
 
 from dataclasses import replace
 
-from symstein.documents.claims.readings import Step, steps_of
+from symstein.documents.claims.readings import DisplayStep, steps_of
 from symstein.documents.page.atoms import (
-    Atom,
     Atoms,
+    TexAtom,
     as_name,
     as_signs,
     bracketed,
@@ -15,7 +15,7 @@ from symstein.documents.page.atoms import (
 )
 from symstein.documents.page.typesetting import filled
 from symstein.documents.page.vocabulary import IDENTITY
-from symstein.documents.setting import Law, Setting
+from symstein.documents.setting import PageLaw, PageSetting
 
 _MEAN, _VARIANCE = r"\mathbb{E}[Y G]", r"\mathrm{Var}(Y G)"
 _LAPLACE = r"\mathbb{E}[\exp(-w^2 \cdot Y) G]"
@@ -43,7 +43,9 @@ _FORMULAS = {
 }
 
 
-def steps_of_a_law(setting: Setting, left: Atoms, law: Law, doubts: list[str]) -> list[Step]:
+def steps_of_a_law(
+    setting: PageSetting, left: Atoms, law: PageLaw, doubts: list[str]
+) -> list[DisplayStep]:
     """A wrong mean or variance refutes it, and only its transform proves it."""
     variable, *given = listed(left, "given")
     conventions = (each.convention for each in reversed(setting.laws) if each.convention)
@@ -71,7 +73,7 @@ def steps_of_a_law(setting: Setting, left: Atoms, law: Law, doubts: list[str]) -
     values: dict[str, Atoms] = {
         name: (bracketed(part),) for name, part in zip("abc", parts, strict=False)
     }
-    values |= {"Y": variable, "G": (Atom("sign", "given"), *given[0]) if given else ()}
+    values |= {"Y": variable, "G": (TexAtom("sign", "given"), *given[0]) if given else ()}
     is_taken = setting.plain("w") or "w" in stems(left + sum(parts, ()))
     values["w"] = as_name("omega" if is_taken else "w")
     steps = []

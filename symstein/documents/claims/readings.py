@@ -6,13 +6,28 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 
-from symstein.documents.claims.assumptions import Attempt, Problem, has_vectors, only_vector
-from symstein.documents.claims.cases import Case, Letters, is_piecewise
-from symstein.documents.formats.contents import Place
-from symstein.documents.page.atoms import Atom, Atoms, Unread, as_name, as_signs, label, stems, walk
+from symstein.documents.claims.assumptions import Attempt, AttemptWriter, has_vectors, only_vector
+from symstein.documents.claims.cases import LetterRoles, UnreadCase, is_piecewise
+from symstein.documents.formats.contents import FilePlace
+from symstein.documents.page.atoms import (
+    Atoms,
+    TexAtom,
+    Unread,
+    as_name,
+    as_signs,
+    label,
+    stems,
+    walk,
+)
 from symstein.documents.page.vocabulary import INDICES, RELATIONS, RESERVED, RISKS
 from symstein.documents.scopes import Extent
-from symstein.documents.setting import Condition, Declared, Definition, Law, Setting
+from symstein.documents.setting import (
+    Condition,
+    PageDeclaration,
+    PageDefinition,
+    PageLaw,
+    PageSetting,
+)
 from symstein.documents.translation.calculus import extreme, is_an_extreme
 from symstein.documents.translation.context import KRONECKER
 from symstein.documents.translation.translator import Translator, needs_of, shows_vectors
@@ -24,11 +39,11 @@ _NOT_COMPARISONS = {"∼": "a law", "→": "a limit with an arrow", "≈": "an a
 
 
 @dataclass(frozen=True)
-class Step:
+class DisplayStep:
     """With no `attempts`, `doubts` says why. Otherwise they stand in the way of a refutation.
     `bounds` are those that the author put on names, such as "c <"."""
 
-    place: Place
+    place: FilePlace
     attempts: tuple[Attempt, ...] = ()
     doubts: tuple[str, ...] = ()
     unexplained: tuple[str, ...] = ()
@@ -41,14 +56,14 @@ class Step:
     # A refutation stands only if this is proved.
     premise: Attempt | None = None
     # And only if none of these may explain it.
-    cases: tuple[Case, ...] = ()
+    cases: tuple[UnreadCase, ...] = ()
     # The cases, named only in words and further up, for which its rules and laws were given.
     given_for: tuple[str, ...] = ()
 
 
 def steps_of(
-    setting: Setting, sides: list[Atoms], marks: list[Atom], doubts: list[str]
-) -> list[Step]:
+    setting: PageSetting, sides: list[Atoms], marks: list[TexAtom], doubts: list[str]
+) -> list[DisplayStep]:
     """`doubts` are the words by which it may be an equation to solve, or not asserted at all."""
     sides = [_in_full(setting, side, sum(sides, ())) for side in sides]
     known = [needs_of(setting, side) for side in sides]
@@ -74,7 +89,7 @@ def steps_of(
             read = partial(_Reading, setting, pair, relation, is_at_zero, is_of_vectors)
             step = _under_each_definition(setting, read)
         except Unread as unread:
-            steps.append(Step(mark.place, doubts=(str(unread),)))
+            steps.append(DisplayStep(mark.place, doubts=(str(unread),)))
             continue
         has_zero = any(label(side) == "0" for side in pair)
         more = doubts if has_zero or not has_derivative else []
@@ -87,12 +102,12 @@ def steps_of(
     return steps
 
 
-def _in_full(setting: Setting, atoms: Atoms, whole: Atoms) -> Atoms:
+def _in_full(setting: PageSetting, atoms: Atoms, whole: Atoms) -> Atoms:
     """Beside c, a bare delta is short for delta_c, unless it has a meaning of its own nearby."""
     full, names = [], stems(whole) if atoms else set()
     for atom in atoms:
         meanings = reversed(setting.meanings.get(atom.stem, ()))
-        family = next((m for m in meanings if isinstance(m, Definition) and m.variables), None)
+        family = next((m for m in meanings if isinstance(m, PageDefinition) and m.variables), None)
         if family and len(family.labels) == 1 and family.labels[0] in names and not atom.sup:
             own = setting.find(atom)
             is_apart = any(
@@ -100,8 +115,8 @@ def _in_full(setting: Setting, atoms: Atoms, whole: Atoms) -> Atoms:
             )
             is_own = own and (own.meaning.labels or own.meaning.where.reach.is_open or is_apart)
             if not is_own and label(atom.sub) in ("", *INDICES):
-                comma = (Atom("sign", ","),) * bool(atom.sub)
-                atom = replace(atom, sub=(Atom("name", family.labels[0]), *comma, *atom.sub))
+                comma = (TexAtom("sign", ","),) * bool(atom.sub)
+                atom = replace(atom, sub=(TexAtom("name", family.labels[0]), *comma, *atom.sub))
         full.append(replace(atom, inside=_in_full(setting, atom.inside, whole)))
     return tuple(full)
 
@@ -118,13 +133,13 @@ def _for_all(side: Atoms, word: str) -> Atoms:
     return side[:at] + side[at + 1 :] if is_whole and is_plain else side
 
 
-def _under_each_definition(setting: Setting, read: Callable[[], "_Reading"]) -> Step:
+def _under_each_definition(setting: PageSetting, read: Callable[[], "_Reading"]) -> DisplayStep:
     """Where a name has had two formulas and either may be meant, the other is a rival."""
     reading = read()
     step = reading.step()
     for meaning in reading.needs.meanings.values():
         alike = (m for m in setting.meanings[meaning.stem] if m.word == meaning.word)
-        later = [m for m in alike if m.order >= meaning.order and isinstance(m, Definition)]
+        later = [m for m in alike if m.order >= meaning.order and isinstance(m, PageDefinition)]
         for tacit in [m for m in later if m.is_tacit and m.is_in_question][-1:]:
             why = f"{tacit.word} has another formula at line {tacit.where.place.line}"
             setting.reversed = tacit
@@ -138,7 +153,7 @@ def _under_each_definition(setting: Setting, read: Callable[[], "_Reading"]) -> 
     return step
 
 
-def _is_linear(rule: Definition) -> bool:
+def _is_linear(rule: PageDefinition) -> bool:
     """Whether it is a plain multiple of the data, and so the same at every variance."""
     is_plain = (atom.text in "()+-" or atom.text.isalnum() for atom in walk(rule.body))
     is_call = (atom.sup or atom.text in (*RESERVED, "frac") for atom in walk(rule.body))
@@ -148,9 +163,9 @@ def _is_linear(rule: Definition) -> bool:
 class _Reading:
     def __init__(
         self,
-        setting: Setting,
+        setting: PageSetting,
         sides: tuple[Atoms, Atoms],
-        relation: Atom,
+        relation: TexAtom,
         is_at_zero: bool,
         is_of_vectors: bool,
     ) -> None:
@@ -179,7 +194,7 @@ class _Reading:
         if self.is_at_zero and len(needs.parameter_at) > 1:
             raise Unread("it has means at 0 and at other values")
 
-    def step(self) -> Step:
+    def step(self) -> DisplayStep:
         point = only_vector(self.needs) * bool(_DIFFERENTIAL.search(self.claim))
         if self.needs.gradient_in - {point}:
             raise Unread("it has a gradient in something other than the observation")
@@ -213,7 +228,7 @@ class _Reading:
             attempts.append(replace(attempt, doubt=doubt))
         zeros = (doubt for doubt in self.setting.doubts if doubt.holds and doubt.part == "zero")
         if (zero := next(zeros, None)) and (target := next((x.target for x in laws), "")):
-            attempt = Problem(self.claim, self.translator, laws).attempt(sure, target)
+            attempt = AttemptWriter(self.claim, self.translator, laws).attempt(sure, target)
             attempts.append(replace(attempt, doubt=zero.unread))
         for case in self.setting.unit_scales():
             if case.subject not in self.typed and case not in (*sure, *unsure):
@@ -234,32 +249,32 @@ class _Reading:
         # "For all c > 0" leaves no room for a further bound.
         bounds += [f"{word} <" for word in said if word in freed]
         unexplained = tuple(word for word in self.needs.unexplained if not self._is_free(word))
-        step = Step(self.place, tuple(attempts), tuple(doubts), unexplained, tuple(bounds))
+        step = DisplayStep(self.place, tuple(attempts), tuple(doubts), unexplained, tuple(bounds))
         step = replace(step, cases=self._cases([*laws, *priors[0]], sure))
         step = self._beyond_their_cases(step, [*laws, *priors[0]])
         if self.premise:
-            problem = Problem(self.premise, self.translator, [*laws, *priors[0]])
+            problem = AttemptWriter(self.premise, self.translator, [*laws, *priors[0]])
             return replace(step, premise=problem.attempt(sure))
         return step
 
-    def _beyond_their_cases(self, step: Step, laws: list[Law]) -> Step:
+    def _beyond_their_cases(self, step: DisplayStep, laws: list[PageLaw]) -> DisplayStep:
         """What was given for one case neither proves nor refutes a formula outside it."""
-        rules = (m for m in self.needs.meanings.values() if isinstance(m, Definition))
+        rules = (m for m in self.needs.meanings.values() if isinstance(m, PageDefinition))
         for meaning in (*rules, *laws):
             if (case := meaning.case) and self.setting.has_left(case):
                 cited = f"{case.text} (line {case.where.place.line})"
-                why = Case(f"{meaning.word} was given only for {cited}", is_open=True)
+                why = UnreadCase(f"{meaning.word} was given only for {cited}", is_open=True)
                 given_for = tuple(dict.fromkeys((*step.given_for, f"the case {cited}")))
                 step = replace(step, cases=(*step.cases, why), given_for=given_for)
         return step
 
-    def _cases(self, laws: list[Law], conditions: list[Condition]) -> tuple[Case, ...]:
+    def _cases(self, laws: list[PageLaw], conditions: list[Condition]) -> tuple[UnreadCase, ...]:
         if not (wordings := [wording for wording in self.setting.wordings if wording.holds]):
             return ()
         sides = [needs_of(self.setting, side) or self.needs for side in self.sides]
         fixed = {condition.subject for condition in conditions if "=" in condition.sides}
         fixed |= {law.target for law in laws if self.is_at_zero}
-        letters = Letters(sides, laws, stems(sum(self.sides, ())), fixed)
+        letters = LetterRoles(sides, laws, stems(sum(self.sides, ())), fixed)
         values = dict.fromkeys(letters.means, "0") | dict.fromkeys(letters.scales, "1")
         plain = [
             Condition(wordings[0].where, (*as_name(word), *as_signs("=", value)), word, frozenset())
@@ -278,9 +293,11 @@ class _Reading:
         is_shared = all(needs and word in needs.words for needs in known)
         return is_shared and self.is_equation and word.islower() and is_letter(word)
 
-    def _attempt(self, laws: list[Law], conditions: Sequence[Condition]) -> Attempt:
+    def _attempt(self, laws: list[PageLaw], conditions: Sequence[Condition]) -> Attempt:
         targets = (law.target for law in laws if law.target and self.is_at_zero)
-        return Problem(self.claim, self.translator, laws).attempt(conditions, next(targets, ""))
+        return AttemptWriter(self.claim, self.translator, laws).attempt(
+            conditions, next(targets, "")
+        )
 
     def _cited(self, condition: Condition) -> str:
         text = Translator(self.setting).statement(condition.atoms)
@@ -293,7 +310,7 @@ class _Reading:
         return not is_dimension or where.sentence.is_open or bool(where.scope.name)
 
     def _doubts(
-        self, words: set[str], conditions: Sequence[Condition], laws: list[Law]
+        self, words: set[str], conditions: Sequence[Condition], laws: list[PageLaw]
     ) -> Iterator[str]:
         own = set().union(*(law.names | stems(law.dimension) for law in laws))
         if not any(law.dimension for law in laws):
@@ -313,7 +330,7 @@ class _Reading:
         if not (self.is_equation or self.needs.has_operator):
             fixed = bounded.union(*(law.names for law in self.setting.laws))
             kinds = {word: getattr(m, "kind", "") for word, m in self.needs.meanings.items()}
-            is_on_data = any(isinstance(m, Law) for m in self.needs.meanings.values())
+            is_on_data = any(isinstance(m, PageLaw) for m in self.needs.meanings.values())
             for word in (w for w, kind in kinds.items() if kind == "real" and w not in fixed):
                 yield from [f"it may be a condition on {word}"] * (not is_on_data)
         loss = self.setting.loss()
@@ -322,9 +339,9 @@ class _Reading:
             if is_scaled and loss not in self.needs.meanings.values():
                 yield f"its risk may be under the loss at line {loss.where.place.line}"
         for word, meaning in self.needs.meanings.items():
-            if isinstance(meaning, Definition) and not {*meaning.supposed} <= {*conditions}:
+            if isinstance(meaning, PageDefinition) and not {*meaning.supposed} <= {*conditions}:
                 yield f"{word} is as at line {meaning.where.place.line} in a special case only"
-            if isinstance(meaning, Definition) and not (meaning.labels or meaning.is_generic):
+            if isinstance(meaning, PageDefinition) and not (meaning.labels or meaning.is_generic):
                 latest = self.setting.meanings[meaning.stem][-1]
                 if word in self.typed and latest.labels and not meaning.where.reach.is_open:
                     yield f"{word} may be short for {latest.word}"
@@ -354,7 +371,7 @@ class _Reading:
         left, right = (needs_of(self.setting, side) for side in self.sides)
         if not (left and right):
             return
-        has_data = [any(isinstance(m, Law) for m in x.meanings.values()) for x in (left, right)]
+        has_data = [any(isinstance(m, PageLaw) for m in x.meanings.values()) for x in (left, right)]
         if sum(has_data) == 1 and not (self.needs.has_operator or self.needs.lets):
             yield "it may be an event, or an equation to be solved"
         fixed = {c.subject for c in conditions if "=" in c.sides}
@@ -374,7 +391,7 @@ class _Reading:
                 if word not in known and getattr(meaning, "kind", "") == "real":
                     yield f"{word} is no part of the model that was read"
 
-    def _doubts_of_laws(self, laws: list[Law], priors: list[Law]) -> Iterator[str]:
+    def _doubts_of_laws(self, laws: list[PageLaw], priors: list[PageLaw]) -> Iterator[str]:
         """Where the formula itself suggests a law other than the one that was read."""
         if self.needs.has_mean and not laws and "chi2(" not in self.claim:
             is_of_a_prior = any(law.is_prior for law in priors)
@@ -394,20 +411,23 @@ class _Reading:
                 yield f"{law.word} has the law of a scalar, but may be a vector"
 
     def _special_cases(
-        self, words: set[str], conditions: Sequence[Condition], laws: list[Law]
+        self, words: set[str], conditions: Sequence[Condition], laws: list[PageLaw]
     ) -> Iterator[tuple[list[Condition], str]]:
         """An author who leaves a special case, such as a unit variance, generalises its
         definitions without a word. Each such case, and what to say of it."""
         free = words - {condition.subject for condition in conditions if "=" in condition.sides}
         scales = set().union(*(stems(law.parts[1]) for law in laws if law.target))
         for word, meaning in self.needs.meanings.items():
-            if not (isinstance(meaning, Definition) and meaning.is_random) or meaning.is_generic:
+            if (
+                not (isinstance(meaning, PageDefinition) and meaning.is_random)
+                or meaning.is_generic
+            ):
                 continue
             cases = [*meaning.special]
             for law in (law for law in laws if law.target and law.order > meaning.order):
                 former = [x for x in self.setting.laws if x.word == law.word and x.target]
                 for old in [x for x in former if x.order < meaning.order][-1:]:
-                    atoms = (*law.variance, Atom("sign", "="), *old.variance)
+                    atoms = (*law.variance, TexAtom("sign", "="), *old.variance)
                     new = sorted(stems(law.variance) - stems(old.variance))
                     cases += [Condition(old.where, atoms, name, frozenset("=")) for name in new[:1]]
             open_names = free - meaning.names - (scales if _is_linear(meaning) else set())
@@ -415,14 +435,14 @@ class _Reading:
                 line, name = meaning.where.place.line, cases[0].subject
                 yield cases, f"{word} was defined at line {line} for one value of {name} only"
 
-    def _laws(self) -> tuple[list[Law], list[Law]]:
+    def _laws(self) -> tuple[list[PageLaw], list[PageLaw]]:
         """A variable's law is the one in force, unless the formula has another's letters."""
         needs, wanted = self.needs, self.needs.words | self.needs.parameter_at
         everything = [law for law in reversed(self.setting.laws) if not law.is_prior]
         last_normal = next((law.order for law in everything if law.target), 0)
-        words = [word for word, meaning in needs.meanings.items() if isinstance(meaning, Law)]
+        words = [word for word, meaning in needs.meanings.items() if isinstance(meaning, PageLaw)]
         is_observed = any(
-            isinstance(law := needs.meanings[word], Law)
+            isinstance(law := needs.meanings[word], PageLaw)
             and (law.family == "normal" or (law.estimand and law.order > last_normal))
             for word in words
         )
@@ -441,7 +461,7 @@ class _Reading:
             copied = (law.copy_of for law in everything if law.word in words)
             words = [*dict.fromkeys([*filter(None, copied), *words])]
 
-        def fit(law: Law) -> tuple[bool, int]:
+        def fit(law: PageLaw) -> tuple[bool, int]:
             return bool(law.estimand) or not needs.has_risk, len(law.names & wanted)
 
         laws, rivals = [], []
@@ -460,7 +480,7 @@ class _Reading:
                 )
         return sorted(laws, key=lambda law: (not law.is_vector, not law.target)), rivals
 
-    def _priors(self, laws: list[Law], words: set[str]) -> list[list[Law]]:
+    def _priors(self, laws: list[PageLaw], words: set[str]) -> list[list[PageLaw]]:
         """A mean that names no parameter may be over the prior too."""
         needs = self.needs
         own = {prior for law in laws for prior in self.setting.priors_of(law)}
@@ -514,7 +534,8 @@ class _Reading:
         """A sign or a least size that is given with a definition goes wherever that is used."""
         is_least = condition.sides == {">"} and len(stems(condition.atoms)) == 1
         return is_least and any(
-            isinstance(meaning, Definition) and meaning.where.sentence is condition.where.sentence
+            isinstance(meaning, PageDefinition)
+            and meaning.where.sentence is condition.where.sentence
             for meaning in self.needs.meanings.values()
         )
 
@@ -553,7 +574,7 @@ class _Reading:
 
     def _is_outdated(self, condition: Condition) -> bool:
         """Whether it is about a function or a size whose letter has since been given to another."""
-        then = self.setting.find(Atom("name", condition.subject), before=condition.order)
+        then = self.setting.find(TexAtom("name", condition.subject), before=condition.order)
         if then and getattr(then.meaning, "kind", "") == "dimension":
             if getattr(self.setting.plain(condition.subject), "kind", "") in ("real", "vector"):
                 return True
@@ -562,7 +583,7 @@ class _Reading:
             meaning.order > condition.order
             and meaning.where.sentence is not condition.where.sentence
             for meaning in meanings
-            if isinstance(meaning, Definition | Declared)
+            if isinstance(meaning, PageDefinition | PageDeclaration)
             and getattr(meaning, "kind", "function") in ("function", "field", "unknown")
         )
 

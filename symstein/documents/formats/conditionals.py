@@ -2,7 +2,7 @@
 
 import re
 
-from symstein.documents.formats.contents import Token
+from symstein.documents.formats.contents import TexToken
 
 _SETTER = re.compile(r"\\(\w+)(true|false)")
 
@@ -18,7 +18,7 @@ class Conditionals:
         """Whether TeX may never come to this place."""
         return not all(self._open)
 
-    def takes(self, command: str, waiting: list[Token]) -> bool:
+    def takes(self, command: str, waiting: list[TexToken]) -> bool:
         """Act on a command; true if it leaves nothing on the page. The next token is the last."""
         if command == r"\newif":
             while waiting and (name := waiting.pop().text):
@@ -40,13 +40,13 @@ class Conditionals:
             return command == r"\fi" and bool(self._open) and self._open.pop()
         return True
 
-    def _is_test(self, command: str, waiting: list[Token]) -> bool:
+    def _is_test(self, command: str, waiting: list[TexToken]) -> bool:
         # Such commands as \ifthenelse take their branches in braces, and have no \fi.
         has_argument = bool(waiting) and waiting[-1].text == "{"
         looks_so = command.startswith(r"\if") and command != r"\iff" and not has_argument
         return looks_so or command in self._flags
 
-    def _skip(self, waiting: list[Token], ends: tuple[str, ...]) -> str:
+    def _skip(self, waiting: list[TexToken], ends: tuple[str, ...]) -> str:
         """Pass over a branch, and give what ended it."""
         depth = 0
         while waiting:

@@ -8,7 +8,7 @@ _TOKEN = re.compile(r"\\[A-Za-z]+|\\.|%[^\n]*\n?|[^\S\n]+|.", re.DOTALL)
 _NOTE = re.compile(r"[%\s]*symstein:\s*(.*?)\s*", re.DOTALL | re.IGNORECASE)
 
 
-class Place(NamedTuple):
+class FilePlace(NamedTuple):
     """In a notebook, `line` is counted in the `cell`."""
 
     path: str
@@ -18,31 +18,31 @@ class Place(NamedTuple):
     def __str__(self) -> str:
         return f"{self.path}:{'' if self.cell is None else f'cell {self.cell}:'}{self.line}"
 
-    def below(self, lines: int) -> "Place":
+    def below(self, lines: int) -> "FilePlace":
         return self._replace(line=self.line + lines)
 
 
-class Token(NamedTuple):
+class TexToken(NamedTuple):
     """As TeX has them: a command, a comment, a space or a character."""
 
     text: str
-    place: Place
+    place: FilePlace
 
 
-def tokenised(text: str, place: Place) -> list[Token]:
+def tokenised(text: str, place: FilePlace) -> list[TexToken]:
     tokens = []
     for piece in _TOKEN.findall(text):
-        tokens.append(Token(piece, place))
+        tokens.append(TexToken(piece, place))
         if piece.endswith("\n"):
             place = place.below(1)
     return tokens
 
 
-def joined(tokens: list[Token]) -> str:
+def joined(tokens: list[TexToken]) -> str:
     return "".join(spelt(tokens))
 
 
-def spelt(tokens: list[Token]) -> list[str]:
+def spelt(tokens: list[TexToken]) -> list[str]:
     """Each token's text, with a space where a command would run into a letter."""
     texts = [token.text for token in tokens]
     return [
@@ -58,7 +58,7 @@ class Words:
 
 @dataclass(frozen=True)
 class Mathematics:
-    tokens: list[Token]
+    tokens: list[TexToken]
     is_display: bool
 
 
@@ -77,15 +77,15 @@ class Note:
     """What a user adds. In a side file it may be for the lines from `start` to `end` only."""
 
     text: str
-    place: Place
-    start: Place | None = None
-    end: Place | None = None
+    place: FilePlace
+    start: FilePlace | None = None
+    end: FilePlace | None = None
 
 
 Event = Words | Mathematics | Break | Note
 PARAGRAPH = Break("paragraph")
 
 
-def note_in(comment: str, place: Place) -> list[Note]:
+def note_in(comment: str, place: FilePlace) -> list[Note]:
     found = _NOTE.fullmatch(comment)
     return [Note(found[1], place)] if found else []

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from symstein.claimfiles.contents import MAX_FILE_CHARACTERS
-from symstein.documents.formats.contents import Note, Place
+from symstein.documents.formats.contents import FilePlace, Note
 from symstein.documents.formats.macros import Macros
 from symstein.errors import InputError
 
@@ -38,7 +38,7 @@ class Project:
         self.root = next(marked, folder)
         self.macros = Macros()
         # The includes that were not followed, each with the reason.
-        self.unread: list[tuple[Place, str]] = []
+        self.unread: list[tuple[FilePlace, str]] = []
         self._open: list[Path] = []
         self._files = self._characters = 0
 
@@ -63,7 +63,7 @@ class Project:
                 f"{path} makes the document over {MAX_FILE_CHARACTERS:,} characters long"
             )
 
-    def find(self, name: str, suffix: str, place: Place, is_needed: bool = True) -> str | None:
+    def find(self, name: str, suffix: str, place: FilePlace, is_needed: bool = True) -> str | None:
         why = "it was not found"
         for folder in (self.folder, Path(place.path).parent):
             for path in (folder / (name + suffix), folder / name):
@@ -104,8 +104,8 @@ def side_notes(document: str, path: str | None) -> list[Note]:
         cell, first, dash, last, text = found.groups()
         start = end = None
         if cell or first:
-            start = Place(document, int(first or 1), int(cell) if cell else None)
+            start = FilePlace(document, int(first or 1), int(cell) if cell else None)
             end = start._replace(line=int(last or (first if first and not dash else 10**9)))
         is_endless = dash and not last
-        notes.append(Note(text, Place(path, number), start, None if is_endless else end))
+        notes.append(Note(text, FilePlace(path, number), start, None if is_endless else end))
     return notes

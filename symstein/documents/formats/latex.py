@@ -2,7 +2,8 @@
 
 import re
 from bisect import bisect_left
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Callable, Iterator
 from itertools import accumulate
 from typing import Any
 
@@ -12,15 +13,16 @@ from symstein.documents.formats.contents import (
     PARAGRAPH,
     Break,
     Event,
+    FilePlace,
     Mathematics,
-    Place,
-    Token,
+    TexToken,
     Words,
     note_in,
     spelt,
     tokenised,
 )
 from symstein.documents.formats.files import Project
+from symstein.errors import InputError
 
 DISPLAYS = "equation|align|alignat|flalign|gather|multline|eqnarray|displaymath|dmath|IEEEeqnarray"
 _CODE = re.compile(
@@ -29,6 +31,8 @@ _CODE = re.compile(
     r"|\\begin\{(?P<name>[vV]erbatim\*?|lstlisting|minted|comment|tikzpicture|algorithmic)\}"
     r"(?s:.*?)(?:\\end\{(?P=name)\}|\Z))"
 )
+# Of one place in the text.
+_MOST_READS = 400
 _LEVELS = {"part": 1, "chapter": 2, "section": 3, "subsection": 4, "subsubsection": 5}
 _LEVELS |= {"question": 6, "problem": 6, "exercise": 6}
 _ITEM = re.compile(r"\\(?:item|(?:sub)?part(?!\s*[{*]))\b")
@@ -43,7 +47,7 @@ def latex_events(path: str, project: Project) -> Iterator[Event]:
     texts = spelt(tokens)
     text, starts = "".join(texts), [0, *accumulate(map(len, texts))]
 
-    def between(start: int, end: int) -> list[Token]:
+    def between(start: int, end: int) -> list[TexToken]:
         return tokens[bisect_left(starts, start) : bisect_left(starts, end)]
 
     def events(nodes: list[Any]) -> Iterator[Event]:
@@ -93,7 +97,23 @@ def latex_events(path: str, project: Project) -> Iterator[Event]:
         yield from events(node.nodelist)
 
     body = text[: text.rfind(r"\end{document}") + 14] if r"\end{document}" in text else text
-    return events(walker.LatexWalker(body, tolerant_parsing=True).get_latex_nodes()[0])
+    return events(_nodes(body, lambda at: tokens[min(bisect_left(starts, at), len(tokens) - 1)]))
+
+
+def _nodes(body: str, token_at: Callable[[int], TexToken]) -> list[Any]:
+    """Each bracket that is left open makes pylatexenc read all that follows it once more."""
+    parser = walker.LatexWalker(body, tolerant_parsing=True)
+    get_token, reads = parser.get_token, Counter[int]()
+
+    def counted(pos: int, *arguments: Any, **options: Any) -> Any:
+        reads[pos] += 1
+        if reads[pos] > _MOST_READS:
+            raise InputError(f"{token_at(pos).place}: too many brackets are left open before this")
+        return get_token(pos, *arguments, **options)
+
+    parser.get_token = counted
+    nodes: list[Any] = parser.get_latex_nodes()[0]
+    return nodes
 
 
 def paragraphs(text: str) -> Iterator[Event]:
@@ -102,8 +122,8 @@ def paragraphs(text: str) -> Iterator[Event]:
         yield Words(part)
 
 
-def _expanded(path: str, project: Project) -> list[Token]:
-    def include(command: str, name: str, place: Place) -> list[Token]:
+def _expanded(path: str, project: Project) -> list[TexToken]:
+    def include(command: str, name: str, place: FilePlace) -> list[TexToken]:
         is_package = "ackage" in command
         found = project.find(name, ".sty" if is_package else ".tex", place, not is_package)
         tokens = _expanded(found, project) if found else []
@@ -111,4 +131,4 @@ def _expanded(path: str, project: Project) -> list[Token]:
 
     with project.reading(path) as text:
         text = _CODE.sub(lambda m: " " + "%\n" * m[0].count("\n") if m["code"] else m[0], text)
-        return project.macros.expanded(tokenised(text + "\n", Place(path, 1)), include)
+        return project.macros.expanded(tokenised(text + "\n", FilePlace(path, 1)), include)

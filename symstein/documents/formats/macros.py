@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from symstein.documents.formats.conditionals import Conditionals
-from symstein.documents.formats.contents import Place, Token, joined, tokenised
+from symstein.documents.formats.contents import FilePlace, TexToken, joined, tokenised
 from symstein.errors import InputError
 
 MAX_FROM_ONE_MACRO = 50_000
@@ -27,15 +27,15 @@ _PHYSICS = (
 @dataclass(frozen=True)
 class _Macro:
     count: int
-    body: list[Token]
-    default: list[Token] | None = None
+    body: list[TexToken]
+    default: list[TexToken] | None = None
     has_star: bool = False
 
 
 class _Input:
     """Tokens that wait to be read, the next one last."""
 
-    def __init__(self, tokens: list[Token]) -> None:
+    def __init__(self, tokens: list[TexToken]) -> None:
         self.waiting = tokens[::-1]
 
     def takes(self, text: str) -> bool:
@@ -47,7 +47,7 @@ class _Input:
             del self.waiting[at:]
         return is_next
 
-    def until(self, closer: str) -> list[Token]:
+    def until(self, closer: str) -> list[TexToken]:
         taken, depth = [], 0
         while self.waiting:
             token = self.waiting.pop()
@@ -57,14 +57,14 @@ class _Input:
             taken.append(token)
         return taken
 
-    def argument(self) -> list[Token]:
+    def argument(self) -> list[TexToken]:
         if self.takes("{"):
             return self.until("}")
         while self.waiting and self.waiting[-1].text.isspace():
             self.waiting.pop()
         return [self.waiting.pop()] if self.waiting else []
 
-    def option(self) -> list[Token] | None:
+    def option(self) -> list[TexToken] | None:
         return self.until("]") if self.takes("[") else None
 
 
@@ -76,11 +76,11 @@ class Macros:
 
     def expanded(
         self,
-        tokens: list[Token],
-        include: Callable[[str, str, Place], list[Token]] = lambda *_: [],
-    ) -> list[Token]:
+        tokens: list[TexToken],
+        include: Callable[[str, str, FilePlace], list[TexToken]] = lambda *_: [],
+    ) -> list[TexToken]:
         """`include` is given the command and the file's name, and gives its expanded text."""
-        source, done = _Input(tokens), list[Token]()
+        source, done = _Input(tokens), list[TexToken]()
         # How many of the author's own tokens are unread, and what has been made since the last.
         unread, made = len(tokens), 0
         while source.waiting:
@@ -109,7 +109,7 @@ class Macros:
                 done.append(token)
         return done
 
-    def _macro(self, token: Token, source: _Input) -> _Macro | None:
+    def _macro(self, token: TexToken, source: _Input) -> _Macro | None:
         if token.text not in (r"\begin", r"\end"):
             return self._macros.get(token.text)
         ahead = "".join(each.text for each in source.waiting[:-40:-1]).partition("}")[0]
@@ -117,10 +117,10 @@ class Macros:
             source.argument()
         return macro
 
-    def _defines(self, token: Token, source: _Input) -> bool:
+    def _defines(self, token: TexToken, source: _Input) -> bool:
         command = token.text
 
-        def text(typed: str) -> list[Token]:
+        def text(typed: str) -> list[TexToken]:
             return tokenised(typed, token.place)
 
         if command in _COMMANDS or command in _ENVIRONMENTS:
@@ -172,7 +172,7 @@ class Macros:
         return True
 
 
-def _substituted(macro: _Macro, source: _Input, place: Place) -> list[Token]:
+def _substituted(macro: _Macro, source: _Input, place: FilePlace) -> list[TexToken]:
     if macro.has_star and not source.takes("*"):
         source.option()
     arguments = []
@@ -182,12 +182,12 @@ def _substituted(macro: _Macro, source: _Input, place: Place) -> list[Token]:
             [t._replace(place=place) for t in macro.default] if given is None else given
         )
     arguments += [source.argument() for _ in range(macro.count - len(arguments))]
-    body: list[Token] = []
+    body: list[TexToken] = []
     for token in macro.body:
         if body and body[-1].text == "#" and token.text in list("123456789"[: len(arguments)]):
             body[-1:] = arguments[int(token.text) - 1]
             if len(body) > MAX_FROM_ONE_MACRO:
                 break
         elif token.text[0] != "%":
-            body.append(Token(" " if token.text == "\n" else token.text, place))
+            body.append(TexToken(" " if token.text == "\n" else token.text, place))
     return body

@@ -11,8 +11,8 @@ from symstein.documents.formats.contents import (
     PARAGRAPH,
     Break,
     Event,
+    FilePlace,
     Mathematics,
-    Place,
     joined,
     note_in,
     tokenised,
@@ -54,11 +54,11 @@ _SHORT_BLOCKS |= {"exm": "example", "exr": "exercise"}
 def markdown_events(path: str, project: Project) -> Iterator[Event]:
     with project.reading(path) as text:
         if not path.lower().endswith(".ipynb"):
-            yield from _events(text, Place(path, 1), project)
+            yield from _events(text, FilePlace(path, 1), project)
             return
         for cell, source in _markdown_cells(text, path):
             project.count(source, path)
-            yield from _events(plain(source), Place(path, 1, cell), project)
+            yield from _events(plain(source), FilePlace(path, 1, cell), project)
             yield PARAGRAPH
 
 
@@ -112,8 +112,8 @@ def _without_code(text: str) -> str:
     return "\n".join(lines)
 
 
-def _events(text: str, place: Place, project: Project) -> Iterator[Event]:
-    def included(name: str, at: Place) -> Iterator[Event]:
+def _events(text: str, place: FilePlace, project: Project) -> Iterator[Event]:
+    def included(name: str, at: FilePlace) -> Iterator[Event]:
         if found := project.find(name, "", at):
             yield from markdown_events(found, project)
 

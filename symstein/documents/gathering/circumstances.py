@@ -4,17 +4,17 @@ announcement that the model, or the meaning of a letter, is no longer what it wa
 from collections.abc import Iterator
 from dataclasses import replace
 
-from symstein.documents.formats.contents import Place
-from symstein.documents.gathering.facts import Facts
+from symstein.documents.formats.contents import FilePlace
+from symstein.documents.gathering.facts import Gatherer
 from symstein.documents.page import prose
 from symstein.documents.page.clauses import Force, has_unread_words, unread_clauses
 from symstein.documents.page.sentences import Sentence, has_mark
 from symstein.documents.scopes import Extent
-from symstein.documents.setting import Circumstance, Definition, Doubt, Law, Wording
+from symstein.documents.setting import Circumstance, Doubt, PageDefinition, PageLaw, Wording
 
 
 def circumstances(
-    facts: Facts, sentence: Sentence, unread: str, span: tuple[int, int], place: Place
+    facts: Gatherer, sentence: Sentence, unread: str, span: tuple[int, int], place: FilePlace
 ) -> Iterator[tuple[int, Circumstance]]:
     """Each with the position from which it bears on the formulas of the sentence."""
     text = sentence.text
@@ -37,7 +37,7 @@ def circumstances(
 
 
 def doubt_what_is_announced(
-    facts: Facts, sentence: Sentence, unread: str, span: tuple[int, int], place: Place
+    facts: Gatherer, sentence: Sentence, unread: str, span: tuple[int, int], place: FilePlace
 ) -> None:
     """Words that say "from here on" of the data, or describe an old letter anew, and give no
     formula for it. Their doubt lasts for the section, or until the next law."""
@@ -46,7 +46,7 @@ def doubt_what_is_announced(
     inline = [(at, f.atoms) for at, f in sentence.placed(*span) if not f.display]
     names = {at: setting.find(atoms[0]) for at, atoms in inline if len(atoms) == 1}
     meanings = {at: use.meaning for at, use in names.items() if use}
-    data = [at for at, m in meanings.items() if isinstance(m, Law)]
+    data = [at for at, m in meanings.items() if isinstance(m, PageLaw)]
     is_announced = prose.ANNOUNCING.search(words)
     for found in prose.CONDITIONING.finditer(unread, *span):
         if found.end() in data or not (found["name"] or prose.OF_A_PARAMETER.match(found["rest"])):
@@ -68,7 +68,7 @@ def doubt_what_is_announced(
             near = facts.scopes.where(place, Extent.PASSING, is_value=True)
             setting.add(Wording(replace(near, scope=near.reach), said, force=Force.SUBJECT))
     for at, old in meanings.items():
-        if isinstance(old, Definition) and old.is_random and not old.where.section.is_open:
+        if isinstance(old, PageDefinition) and old.is_random and not old.where.section.is_open:
             is_a_letter = len(old.word) == 1 and not old.arguments
             if is_a_letter and prose.describes_anew(unread[:at]):
                 setting.add(Doubt(where, said, frozenset([old.word])))

@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator
 
-from symstein.documents.gathering.facts import Facts
+from symstein.documents.gathering.facts import Gatherer
 from symstein.documents.page import prose
 from symstein.documents.page.atoms import Atoms, listed, stems, walk
 from symstein.documents.page.sentences import Sentence
-from symstein.documents.setting import Law
+from symstein.documents.setting import PageLaw
 
 
-def take_a_convention(facts: Facts, sentence: Sentence, span: tuple[int, int]) -> None:
+def take_a_convention(facts: Gatherer, sentence: Sentence, span: tuple[int, int]) -> None:
     """From the words of its paragraph, or from a density, a mean or a posterior in its section."""
     words = {word.lower() for word in prose.RATE_OR_SCALE.findall(sentence.text, *span)}
     for law in facts.setting.laws:
@@ -20,7 +20,7 @@ def take_a_convention(facts: Facts, sentence: Sentence, span: tuple[int, int]) -
             law.convention = next(iter(said)) if len(said) == 1 else ""
 
 
-def _shown(law: Law, sentence: Sentence, span: tuple[int, int]) -> Iterator[str]:
+def _shown(law: PageLaw, sentence: Sentence, span: tuple[int, int]) -> Iterator[str]:
     last = law.parts[-1][0].stem
     for at, formula in sentence.placed(*span):
         atoms = list(walk(formula.atoms))

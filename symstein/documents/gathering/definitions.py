@@ -2,10 +2,10 @@
 
 from dataclasses import replace
 
-from symstein.documents.gathering.facts import TUNING_LETTERS, Facts
+from symstein.documents.gathering.facts import TUNING_LETTERS, Gatherer
 from symstein.documents.page.atoms import (
-    Atom,
     Atoms,
+    TexAtom,
     as_name,
     bracketed,
     label,
@@ -16,13 +16,13 @@ from symstein.documents.page.atoms import (
 from symstein.documents.page.heads import Head, head_of
 from symstein.documents.page.vocabulary import INDICES, MEANS, has_ellipsis, has_relation
 from symstein.documents.scopes import Extent
-from symstein.documents.setting import Declared, Definition, Law
+from symstein.documents.setting import PageDeclaration, PageDefinition, PageLaw
 from symstein.documents.translation.context import Needs
 from symstein.documents.translation.translator import needs_of
 from symstein.language.syntax.vocabulary import is_letter
 
 
-def define(facts: Facts, head: Head, bodies: list[Atoms]) -> Definition:
+def define(facts: Gatherer, head: Head, bodies: list[Atoms]) -> PageDefinition:
     """By the first of some equal formulas in which the least is unexplained."""
     setting, place = facts.setting, head.atom.place
     if not head.arguments and (applied := _applied(bodies[0])) != bodies[0]:
@@ -32,11 +32,13 @@ def define(facts: Facts, head: Head, bodies: list[Atoms]) -> Definition:
         old = setting.plain(word)
         if (
             word in TUNING_LETTERS
-            and isinstance(old, Definition)
+            and isinstance(old, PageDefinition)
             and not (old.is_random or old.arguments)
         ):
             if old.where.sentence is not facts.scopes.sentence:
-                setting.add(Declared(facts.scopes.where(place, Extent.DOCUMENT), word, (), "real"))
+                setting.add(
+                    PageDeclaration(facts.scopes.where(place, Extent.DOCUMENT), word, (), "real")
+                )
     if is_of_a_number := _is_of_one_coordinate(head, bodies[0]):
         number = replace(head.arguments[0], sub=())
         head = replace(head, arguments=(number,))
@@ -48,7 +50,7 @@ def define(facts: Facts, head: Head, bodies: list[Atoms]) -> Definition:
         read, key=lambda form: len({*form[0].unexplained} - {*arguments}) if form[0] else 99
     )
     where = facts.scopes.where(place, Extent.DOCUMENT)
-    definition = Definition(where, head.atom.stem, head.labels, body, arguments)
+    definition = PageDefinition(where, head.atom.stem, head.labels, body, arguments)
     definition.names = frozenset(stems(body) | (needs.words if needs else set()))
     definition.index = index if index in stems(body) else ""
     definition.is_of_a_number = is_of_a_number or (
@@ -57,14 +59,16 @@ def define(facts: Facts, head: Head, bodies: list[Atoms]) -> Definition:
     definition.variables = tuple(
         word
         for word in head.labels
-        if word in definition.names and is_letter(word) and not isinstance(setting.plain(word), Law)
+        if word in definition.names
+        and is_letter(word)
+        and not isinstance(setting.plain(word), PageLaw)
     )
     latest = {c.subject: c for c in setting.conditions if c.holds}
     latest |= {c.subject: c for c in setting.unit_scales()}
     definition.special = tuple(
         c for c in latest.values() if "=" in c.sides and len(stems(c.atoms)) == 1
     )
-    if isinstance(getattr(setting.find(head.atom), "meaning", None), Definition):
+    if isinstance(getattr(setting.find(head.atom), "meaning", None), PageDefinition):
         definition.supposed = setting.suppositions()
     definition.is_of_a_block = facts.scopes.is_in_a_block
     if needs:
@@ -72,14 +76,14 @@ def define(facts: Facts, head: Head, bodies: list[Atoms]) -> Definition:
     return setting.add(definition)
 
 
-def _take_needs(facts: Facts, definition: Definition, needs: Needs) -> None:
+def _take_needs(facts: Gatherer, definition: PageDefinition, needs: Needs) -> None:
     meanings = needs.meanings.values()
     definition.is_generic, definition.has_mean = bool(needs.unknowns), needs.has_mean
-    definition.is_random = not needs.has_mean and any(isinstance(m, Law) for m in meanings)
+    definition.is_random = not needs.has_mean and any(isinstance(m, PageLaw) for m in meanings)
     definition.is_random |= needs.has_posterior
     definition.has_posterior = needs.has_posterior
     is_derived = any(a.text in ("∇", "∫", "div", "tr") for a in walk(definition.body))
-    is_indirect = any(isinstance(meaning, Definition) for meaning in meanings)
+    is_indirect = any(isinstance(meaning, PageDefinition) for meaning in meanings)
     definition.is_implicit = needs.has_mean or needs.has_derivative or is_derived or is_indirect
     for word in definition.arguments:
         kind = getattr(facts.setting.plain(word), "kind", "")
@@ -102,7 +106,7 @@ def _take_needs(facts: Facts, definition: Definition, needs: Needs) -> None:
         is_parameter |= definition.is_random and word in ("lam", "t", "w", "omega", "eta")
         is_parameter &= word not in definition.arguments or definition.stem not in ("L", "ell")
         if is_function or (kind == "real" and is_parameter):
-            facts.declare(Atom("name", word, place=definition.where.place), kind)
+            facts.declare(TexAtom("name", word, place=definition.where.place), kind)
 
 
 def _is_of_one_coordinate(head: Head, body: Atoms) -> bool:
@@ -142,8 +146,8 @@ def _is_a_threshold(body: Atoms) -> bool:
 
 def _applied(body: Atoms) -> Atoms:
     """1 - Phi, at t."""
-    done: list[Atom] = []
-    for atom, following in zip(body, [*body[1:], Atom("", "")], strict=True):
+    done: list[TexAtom] = []
+    for atom, following in zip(body, [*body[1:], TexAtom("", "")], strict=True):
         is_bare = atom.stem == "Phi" and atom.is_bare and following.kind != "group"
         done += [atom, bracketed(as_name("t"))] if is_bare else [atom]
     return tuple(done)

@@ -3,14 +3,14 @@
 import re
 from dataclasses import replace
 
-from symstein.documents.formats.contents import Place
+from symstein.documents.formats.contents import FilePlace
 from symstein.documents.gathering.definitions import define
-from symstein.documents.gathering.facts import Facts
+from symstein.documents.gathering.facts import Gatherer
 from symstein.documents.gathering.laws import follows, is_a_law, take_law
 from symstein.documents.page import descriptions, prose
 from symstein.documents.page.atoms import (
-    Atom,
     Atoms,
+    TexAtom,
     as_name,
     as_signs,
     bracketed,
@@ -24,7 +24,7 @@ from symstein.documents.page.sentences import EQUALS, FORMULA, MARKS, Sentence, 
 from symstein.documents.page.typesetting import filled
 from symstein.documents.page.vocabulary import IDENTITY, INDICES, has_ellipsis
 from symstein.documents.scopes import Extent
-from symstein.documents.setting import Declared, Definition, Doubt, Law, Wording
+from symstein.documents.setting import Doubt, PageDeclaration, PageDefinition, PageLaw, Wording
 
 _DEFINITE = {
     r"positive[ -]definite": "A > 0",
@@ -43,7 +43,7 @@ _UNREAD = re.compile(
 )
 
 
-def take_described(facts: Facts, sentence: Sentence, span: tuple[int, int]) -> str:
+def take_described(facts: Gatherer, sentence: Sentence, span: tuple[int, int]) -> str:
     """Gives the sentence's text, with blanks for the words that were read."""
     text = sentence.text
     for pattern, take in (
@@ -84,7 +84,7 @@ def _part(sentence: Sentence, found: re.Match[str], name: str) -> Atoms:
     return next((listed(f.atoms, *MARKS)[0] for _, f in formulas if f.atoms), ())
 
 
-def _normal(facts: Facts, sentence: Sentence, found: re.Match[str]) -> bool:
+def _normal(facts: Gatherer, sentence: Sentence, found: re.Match[str]) -> bool:
     text, formula = sentence.text, next(sentence.placed(*found.span("name")))[1]
     said = [*descriptions.MEAN.finditer(text, *found.span())]
     centre = next((each for each in said if each["value"]), said[0] if said else None)
@@ -111,8 +111,8 @@ def _normal(facts: Facts, sentence: Sentence, found: re.Match[str]) -> bool:
     if is_vector and stems(variance).isdisjoint((*IDENTITY, "Sigma")) and "matrix" not in spread[0]:
         variance = variance * (label(variance) != "1") + as_name("I")
     law = (
-        Atom("name", "N", sub=size * (not name[0].sub)),
-        bracketed((*mean, Atom("sign", ","), *variance)),
+        TexAtom("name", "N", sub=size * (not name[0].sub)),
+        bracketed((*mean, TexAtom("sign", ","), *variance)),
     )
     if "posterior" in text[: found.end()] or follows(
         facts.setting, name, law, text[: found.start()]
@@ -128,7 +128,7 @@ def _normal(facts: Facts, sentence: Sentence, found: re.Match[str]) -> bool:
     return True
 
 
-def _distributed(facts: Facts, sentence: Sentence, found: re.Match[str]) -> bool:
+def _distributed(facts: Gatherer, sentence: Sentence, found: re.Match[str]) -> bool:
     name, law = _part(sentence, found, "name"), _part(sentence, found, "law")
     lead = sentence.text[: found.start()]
     if (
@@ -140,13 +140,13 @@ def _distributed(facts: Facts, sentence: Sentence, found: re.Match[str]) -> bool
     return take_law(facts, name, law, Extent.LASTING)
 
 
-def _poisson(facts: Facts, sentence: Sentence, found: re.Match[str]) -> bool:
+def _poisson(facts: Gatherer, sentence: Sentence, found: re.Match[str]) -> bool:
     name, mean = _part(sentence, found, "name"), _part(sentence, found, "mean")
-    law = (Atom("name", "Poisson"), bracketed(as_coordinate(mean)[0]))
+    law = (TexAtom("name", "Poisson"), bracketed(as_coordinate(mean)[0]))
     return bool(name and mean) and take_law(facts, name, law, Extent.LASTING)
 
 
-def _gamma(facts: Facts, sentence: Sentence, found: re.Match[str]) -> bool:
+def _gamma(facts: Gatherer, sentence: Sentence, found: re.Match[str]) -> bool:
     name, shape, last = (_part(sentence, found, part) for part in ("name", "shape", "last"))
     if not (name and last) or "posterior" in sentence.text[: found.start()]:
         return False
@@ -155,7 +155,7 @@ def _gamma(facts: Facts, sentence: Sentence, found: re.Match[str]) -> bool:
     return take_law(facts, name, law, Extent.LASTING)
 
 
-def _density(facts: Facts, sentence: Sentence, found: re.Match[str]) -> bool:
+def _density(facts: Gatherer, sentence: Sentence, found: re.Match[str]) -> bool:
     """That of a normal number."""
     head = head_of(_part(sentence, found, "name"))
     law = _part(sentence, found, "law") or _part(sentence, found, "of")
@@ -171,10 +171,10 @@ def _density(facts: Facts, sentence: Sentence, found: re.Match[str]) -> bool:
     return True
 
 
-def _prior(facts: Facts, sentence: Sentence, found: re.Match[str]) -> bool:
+def _prior(facts: Gatherer, sentence: Sentence, found: re.Match[str]) -> bool:
     name, law = _part(sentence, found, "name"), _part(sentence, found, "law")
     use = facts.setting.find(name[0]) if name and name[0].kind == "name" else None
-    if not name or (use and not isinstance(use.meaning, Declared)):
+    if not name or (use and not isinstance(use.meaning, PageDeclaration)):
         return False
     if any(has_mark(f.atoms) for _, f in sentence.placed(*found.span("law")) if found["law"]):
         if not head_of(law) or is_a_law(law):
@@ -187,7 +187,7 @@ def _prior(facts: Facts, sentence: Sentence, found: re.Match[str]) -> bool:
     return take_law(facts, name, law, Extent.LASTING)
 
 
-def take_the_prior(facts: Facts, sentence: Sentence, span: tuple[int, int]) -> bool:
+def take_the_prior(facts: Gatherer, sentence: Sentence, span: tuple[int, int]) -> bool:
     """One that does not name its parameter is for the latest law, which may be of this sentence."""
     found = descriptions.THE_PRIOR.search(sentence.text, *span)
     data = next((x for x in reversed(facts.setting.laws) if x.estimand and not x.is_prior), None)
@@ -196,22 +196,22 @@ def take_the_prior(facts: Facts, sentence: Sentence, span: tuple[int, int]) -> b
     if is_a_law(law := _part(sentence, found, "law") or _part(sentence, found, "before")):
         has_coordinates = data.is_vector and data.index in {"", *stems(sum(data.parts, ()))}
         index = as_name("i") * (has_coordinates and stems(law).isdisjoint((*IDENTITY, "Sigma")))
-        name = Atom("name", data.estimand, sub=index, place=law[0].place)
+        name = TexAtom("name", data.estimand, sub=index, place=law[0].place)
         return take_law(facts, (name,), law, Extent.LASTING)
     return False
 
 
-def _flat_prior(facts: Facts, sentence: Sentence, _: re.Match[str]) -> bool:
+def _flat_prior(facts: Gatherer, sentence: Sentence, _: re.Match[str]) -> bool:
     laws = [law for law in facts.setting.laws if law.target and not law.is_prior]
     if not (laws and sentence.formulas):
         return False
-    name = Atom("name", laws[-1].target, place=sentence.formulas[0].place)
+    name = TexAtom("name", laws[-1].target, place=sentence.formulas[0].place)
     if is_taken := take_law(facts, (name,), as_name("prior"), Extent.PASSING):
         facts.setting.laws[-1].parts = (as_signs("1"),)
     return is_taken
 
 
-def doubt_the_model(facts: Facts, unread: str, place: Place) -> None:
+def doubt_the_model(facts: Gatherer, unread: str, place: FilePlace) -> None:
     """Where words that were not read speak of another prior, law or loss."""
     setting, where = facts.setting, facts.scopes.where(place, Extent.INTRODUCED)
     new = [law for law in setting.laws if law.where.sentence.is_open]
@@ -233,7 +233,7 @@ def doubt_the_model(facts: Facts, unread: str, place: Place) -> None:
     ):
         setting.add(Doubt(where, prose.quoted(found[0]), part="loss"))
     if loss and not loss.where.section.is_open and descriptions.PLAIN_LOSS.search(unread):
-        facts.declare(Atom("name", "L", place=place), "unread", "is another loss")
+        facts.declare(TexAtom("name", "L", place=place), "unread", "is another loss")
     if descriptions.UNIT_VARIANCE.search(unread) and not new:
         _unit_variance(facts, unread, place)
     for law in new:
@@ -253,14 +253,16 @@ def doubt_the_model(facts: Facts, unread: str, place: Place) -> None:
                 setting.add(Doubt(where, "whether sigma is a variance", part="data"))
 
 
-def _unit_variance(facts: Facts, words: str, place: Place) -> None:
+def _unit_variance(facts: Gatherer, words: str, place: FilePlace) -> None:
     for law in [x for x in facts.setting.laws if x.target and not x.is_prior][-1:]:
         if len(names := stems(law.variance)) == 1:
             extent = Extent.LASTING if prose.ASSUMING.search(words) else Extent.SENTENCE
-            facts.condition((Atom("name", names.pop(), place=place), *as_signs("=", "1")), extent)
+            facts.condition(
+                (TexAtom("name", names.pop(), place=place), *as_signs("=", "1")), extent
+            )
 
 
-def doubt_by_a_title(facts: Facts, title: str, place: Place) -> None:
+def doubt_by_a_title(facts: Gatherer, title: str, place: FilePlace) -> None:
     """A whole section may be about a special case that only its title names."""
     where = facts.scopes.where(place, Extent.INTRODUCED)
     if re.search(r"(?i)(?<!general )\bcase\b", title):
@@ -274,42 +276,46 @@ def doubt_by_a_title(facts: Facts, title: str, place: Place) -> None:
             facts.setting.add(Doubt(where, f"the title's {prose.quoted(found[0])}", part=part))
 
 
-def take_copies(facts: Facts, sentence: Sentence, span: tuple[int, int]) -> None:
+def take_copies(facts: Gatherer, sentence: Sentence, span: tuple[int, int]) -> None:
     for found in prose.COPY.finditer(sentence.text, *span):
         head, other = (
             head_of(_part(sentence, found, "name")),
             head_of(_part(sentence, found, "other")),
         )
-        if head and other and isinstance(law := facts.setting.plain(other.word), Law):
+        if head and other and isinstance(law := facts.setting.plain(other.word), PageLaw):
             where = facts.scopes.where(head.atom.place, Extent.LASTING)
             copy = replace(law, where=where, stem=head.atom.stem, labels=head.labels)
             facts.setting.add(replace(copy, copy_of=law.word))
 
 
-def _unit_vector(facts: Facts, sentence: Sentence, found: re.Match[str]) -> bool:
+def _unit_vector(facts: Gatherer, sentence: Sentence, found: re.Match[str]) -> bool:
     if is_a_name := len(name := _part(sentence, found, "name")) == 1:
         facts.declare(name[0], "vector")
         facts.condition(filled(r"\|v\|^2 = 1", name[0].place, v=name), Extent.INTRODUCED)
     return is_a_name
 
 
-def _replaced(facts: Facts, sentence: Sentence, found: re.Match[str]) -> bool:
+def _replaced(facts: Gatherer, sentence: Sentence, found: re.Match[str]) -> bool:
     name = _part(sentence, found, "name")
-    if len(name) == 1 and name[0].is_bare and isinstance(facts.setting.plain(name[0].stem), Law):
+    if (
+        len(name) == 1
+        and name[0].is_bare
+        and isinstance(facts.setting.plain(name[0].stem), PageLaw)
+    ):
         where = facts.scopes.where(name[0].place, Extent.PASSING)
         facts.setting.add(Doubt(where, prose.quoted(found[0]), part="data"))
     return False
 
 
-def _at_zero(facts: Facts, sentence: Sentence, _: re.Match[str]) -> bool:
+def _at_zero(facts: Gatherer, sentence: Sentence, _: re.Match[str]) -> bool:
     laws = [law for law in facts.setting.laws if law.target and not law.is_prior]
     if laws and sentence.formulas:
-        name = Atom("name", laws[-1].target, place=sentence.formulas[0].place)
+        name = TexAtom("name", laws[-1].target, place=sentence.formulas[0].place)
         facts.condition((name, *as_signs("=", "0")), Extent.SENTENCE)
     return bool(laws)
 
 
-def _zero_mean(facts: Facts, sentence: Sentence, found: re.Match[str]) -> bool:
+def _zero_mean(facts: Gatherer, sentence: Sentence, found: re.Match[str]) -> bool:
     """With a prior, or with two laws, it is not plain which mean is meant."""
     laws = [law for law in facts.setting.laws if law.target and law.holds]
     is_plain = laws and not (laws[-1].is_prior or facts.setting.priors_of(laws[-1]))
@@ -319,20 +325,20 @@ def _zero_mean(facts: Facts, sentence: Sentence, found: re.Match[str]) -> bool:
         x.where.sentence is laws[-1].where.sentence and x.target != laws[-1].target for x in laws
     ):
         return False
-    name = Atom("name", laws[-1].target, place=sentence.formulas[0].place)
+    name = TexAtom("name", laws[-1].target, place=sentence.formulas[0].place)
     extent = Extent.LASTING if prose.ASSUMING.match(found[0]) else Extent.PASSING
     facts.condition((name, *as_signs("=", "0")), extent)
     return True
 
 
-def _all_equal(facts: Facts, sentence: Sentence, found: re.Match[str]) -> bool:
+def _all_equal(facts: Gatherer, sentence: Sentence, found: re.Match[str]) -> bool:
     laws = [law for law in facts.setting.laws if law.target and law.is_vector and not law.is_prior]
     if not (laws and sentence.formulas) or stems(_part(sentence, found, "name")) - {
         laws[-1].target,
         *INDICES,
     }:
         return False
-    name = Atom("name", laws[-1].target, place=sentence.formulas[0].place)
+    name = TexAtom("name", laws[-1].target, place=sentence.formulas[0].place)
     facts.constant_vector(name, (), Extent.PASSING)
     return True
 
@@ -342,7 +348,7 @@ def _number(sentence: Sentence, found: re.Match[str], name: str) -> Atoms:
     return _part(sentence, found, name) or as_signs(_NUMBERS.get(word, word))
 
 
-def _between(facts: Facts, sentence: Sentence, found: re.Match[str]) -> bool:
+def _between(facts: Gatherer, sentence: Sentence, found: re.Match[str]) -> bool:
     """Without its ends, where a formula may have no value."""
     name = _part(sentence, found, "name")
     if len(name) != 1 or not facts.setting.is_a_number(name[0].stem):
@@ -353,7 +359,7 @@ def _between(facts: Facts, sentence: Sentence, found: re.Match[str]) -> bool:
     return True
 
 
-def _least_dimension(facts: Facts, sentence: Sentence, found: re.Match[str]) -> bool:
+def _least_dimension(facts: Gatherer, sentence: Sentence, found: re.Match[str]) -> bool:
     if len(size := facts.setting.dimension) == 1 and sentence.formulas:
         name = replace(size[0], place=sentence.formulas[0].place)
         least = _number(sentence, found, found.lastgroup or "")
@@ -364,16 +370,16 @@ def _least_dimension(facts: Facts, sentence: Sentence, found: re.Match[str]) -> 
     return len(size) == 1
 
 
-def _matrix(facts: Facts, sentence: Sentence, found: re.Match[str]) -> bool:
+def _matrix(facts: Gatherer, sentence: Sentence, found: re.Match[str]) -> bool:
     whole, words = next(sentence.placed(*found.span("name")))[1].atoms, found[0].lower()
     name = _part(sentence, found, "name")
     if len(name) != 1 or name[0].kind != "name" or any(atom.is_sign(*EQUALS) for atom in whole):
         return False
     atom, known = name[0], facts.setting.plain(name[0].stem)
-    if isinstance(known, Definition) and known.where.section.is_open:
+    if isinstance(known, PageDefinition) and known.where.section.is_open:
         return True
     if found.re is descriptions.OF_A_MATRIX and not (
-        atom.text[0].isupper() or isinstance(known, Declared)
+        atom.text[0].isupper() or isinstance(known, PageDeclaration)
     ):
         return False
     if atom.stem in IDENTITY or re.search(
@@ -389,13 +395,13 @@ def _matrix(facts: Facts, sentence: Sentence, found: re.Match[str]) -> bool:
         "symmetric": "symmetric",
     }
     kind = next((kind for word, kind in kinds.items() if re.search(word, words)), "matrix")
-    if isinstance(known, Law):
+    if isinstance(known, PageLaw):
         facts.setting.add(
-            Declared(facts.scopes.where(atom.place, Extent.DOCUMENT), atom.stem, (), kind)
+            PageDeclaration(facts.scopes.where(atom.place, Extent.DOCUMENT), atom.stem, (), kind)
         )
     facts.declare(atom, kind, shape=facts.sizes(size))
     is_assumed = prose.SUPPOSING.search(sentence.text[: found.start()])
-    is_new = not isinstance(known, Declared) or known.where.paragraph.is_open
+    is_new = not isinstance(known, PageDeclaration) or known.where.paragraph.is_open
     is_later = found.re is descriptions.OF_A_MATRIX and not is_new
     extent = Extent.INTRODUCED if is_assumed or is_later else Extent.LASTING
     said = [latex for word, latex in _QUALITIES.items() if re.search(word, words)]

@@ -6,7 +6,14 @@ from symstein.documents.page import prose
 from symstein.documents.page.atoms import Atoms, label, stems, walk
 from symstein.documents.page.heads import Head
 from symstein.documents.page.vocabulary import RESERVED, RISKS, has_ellipsis
-from symstein.documents.setting import Declared, Definition, Law, Setting, Use, is_a_word
+from symstein.documents.setting import (
+    PageDeclaration,
+    PageDefinition,
+    PageLaw,
+    PageSetting,
+    Use,
+    is_a_word,
+)
 from symstein.documents.translation.translator import needs_of
 from symstein.language.syntax.vocabulary import is_letter
 
@@ -27,7 +34,7 @@ class Role(Enum):
     DENSITY = auto()
 
 
-def role_of(setting: Setting, head: Head, body: Atoms, before: str) -> Role:
+def role_of(setting: PageSetting, head: Head, body: Atoms, before: str) -> Role:
     """`before` is the words of the sentence up to it."""
     *earlier, lead = prose.CONSEQUENCE.split(before)
     is_derived = bool((earlier and not lead.strip(" ,:")) or prose.REDUCING.search(lead))
@@ -47,11 +54,11 @@ def role_of(setting: Setting, head: Head, body: Atoms, before: str) -> Role:
             return Role.CLAIM
     if use is None or _is_another_name(setting, use, head):
         return _of_a_new_name(setting, head, body, is_defining)
-    if isinstance(law := use.meaning, Law):
+    if isinstance(law := use.meaning, PageLaw):
         is_spent = not law.where.paragraph.is_open and (law.family != "normal" or not law.holds)
         is_whole = not (use.power or use.index or has_ellipsis(body))
         return Role.DEFINITION if is_defining and is_spent and is_whole else Role.CLAIM
-    if isinstance(use.meaning, Definition):
+    if isinstance(use.meaning, PageDefinition):
         old, letter = use.meaning, head.atom.text
         is_rule = old.arguments or letter in _RULES or set(head.atom.accents) - {"bar"}
         is_switched = bool(is_rule and prose.SWITCHING.search(lead[-200:])) and not is_defining
@@ -74,12 +81,12 @@ def role_of(setting: Setting, head: Head, body: Atoms, before: str) -> Role:
 
 def _kind(use: Use | None) -> str:
     meaning = use.meaning if use else None
-    if isinstance(meaning, Declared):
+    if isinstance(meaning, PageDeclaration):
         return meaning.kind
-    return "random" if isinstance(meaning, Law) else "defined" if meaning else ""
+    return "random" if isinstance(meaning, PageLaw) else "defined" if meaning else ""
 
 
-def _of_a_risk(setting: Setting, head: Head, body: Atoms) -> Role | None:
+def _of_a_risk(setting: PageSetting, head: Head, body: Atoms) -> Role | None:
     """Nothing, if it is a function of the page's own, such as R(c)."""
     kinds = {argument: _kind(setting.find(argument)) for argument in head.arguments}
     rules = [a for a, kind in kinds.items() if kind not in ("real", "vector", "dimension")]
@@ -96,12 +103,12 @@ def _of_a_risk(setting: Setting, head: Head, body: Atoms) -> Role | None:
     return Role.CLAIM if is_of_a_rule and head.atom.stem != "SURE" else None
 
 
-def _is_another_name(setting: Setting, use: Use, head: Head) -> bool:
+def _is_another_name(setting: PageSetting, use: Use, head: Head) -> bool:
     """Whether what seems a coordinate or a power is rather a label: delta_0, delta^c(X), X^2."""
     kind, power = _kind(use), label(use.power)
     if use.index and use.index.kind == "number":
         return use.index.text == "0" or kind not in ("random", "vector")
-    is_square = power == "2" and isinstance(use.meaning, Law) and use.meaning.is_vector
+    is_square = power == "2" and isinstance(use.meaning, PageLaw) and use.meaning.is_vector
     is_of_a_family = power.isalpha() and bool(
         head.arguments or (head.atom.accents and not setting.plain(power))
     )
@@ -110,8 +117,10 @@ def _is_another_name(setting: Setting, use: Use, head: Head) -> bool:
     )
 
 
-def _of_a_new_name(setting: Setting, head: Head, body: Atoms, is_defining: bool) -> Role:
-    is_average = head.atom.accents == ("bar",) and isinstance(setting.plain(head.atom.text), Law)
+def _of_a_new_name(setting: PageSetting, head: Head, body: Atoms, is_defining: bool) -> Role:
+    is_average = head.atom.accents == ("bar",) and isinstance(
+        setting.plain(head.atom.text), PageLaw
+    )
     if is_average and not is_defining and (needs := needs_of(setting, body)):
         return Role.DEFINITION if needs.has_operator else Role.EITHER
     is_plain = is_letter(head.word) and head.word == head.atom.text and not head.arguments
@@ -119,7 +128,7 @@ def _of_a_new_name(setting: Setting, head: Head, body: Atoms, is_defining: bool)
     return Role.VALUE if is_plain and not stems(body) else Role.DEFINITION
 
 
-def _of_a_declared_name(setting: Setting, use: Use, head: Head, body: Atoms) -> Role:
+def _of_a_declared_name(setting: PageSetting, use: Use, head: Head, body: Atoms) -> Role:
     kind = _kind(use)
     if kind in (*_FUNCTIONS, "unread", "standard") or head.arguments:
         return Role.CLAIM if kind == "standard" or use.power else Role.DEFINITION
@@ -134,18 +143,20 @@ def _of_a_declared_name(setting: Setting, use: Use, head: Head, body: Atoms) -> 
     return Role.DEFINITION if needs.has_operator or kinds & {"random", "vector"} else Role.VALUE
 
 
-def _has_like_arguments(setting: Setting, old: Definition, head: Head) -> bool:
+def _has_like_arguments(setting: PageSetting, old: PageDefinition, head: Head) -> bool:
     """SURE(t) is not SURE(X), though both may be SURE."""
     new = [_kind(setting.find(a)) == "random" or a.text == "x" for a in head.arguments]
     if not old.arguments:
         return all(
             is_data or a.stem in old.names for a, is_data in zip(head.arguments, new, strict=True)
         )
-    return new == [isinstance(setting.plain(word), Law) or word == "x" for word in old.arguments]
+    return new == [
+        isinstance(setting.plain(word), PageLaw) or word == "x" for word in old.arguments
+    ]
 
 
 def _of_a_defined_name(
-    setting: Setting, use: Use, old: Definition, head: Head, body: Atoms, is_defining: bool
+    setting: PageSetting, use: Use, old: PageDefinition, head: Head, body: Atoms, is_defining: bool
 ) -> Role:
     is_at_a_value = any(
         _kind(setting.find(argument)) in ("defined", "dimension") for argument in head.arguments

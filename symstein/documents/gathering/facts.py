@@ -2,11 +2,28 @@
 
 from dataclasses import replace
 
-from symstein.documents.page.atoms import Atom, Atoms, as_name, as_signs, label, listed, stems, walk
+from symstein.documents.page.atoms import (
+    Atoms,
+    TexAtom,
+    as_name,
+    as_signs,
+    label,
+    listed,
+    stems,
+    walk,
+)
 from symstein.documents.page.heads import head_of
 from symstein.documents.page.vocabulary import IDENTITY, INDICES, RELATIONS, has_ellipsis
-from symstein.documents.scopes import Extent, Scope, Scopes
-from symstein.documents.setting import Condition, Declared, Definition, Doubt, Law, Meaning, Setting
+from symstein.documents.scopes import Extent, Scopes, TextScope
+from symstein.documents.setting import (
+    Condition,
+    Doubt,
+    Meaning,
+    PageDeclaration,
+    PageDefinition,
+    PageLaw,
+    PageSetting,
+)
 from symstein.documents.translation.translator import needs_of
 from symstein.language.syntax.vocabulary import MATRIX_KINDS, is_letter
 
@@ -27,18 +44,18 @@ def _bounds(sides: list[Atoms], signs: list[str], at: int) -> set[str]:
 
 
 def _is_a_set(meaning: Meaning | None) -> bool:
-    return isinstance(meaning, Definition) and meaning.body[0].text != "ℝ"
+    return isinstance(meaning, PageDefinition) and meaning.body[0].text != "ℝ"
 
 
-class Facts:
+class Gatherer:
     """The setting, and the scopes that are open where its next fact is stated."""
 
     def __init__(self) -> None:
-        self.setting, self.scopes = Setting(), Scopes()
+        self.setting, self.scopes = PageSetting(), Scopes()
 
     def declare(
         self,
-        atom: Atom,
+        atom: TexAtom,
         kind: str,
         detail: str = "",
         extent: Extent = Extent.DOCUMENT,
@@ -50,13 +67,18 @@ class Facts:
         kind = "vector" if head.index and kind == "real" else kind
         old = self.setting.find(head.atom)
         meaning = old.meaning if old and not old.values and old.meaning.word == head.word else None
-        if isinstance(meaning, Law) and kind != "unread":
+        if isinstance(meaning, PageLaw) and kind != "unread":
             return
-        if isinstance(meaning, Definition) and kind in ("real", "vector", "integer", *MATRIX_KINDS):
+        if isinstance(meaning, PageDefinition) and kind in (
+            "real",
+            "vector",
+            "integer",
+            *MATRIX_KINDS,
+        ):
             is_free = meaning.word in TUNING_LETTERS or kind in ("vector", *MATRIX_KINDS)
             if meaning.where.reach.is_open or meaning.arguments or not is_free:
                 return
-        if isinstance(meaning, Declared) and meaning.kind != "unread":
+        if isinstance(meaning, PageDeclaration) and meaning.kind != "unread":
             is_vaguer = (kind, meaning.kind) in (
                 ("unknown", "field"),
                 ("unknown", "function"),
@@ -70,7 +92,7 @@ class Facts:
             if is_vaguer and (kind != "unknown" or meaning.where.paragraph.is_open):
                 return
         self.setting.add(
-            Declared(
+            PageDeclaration(
                 self.scopes.where(atom.place, extent),
                 head.atom.stem,
                 head.labels,
@@ -89,7 +111,7 @@ class Facts:
         where = self.scopes.where(atoms[0].place, extent, any(a.is_sign("=") for a in atoms))
         self.setting.add(Doubt(where, "a condition", frozenset(stems(atoms) - {*INDICES} or "?")))
 
-    def free(self, atom: Atom) -> None:
+    def free(self, atom: TexAtom) -> None:
         """It may have any value again."""
         self.setting.add(
             Condition(self.scopes.where(atom.place, Extent.DOCUMENT), (), atom.stem, frozenset())
@@ -108,12 +130,12 @@ class Facts:
             where = meaning.where
             if getattr(meaning, "is_tacit", False) and where.extent is not Extent.DOCUMENT:
                 if where.sentence is not sentence:
-                    meaning.where = replace(where, scope=Scope(is_open=False))
+                    meaning.where = replace(where, scope=TextScope(is_open=False))
         for condition in list(self.setting.conditions):
             where = condition.where
             is_special = where.extent in (Extent.SENTENCE, Extent.PASSING) and where.reach.is_open
             if is_special and "=" in condition.sides and where.sentence is not self.scopes.sentence:
-                self.free(Atom("name", condition.subject, place=where.place))
+                self.free(TexAtom("name", condition.subject, place=where.place))
 
     def equal_coordinates(self, sides: list[Atoms], extent: Extent) -> None:
         """theta_1 = ... = theta_p, with or without their common value."""
@@ -126,9 +148,9 @@ class Facts:
             replace(first, sub=()), () if sides[-1] is indexed[-1] else sides[-1], extent
         )
 
-    def constant_vector(self, name: Atom, value: Atoms, extent: Extent) -> None:
+    def constant_vector(self, name: TexAtom, value: Atoms, extent: Extent) -> None:
         if not value:
-            value = (Atom("name", "level", place=name.place),)
+            value = (TexAtom("name", "level", place=name.place),)
             self.declare(value[0], "real")
         ones = () if label(value) == "0" else as_name("𝟙")
         self.condition((name, *as_signs("="), *value, *ones), extent)
@@ -143,7 +165,7 @@ class Facts:
             size = space.sup if label(space.sup) != "plus" else ()
             space = replace(space, text="ℝ") if space.text == "R" else space
             if space.kind == "group" and len(listed(space.inside)) == 2 and space.text != "set":
-                self.condition((atom, Atom("sign", "∈"), space), extent)
+                self.condition((atom, TexAtom("sign", "∈"), space), extent)
             elif space.text == "ℝ" and any(each.is_sign("*") for each in size):
                 self.declare(atom, "matrix", shape=self.sizes(size))
             elif space.text == "ℝ" and size:
@@ -220,7 +242,7 @@ class Facts:
         if (needs := needs_of(self.setting, atoms)) is None:
             self.doubt(atoms, extent)
             return
-        is_on_data = any(isinstance(meaning, Law) for meaning in needs.meanings.values())
+        is_on_data = any(isinstance(meaning, PageLaw) for meaning in needs.meanings.values())
         if (
             is_on_data
             and label(sides[-1]) == "0"
@@ -240,12 +262,12 @@ class Facts:
         where = self.scopes.where(atoms[0].place, extent, is_value)
         self.setting.add(Condition(where, atoms, subject, frozenset(bounds | ({"="} & {*signs}))))
 
-    def _introduces(self, atom: Atom, sides: list[Atoms], signs: list[str]) -> bool:
+    def _introduces(self, atom: TexAtom, sides: list[Atoms], signs: list[str]) -> bool:
         """A bound explains a new letter as a number."""
         is_function = any(len(side) == 2 and side[0] is atom for side in sides)
         if self.setting.find(atom) or atom.text in _RANDOM_LETTERS or not is_letter(atom.stem):
             return False
-        if signs == ["!="] and isinstance(self.setting.plain(atom.stem.upper()), Law):
+        if signs == ["!="] and isinstance(self.setting.plain(atom.stem.upper()), PageLaw):
             return False
         least = label(sides[-1]) if signs[0][0] in ">=" else ""
         is_count = atom.text in COUNT_LETTERS and least.isdigit() and least[0] != "0"
@@ -266,5 +288,5 @@ class Facts:
             is_plain
             and has_subject
             and needs
-            and not any(isinstance(m, Law) for m in needs.meanings.values())
+            and not any(isinstance(m, PageLaw) for m in needs.meanings.values())
         )

@@ -2,12 +2,12 @@
 
 from dataclasses import replace
 
-from symstein.documents.formats.contents import Place
-from symstein.documents.gathering.facts import COUNT_LETTERS, Facts
+from symstein.documents.formats.contents import FilePlace
+from symstein.documents.gathering.facts import COUNT_LETTERS, Gatherer
 from symstein.documents.page import prose
 from symstein.documents.page.atoms import (
-    Atom,
     Atoms,
+    TexAtom,
     as_name,
     as_signs,
     bracketed,
@@ -20,7 +20,7 @@ from symstein.documents.page.heads import Head, head_of
 from symstein.documents.page.typesetting import filled
 from symstein.documents.page.vocabulary import IDENTITY, INDICES, has_ellipsis
 from symstein.documents.scopes import Extent
-from symstein.documents.setting import Declared, Definition, Law, Setting
+from symstein.documents.setting import PageDeclaration, PageDefinition, PageLaw, PageSetting
 from symstein.documents.translation.translator import needs_of
 from symstein.language.syntax.vocabulary import MATRIX_KINDS
 
@@ -41,7 +41,7 @@ def is_a_law(atoms: Atoms) -> bool:
     )
 
 
-def _is_a_posterior(setting: Setting, left: Atoms) -> bool:
+def _is_a_posterior(setting: PageSetting, left: Atoms) -> bool:
     variable, *given = listed(left, "given") or [()]
     names = {stem.lower() for stem in stems(sum(given, ()))}
     return any(
@@ -49,7 +49,7 @@ def _is_a_posterior(setting: Setting, left: Atoms) -> bool:
     )
 
 
-def follows(setting: Setting, left: Atoms, right: Atoms, lead: str) -> bool:
+def follows(setting: PageSetting, left: Atoms, right: Atoms, lead: str) -> bool:
     """Whether a law is a consequence of those before it: a posterior or a marginal law, or that of
     a statistic. `lead` is the words of its clause."""
     if _is_a_posterior(setting, left):
@@ -58,10 +58,10 @@ def follows(setting: Setting, left: Atoms, right: Atoms, lead: str) -> bool:
     if not needs or needs.unexplained or prose.NEW_VARIABLE.search(lead):
         return False
     use = setting.find(left[0]) if len(left) == 1 and left[0].kind == "name" else None
-    if use and isinstance(use.meaning, Definition):
+    if use and isinstance(use.meaning, PageDefinition):
         return use.meaning.is_random and use.meaning.where.section.is_open
-    if not (use and isinstance(law := use.meaning, Law) and not use.power):
-        laws = (meaning for meaning in needs.meanings.values() if isinstance(meaning, Law))
+    if not (use and isinstance(law := use.meaning, PageLaw) and not use.power):
+        laws = (meaning for meaning in needs.meanings.values() if isinstance(meaning, PageLaw))
         return any(law.family == "normal" and law.holds for law in laws)
     # A marginal law has no parameter of its own, and is of the same family or the prior's letters.
     is_new = any(not setting.plain(stem) for stem in stems(right[1:]) - {*IDENTITY, *INDICES})
@@ -74,18 +74,18 @@ def follows(setting: Setting, left: Atoms, right: Atoms, lead: str) -> bool:
     )
 
 
-def _own_names(prior: Law) -> set[str]:
+def _own_names(prior: PageLaw) -> set[str]:
     return stems(sum(prior.parts, ())) - {*IDENTITY, *INDICES} - stems(prior.dimension)
 
 
-def read_law(facts: Facts, right: Atoms) -> Law:
+def read_law(facts: Gatherer, right: Atoms) -> PageLaw:
     """Of no variable, and so no part of the setting."""
-    law = Law(facts.scopes.where(right[0].place, Extent.SENTENCE), "", (), "unread", ())
+    law = PageLaw(facts.scopes.where(right[0].place, Extent.SENTENCE), "", (), "unread", ())
     _fill(facts, law, right, ())
     return law
 
 
-def take_law(facts: Facts, left: Atoms, right: Atoms, extent: Extent) -> bool:
+def take_law(facts: Gatherer, left: Atoms, right: Atoms, extent: Extent) -> bool:
     """Says whether it gives a name its law."""
     variable = (listed(left, "given") or [()])[0]
     if _is_a_posterior(facts.setting, left):
@@ -121,7 +121,7 @@ def take_law(facts: Facts, left: Atoms, right: Atoms, extent: Extent) -> bool:
     head = head_of(members[0]) if members and right else None
     if not head or head.arguments:
         return False
-    law = Law(
+    law = PageLaw(
         facts.scopes.where(head.atom.place, extent),
         head.atom.stem,
         head.labels,
@@ -150,7 +150,7 @@ def take_law(facts: Facts, left: Atoms, right: Atoms, extent: Extent) -> bool:
             if other.where.section.is_open:
                 facts.setting.end_doubts("prior", other)
             facts.setting.add(
-                Declared(
+                PageDeclaration(
                     other.where,
                     other.stem,
                     other.labels,
@@ -168,30 +168,32 @@ def take_law(facts: Facts, left: Atoms, right: Atoms, extent: Extent) -> bool:
     return True
 
 
-def take_a_tacit_prior(facts: Facts, place: Place) -> None:
+def take_a_tacit_prior(facts: Gatherer, place: FilePlace) -> None:
     """A page that speaks of a posterior or a marginal, and gives no prior, means any prior."""
     for law in [x for x in facts.setting.laws if x.estimand and not x.is_prior][-1:]:
         if not facts.setting.priors_of(law) and not law.design:
-            name = Atom("name", law.estimand, sub=as_name(law.index) * bool(law.index), place=place)
+            name = TexAtom(
+                "name", law.estimand, sub=as_name(law.index) * bool(law.index), place=place
+            )
             take_law(facts, (name,), as_name("prior"), Extent.INTRODUCED)
 
 
-def has_a_posterior(setting: Setting, atoms: Atoms) -> bool:
+def has_a_posterior(setting: PageSetting, atoms: Atoms) -> bool:
     return any(_is_a_posterior(setting, atom.inside) for atom in walk(atoms))
 
 
-def _take_waiting_model(facts: Facts, noise: Law) -> None:
+def _take_waiting_model(facts: Gatherer, noise: PageLaw) -> None:
     """Y = mu + Z was only a definition until Z was given its law."""
     for meanings in list(facts.setting.meanings.values()):
         old = meanings[-1] if meanings else None
-        if isinstance(old, Definition) and old.where.section.is_open and not old.is_random:
+        if isinstance(old, PageDefinition) and old.where.section.is_open and not old.is_random:
             if (
                 old.body
                 and old.body[-1].stem == noise.stem
                 and "_" not in old.word
                 and not old.arguments
             ):
-                atom = Atom(
+                atom = TexAtom(
                     "name",
                     old.stem,
                     sub=as_name(old.index) * bool(old.index),
@@ -200,7 +202,7 @@ def _take_waiting_model(facts: Facts, noise: Law) -> None:
                 take_noise(facts, Head(atom, (), old.index, ()), old.body)
 
 
-def _fill(facts: Facts, law: Law, right: Atoms, multiple: Atoms) -> None:
+def _fill(facts: Gatherer, law: PageLaw, right: Atoms, multiple: Atoms) -> None:
     if len(right) > 2 and right[0].text.lower() in ("iid", "ind"):
         right = right[1:]
     if len(right) > 2 and right[-1].text.lower() in ("iid", "ind"):
@@ -232,12 +234,12 @@ def _fill(facts: Facts, law: Law, right: Atoms, multiple: Atoms) -> None:
         law.family, law.letter = "prior", first.text
 
 
-def _declare_parameters(facts: Facts, law: Law) -> None:
+def _declare_parameters(facts: Gatherer, law: PageLaw) -> None:
     facts.declare_new(law.dimension, "dimension")
     for atom in walk(sum(law.parts, ())):
         # Its place in a law explains what words had only described.
         old = facts.setting.plain(atom.stem)
-        if isinstance(old, Declared) and old.kind == "unread" and old.where.sentence.is_open:
+        if isinstance(old, PageDeclaration) and old.kind == "unread" and old.where.sentence.is_open:
             facts.setting.meanings[atom.stem].remove(old)
     if law.family == "normal":
         mean, spread = law.parts
@@ -245,7 +247,7 @@ def _declare_parameters(facts: Facts, law: Law) -> None:
             _declare_design(facts, law)
         elif len(mean) == 1 and mean[0].kind == "name":
             known = facts.setting.find(mean[0])
-            if not known or isinstance(known.meaning, Declared):
+            if not known or isinstance(known.meaning, PageDeclaration):
                 facts.declare(mean[0], "vector" if law.is_vector and not law.index else "real")
         for atom in walk(spread):
             if atom.stem in ("I", "Id"):
@@ -290,17 +292,17 @@ def _declare_parameters(facts: Facts, law: Law) -> None:
             _declare_positive(facts, atom)
 
 
-def _is_the_matrix(atom: Atom, spread: Atoms) -> bool:
+def _is_the_matrix(atom: TexAtom, spread: Atoms) -> bool:
     """A covariance with no identity in it ends with its matrix."""
     return atom is spread[-1] and atom.text[0].isupper() and stems(spread).isdisjoint(IDENTITY)
 
 
-def _declare_design(facts: Facts, law: Law) -> None:
+def _declare_design(facts: Gatherer, law: PageLaw) -> None:
     design, coefficients = law.parts[0]
     old = facts.setting.plain(design.stem)
-    if isinstance(old, Law):
+    if isinstance(old, PageLaw):
         # The letter of an earlier observation.
-        facts.setting.add(Declared(law.where, design.stem, (), "matrix"))
+        facts.setting.add(PageDeclaration(law.where, design.stem, (), "matrix"))
     rows, *columns = getattr(old, "shape", ()) or (label(law.dimension or facts.setting.dimension),)
     law.dimension = law.dimension or as_name(rows) * bool(rows)
     size = getattr(facts.setting.plain(coefficients.stem), "shape", ())
@@ -309,7 +311,7 @@ def _declare_design(facts: Facts, law: Law) -> None:
     facts.declare(coefficients, "vector", shape=shape)
 
 
-def take_a_design(facts: Facts, head: Head, body: Atoms) -> None:
+def take_a_design(facts: Gatherer, head: Head, body: Atoms) -> None:
     """In mu = X beta, for a known matrix X, beta is a vector."""
     design = facts.setting.plain(body[0].stem)
     if len(body) == 2 and body[1].kind == "name" and getattr(design, "kind", "") == "matrix":
@@ -317,7 +319,7 @@ def take_a_design(facts: Facts, head: Head, body: Atoms) -> None:
             facts.declare(body[1], "vector", shape=getattr(design, "shape", ())[1:])
 
 
-def take_a_covariance(facts: Facts, head: Head, body: Atoms, extent: Extent) -> None:
+def take_a_covariance(facts: Gatherer, head: Head, body: Atoms, extent: Extent) -> None:
     """With Sigma = I, the law is one that has no matrix."""
     for law in [x for x in facts.setting.laws if x.target and x.holds and not x.is_prior][-1:]:
         if law.parts[1] == (head.atom,) and body[-1].stem in IDENTITY:
@@ -325,30 +327,38 @@ def take_a_covariance(facts: Facts, head: Head, body: Atoms, extent: Extent) -> 
             facts.setting.add(replace(law, where=where, parts=(law.parts[0], body)))
 
 
-def _declare_positive(facts: Facts, atom: Atom) -> None:
+def _declare_positive(facts: Gatherer, atom: TexAtom) -> None:
     """A parameter is new with its law, unless it was given a formula in this section."""
     use = facts.setting.find(atom)
-    if not use or use.power or isinstance(old := use.meaning, Law):
+    if not use or use.power or isinstance(old := use.meaning, PageLaw):
         return
-    if isinstance(old, Definition) and old.where.section.is_open:
+    if isinstance(old, PageDefinition) and old.where.section.is_open:
         return
     where = facts.scopes.where(atom.place, Extent.DOCUMENT)
-    facts.setting.add(Declared(where, old.stem, old.labels, "vector" if use.index else "real"))
+    facts.setting.add(
+        PageDeclaration(where, old.stem, old.labels, "vector" if use.index else "real")
+    )
     facts.condition((atom, *as_signs(">", "0")), Extent.INTRODUCED)
 
 
-def take_noise(facts: Facts, head: Head, body: Atoms) -> bool:
+def take_noise(facts: Gatherer, head: Head, body: Atoms) -> bool:
     """Y = mu + sigma Z, where Z is normal about 0, is a law for Y."""
     terms = listed(body, "+")
     use = facts.setting.find(terms[-1][-1]) if len(terms) == 2 and all(terms) else None
     own = facts.setting.plain(head.atom.stem)
-    if not use and len(terms) == 2 and all(terms) and isinstance(own, Law) and not head.arguments:
+    if (
+        not use
+        and len(terms) == 2
+        and all(terms)
+        and isinstance(own, PageLaw)
+        and not head.arguments
+    ):
         error = head_of(terms[1][-1:])
         is_its_mean = own.target and [atom.stem for atom in terms[0]] == [own.target]
         if error and is_its_mean and len(terms[1]) <= 2 and not head.labels:
             _define_error(facts, head, terms[0], terms[1][:-1], error.atom.stem, error.labels)
             return True
-    if not use or head.arguments or not isinstance(noise := use.meaning, Law) or use.power:
+    if not use or head.arguments or not isinstance(noise := use.meaning, PageLaw) or use.power:
         return False
     mean, scale = terms[0], terms[1][:-1]
     if (
@@ -363,19 +373,19 @@ def take_noise(facts: Facts, head: Head, body: Atoms) -> bool:
         return False
     centre = facts.setting.find(mean[0])
     is_another = (
-        isinstance(own, Law)
+        isinstance(own, PageLaw)
         and own.order < noise.order
         and label(own.parts[0] if own.parts else ()) != label(mean)
     )
     if (
-        not isinstance(own, Law)
+        not isinstance(own, PageLaw)
         or is_another
         or (own.is_vector != noise.is_vector and not head.index)
     ):
         if (
             centre
             and len(mean) == 1
-            and isinstance(centre.meaning, Law)
+            and isinstance(centre.meaning, PageLaw)
             and centre.meaning.family == "normal"
             and stems(centre.meaning.parts[0])
         ):
@@ -388,7 +398,7 @@ def take_noise(facts: Facts, head: Head, body: Atoms) -> bool:
         )
         spread = noise.parts[1]
         spread = factor + spread if not (factor and label(spread) == "1") else factor
-        shape = Atom("name", "N", sub=() if noise.index else noise.dimension)
+        shape = TexAtom("name", "N", sub=() if noise.index else noise.dimension)
         take_law(
             facts,
             (head.atom,),
@@ -402,11 +412,11 @@ def take_noise(facts: Facts, head: Head, body: Atoms) -> bool:
 
 
 def _define_error(
-    facts: Facts, data: Head, mean: Atoms, scale: Atoms, stem: str, labels: tuple[str, ...]
+    facts: Gatherer, data: Head, mean: Atoms, scale: Atoms, stem: str, labels: tuple[str, ...]
 ) -> None:
     body = (
         bracketed((data.atom, *as_signs("-"), *mean)),
         *(as_signs("/") + scale if scale else ()),
     )
     where = facts.scopes.where(data.atom.place, Extent.DOCUMENT)
-    facts.setting.add(Definition(where, stem, labels, body, index=data.index, is_noise=True))
+    facts.setting.add(PageDefinition(where, stem, labels, body, index=data.index, is_noise=True))

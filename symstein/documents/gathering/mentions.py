@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
-from symstein.documents.formats.contents import Place
+from symstein.documents.formats.contents import FilePlace
 from symstein.documents.gathering.circumstances import circumstances, doubt_what_is_announced
 from symstein.documents.gathering.conventions import take_a_convention
 from symstein.documents.gathering.definitions import define
@@ -15,7 +15,7 @@ from symstein.documents.gathering.described import (
     take_the_prior,
 )
 from symstein.documents.gathering.equations import Role, role_of
-from symstein.documents.gathering.facts import Facts
+from symstein.documents.gathering.facts import Gatherer
 from symstein.documents.gathering.laws import (
     follows,
     is_a_law,
@@ -27,10 +27,10 @@ from symstein.documents.gathering.laws import (
 )
 from symstein.documents.gathering.restatements import define_in_its_case
 from symstein.documents.page import prose
-from symstein.documents.page.atoms import Atom, Atoms, as_name, label, listed, stems, walk
+from symstein.documents.page.atoms import Atoms, TexAtom, as_name, label, listed, stems, walk
 from symstein.documents.page.clauses import Clause, Force, unread_clauses
 from symstein.documents.page.heads import Head, as_coordinate, head_of
-from symstein.documents.page.sentences import EQUALS, MARKS, Formula, Sentence, has_mark
+from symstein.documents.page.sentences import EQUALS, MARKS, PageFormula, Sentence, has_mark
 from symstein.documents.page.typesetting import from_plain
 from symstein.documents.page.vocabulary import (
     FUNCTION_LETTERS,
@@ -40,7 +40,14 @@ from symstein.documents.page.vocabulary import (
     has_ellipsis,
 )
 from symstein.documents.scopes import Extent
-from symstein.documents.setting import Declared, Definition, Doubt, Fact, Law, Wording
+from symstein.documents.setting import (
+    Doubt,
+    PageDeclaration,
+    PageDefinition,
+    PageFact,
+    PageLaw,
+    Wording,
+)
 from symstein.documents.translation.translator import Translator, needs_of
 from symstein.language.syntax.vocabulary import is_letter
 
@@ -60,11 +67,11 @@ class _Mention:
 
 
 def take_words(
-    facts: Facts,
+    facts: Gatherer,
     sentence: Sentence,
     span: tuple[int, int],
-    taken: Sequence[tuple[int, Formula]],
-    place: Place,
+    taken: Sequence[tuple[int, PageFormula]],
+    place: FilePlace,
 ) -> None:
     """A part of a sentence, with these of its formulas. `place` is the nearest one known."""
     text = sentence.text
@@ -108,7 +115,7 @@ def take_words(
 
 
 def _take_wordings(
-    facts: Facts, sentence: Sentence, clauses: Iterable[Clause], place: Place
+    facts: Gatherer, sentence: Sentence, clauses: Iterable[Clause], place: FilePlace
 ) -> None:
     """A clause that has a relation is taken to say no more than that does."""
     if prose.RESUMING.search(sentence.text):
@@ -151,13 +158,13 @@ def _take_wordings(
         )
 
 
-def _declares(atoms: Atoms, defined: set[Atom]) -> bool:
+def _declares(atoms: Atoms, defined: set[TexAtom]) -> bool:
     if atoms[1:2] and atoms[1].is_sign("∼") and atoms[0] in defined:
         return False
     return any(atom.is_sign("∼", "∈", ":") for atom in atoms) or not has_mark(atoms)
 
 
-def mention(facts: Facts, formula: Formula, before: str, after: str) -> None:
+def mention(facts: Gatherer, formula: PageFormula, before: str, after: str) -> None:
     atoms = formula.atoms
     marks, sides = [atom.text for atom in atoms if atom.is_sign(*MARKS)], listed(atoms, *MARKS)
     if not (sides and all(sides)):
@@ -208,7 +215,7 @@ def mention(facts: Facts, formula: Formula, before: str, after: str) -> None:
         facts.doubt(sides[0], Extent.SENTENCE)
 
 
-def _take_lengths(facts: Facts, atoms: Atoms) -> None:
+def _take_lengths(facts: Gatherer, atoms: Atoms) -> None:
     """From x_1, ..., x_n; and from R^n, while nothing else has given a dimension."""
     setting = facts.setting
     for inside in (atoms, *(atom.inside for atom in atoms)):
@@ -231,18 +238,18 @@ def _take_lengths(facts: Facts, atoms: Atoms) -> None:
         facts.index_range(atoms[0].sup)
 
 
-def _law(facts: Facts, said: _Mention) -> None:
+def _law(facts: Gatherer, said: _Mention) -> None:
     at, head = said.marks.index("∼"), head_of(said.sides[0])
     needs = needs_of(facts.setting, said.sides[1]) if at else None
     if head and needs and not needs.unexplained and not has_ellipsis(said.sides[1]):
-        if not isinstance(facts.setting.plain(head.word), Law):
+        if not isinstance(facts.setting.plain(head.word), PageLaw):
             define(facts, head, said.sides[1:2])
             return
     if not at and "independent" not in said.after:
         if follows(facts.setting, said.sides[0], said.sides[1], said.clause):
             return
     old = facts.setting.find(head.atom) if head else None
-    if head and old and isinstance(old.meaning, Definition) and old.meaning.word == head.word:
+    if head and old and isinstance(old.meaning, PageDefinition) and old.meaning.word == head.word:
         is_new = prose.NEW_VARIABLE.search(said.clause) or "independent" in said.after
         if not is_new and old.meaning.is_random:
             # Its law follows from its definition, if that is still meant.
@@ -260,7 +267,7 @@ def _law(facts: Facts, said: _Mention) -> None:
                 new.copy_of = other.word
 
 
-def _with_ellipsis(facts: Facts, said: _Mention) -> bool:
+def _with_ellipsis(facts: Gatherer, said: _Mention) -> bool:
     """i = 1, ..., n; X = (X_1, ..., X_n); and theta_1 = ... = theta_n."""
     first, second = said.sides[0][0], said.sides[1][0]
     if first.text in INDICES:
@@ -281,17 +288,17 @@ def _with_ellipsis(facts: Facts, said: _Mention) -> bool:
     return True
 
 
-def _is_of_the_model(facts: Facts, head: Head, sides: list[Atoms]) -> bool:
+def _is_of_the_model(facts: Gatherer, head: Head, sides: list[Atoms]) -> bool:
     """Whether it is the formula of one of its densities. That of an unknown prior is taken."""
     for prior in [law for law in facts.setting.laws if law.letter == head.word][-1:]:
         if [atom.stem for atom in head.arguments] in ([], [prior.stem]):
-            name = Atom("name", prior.stem, sub=as_name(prior.index) * bool(prior.index))
+            name = TexAtom("name", prior.stem, sub=as_name(prior.index) * bool(prior.index))
             take_law(facts, (replace(name, place=head.atom.place),), sides[1], Extent.LASTING)
             return True
     return is_a_density(facts, head, sides)
 
 
-def is_a_density(facts: Facts, head: Head, sides: list[Atoms]) -> bool:
+def is_a_density(facts: Gatherer, head: Head, sides: list[Atoms]) -> bool:
     """Whether the left side is a density of the model, so that the right defines nothing."""
     right = needs_of(facts.setting, sides[1])
     if head.atom.text in ("m", "f", "p") and len(head.arguments) == 1 and sides[1][0].is_sign("∫"):
@@ -303,7 +310,7 @@ def is_a_density(facts: Facts, head: Head, sides: list[Atoms]) -> bool:
     )
 
 
-def _equation(facts: Facts, head: Head, said: _Mention) -> None:
+def _equation(facts: Gatherer, head: Head, said: _Mention) -> None:
     body = said.sides[1]
     if take_noise(facts, head, body):
         return
@@ -315,7 +322,11 @@ def _equation(facts: Facts, head: Head, said: _Mention) -> None:
         return
     role = role_of(facts.setting, head, body, said.clause)
     use = facts.setting.find(head.atom)
-    if use and isinstance(use.meaning, Definition) and not (use.power or use.values or use.index):
+    if (
+        use
+        and isinstance(use.meaning, PageDefinition)
+        and not (use.power or use.values or use.index)
+    ):
         # "With lambda = ..." gives an old letter a new formula.
         is_switch = prose.SWITCHING.search(said.clause[-12:]) and not said.is_supposed
         role = Role.DEFINITION if is_switch and stems(body) and not head.arguments else role
@@ -341,7 +352,7 @@ def _equation(facts: Facts, head: Head, said: _Mention) -> None:
         facts.condition(said.atoms, Extent.SENTENCE)
 
 
-def _comparison(facts: Facts, said: _Mention) -> None:
+def _comparison(facts: Gatherer, said: _Mention) -> None:
     needs = needs_of(facts.setting, said.atoms)
     is_assumed = said.is_cued and not prose.REASON.search(said.clause)
     if facts.is_simple(said.atoms):
@@ -350,20 +361,22 @@ def _comparison(facts: Facts, said: _Mention) -> None:
         is_stated = is_least and not prose.LIMITING.search(said.clause)
         facts.condition(said.atoms, Extent.INTRODUCED if is_stated else said.extent)
     elif is_assumed and not (needs and needs.has_mean):
-        is_on_data = needs and any(isinstance(m, Law | Definition) for m in needs.meanings.values())
+        is_on_data = needs and any(
+            isinstance(m, PageLaw | PageDefinition) for m in needs.meanings.values()
+        )
         is_brief = is_on_data and said.extent is Extent.PASSING
         facts.condition(said.atoms, Extent.SENTENCE if is_brief else said.extent)
     elif is_assumed and said.is_supposed and not said.sides[-1][0].is_sign("∞"):
         facts.doubt(said.atoms, Extent.SENTENCE)
 
 
-def is_standard(atom: Atom, words: str) -> bool:
+def is_standard(atom: TexAtom, words: str) -> bool:
     """Whether it is said to be the standard normal density or distribution function."""
     is_phi = atom.stem in ("phi", "Phi") and atom.is_bare
     return is_phi and bool(prose.STANDARD_NORMAL.search(words))
 
 
-def note_a_marginal(facts: Facts, head: Head, before: str, after: str) -> None:
+def note_a_marginal(facts: Gatherer, head: Head, before: str, after: str) -> None:
     """If the words say that a function is the marginal density of the observation."""
     is_said = bool(prose.MARGINAL_BEFORE.search(before[-80:]) or prose.MARGINAL_AFTER.match(after))
     if len(head.arguments) == 1 and prose.DENSITY_BEFORE.search(before[-40:]):
@@ -373,12 +386,12 @@ def note_a_marginal(facts: Facts, head: Head, before: str, after: str) -> None:
         _note_a_marginal(facts, head)
 
 
-def _note_a_marginal(facts: Facts, head: Head) -> None:
+def _note_a_marginal(facts: Gatherer, head: Head) -> None:
     where = facts.scopes.where(head.atom.place, Extent.DOCUMENT)
-    facts.setting.marginals[head.word] = facts.setting.add(Fact(where))
+    facts.setting.marginals[head.word] = facts.setting.add(PageFact(where))
 
 
-def _is_an_average(facts: Facts, atom: Atom, after: str) -> bool:
+def _is_an_average(facts: Gatherer, atom: TexAtom, after: str) -> bool:
     """Of a known vector, which is what its bar means anyway."""
     whole = facts.setting.plain(atom.text)
     is_a_vector = getattr(whole, "is_vector", getattr(whole, "kind", "") == "vector")
@@ -386,17 +399,19 @@ def _is_an_average(facts: Facts, atom: Atom, after: str) -> bool:
     return bool(is_a_vector and is_plain and prose.AN_AVERAGE.match(after))
 
 
-def describe(facts: Facts, head: Head, before: str, after: str, extent: Extent, mark: str) -> None:
+def describe(
+    facts: Gatherer, head: Head, before: str, after: str, extent: Extent, mark: str
+) -> None:
     """What the words next to a name say that it is. `mark` is the sign after it, if any."""
     atom, use = head.atom, facts.setting.find(head.atom)
     if is_standard(atom, before + after):
         where = facts.scopes.where(atom.place, Extent.DOCUMENT)
-        facts.setting.add(Declared(where, atom.stem, (), "standard"))
+        facts.setting.add(PageDeclaration(where, atom.stem, (), "standard"))
         return
     note_a_marginal(facts, head, before, after)
     kind, bounds = prose.described(before, after)
     is_freed = bool(prose.FREED.search(before[-60:]))
-    if use and isinstance(use.meaning, Law) and not mark and prose.NOT_NORMAL.match(after):
+    if use and isinstance(use.meaning, PageLaw) and not mark and prose.NOT_NORMAL.match(after):
         if use.meaning.where.sentence is not facts.scopes.sentence and extent is not Extent.PASSING:
             where = facts.scopes.where(atom.place, Extent.INTRODUCED)
             facts.setting.add(
@@ -407,7 +422,7 @@ def describe(facts: Facts, head: Head, before: str, after: str, extent: Extent, 
     elif prose.DIMENSIONAL.match(after) and not use:
         facts.index_range((atom,))
     elif kind in ("field", "unknown"):
-        is_defined = use and isinstance(use.meaning, Definition)
+        is_defined = use and isinstance(use.meaning, PageDefinition)
         if not (atom.sub and use) and (kind == "unknown" or is_freed or not is_defined):
             facts.declare(atom, "unknown")
     elif kind == "smooth":

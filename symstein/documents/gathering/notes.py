@@ -1,15 +1,15 @@
 """What a user adds to a document, in a comment or in a side file."""
 
-from symstein.documents.formats.contents import Note, Place
+from symstein.documents.formats.contents import FilePlace, Note
 from symstein.documents.gathering.definitions import define
-from symstein.documents.gathering.facts import Facts
+from symstein.documents.gathering.facts import Gatherer
 from symstein.documents.gathering.mentions import mention
 from symstein.documents.page.atoms import Atoms, Unread, label, listed
 from symstein.documents.page.heads import head_of
-from symstein.documents.page.sentences import EQUALS, Display, Formula, has_mark
+from symstein.documents.page.sentences import EQUALS, PageDisplay, PageFormula, has_mark
 from symstein.documents.page.typesetting import from_plain
-from symstein.documents.scopes import Extent, Scope
-from symstein.documents.setting import Declared
+from symstein.documents.scopes import Extent, TextScope
+from symstein.documents.setting import PageDeclaration
 from symstein.documents.translation.translator import needs_of
 from symstein.errors import InputError
 
@@ -26,25 +26,25 @@ def keyword_of(note: Note) -> tuple[str, str]:
     return keyword, rest.strip()
 
 
-def _is_before(one: Place, other: Place) -> bool:
+def _is_before(one: FilePlace, other: FilePlace) -> bool:
     return one.path == other.path and (one.cell or 0, one.line) < (other.cell or 0, other.line)
 
 
 class Notes:
     """A note is taken just before the first display that it is for, and so outranks the text."""
 
-    def __init__(self, facts: Facts, waiting: list[Note]) -> None:
+    def __init__(self, facts: Gatherer, waiting: list[Note]) -> None:
         self.facts, self.waiting = facts, waiting
-        self._ends: list[tuple[Place, Scope]] = []
-        self._skips: list[tuple[Note, Scope, Display | None]] = []
+        self._ends: list[tuple[FilePlace, TextScope]] = []
+        self._skips: list[tuple[Note, TextScope, PageDisplay | None]] = []
 
-    def before(self, display: Display) -> Note | None:
+    def before(self, display: PageDisplay) -> Note | None:
         """Take those that have come into force. Gives one that says to skip this display."""
         due = [n for n in self.waiting if not n.start or _is_before(n.start, display.end.below(2))]
         self.waiting = [note for note in self.waiting if note not in due]
         for note in due:
             keyword, rest = keyword_of(note)
-            self.facts.scopes.note = scope = Scope()
+            self.facts.scopes.note = scope = TextScope()
             self._ends += [(note.end, scope)] if note.end else []
             if keyword == "skip":
                 self._skips.append((note, scope, None if note.start else display))
@@ -68,12 +68,12 @@ class Notes:
         except Unread as unread:
             raise InputError(f"{note.place}: this note is not read: {unread}") from None
 
-    def _take(self, keyword: str, item: Atoms, place: Place) -> None:
+    def _take(self, keyword: str, item: Atoms, place: FilePlace) -> None:
         facts, sides = self.facts, listed(item, *EQUALS)
         head, doubts = head_of(sides[0]) if sides else None, facts.setting.doubts
         if keyword in _KINDS and head and len(sides) == 1:
             where = facts.scopes.where(place, Extent.DOCUMENT)
-            facts.setting.add(Declared(where, head.atom.stem, head.labels, keyword))
+            facts.setting.add(PageDeclaration(where, head.atom.stem, head.labels, keyword))
         elif keyword == "let" and head and len(sides) == 2 and needs_of(facts.setting, sides[1]):
             define(facts, head, sides[1:])
         elif (
@@ -81,7 +81,7 @@ class Notes:
             and has_mark(item)
             and not item[-1].is_sign(*EQUALS, "<", ">", "<=", ">=")
         ):
-            mention(facts, Formula(item), "assume ", "")
+            mention(facts, PageFormula(item), "assume ", "")
             if facts.setting.doubts is not doubts:
                 raise Unread("it is no condition, law or declaration")
         elif label(item) != "regular":

@@ -4,17 +4,17 @@ from dataclasses import replace
 
 from symstein.documents.gathering.definitions import define
 from symstein.documents.gathering.equations import Role
-from symstein.documents.gathering.facts import Facts
+from symstein.documents.gathering.facts import Gatherer
 from symstein.documents.page import prose
 from symstein.documents.page.atoms import Atoms, label, stems, walk
 from symstein.documents.page.heads import Head
 from symstein.documents.page.vocabulary import has_relation
-from symstein.documents.scopes import Extent, Scope
-from symstein.documents.setting import Definition, Meaning
+from symstein.documents.scopes import Extent, TextScope
+from symstein.documents.setting import Meaning, PageDefinition
 
 
 def define_in_its_case(
-    facts: Facts, head: Head, bodies: list[Atoms], role: Role, lead: str
+    facts: Gatherer, head: Head, bodies: list[Atoms], role: Role, lead: str
 ) -> bool:
     """Says whether it may be meant as a definition. A formula that is derived, or holds on an
     event, never takes over."""
@@ -22,11 +22,11 @@ def define_in_its_case(
     last = setting.meanings[head.atom.stem][-1:]
     new = define(facts, head, bodies)
     old = use.meaning if use and use.meaning.word == new.word else None
-    if isinstance(old, Definition):
+    if isinstance(old, PageDefinition):
         scope = _scope_of_a_second(facts, old, new, role)
         new.is_tacit = role is not Role.DEFINITION
     elif _is_a_branch(facts, last, lead):
-        scope = Scope(is_open=False)
+        scope = TextScope(is_open=False)
     elif getattr(old, "kind", "") in ("unknown", "field", "function"):
         # An instance of a function that the page had left open.
         scope = facts.scopes.document if setting.is_in_a_case() else None
@@ -40,7 +40,9 @@ def define_in_its_case(
     return new.holds or not (setting.is_on_an_event() or setting.is_in_a_case())
 
 
-def _scope_of_a_second(facts: Facts, old: Definition, new: Definition, role: Role) -> Scope | None:
+def _scope_of_a_second(
+    facts: Gatherer, old: PageDefinition, new: PageDefinition, role: Role
+) -> TextScope | None:
     """With none, it lasts until the name is defined again."""
     setting, scopes = facts.setting, facts.scopes
     if role is Role.DEFINITION:
@@ -51,7 +53,7 @@ def _scope_of_a_second(facts: Facts, old: Definition, new: Definition, role: Rol
     is_a_branch = _is_piecewise(old.body) and not _is_piecewise(new.body)
     is_a_branch &= is_supposed or old.where.paragraph.is_open
     if is_a_branch or setting.is_on_an_event() or (role is Role.RESTATED and not is_special):
-        return Scope(is_open=False)
+        return TextScope(is_open=False)
     if is_supposed:
         return scopes.paragraph
     has_lost_a_constant = is_near and any(
@@ -61,12 +63,12 @@ def _scope_of_a_second(facts: Facts, old: Definition, new: Definition, role: Rol
     return _rest(facts, new) if is_local else None
 
 
-def _rest(facts: Facts, new: Definition) -> Scope:
+def _rest(facts: Gatherer, new: PageDefinition) -> TextScope:
     """Of the example, or else of the section."""
     return facts.scopes.where(new.where.place, Extent.INTRODUCED).scope
 
 
-def _is_a_branch(facts: Facts, last: list[Meaning], lead: str) -> bool:
+def _is_a_branch(facts: Gatherer, last: list[Meaning], lead: str) -> bool:
     """A rule that is given branch by branch is not put together."""
     setting = facts.setting
     if any(
@@ -81,7 +83,7 @@ def _is_a_branch(facts: Facts, last: list[Meaning], lead: str) -> bool:
     return is_own or bool(events and prose.SUPPOSING.search(lead))
 
 
-def _is_supposed(facts: Facts) -> bool:
+def _is_supposed(facts: Gatherer) -> bool:
     """Whether this sentence stands under "if", "when" or "on the event"."""
     setting = facts.setting
     doubts = (d for d in (*setting.wordings, *setting.doubts) if d.where.sentence.is_open)

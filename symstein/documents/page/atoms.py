@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import TypeVar
 
-from symstein.documents.formats.contents import Place
+from symstein.documents.formats.contents import FilePlace
 
 
 class Unread(Exception):
@@ -16,18 +16,18 @@ class Unread(Exception):
 
 
 @dataclass(frozen=True)
-class Atom:
+class TexAtom:
     """`kind` is name, number, sign, prose, or group. A group's `text` is its two brackets, or
     `frac` or `cases` if it has such parts inside."""
 
     kind: str
     text: str
-    inside: tuple["Atom", ...] = ()
+    inside: tuple["TexAtom", ...] = ()
     accents: tuple[str, ...] = ()
-    sub: tuple["Atom", ...] = ()
-    sup: tuple["Atom", ...] = ()
+    sub: tuple["TexAtom", ...] = ()
+    sup: tuple["TexAtom", ...] = ()
     primes: int = 0
-    place: Place = field(default=Place("", 0), compare=False)
+    place: FilePlace = field(default=FilePlace("", 0), compare=False)
 
     @property
     def stem(self) -> str:
@@ -44,7 +44,7 @@ class Atom:
         return self.kind == "group" and self.text in texts
 
 
-Atoms = tuple[Atom, ...]
+Atoms = tuple[TexAtom, ...]
 
 T = TypeVar("T")
 
@@ -58,7 +58,7 @@ def listed(atoms: Atoms, *marks: str) -> list[Atoms]:
     return split(atoms, lambda atom: atom.is_sign(*marks or (",", ";"))) if atoms else []
 
 
-def walk(atoms: Atoms) -> Iterator[Atom]:
+def walk(atoms: Atoms) -> Iterator[TexAtom]:
     for atom in atoms:
         yield atom
         yield from walk(atom.inside + atom.sub + atom.sup)
@@ -76,12 +76,12 @@ def label(atoms: Atoms) -> str:
 
 
 def as_name(word: str) -> Atoms:
-    return (Atom("name", word),)
+    return (TexAtom("name", word),)
 
 
 def as_signs(*texts: str) -> Atoms:
-    return tuple(Atom("number" if text.isdigit() else "sign", text) for text in texts)
+    return tuple(TexAtom("number" if text.isdigit() else "sign", text) for text in texts)
 
 
-def bracketed(atoms: Atoms) -> Atom:
-    return Atom("group", "()", atoms)
+def bracketed(atoms: Atoms) -> TexAtom:
+    return TexAtom("group", "()", atoms)

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 
-from symstein.documents.page.atoms import Atom, Atoms, as_name, label, listed
+from symstein.documents.page.atoms import Atoms, TexAtom, as_name, label, listed
 from symstein.documents.page.vocabulary import INDICES, RESERVED, RISKS, has_ellipsis
 
 
@@ -10,10 +10,10 @@ from symstein.documents.page.vocabulary import INDICES, RESERVED, RISKS, has_ell
 class Head:
     """The left side of what may be a definition."""
 
-    atom: Atom
+    atom: TexAtom
     labels: tuple[str, ...]
     index: str
-    arguments: tuple[Atom, ...]
+    arguments: tuple[TexAtom, ...]
 
     @property
     def word(self) -> str:

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from symstein.documents.formats.contents import Break
 from symstein.documents.page import prose
-from symstein.documents.page.atoms import Atom, Atoms, label, listed, stems, walk
+from symstein.documents.page.atoms import Atoms, TexAtom, label, listed, stems, walk
 from symstein.documents.page.sentences import Sentence
 from symstein.documents.page.vocabulary import IDENTITY, INDICES, has_ellipsis
 
@@ -99,7 +99,7 @@ def _with_named_means(parts: list[Sentence | Break]) -> list[Sentence | Break]:
         if mean and mean.stem == atoms[0].stem and label(mean.sub + mean.sup) in ("0", "star"):
             means.add((mean.stem, mean.sub, mean.sup))
 
-    def named(atom: Atom) -> Atom:
+    def named(atom: TexAtom) -> TexAtom:
         atom = replace(atom, inside=tuple(map(named, atom.inside)), sub=tuple(map(named, atom.sub)))
         for stem, sub, sup in means:
             if atom.stem == stem and sub and atom.sub[:1] == sub:
@@ -119,7 +119,7 @@ def _with_pi_as_a_name(parts: list[Sentence | Break]) -> list[Sentence | Break]:
     laws = (listed(formula.atoms, "∼") for formula in formulas)
     last = (sides[1][-1].inside[-1:] for sides in laws if len(sides) == 2 and sides[1])
 
-    def named(atom: Atom) -> Atom:
+    def named(atom: TexAtom) -> TexAtom:
         if (atom.is_group("sqrt") or atom.sup) and label(atom.inside[:2]) == "2pi":
             return atom
         inside, sub, sup = (tuple(map(named, part)) for part in (atom.inside, atom.sub, atom.sup))
@@ -139,7 +139,7 @@ def _with_v_as_a_variance(parts: list[Sentence | Break]) -> list[Sentence | Brea
     arguments = [
         following.inside if following.is_group("()", "[]") else ()
         for row in rows
-        for atom, following in zip(row, [*row[1:], Atom("", "")], strict=False)
+        for atom, following in zip(row, [*row[1:], TexAtom("", "")], strict=False)
         if atom.stem == "V"
     ]
     small = [len(a) == 1 and a[0].text.islower() and not a[0].accents for a in arguments]

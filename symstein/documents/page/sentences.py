@@ -7,13 +7,13 @@ from dataclasses import dataclass, field, replace
 from symstein.documents.formats.contents import (
     Break,
     Event,
+    FilePlace,
     Mathematics,
     Note,
-    Place,
     Words,
     joined,
 )
-from symstein.documents.page.atoms import Atom, Atoms, Unread, listed
+from symstein.documents.page.atoms import Atoms, TexAtom, Unread, listed
 from symstein.documents.page.typesetting import parsed
 from symstein.documents.page.vocabulary import RELATIONS
 
@@ -32,38 +32,38 @@ _IMPLIED = {"⇒": " ⇒ ", "⇔": " ⇔ ", "∀": " for all "}
 
 
 @dataclass(eq=False)
-class Display:
-    place: Place
-    end: Place
+class PageDisplay:
+    place: FilePlace
+    end: FilePlace
     latex: str
     unread: str = ""
 
 
 @dataclass(eq=False)
-class Formula:
+class PageFormula:
     """An `aside` in a display follows words such as "if" or "by"."""
 
     atoms: Atoms
-    display: Display | None = None
+    display: PageDisplay | None = None
     is_aside: bool = False
 
     @property
-    def place(self) -> Place:
+    def place(self) -> FilePlace:
         return self.display.place if self.display and not self.atoms else self.atoms[0].place
 
 
 @dataclass
 class Sentence:
     text: str = ""
-    formulas: list[Formula] = field(default_factory=list)
+    formulas: list[PageFormula] = field(default_factory=list)
     # Each with where it stands in the text.
     notes: list[tuple[int, Note]] = field(default_factory=list)
 
-    def add(self, formula: Formula) -> None:
+    def add(self, formula: PageFormula) -> None:
         self.text += chr(_FIRST + len(self.formulas))
         self.formulas.append(formula)
 
-    def placed(self, start: int = 0, end: int | None = None) -> Iterator[tuple[int, Formula]]:
+    def placed(self, start: int = 0, end: int | None = None) -> Iterator[tuple[int, PageFormula]]:
         for found in re.compile(FORMULA).finditer(
             self.text, start, len(self.text) if end is None else end
         ):
@@ -122,19 +122,19 @@ def _add_mathematics(sentence: Sentence, mathematics: Mathematics) -> bool:
     if not (latex := joined(tokens).strip()):
         return False
     places = mathematics.tokens[0].place, mathematics.tokens[-1].place
-    display = Display(*places, latex) if mathematics.is_display else None
+    display = PageDisplay(*places, latex) if mathematics.is_display else None
     try:
         atoms = parsed(tokens)
     except Unread as unread:
         if display:
             display.unread = str(unread)
-            sentence.add(Formula((), display))
+            sentence.add(PageFormula((), display))
         elif re.search(r"[<>=]|\\[lg]eq?\b|\\in\b", latex):
             sentence.text += " (unreadable) "
         return False
     formulas = [*_parts(atoms, display)]
-    if display and not any(isinstance(part, Formula) for part in formulas) and atoms:
-        sentence.add(Formula((), replace(display, unread="it has only words")))
+    if display and not any(isinstance(part, PageFormula) for part in formulas) and atoms:
+        sentence.add(PageFormula((), replace(display, unread="it has only words")))
     for part in formulas:
         if isinstance(part, str):
             sentence.text += part
@@ -158,10 +158,10 @@ def _continues(atoms: Atoms) -> bool:
     )
 
 
-def _parts(atoms: Atoms, display: Display | None) -> list[Formula | str]:
+def _parts(atoms: Atoms, display: PageDisplay | None) -> list[PageFormula | str]:
     """The statements of a display and the words between them. A chain may run over its rows."""
-    parts: list[Formula | str] = []
-    chain: Formula | None = None
+    parts: list[PageFormula | str] = []
+    chain: PageFormula | None = None
     rows = listed(atoms, "row")
     for above, row in zip([(), *rows], rows, strict=False):
         is_ended = any(atom.is_sign(",", ".", ";") for atom in above[-1:])
@@ -183,19 +183,19 @@ def _parts(atoms: Atoms, display: Display | None) -> list[Formula | str]:
                     or row[0].is_sign("&", "gap")
                 )
                 if is_sequel and not (is_broken or row[0].is_sign("&", "gap")):
-                    piece = (Atom("prose", "of another row"), *piece)
+                    piece = (TexAtom("prose", "of another row"), *piece)
             if chain and is_sequel and (is_first or not is_aside or piece[0].is_sign(*MARKS)):
                 is_aside = False
                 chain.atoms += piece
             elif chain and not is_aside and not has_mark(piece) and not _is_remark(piece):
                 # Whether it is a factor or a formula of its own, the rest is not whole without it.
                 chain.atoms += (
-                    piece if parts[-1] is chain and not is_first else (Atom("prose", "more"),)
+                    piece if parts[-1] is chain and not is_first else (TexAtom("prose", "more"),)
                 )
             else:
-                parts += [", "] * bool(parts and isinstance(parts[-1], Formula))
+                parts += [", "] * bool(parts and isinstance(parts[-1], PageFormula))
                 parts.append(
-                    formula := Formula(
+                    formula := PageFormula(
                         piece, display, is_aside or (not is_first and not has_mark(piece))
                     )
                 )
@@ -212,7 +212,7 @@ def _is_remark(atoms: Atoms) -> bool:
 
 
 def _pieces(row: Atoms) -> Iterator[Atoms | str]:
-    run: list[Atom] = []
+    run: list[TexAtom] = []
     spaced = [
         replace(atom, text="gap") if atom.is_sign("&") and i and row[i - 1].is_sign("&") else atom
         for i, atom in enumerate(row)
@@ -254,7 +254,7 @@ def _statements(atoms: Atoms) -> Iterator[Atoms]:
     """Commas part statements, but not `a, b > 0` or `i = 1, ..., n`."""
     while atoms and atoms[-1].is_sign(",", ".", ";"):
         atoms = atoms[:-1]
-    comma = (Atom("sign", ","),)
+    comma = (TexAtom("sign", ","),)
     run: Atoms = ()
     for piece in filter(None, listed(atoms)):
         if has_mark(run) and has_mark(piece):
@@ -279,5 +279,5 @@ def with_chains_continued(parts: list[Sentence | Break]) -> list[Sentence | Brea
     return parts
 
 
-def _placed(atoms: Atoms, place: Place) -> Atoms:
+def _placed(atoms: Atoms, place: FilePlace) -> Atoms:
     return tuple(replace(atom, place=place) for atom in atoms)

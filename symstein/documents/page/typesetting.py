@@ -5,8 +5,8 @@ import unicodedata
 from collections.abc import Sequence
 from dataclasses import replace
 
-from symstein.documents.formats.contents import Place, Token, joined, tokenised
-from symstein.documents.page.atoms import Atom, Atoms, Unread, bracketed, split
+from symstein.documents.formats.contents import FilePlace, TexToken, joined, tokenised
+from symstein.documents.page.atoms import Atoms, TexAtom, Unread, bracketed, split
 from symstein.documents.page.commands import (
     ACCENTS,
     BARE_WORDS,
@@ -30,15 +30,15 @@ _BINOMIAL = r"\frac{n!}{k! (n - k)!}"
 _CLOSERS = {"(": ")]", "[": "])", "{": "}", r"\{": (r"\}",), "⟨": "⟩", "(|": ("|)",), "(‖": ("‖)",)}
 
 
-def parsed(tokens: Sequence[Token]) -> Atoms:
+def parsed(tokens: Sequence[TexToken]) -> Atoms:
     if len(tokens) > MAX_TOKENS:
         raise Unread(f"it is longer than {MAX_TOKENS:,} characters")
     return _Parser(_simplified(tokens), 0).sequence()
 
 
-def _simplified(tokens: Sequence[Token]) -> list[Token]:
+def _simplified(tokens: Sequence[TexToken]) -> list[TexToken]:
     """Each sign in one spelling; a bar that says which side it is on is a bracket."""
-    simple: list[Token] = []
+    simple: list[TexToken] = []
     last, unopened = "", 0
     for typed, place in tokens:
         text = SIDED_BARS.get(typed) or in_one_spelling(typed)
@@ -49,18 +49,18 @@ def _simplified(tokens: Sequence[Token]) -> list[Token]:
         if typed == "." and last in (r"\left", r"\right"):
             text, unopened = " ", unopened + (last == r"\left")
         if typed in ("²", "³"):
-            simple.append(Token("^", place))
+            simple.append(TexToken("^", place))
             text = "23"[typed == "³"]
         if (pair := last + typed) in (":=", "=:", "<=", ">=", r"\not="):
             simple.pop()
             text = pair.replace(r"\not", "!")
-        simple.append(Token(text, place))
+        simple.append(TexToken(text, place))
         last = last if typed.isspace() and last[:1] == "\\" else typed
     return simple
 
 
 class _Parser:
-    def __init__(self, tokens: list[Token], depth: int) -> None:
+    def __init__(self, tokens: list[TexToken], depth: int) -> None:
         if depth > MAX_NESTING:
             raise Unread(f"it is nested more than {MAX_NESTING} deep")
         self.tokens, self.at, self.depth = tokens, 0, depth
@@ -70,7 +70,7 @@ class _Parser:
             self.at += 1
         return self.tokens[self.at].text if self.at < len(self.tokens) else ""
 
-    def raw_argument(self) -> list[Token]:
+    def raw_argument(self) -> list[TexToken]:
         if self.peek() != "{":
             self.at += 1
             return self.tokens[self.at - 1 : self.at]
@@ -82,7 +82,7 @@ class _Parser:
                 return self.tokens[start + 1 : at]
         raise Unread("a brace is never closed")
 
-    def within(self, tokens: list[Token]) -> Atoms:
+    def within(self, tokens: list[TexToken]) -> Atoms:
         return _Parser(tokens, self.depth + 1).sequence()
 
     def argument(self) -> Atoms:
@@ -96,7 +96,7 @@ class _Parser:
         return atoms
 
     def sequence(self, opener: str = "") -> Atoms:
-        atoms: list[Atom] = []
+        atoms: list[TexAtom] = []
         while text := self.peek():
             if text in (")", "]", "}", r"\}", "⟩", "|)", "‖)"):
                 if opener and text in _CLOSERS[opener]:
@@ -118,19 +118,19 @@ class _Parser:
             raise Unread(f"a bracket {opener[-1]} is never closed")
         return _with_bars(atoms)
 
-    def _scripted(self, atom: Atom, mark: str) -> Atom:
+    def _scripted(self, atom: TexAtom, mark: str) -> TexAtom:
         if mark == "'":
             return replace(atom, primes=atom.primes + 1)
         script = self.argument()
         if mark == "_":
-            comma = (Atom("sign", ","),) if atom.sub else ()
+            comma = (TexAtom("sign", ","),) if atom.sub else ()
             return replace(atom, sub=atom.sub + comma + script)
         if script and all(each.is_sign(r"\prime") for each in script):
             return replace(atom, primes=atom.primes + len(script))
         if len(script) > 1 and script[-1].is_sign("⊤", r"\prime") and not script[-2].is_sign("-"):
             return replace(atom, sup=script[:-1], primes=atom.primes + 1)
         if atom.sup:
-            atom = Atom("group", "{}", (atom,), place=atom.place)
+            atom = TexAtom("group", "{}", (atom,), place=atom.place)
         return replace(atom, sup=script)
 
     def nucleus(self) -> Atoms:
@@ -140,7 +140,7 @@ class _Parser:
             if all(len(token.text) == 1 for token in self.tokens[self.at : self.at + run.end()]):
                 self.at += run.end()
                 kind = "name" if text.isalpha() else "sign" if text == "." else "number"
-                return (Atom(kind, run[0].replace("...", "…"), place=place),)
+                return (TexAtom(kind, run[0].replace("...", "…"), place=place),)
         self.at += 1
         if text in _CLOSERS:
             return self._group(text, place)
@@ -149,10 +149,10 @@ class _Parser:
         if text == "row" and re.match(r"row\[[-\d. ]+[a-z]{2}\]", ahead):
             self.at += ahead.index("]") - 2
         if letter := _letter(text):
-            return (Atom("name", letter, place=place),)
-        return (Atom("sign", text, place=place),)
+            return (TexAtom("name", letter, place=place),)
+        return (TexAtom("sign", text, place=place),)
 
-    def _group(self, opener: str, place: Place) -> Atoms:
+    def _group(self, opener: str, place: FilePlace) -> Atoms:
         if opener == "{":
             self.at -= 1
             return self._braced(self.within(self.raw_argument()), place)
@@ -162,34 +162,36 @@ class _Parser:
         if len(inside) == 1 and inside[0].is_group("{}") and inside[0].is_bare:
             inside = inside[0].inside
         if opener == "(" and len(inside) == 1 and inside[0].is_sign("·"):
-            inside = (Atom("name", "t", place=place),)
+            inside = (TexAtom("name", "t", place=place),)
         brackets, self.at = opener[-1] + inner.peek().strip("\\")[0], inner.at + 1
-        return (Atom("group", "set" if opener == r"\{" else brackets, inside, place=place),)
+        return (TexAtom("group", "set" if opener == r"\{" else brackets, inside, place=place),)
 
-    def _braced(self, inside: Atoms, place: Place) -> Atoms:
+    def _braced(self, inside: Atoms, place: FilePlace) -> Atoms:
         halves = split(inside, lambda atom: atom.is_sign(r"\over"))
         if len(halves) == 2:
             return (_fraction(halves[0], halves[1], place),)
         is_scripted = self.peek() in ("_", "^", "'")
         if self.at < len(self.tokens) and any(atom.is_sign("=", "|", "given") for atom in inside):
             # It may be the argument of a command that is not known.
-            return (Atom("group", "{}", inside, place=place),)
+            return (TexAtom("group", "{}", inside, place=place),)
         if len(inside) == 1 or not is_scripted or (inside[-1:] and inside[-1].kind == "sign"):
             return inside
-        return (Atom("group", "{}", inside, place=place),)
+        return (TexAtom("group", "{}", inside, place=place),)
 
-    def _command(self, command: str, place: Place) -> Atoms | None:
+    def _command(self, command: str, place: FilePlace) -> Atoms | None:
         def named(word: str) -> Atoms:
-            return (Atom("name", word, place=place),)
+            return (TexAtom("name", word, place=place),)
 
         if command in (r"\frac", r"\dfrac", r"\tfrac", r"\cfrac", r"\nicefrac"):
             return (_fraction(self.argument(), self.argument(), place),)
         if command in (r"\binom", r"\tbinom", r"\dbinom"):
             return (bracketed(filled(_BINOMIAL, place, n=self.argument(), k=self.argument())),)
         if command == r"\sqrt" and self.peek() != "[":
-            return (Atom("group", "sqrt", self.argument(), place=place),)
+            return (TexAtom("group", "sqrt", self.argument(), place=place),)
         if command in (r"\norm", r"\abs") and self.peek() == "{":
-            return (Atom("group", "||" if "b" in command else "‖‖", self.argument(), place=place),)
+            return (
+                TexAtom("group", "||" if "b" in command else "‖‖", self.argument(), place=place),
+            )
         if command == r"\qty":
             return (bracketed(self.argument()),) if self.peek() == "{" else ()
         if accent := ACCENTS.get(command):
@@ -205,7 +207,7 @@ class _Parser:
             return ()
         if FONTS.fullmatch(command):
             inside = self.argument()
-            return named("𝟙") if inside == (Atom("number", "1"),) else inside
+            return named("𝟙") if inside == (TexAtom("number", "1"),) else inside
         if command in (r"\mathbb", r"\mathds", r"\mathbbm", r"\Bbb", r"\mathcal", r"\mathscr"):
             letter = joined(self.raw_argument()).strip()
             if command in (r"\mathcal", r"\mathscr"):
@@ -217,7 +219,7 @@ class _Parser:
                 self.at += 1
                 self.raw_argument()
             is_sum = any(atom.is_sign("+", "-") for atom in inside)
-            return (Atom("group", "brace", inside, place=place),) if is_sum else inside
+            return (TexAtom("group", "brace", inside, place=place),) if is_sum else inside
         if command in (r"\overset", r"\stackrel", r"\underset"):
             label, base = self.raw_argument(), self.argument()
             words = re.sub(r"\\(?:text|math)\w*|\\rm|[\W_]", "", joined(label))
@@ -242,24 +244,24 @@ class _Parser:
             return named(CUSTOMARY.get(command, command[1:]))
         return None
 
-    def _worded(self, tokens: list[Token], place: Place, is_prose: bool) -> Atoms:
+    def _worded(self, tokens: list[TexToken], place: FilePlace, is_prose: bool) -> Atoms:
         word = re.sub(r"\\[,;:! ]|~", " ", joined(tokens)).strip()
         word = re.sub(r"^arg\s+", "arg", word)
         if re.fullmatch(r"[A-Za-z][A-Za-z0-9]*(?:-[A-Z]+)?\+?", word) and not JOINING.fullmatch(
             word
         ):
-            return (Atom("name", word.replace("-", "").replace("+", "plus"), place=place),)
+            return (TexAtom("name", word.replace("-", "").replace("+", "plus"), place=place),)
         if not (is_prose or JOINING.match(word)):
             return self.within(tokens)
-        atoms: list[Atom] = []
+        atoms: list[TexAtom] = []
         for i, part in enumerate(split(tokens, lambda token: token.text in ("$", r"\(", r"\)"))):
             if i % 2:
                 atoms += self.within(list(part))
             elif (words := joined(list(part))).strip() not in ("", r"\boldmath"):
-                atoms.append(Atom("prose", words, place=place))
+                atoms.append(TexAtom("prose", words, place=place))
         return tuple(atoms)
 
-    def _environment(self, command: str, place: Place) -> Atoms:
+    def _environment(self, command: str, place: FilePlace) -> Atoms:
         name = joined(self.raw_argument()).rstrip("*")
         if name.endswith("matrix"):
             raise Unread("it has a matrix written out")
@@ -271,13 +273,13 @@ class _Parser:
         while self.peek() not in (r"\end", ""):
             self.at += 1
         rows = split(self.within(self.tokens[start : self.at]), lambda atom: atom.is_sign("row"))
-        inside = tuple(Atom("group", "{}", row) for row in rows if row)
-        return (Atom("group", "cases", inside, place=place),)
+        inside = tuple(TexAtom("group", "{}", row) for row in rows if row)
+        return (TexAtom("group", "cases", inside, place=place),)
 
 
-def _fraction(top: Atoms, bottom: Atoms, place: Place) -> Atom:
-    return Atom(
-        "group", "frac", (Atom("group", "{}", top), Atom("group", "{}", bottom)), place=place
+def _fraction(top: Atoms, bottom: Atoms, place: FilePlace) -> TexAtom:
+    return TexAtom(
+        "group", "frac", (TexAtom("group", "{}", top), TexAtom("group", "{}", bottom)), place=place
     )
 
 
@@ -294,9 +296,9 @@ def _letter(text: str) -> str:
     return word if word in GREEK else ""
 
 
-def _with_bars(atoms: list[Atom]) -> Atoms:
+def _with_bars(atoms: list[TexAtom]) -> Atoms:
     """Bars become groups. A single one that has no partner says "given"."""
-    done: list[Atom] = []
+    done: list[TexAtom] = []
     opened: list[int] = []
     i = 0
     while i < len(atoms):
@@ -318,7 +320,7 @@ def _with_bars(atoms: list[Atom]) -> Atoms:
     return tuple(replace(atom, text="given") if atom.is_sign("|") else atom for atom in done)
 
 
-def from_plain(text: str, place: Place) -> Atoms:
+def from_plain(text: str, place: FilePlace) -> Atoms:
     """A user's note, which may be in LaTeX or in the plain spelling of claims."""
 
     def respelt(found: re.Match[str]) -> str:
@@ -332,11 +334,11 @@ def from_plain(text: str, place: Place) -> Atoms:
     return parsed(tokenised(text.replace("$", ""), place))
 
 
-def filled(latex: str, place: Place, **parts: Atoms) -> Atoms:
+def filled(latex: str, place: FilePlace, **parts: Atoms) -> Atoms:
     """A formula of ours, with these in the place of its letters."""
 
     def fill(atoms: Atoms) -> Atoms:
-        done: list[Atom] = []
+        done: list[TexAtom] = []
         for atom in atoms:
             atom = replace(atom, inside=fill(atom.inside), sup=fill(atom.sup))
             if atom.kind != "name" or atom.text not in parts:

@@ -4,8 +4,8 @@ import re
 from dataclasses import replace
 
 from symstein.documents.page.atoms import (
-    Atom,
     Atoms,
+    TexAtom,
     Unread,
     as_name,
     as_signs,
@@ -15,19 +15,25 @@ from symstein.documents.page.atoms import (
     walk,
 )
 from symstein.documents.page.vocabulary import INDICES, is_transpose
-from symstein.documents.setting import Law
-from symstein.documents.translation.context import DIMENSION, OBSERVATION, VARIANCE, Context, Factor
+from symstein.documents.setting import PageLaw
+from symstein.documents.translation.context import (
+    DIMENSION,
+    OBSERVATION,
+    VARIANCE,
+    Factor,
+    TranslationState,
+)
 from symstein.documents.translation.densities import formula_of, over_a_prior
 
 
-def summation(page: Context, atoms: Atoms, at: int) -> Factor:
+def summation(page: TranslationState, atoms: Atoms, at: int) -> Factor:
     sign, body = atoms[at], atoms[at + 1 :]
     if sign.sub and not sign.sup:
         sign = _with_ends(sign)
     if len(start := listed(sign.sub, ">=")) == 2 and not sign.sup:
         sign = replace(sign, sub=(*start[0], *as_signs("="), *start[1]), sup=as_signs("∞"))
     used = [i for i in INDICES if i in stems(body) and i not in page.bound]
-    start = listed(sign.sub, "=") or [(Atom("name", used[0] if used else "i"),)]
+    start = listed(sign.sub, "=") or [(TexAtom("name", used[0] if used else "i"),)]
     if len(start[0]) != 1 or (len(start) > 1 and not sign.sup):
         raise Unread("the range of a sum is not from one index to another")
     index = start[0][0].text
@@ -40,7 +46,7 @@ def summation(page: Context, atoms: Atoms, at: int) -> Factor:
         return f"sum({page.term(body)}, {index}, {first}, {last})", len(atoms)
 
 
-def _with_ends(sign: Atom) -> Atom:
+def _with_ends(sign: TexAtom) -> TexAtom:
     """Of a sum over i <= n, 1 <= i <= n, or i in [n]."""
     parts = listed(sign.sub, "<=")
     if len(sign.sub) == 3 and sign.sub[1].is_sign("∈") and sign.sub[2].is_group("[]"):
@@ -52,7 +58,7 @@ def _with_ends(sign: Atom) -> Atom:
     return replace(sign, sub=(*parts[1], *as_signs("="), *parts[0]), sup=parts[2])
 
 
-def counted(page: Context, members: Atom) -> str:
+def counted(page: TranslationState, members: TexAtom) -> str:
     parts = listed(members.inside, ":", "given")
     if not members.is_group("set") or len(parts) != 2 or not parts[0]:
         raise Unread("it counts a set that is not of the form {i : condition}")
@@ -61,7 +67,7 @@ def counted(page: Context, members: Atom) -> str:
         return f"sum(ind({page.statement(parts[1])}), {index}, 1, {DIMENSION})"
 
 
-def integral(page: Context, atoms: Atoms, at: int) -> Factor:
+def integral(page: TranslationState, atoms: Atoms, at: int) -> Factor:
     sign, end = atoms[at], differential(atoms, at)
     variable, body = atoms[end].text, atoms[at + 1 : end - 1]
     point = atoms[end + 1].inside if atoms[end + 1 :] and atoms[end + 1].is_group("()") else ()
@@ -84,7 +90,7 @@ def integral(page: Context, atoms: Atoms, at: int) -> Factor:
         text = page.formula(body) if body else "1"
     law = page.setting.plain(variable.upper())
     if limits.replace(" ", "") == "-oo,oo" and page.needs.unknowns[known:] and not page.means:
-        if isinstance(law, Law) and law.family == "normal" and not law.is_vector:
+        if isinstance(law, PageLaw) and law.family == "normal" and not law.is_vector:
             # Of an unknown function more can be said in a mean.
             page.needs.has_mean = True
             density = formula_of(page, law, as_name(law.stem))
@@ -93,14 +99,14 @@ def integral(page: Context, atoms: Atoms, at: int) -> Factor:
     return f"integral({text}, {variable}, {limits})", end + 1
 
 
-def _over_space(page: Context, body: Atoms, variable: Atom, dimension: Atoms) -> str:
+def _over_space(page: TranslationState, body: Atoms, variable: TexAtom, dimension: Atoms) -> str:
     """An integral over R^p is the mean of the integrand divided by the density."""
     law = use.meaning if (use := page.find(variable)) else None
-    if not (isinstance(law, Law) and law.is_vector and law.family == "normal"):
+    if not (isinstance(law, PageLaw) and law.is_vector and law.family == "normal"):
         raise Unread("it has an integral over a space, in no normal vector")
     if page.formula(dimension) != page.formula(law.dimension or dimension):
         raise Unread("it has an integral over a space of another dimension")
-    centre = law.parts[0] if law.target in stems(body) else (Atom("number", "0"),)
+    centre = law.parts[0] if law.target in stems(body) else (TexAtom("number", "0"),)
     page.at(centre)
     page.needs.has_mean = True
     point = page.formula((variable,)) + f" - {law.target}" * (law.target in stems(body))
@@ -108,7 +114,7 @@ def _over_space(page: Context, body: Atoms, variable: Atom, dimension: Atoms) ->
     return f"({scale}*E[({page.formula(body)})*exp(|{point}|^2/(2*{VARIANCE}))])"
 
 
-def leibniz(page: Context, atoms: Atoms, at: int) -> Factor | None:
+def leibniz(page: TranslationState, atoms: Atoms, at: int) -> Factor | None:
     top, bottom = (part.inside for part in atoms[at].inside)
     if not (top and len(bottom) == 2 and top[0].text == bottom[0].text in ("d", "∂")):
         return None
@@ -130,14 +136,14 @@ def leibniz(page: Context, atoms: Atoms, at: int) -> Factor | None:
     return page.scripted(text, atoms[at]), end
 
 
-def derivative(page: Context, operand: Atoms, variable: Atoms, order: Atoms = ()) -> str:
+def derivative(page: TranslationState, operand: Atoms, variable: Atoms, order: Atoms = ()) -> str:
     page.needs.has_operator = page.needs.has_derivative = True
     body = page.term(operand)
     times = f", {page.formula(order)}" if order else ""
     return f"diff({body}, {page.variable(variable)}{times})"
 
 
-def partial_derivative(page: Context, atoms: Atoms, at: int) -> Factor:
+def partial_derivative(page: TranslationState, atoms: Atoms, at: int) -> Factor:
     sign, rest = atoms[at], atoms[at + 1 :]
     if label(sign.sub) in INDICES:
         factor, end = operand_at(page, atoms, at + 1)
@@ -154,7 +160,7 @@ def partial_derivative(page: Context, atoms: Atoms, at: int) -> Factor:
     raise Unread("it has a ∂ that is no plain derivative")
 
 
-def operand_at(page: Context, atoms: Atoms, at: int) -> Factor:
+def operand_at(page: TranslationState, atoms: Atoms, at: int) -> Factor:
     """Of an operator with no brackets: one factor, or all if the first is only a number."""
     text, end = page.factor(atoms, at)
     is_whole = atoms[at].is_group("()", "[]", "set") or end > at + 1
@@ -163,7 +169,7 @@ def operand_at(page: Context, atoms: Atoms, at: int) -> Factor:
     return text, end
 
 
-def nabla(page: Context, atoms: Atoms, at: int) -> Factor:
+def nabla(page: TranslationState, atoms: Atoms, at: int) -> Factor:
     sign = atoms[at]
     if label(sign.sub) in INDICES:
         return partial_derivative(page, atoms, at)
@@ -177,7 +183,7 @@ def nabla(page: Context, atoms: Atoms, at: int) -> Factor:
     return f"{word}({text.rstrip(chr(39))})" + "'" * text.endswith("'"), end
 
 
-def divergence(page: Context, atoms: Atoms, at: int) -> Factor:
+def divergence(page: TranslationState, atoms: Atoms, at: int) -> Factor:
     page.needs.has_operator = True
     text, end = page.factor(atoms, at)
     if end == at + 1 < len(atoms) and not atoms[at].is_group("()", "[]", "set"):
@@ -185,7 +191,7 @@ def divergence(page: Context, atoms: Atoms, at: int) -> Factor:
     return f"div({text})", end
 
 
-def field_of(page: Context, atoms: Atoms) -> Atoms:
+def field_of(page: TranslationState, atoms: Atoms) -> Atoms:
     """The h of Dh, ∇h, J_h or ∂h/∂x."""
     if len(atoms) == 1 and atoms[0].is_group("()", "[]", "set"):
         return field_of(page, atoms[0].inside)
@@ -198,18 +204,19 @@ def field_of(page: Context, atoms: Atoms) -> Atoms:
     return (*atoms[0].sub, *atoms[1:]) if atoms[0].text == "J" else atoms[1:]
 
 
-def jacobian_entry(page: Context, atoms: Atoms, entry: str) -> str:
+def jacobian_entry(page: TranslationState, atoms: Atoms, entry: str) -> str:
     if not (set(entry) <= set(INDICES) and (vector := field_of(page, atoms))):
         return ""
     page.needs.has_operator = True
     first, *rest = vector
     part = replace(
-        first, sub=(*first.sub, *[Atom("sign", ",")][: len(first.sub)], Atom("name", entry[0]))
+        first,
+        sub=(*first.sub, *[TexAtom("sign", ",")][: len(first.sub)], TexAtom("name", entry[0])),
     )
     return f"diff({page.term((part, *rest))}, {OBSERVATION}_{entry[1]})"
 
 
-def limit(page: Context, variable: Atoms, point: Atoms, body: Atoms) -> str:
+def limit(page: TranslationState, variable: Atoms, point: Atoms, body: Atoms) -> str:
     if len(variable) != 1 or variable[0].kind != "name":
         raise Unread("its limit is not in one letter")
     page.needs.has_operator = True
@@ -230,7 +237,7 @@ def is_an_extreme(atoms: Atoms) -> bool:
     )
 
 
-def extreme(page: Context, left: Atoms, right: Atoms) -> tuple[str, str]:
+def extreme(page: TranslationState, left: Atoms, right: Atoms) -> tuple[str, str]:
     """That argmin f is a point, or min f a value; and what a refutation of that rests on. Nothing,
     if the left side is no such thing."""
     if not is_an_extreme(left):

@@ -5,9 +5,17 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 
-from symstein.documents.page.atoms import Atom, Atoms, Unread, label, listed, stems, walk
+from symstein.documents.page.atoms import Atoms, TexAtom, Unread, label, listed, stems, walk
 from symstein.documents.page.vocabulary import FUNCTION_LETTERS, INDICES, is_transpose
-from symstein.documents.setting import Declared, Definition, Law, Meaning, Setting, Use, is_a_word
+from symstein.documents.setting import (
+    Meaning,
+    PageDeclaration,
+    PageDefinition,
+    PageLaw,
+    PageSetting,
+    Use,
+    is_a_word,
+)
 
 # Until the law is chosen, these stand for parts of it.
 OBSERVATION, DIMENSION, VARIANCE = "#x", "#p", "#v"
@@ -49,17 +57,17 @@ class Needs:
         return {*self.meanings, *self.unexplained, *self.implied}
 
 
-class Context(ABC):
+class TranslationState(ABC):
     """Without `has_vectors`, x is a number even where X is a vector."""
 
-    def __init__(self, setting: Setting, has_vectors: bool = True) -> None:
+    def __init__(self, setting: PageSetting, has_vectors: bool = True) -> None:
         self.setting, self.needs, self.has_vectors = setting, Needs(), has_vectors
         self.bound: dict[str, str] = {}
         # How many means stand around this place, and whether it is a function's argument.
         self.means, self._is_varying = 0, False
         self.parameters: tuple[str, ...] = ()
-        self.within: list[Definition] = []
-        self.words: dict[tuple[Definition, tuple[str, ...]], tuple[str, list[str]]] = {}
+        self.within: list[PageDefinition] = []
+        self.words: dict[tuple[PageDefinition, tuple[str, ...]], tuple[str, list[str]]] = {}
 
     @abstractmethod
     def statement(self, atoms: Atoms) -> str: ...
@@ -78,18 +86,18 @@ class Context(ABC):
         laws = filter(None, map(self.law_of, walk(point)))
         return any(map(self.setting.priors_of, laws))
 
-    def find(self, atom: Atom) -> Use | None:
+    def find(self, atom: TexAtom) -> Use | None:
         """Within a definition a name means what it did there, unless that was left open."""
         indices = tuple(self.bound)
         use = self.setting.find(atom, indices)
         if self.within:
             then = self.setting.find(atom, indices, self.within[-1].order)
-            if then and isinstance(then.meaning, Definition) and not then.meaning.is_generic:
+            if then and isinstance(then.meaning, PageDefinition) and not then.meaning.is_generic:
                 return then
             if then and use and use.meaning is not then.meaning:
                 if use.meaning in self.within:
                     return then
-                if isinstance(use.meaning, Definition) and not use.meaning.where.reach.is_open:
+                if isinstance(use.meaning, PageDefinition) and not use.meaning.where.reach.is_open:
                     self.needs.doubts.append(
                         f"{atom.stem} may be another than in {use.meaning.where.place}"
                     )
@@ -100,7 +108,7 @@ class Context(ABC):
             capital = self.setting.find(replace(atom, text=atom.text.upper()), indices)
             is_open = not use or getattr(use.meaning, "kind", "") == "vector"
             law = capital.meaning if capital and is_open else None
-            if capital and isinstance(law, Law) and (law.is_vector or not capital.index):
+            if capital and isinstance(law, PageLaw) and (law.is_vector or not capital.index):
                 is_pointwise = not self.means and any(each.is_prior for each in self.setting.laws)
                 is_varying = self.means and self._is_varying
                 if self.has_vectors if law.is_vector else is_pointwise or is_varying:
@@ -108,29 +116,33 @@ class Context(ABC):
                 self.needs.implied[atom.stem] = "real"
         return use
 
-    def law_of(self, atom: Atom) -> Law | None:
+    def law_of(self, atom: TexAtom) -> PageLaw | None:
         use = self.find(atom) if atom.kind == "name" and atom.stem not in self.bound else None
-        return use.meaning if use and isinstance(use.meaning, Law) else None
+        return use.meaning if use and isinstance(use.meaning, PageLaw) else None
 
-    def is_function(self, atom: Atom) -> bool:
+    def is_function(self, atom: TexAtom) -> bool:
         meaning = use.meaning if (use := self.find(atom)) else None
-        if isinstance(meaning, Declared):
+        if isinstance(meaning, PageDeclaration):
             return meaning.kind in ("function", "field", "unknown", "standard")
-        return isinstance(meaning, Definition) or (not meaning and atom.text in FUNCTION_LETTERS)
+        return isinstance(meaning, PageDefinition) or (
+            not meaning and atom.text in FUNCTION_LETTERS
+        )
 
     def is_random(self, atoms: Atoms) -> bool:
         for atom in (atom for atom in walk(atoms) if atom.kind == "name"):
             use = self.find(atom) or self.find(replace(atom, accents=()))
             meaning = use.meaning if use else None
             is_rule = self.bound.get(atom.stem, atom.stem) != atom.stem
-            is_defined = isinstance(meaning, Definition) and (meaning.is_random or meaning.is_noise)
-            if is_rule or isinstance(meaning, Law) or is_defined:
+            is_defined = isinstance(meaning, PageDefinition) and (
+                meaning.is_random or meaning.is_noise
+            )
+            if is_rule or isinstance(meaning, PageLaw) or is_defined:
                 return True
             if getattr(meaning, "kind", "") in ("field", "unknown") and not self.within:
                 return True
         return False
 
-    def scripted(self, text: str, atom: Atom) -> str:
+    def scripted(self, text: str, atom: TexAtom) -> str:
         if label(atom.sub) == "plus":
             text = f"pos({text})"
         elif atom.sub:
@@ -183,7 +195,7 @@ class Context(ABC):
         self.needs.lengths.append(text)
         return text
 
-    def index(self, index: Atom | None) -> str:
+    def index(self, index: TexAtom | None) -> str:
         """One numbered coordinate is as good as any."""
         if index is None:
             return ""
@@ -221,7 +233,7 @@ class Context(ABC):
                 f"a mean or a risk is taken at {label(point)}, which is not the mean of a law"
             )
 
-    def arguments(self, brackets: Atom) -> list[str]:
+    def arguments(self, brackets: TexAtom) -> list[str]:
         """A letter that a function is applied to stands for any value."""
         parts = listed(brackets.inside, ",", ";", "given")
         is_free = [len(part) == 1 and part[0].text in "stuvwxyz" for part in parts]
@@ -232,11 +244,11 @@ class Context(ABC):
 
     def as_free(self, word: str) -> str:
         """What a parameter's letter stands for outside its definition."""
-        use = None if word in self.bound else self.find(Atom("name", word))
-        return use.meaning.word if use and isinstance(use.meaning, Law) else word
+        use = None if word in self.bound else self.find(TexAtom("name", word))
+        return use.meaning.word if use and isinstance(use.meaning, PageLaw) else word
 
 
-def _is_a_parameter(setting: Setting, atoms: Atoms) -> bool:
+def _is_a_parameter(setting: PageSetting, atoms: Atoms) -> bool:
     """Of a law of the data, and with no value put in its place."""
     own = (stems(sum(law.parts, ())) for law in setting.laws if not law.is_prior)
     return len(atoms) == 1 and not atoms[0].sub and any(atoms[0].stem in names for names in own)

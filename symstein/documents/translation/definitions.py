@@ -3,19 +3,19 @@
 import re
 from dataclasses import replace
 
-from symstein.documents.page.atoms import Atom, Atoms, Unread, as_name, bracketed, listed, stems
+from symstein.documents.page.atoms import Atoms, TexAtom, Unread, as_name, bracketed, listed, stems
 from symstein.documents.page.indices import renamed
 from symstein.documents.page.vocabulary import INDICES, RESERVED, RISKS
-from symstein.documents.setting import Definition, Law, Meaning, Use
-from symstein.documents.translation.context import Context, Factor
+from symstein.documents.setting import Meaning, PageDefinition, PageLaw, Use
+from symstein.documents.translation.context import Factor, TranslationState
 
 MAX_DEFINITIONS = 60
 
 
-def overloaded(page: Context, use: Use | None, brackets: Atom | None) -> Use | None:
+def overloaded(page: TranslationState, use: Use | None, brackets: TexAtom | None) -> Use | None:
     """The latest definition of a name that takes such arguments: R(c) or R(theta, d). With
     none, p is the dimension even where p(x) is a density."""
-    if use and not brackets and isinstance(use.meaning, Definition) and use.meaning.arguments:
+    if use and not brackets and isinstance(use.meaning, PageDefinition) and use.meaning.arguments:
         for other in reversed(page.setting.meanings[use.meaning.stem]):
             if getattr(other, "kind", "") == "dimension" and other.word == use.meaning.word:
                 return replace(use, meaning=other)
@@ -24,12 +24,12 @@ def overloaded(page: Context, use: Use | None, brackets: Atom | None) -> Use | N
                 if not other.where.section.is_open:
                     page.needs.doubts.append(f"{other.word} may not be that of line {line}")
                 return replace(use, meaning=other)
-    if not (use and brackets and isinstance(use.meaning, Definition) and use.meaning.arguments):
+    if not (use and brackets and isinstance(use.meaning, PageDefinition) and use.meaning.arguments):
         return use
     parts = listed(brackets.inside, ",", ";", "given")
     is_of_rules = use.meaning.stem in (*RISKS, "SURE", "df")
     for other in [use.meaning, *reversed(page.setting.meanings[use.meaning.stem])]:
-        if not isinstance(other, Definition) or other.labels != use.meaning.labels:
+        if not isinstance(other, PageDefinition) or other.labels != use.meaning.labels:
             continue
         words = other.arguments
         if len(words) == len(parts) + 1:
@@ -42,23 +42,30 @@ def overloaded(page: Context, use: Use | None, brackets: Atom | None) -> Use | N
     return None
 
 
-def _is_apart(page: Context, bare: Meaning, family: Definition) -> bool:
+def _is_apart(page: TranslationState, bare: Meaning, family: PageDefinition) -> bool:
     """Whether b is an estimator beside the family b(k), and no short form of it."""
-    is_of_data = page.is_random(tuple(Atom("name", word) for word in family.arguments))
-    is_bare = isinstance(bare, Definition) and bare.is_random and not bare.arguments
+    is_of_data = page.is_random(tuple(TexAtom("name", word) for word in family.arguments))
+    is_bare = isinstance(bare, PageDefinition) and bare.is_random and not bare.arguments
     return is_bare and bare.word == family.word and family.is_random and not is_of_data
 
 
-def _is_unlike(page: Context, word: str, part: Atoms, definition: Definition) -> bool:
-    is_data = page.is_random((Atom("name", word),)) and word not in definition.rules
+def _is_unlike(page: TranslationState, word: str, part: Atoms, definition: PageDefinition) -> bool:
+    is_data = page.is_random((TexAtom("name", word),)) and word not in definition.rules
     if is_data:
-        return not (len(part) == 1 and isinstance(getattr(page.find(part[0]), "meaning", 0), Law))
+        return not (
+            len(part) == 1 and isinstance(getattr(page.find(part[0]), "meaning", 0), PageLaw)
+        )
     is_open = len(part) == 1 and not page.find(part[0]) and part[0].kind == "name"
     return not is_open and page.is_random(part) != (word in definition.rules)
 
 
 def defined(
-    page: Context, atom: Atom, use: Use, definition: Definition, brackets: Atom | None, at: int
+    page: TranslationState,
+    atom: TexAtom,
+    use: Use,
+    definition: PageDefinition,
+    brackets: TexAtom | None,
+    at: int,
 ) -> Factor:
     if definition.is_of_a_number and (point := _vector_in(page, definition, brackets)):
         index = (
@@ -130,7 +137,9 @@ def defined(
     return (page.scripted(text, brackets), at + 2) if brackets else (text, at + 1)
 
 
-def _vector_in(page: Context, definition: Definition, brackets: Atom | None) -> Atoms:
+def _vector_in(
+    page: TranslationState, definition: PageDefinition, brackets: TexAtom | None
+) -> Atoms:
     """The first argument, if it is the name of a whole vector."""
     point = (listed(brackets.inside) or [()])[0] if brackets else as_name(definition.arguments[0])
     if (
@@ -151,7 +160,7 @@ def _vector_in(page: Context, definition: Definition, brackets: Atom | None) -> 
     )
 
 
-def _given(page: Context, definition: Definition, brackets: Atom) -> dict[str, str]:
+def _given(page: TranslationState, definition: PageDefinition, brackets: TexAtom) -> dict[str, str]:
     """The value of each argument. That of a mean's own parameter says where it is taken."""
     parts, words = listed(brackets.inside, ",", ";", "given"), definition.arguments
     if len(words) > len(parts):
@@ -167,13 +176,13 @@ def _given(page: Context, definition: Definition, brackets: Atom) -> dict[str, s
     return values
 
 
-def as_a_rule(page: Context, text: str) -> None:
+def as_a_rule(page: TranslationState, text: str) -> None:
     page.needs.has_risk = True
     if text in page.needs.unexplained:
         page.needs.unexplained[text] = "field"
 
 
-def _is_idle(page: Context, definition: Definition, brackets: Atom) -> bool:
+def _is_idle(page: TranslationState, definition: PageDefinition, brackets: TexAtom) -> bool:
     """Whether brackets after a name only say what it depends on, and are no factor."""
     parts = listed(brackets.inside)
     if not parts or any(len(part) != 1 or not part[0].is_bare for part in parts):
@@ -184,7 +193,7 @@ def _is_idle(page: Context, definition: Definition, brackets: Atom) -> bool:
     return is_idle
 
 
-def _let(page: Context, definition: Definition, parameters: tuple[str, ...]) -> str:
+def _let(page: TranslationState, definition: PageDefinition, parameters: tuple[str, ...]) -> str:
     needs, key = page.needs, (definition, parameters)
     if key not in page.words:
         if len(page.words) >= MAX_DEFINITIONS:
@@ -204,7 +213,7 @@ def _let(page: Context, definition: Definition, parameters: tuple[str, ...]) -> 
     return page.words[key][0]
 
 
-def written_out(page: Context, definition: Definition, values: dict[str, str]) -> str:
+def written_out(page: TranslationState, definition: PageDefinition, values: dict[str, str]) -> str:
     if definition in page.within or len(page.within) > 20:
         raise Unread(f"{definition.word} is defined in terms of itself")
     index = {definition.index: definition.index} if definition.index else {}

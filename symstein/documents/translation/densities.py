@@ -4,8 +4,8 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from symstein.documents.page.atoms import (
-    Atom,
     Atoms,
+    TexAtom,
     Unread,
     as_signs,
     bracketed,
@@ -15,13 +15,13 @@ from symstein.documents.page.atoms import (
     walk,
 )
 from symstein.documents.page.typesetting import filled
-from symstein.documents.setting import Definition, Law
-from symstein.documents.translation.context import Context
+from symstein.documents.setting import PageDefinition, PageLaw
+from symstein.documents.translation.context import TranslationState
 
 _LETTERS = ("p", "f")
 
 
-def density_of(page: Context, atom: Atom, brackets: Atom) -> str:
+def density_of(page: TranslationState, atom: TexAtom, brackets: TexAtom) -> str:
     """Nothing, for any other function."""
     text = _likelihood(page, atom, brackets) or _marginal(page, atom, brackets)
     if not text:
@@ -33,23 +33,23 @@ def density_of(page: Context, atom: Atom, brackets: Atom) -> str:
             raise Unread("it has the derivative of a density at another point")
         page.needs.has_operator = page.needs.has_derivative = True
         text = f"diff({text}, {page.formula(point)}, {atom.primes})"
-    return page.scripted(page.scripted(text, Atom("", "", sup=atom.sup)), brackets)
+    return page.scripted(page.scripted(text, TexAtom("", "", sup=atom.sup)), brackets)
 
 
-def _likelihood(page: Context, atom: Atom, brackets: Atom) -> str:
+def _likelihood(page: TranslationState, atom: TexAtom, brackets: TexAtom) -> str:
     """p(y | theta), f(y; theta) or p_theta(y)."""
     point, *given = listed(brackets.inside, ";", "given") or [()]
     law = next(filter(None, map(page.law_of, walk(point))), None)
     parameter = given[0] if given else atom.sub
     if atom.text not in _LETTERS or atom.accents or not law or len(parameter) != 1:
         return ""
-    own = (m for m in page.setting.meanings.get(atom.stem, ()) if isinstance(m, Definition))
+    own = (m for m in page.setting.meanings.get(atom.stem, ()) if isinstance(m, PageDefinition))
     if any(m.order > law.order and (len(m.arguments) > 1 or m.labels) for m in own):
         return ""
     return formula_of(page, law, point) if parameter[0].stem == law.estimand else ""
 
 
-def formula_of(page: Context, law: Law, point: Atoms) -> str:
+def formula_of(page: TranslationState, law: PageLaw, point: Atoms) -> str:
     if law.family == "Poisson" and not law.index:
         form = r"\frac{e^{-m} m^y}{y!}"
     elif law.family != "normal" or law.index or "Sigma" in stems(law.parts[1]):
@@ -64,7 +64,7 @@ def formula_of(page: Context, law: Law, point: Atoms) -> str:
     return f"({page.formula(filled(form, point[0].place, **parts))})"
 
 
-def _marginal(page: Context, atom: Atom, brackets: Atom) -> str:
+def _marginal(page: TranslationState, atom: TexAtom, brackets: TexAtom) -> str:
     """p_Y(y), or a letter said to be the marginal density."""
     point, use = brackets.inside, page.find(atom)
     is_single = len(listed(point, ",", ";", "given")) == 1
@@ -89,7 +89,7 @@ def _marginal(page: Context, atom: Atom, brackets: Atom) -> str:
 
 
 def over_a_prior(
-    page: Context, sign: Atom, body: Atoms, variable: Atom, measure: Atom | None
+    page: TranslationState, sign: TexAtom, body: Atoms, variable: TexAtom, measure: TexAtom | None
 ) -> str:
     """An integral against a prior or a posterior, as a mean. Nothing, for any other integral."""
     laws = [law for law in page.setting.laws if variable.stem == law.estimand and not law.is_prior]
@@ -101,19 +101,19 @@ def over_a_prior(
     if [end.text for end in ends if not end.is_sign("+")] not in ([], ["ℝ"], ["Theta"], whole):
         return ""
 
-    def is_prior(atom: Atom, brackets: Atom) -> bool:
+    def is_prior(atom: TexAtom, brackets: TexAtom) -> bool:
         is_named = atom.stem == prior.letter or (atom.stem in ("pi", "p") and not prior.letter)
         is_named |= atom.stem in _LETTERS and label(atom.sub).lower() == prior.stem.lower()
         point = brackets.inside
         return is_named and len(point) == 1 and point[0].stem.lower() == prior.stem.lower()
 
-    def is_posterior(atom: Atom, brackets: Atom) -> bool:
+    def is_posterior(atom: TexAtom, brackets: TexAtom) -> bool:
         parts = listed(brackets.inside, "given")
         if atom.stem not in (*_LETTERS, "pi", prior.letter) or [*map(len, parts)] != [1, 1]:
             return False
         return parts[0][0].stem == variable.stem and page.law_of(parts[1][0]) is law
 
-    data = (Atom("name", law.stem, sub=variable.sub, place=sign.place),)
+    data = (TexAtom("name", law.stem, sub=variable.sub, place=sign.place),)
     if not measure and (rest := _without_factor(body, is_posterior)):
         page.needs.has_posterior = page.needs.has_operator = True
         return f"E[{page.formula(rest)} | {page.formula(data)}]"
@@ -130,11 +130,11 @@ def over_a_prior(
     return f"(E[({text})/{formula_of(page, law, data)} | {point}]*marginal({point}))"
 
 
-def _without_factor(atoms: Atoms, is_wanted: Callable[[Atom, Atom], bool]) -> Atoms:
+def _without_factor(atoms: Atoms, is_wanted: Callable[[TexAtom, TexAtom], bool]) -> Atoms:
     """A product without such a function. Nothing, if that is no factor of it."""
     if any(atom.is_sign("+", "-", "∂", "∇") for atom in atoms[1:]):
         return ()
-    for at, (atom, brackets) in enumerate(zip(atoms, [*atoms[1:], Atom("", "")], strict=True)):
+    for at, (atom, brackets) in enumerate(zip(atoms, [*atoms[1:], TexAtom("", "")], strict=True)):
         if atom.is_sign("/") and [a.text for a in atoms[at + 2 : at + 3]] != ["!"]:
             return ()
         if brackets.is_group("()") and brackets.is_bare and not (atom.sup or atom.primes):

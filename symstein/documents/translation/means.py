@@ -2,14 +2,23 @@
 
 from dataclasses import replace
 
-from symstein.documents.page.atoms import Atom, Atoms, Unread, as_name, label, listed, stems, walk
+from symstein.documents.page.atoms import (
+    Atoms,
+    TexAtom,
+    Unread,
+    as_name,
+    label,
+    listed,
+    stems,
+    walk,
+)
 from symstein.documents.page.typesetting import filled
 from symstein.documents.page.vocabulary import INDICES, MEANS, is_transpose
-from symstein.documents.translation.context import Context, Factor
+from symstein.documents.translation.context import Factor, TranslationState
 from symstein.documents.translation.definitions import as_a_rule, written_out
 
 
-def mean_at(page: Context, atoms: Atoms, at: int) -> Factor:
+def mean_at(page: TranslationState, atoms: Atoms, at: int) -> Factor:
     """With no brackets of its own, it reaches over the product, up to the next mean."""
     atom, first = atoms[at], atoms[at + 1]
     word, needs = MEANS[atom.text], page.needs
@@ -81,7 +90,7 @@ def mean_at(page: Context, atoms: Atoms, at: int) -> Factor:
     return (page.scripted(text, first), at + 2) if is_own else (text, end)
 
 
-def _require_laws(page: Context, body: Atoms) -> None:
+def _require_laws(page: TranslationState, body: Atoms) -> None:
     """A name that may be random must not pass for a constant."""
     for atom in walk(body):
         word = "_".join(filter(None, (atom.stem, label(atom.sub), label(atom.sup))))
@@ -91,7 +100,7 @@ def _require_laws(page: Context, body: Atoms) -> None:
                 page.needs.maybe_random.add(name)
 
 
-def bias_of(page: Context, atom: Atom, brackets: Atom) -> str:
+def bias_of(page: TranslationState, atom: TexAtom, brackets: TexAtom) -> str:
     """Of an estimator of the name under its hat, or else of the mean of the data."""
     rule = next((part for part in listed(brackets.inside) if page.is_random(part)), ())
     laws = [law for law in page.setting.laws if law.estimand and not law.is_prior]
@@ -99,17 +108,17 @@ def bias_of(page: Context, atom: Atom, brackets: Atom) -> str:
         raise Unread("it is not known of what it has the bias")
     hatted = rule[0].text if rule[0].accents else ""
     if not page.is_target(hatted) and (
-        laws[-1].design or (hatted and page.law_of(Atom("name", hatted)))
+        laws[-1].design or (hatted and page.law_of(TexAtom("name", hatted)))
     ):
         raise Unread("it is not known of what it has the bias")
     index = tuple(each for each in walk(rule) for each in each.sub[-1:] if each.text in INDICES)[:1]
-    target = Atom("name", hatted if page.is_target(hatted) else laws[-1].estimand, sub=index)
+    target = TexAtom("name", hatted if page.is_target(hatted) else laws[-1].estimand, sub=index)
     text = page.formula(filled(r"\mathbb{E}[d] - t", atom.place, d=rule, t=(target,)))
     text = f"|{text}|" if label(atom.sup + brackets.sup) == "2" else f"({text})"
     return page.scripted(page.scripted(text, replace(atom, sub=())), brackets)
 
 
-def risk_of(page: Context, atom: Atom, brackets: Atom) -> str:
+def risk_of(page: TranslationState, atom: TexAtom, brackets: TexAtom) -> str:
     parts = listed(brackets.inside)
     points = [p for p in parts if len(p) == 1 and (p[0].text == "0" or page.is_target(p[0].stem))]
     points = [point for point in points if not point[0].sup and not point[0].sub]

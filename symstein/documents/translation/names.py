@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from symstein.documents.page.atoms import Atom, Atoms, Unread, as_signs, label, listed
+from symstein.documents.page.atoms import Atoms, TexAtom, Unread, as_signs, label, listed
 from symstein.documents.page.vocabulary import (
     FUNCTION_LETTERS,
     FUNCTIONS,
@@ -15,7 +15,7 @@ from symstein.documents.page.vocabulary import (
     has_relation,
     is_transpose,
 )
-from symstein.documents.setting import Declared, Definition, Law, Use, is_a_word
+from symstein.documents.setting import PageDeclaration, PageDefinition, PageLaw, Use, is_a_word
 from symstein.documents.translation.calculus import (
     derivative,
     divergence,
@@ -24,14 +24,14 @@ from symstein.documents.translation.calculus import (
     limit,
     operand_at,
 )
-from symstein.documents.translation.context import KRONECKER, OBSERVATION, Context, Factor
+from symstein.documents.translation.context import KRONECKER, OBSERVATION, Factor, TranslationState
 from symstein.documents.translation.definitions import defined, overloaded
 from symstein.documents.translation.densities import density_of
 from symstein.documents.translation.means import bias_of, mean_at, risk_of
 from symstein.language.syntax.vocabulary import is_letter
 
 
-def named(page: Context, atoms: Atoms, at: int) -> Factor:
+def named(page: TranslationState, atoms: Atoms, at: int) -> Factor:
     atom = atoms[at]
     following = atoms[at + 1] if at + 1 < len(atoms) else None
     brackets = following if following and following.is_group("()") else None
@@ -47,7 +47,7 @@ def named(page: Context, atoms: Atoms, at: int) -> Factor:
     use = overloaded(page, page.find(atom), brackets)
     if atom.stem == "pi" and atom.is_bare and not brackets:
         is_a_multiple = at > 0 and atoms[at - 1].kind == "number"
-        is_defined = use and isinstance(use.meaning, Definition)
+        is_defined = use and isinstance(use.meaning, PageDefinition)
         if is_defined and not is_a_multiple:
             page.needs.doubts.append("its pi may be the number or the function")
         if is_a_multiple or page.within or not (is_defined and page.needs.has_operator):
@@ -56,7 +56,9 @@ def named(page: Context, atoms: Atoms, at: int) -> Factor:
         # A textbook's definition, for any parameter and its estimate.
         hatted = [w[:-4] for w in getattr(use.meaning, "arguments", ()) if w.endswith("_hat")]
         use = None if hatted and not page.is_target(hatted[0]) else use
-    is_own = use and not (isinstance(use.meaning, Declared) and use.meaning.kind == "standard")
+    is_own = use and not (
+        isinstance(use.meaning, PageDeclaration) and use.meaning.kind == "standard"
+    )
     is_risk = atom.stem in RISKS and not (
         atom.sub or (use and getattr(use.meaning, "arguments", ()))
     )
@@ -73,17 +75,17 @@ def named(page: Context, atoms: Atoms, at: int) -> Factor:
         ):
             return built_in
     if not use and atom.accents[-1:] == ("bar",):
-        whole = Atom("name", atom.text, accents=atom.accents[:-1])
+        whole = TexAtom("name", atom.text, accents=atom.accents[:-1])
         if page.find(whole) or whole.stem in page.bound:
             text = f"mean({named(page, (whole,), 0)[0]})"
             is_sized = atom.sub == page.setting.dimension
             return page.scripted(text, replace(atom, sub=()) if is_sized else atom), at + 1
-    if use and isinstance(use.meaning, Definition):
+    if use and isinstance(use.meaning, PageDefinition):
         return defined(page, atom, use, use.meaning, brackets, at)
     return _undefined(page, atom, use, brackets, at)
 
 
-def _parameter(page: Context, atom: Atom, brackets: Atom | None, at: int) -> Factor:
+def _parameter(page: TranslationState, atom: TexAtom, brackets: TexAtom | None, at: int) -> Factor:
     text = page.bound[atom.stem]
     is_rule = text != atom.stem and brackets and len(brackets.inside) == 1
     is_rule = is_rule and brackets and page.is_random(brackets.inside)
@@ -95,21 +97,21 @@ def _parameter(page: Context, atom: Atom, brackets: Atom | None, at: int) -> Fac
 
 
 def _undefined(
-    page: Context, atom: Atom, use: Use | None, brackets: Atom | None, at: int
+    page: TranslationState, atom: TexAtom, use: Use | None, brackets: TexAtom | None, at: int
 ) -> Factor:
     needs, meaning = page.needs, use.meaning if use else None
-    if isinstance(meaning, Declared) and meaning.kind == "unread":
+    if isinstance(meaning, PageDeclaration) and meaning.kind == "unread":
         if not (brackets and atom.text in FUNCTION_LETTERS):
             raise Unread(f"{meaning.word} {meaning.detail}, at line {meaning.where.place.line}")
         use = meaning = None
-    if isinstance(meaning, Declared) and meaning.kind == "standard":
+    if isinstance(meaning, PageDeclaration) and meaning.kind == "standard":
         raise Unread(f"it has {meaning.word} without its argument")
     if use and meaning:
         word, index, power = meaning.word, use.index, use.power
         needs.meanings[word] = meaning
         is_called = page.is_function(atom) and getattr(meaning, "kind", "") != "dimension"
     elif _has_a_square(page, atom):
-        base = named(page, (replace(atom, sup=(Atom("number", "2"),), primes=0),), 0)[0]
+        base = named(page, (replace(atom, sup=(TexAtom("number", "2"),), primes=0),), 0)[0]
         power_text = page.formula(atom.sup) if atom.sup else "1"
         return f"{base}^(({power_text})/2)", at + 1
     else:
@@ -132,7 +134,7 @@ def _undefined(
         if word not in needs.implied:
             needs.unexplained.setdefault(word, kind)
     if not is_called and brackets and len(brackets.inside) == 1 and page.law_of(brackets.inside[0]):
-        if brackets.is_bare and not isinstance(meaning, Law) and brackets.inside[0].is_bare:
+        if brackets.is_bare and not isinstance(meaning, PageLaw) and brackets.inside[0].is_bare:
             # Nobody puts a lone factor in brackets.
             raise Unread(f"it has {word} as a function, which it was not said to be")
     is_a_vector = getattr(meaning, "is_vector", getattr(meaning, "kind", "") == "vector")
@@ -144,20 +146,22 @@ def _undefined(
     needs.unknowns.append(word)
     word += page.index(index)
     if not brackets:
-        is_of_vectors = isinstance(meaning, Declared) and (meaning.kind == "field" or meaning.shape)
+        is_of_vectors = isinstance(meaning, PageDeclaration) and (
+            meaning.kind == "field" or meaning.shape
+        )
         text = f"{word}({OBSERVATION})" if is_of_vectors or index else word
         return page.scripted(text, replace(atom, sub=(), sup=power)), at + 1
     text = f"{word}{chr(39) * atom.primes}({', '.join(page.arguments(brackets))})"
-    return page.scripted(page.scripted(text, Atom("", "", sup=power)), brackets), at + 2
+    return page.scripted(page.scripted(text, TexAtom("", "", sup=power)), brackets), at + 2
 
 
-def _has_a_square(page: Context, atom: Atom) -> bool:
+def _has_a_square(page: TranslationState, atom: TexAtom) -> bool:
     """Whether V is known only as V^2."""
     use = page.find(replace(atom, sup=as_signs("2")))
     return bool(use and not use.power and not use.values) and not (atom.sup and is_a_word(atom.sup))
 
 
-def _built_in(page: Context, atoms: Atoms, at: int) -> Factor | None:
+def _built_in(page: TranslationState, atoms: Atoms, at: int) -> Factor | None:
     atom, rest = atoms[at], atoms[at + 1 :]
     word, brackets = (
         atom.text,
@@ -246,7 +250,7 @@ def _built_in(page: Context, atoms: Atoms, at: int) -> Factor | None:
     return None
 
 
-def ones_or_indicator(page: Context, atoms: Atoms, at: int) -> Factor:
+def ones_or_indicator(page: TranslationState, atoms: Atoms, at: int) -> Factor:
     atom = atoms[at]
     if event := event_at(atom.sub, 0) or (atom.sub if has_relation(atom.sub) else ()):
         return f"ind({page.statement(event)})", at + 1

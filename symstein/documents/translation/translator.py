@@ -4,9 +4,9 @@ from contextlib import suppress
 from copy import copy
 from dataclasses import replace
 
-from symstein.documents.page.atoms import Atom, Atoms, Unread, label, listed, walk
+from symstein.documents.page.atoms import Atoms, TexAtom, Unread, label, listed, walk
 from symstein.documents.page.vocabulary import INDICES, RELATIONS, event_at
-from symstein.documents.setting import Declared, Definition, Law, Setting
+from symstein.documents.setting import PageDeclaration, PageDefinition, PageLaw, PageSetting
 from symstein.documents.translation.calculus import (
     counted,
     differential,
@@ -17,11 +17,11 @@ from symstein.documents.translation.calculus import (
     partial_derivative,
     summation,
 )
-from symstein.documents.translation.context import DIMENSION, Context, Factor, Needs
+from symstein.documents.translation.context import DIMENSION, Factor, Needs, TranslationState
 from symstein.documents.translation.names import named, ones_or_indicator
 
 
-class Translator(Context):
+class Translator(TranslationState):
     def continued(self) -> "Translator":
         """One that goes on from a copy of what this has needed."""
         other = Translator(self.setting, self.has_vectors)
@@ -117,7 +117,7 @@ class Translator(Context):
         self.needs.has_operator = True
         return forms[atom.text](self, atoms, at)
 
-    def _is_applied(self, group: Atom, rest: Atoms) -> bool:
+    def _is_applied(self, group: TexAtom, rest: Atoms) -> bool:
         """Whether (div g)(X) or the like is at the observation, and no product with it."""
         if not (group.is_group("()", "[]") and group.is_bare and len(group.inside) > 1 and rest):
             return False
@@ -125,10 +125,10 @@ class Translator(Context):
         if not (rest[0].is_group("()") and rest[0].is_bare and len(point) == 1):
             return False
         use = self.find(point[0])
-        is_observation = bool(use and isinstance(use.meaning, Law)) and point[0].is_bare
+        is_observation = bool(use and isinstance(use.meaning, PageLaw)) and point[0].is_bare
         return first.text in ("∇", "div", "Delta") and self.is_function(last) and is_observation
 
-    def _group(self, atom: Atom) -> str:
+    def _group(self, atom: TexAtom) -> str:
         inside = atom.inside
         if atom.text == "frac":
             top, bottom = (_held(self.formula(part.inside)) for part in inside)
@@ -160,7 +160,7 @@ class Translator(Context):
             value, *rest = (_unpunctuated(cell) for cell in listed(row.inside, "&", "gap") if cell)
             condition = tuple(atom for cell in rest for atom in cell)
             if label(condition).lower() in ("ow", "otherwise", "else"):
-                condition = (Atom("prose", "otherwise"),)
+                condition = (TexAtom("prose", "otherwise"),)
             words = " ".join(atom.text for atom in condition if atom.kind == "prose").split()
             if not condition or set(words) - {
                 "if",
@@ -175,7 +175,7 @@ class Translator(Context):
             relation = tuple(atom for atom in condition if atom.kind != "prose")
             is_nonzero = [atom.text for atom in relation[1:]] == ["!=", "0"] and len(cells) == 1
             law = use.meaning if is_nonzero and (use := self.find(relation[0])) else None
-            if isinstance(law, Law) and law.family == "normal":
+            if isinstance(law, PageLaw) and law.family == "normal":
                 # The other cases have probability 0.
                 return f"({cells[-1]})"
             if relation:
@@ -183,7 +183,7 @@ class Translator(Context):
         return f"piecewise({', '.join(cells)})"
 
 
-def needs_of(setting: Setting, atoms: Atoms) -> Needs | None:
+def needs_of(setting: PageSetting, atoms: Atoms) -> Needs | None:
     translator = Translator(setting)
     with suppress(Unread):
         translator.statement(atoms)
@@ -191,7 +191,7 @@ def needs_of(setting: Setting, atoms: Atoms) -> Needs | None:
     return None
 
 
-def shows_vectors(setting: Setting, atoms: Atoms, depth: int = 0) -> bool:
+def shows_vectors(setting: PageSetting, atoms: Atoms, depth: int = 0) -> bool:
     """Whether anything in a formula, or in what it uses, is about vectors."""
     for atom in walk(atoms):
         use = setting.find(atom) if atom.kind == "name" else None
@@ -200,9 +200,9 @@ def shows_vectors(setting: Setting, atoms: Atoms, depth: int = 0) -> bool:
         if is_whole or atom.text in ("‖‖", "⟨⟩", "∇", "∑", "div", "tr", "Delta", "𝟙", "⊤", "X"):
             return True
         if atom.text.islower() and (atom.accents == ("bar",) or label(atom.sub) in INDICES):
-            if not isinstance(meaning, Declared) or meaning.kind != "vector":
+            if not isinstance(meaning, PageDeclaration) or meaning.kind != "vector":
                 return True
-        if isinstance(meaning, Definition):
+        if isinstance(meaning, PageDefinition):
             if depth > 2 or meaning.index or shows_vectors(setting, meaning.body, depth + 1):
                 return True
     return False
