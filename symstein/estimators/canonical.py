@@ -60,6 +60,8 @@ class Canonical:
         A fixed vector, such as a target, is given in the terms of the result.
         """
         rule = Estimator(estimator)
+        if rule.declared:
+            raise InputError("this takes a rule in the usual setting, with no matrix, law or loss")
         if rule.names_sigma or not rule.uses_residual:
             parameters.setdefault("sigma", self.sigma)
         if self.basis is not None and _depends_on_basis(rule, self.basis):
@@ -67,7 +69,7 @@ class Canonical:
                 f"{rule} depends on the basis in which x is written, and that of a regression is "
                 "not the coefficients': use a rule made of x, fixed vectors, norms and dot products"
             )
-        for name in parameters.keys() & set(rule.evaluator.signature.vectors):
+        for name in parameters.keys() & set(rule.arrays):
             vector = in_order(parameters[name], name, self.labels)
             if self.basis is not None:
                 vector = self.basis @ vector_rows(vector, name, self.x)[0]
@@ -85,7 +87,7 @@ def _depends_on_basis(rule: Estimator, basis: Floats) -> bool:
     units = np.diag(basis)
     is_orthogonal = (np.abs(basis - np.diag(units)) <= _ROUNDING * units).all()
     is_even = not names_ones or np.allclose(units, units[0], rtol=_ROUNDING, atol=0)
-    lengths = {"sigma", "u", *rule.evaluator.signature.vectors}
+    lengths = {"sigma", "u", *rule.arrays}
     is_unit = np.allclose(units, 1, rtol=_ROUNDING, atol=0)
     return not (is_orthogonal and (is_unit or (is_even and scales_with(formula, lengths))))
 

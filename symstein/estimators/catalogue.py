@@ -117,12 +117,7 @@ def lookup_together(texts: Sequence["str | Estimator"], assume: str = "") -> lis
     first = next((rule for rule in rules if rule.declared), None)
     rules = [rule.with_matrices() if first and not rule.declared else rule for rule in rules]
     for rule in rules:
-        if (
-            first
-            and first.declared
-            and rule.declared
-            and rule.declared.setting != first.declared.setting
-        ):
+        if first and rule.evaluator.setting != first.evaluator.setting:
             raise InputError(
                 f"{first} and {rule} are under different laws or losses: assume one for both"
             )

@@ -7,69 +7,78 @@ from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from sympy import Expr, S, Symbol
+from sympy import Expr, Symbol
 
 from symstein.algebra.statements import All, Either
 from symstein.algebra.symbols import free, has_coordinate, real, sigma
 from symstein.errors import InputError
 from symstein.estimators import unbiasedness
 from symstein.estimators.evaluation import UNIT_SCALE, is_tied_to_unit_scale, over_grids, refusing
+from symstein.estimators.objectives import Objective, check_name, check_scale, planned, symbol_named
 from symstein.numeric.curves.parameters import MAX_DIMENSION, exact
 from symstein.numeric.declared.operators import SCALES, summed
-from symstein.numeric.declared.setting import Declared, Numbers
+from symstein.numeric.declared.setting import DeclaredFormula, Numbers
 from symstein.numeric.rules import Requirement, Signature
-from symstein.numeric.runtime.inputs import as_count, as_floats, as_vectors, in_order, is_labelled
+from symstein.numeric.runtime.inputs import (
+    as_count,
+    as_finite,
+    as_floats,
+    as_vectors,
+    in_order,
+    is_labelled,
+)
+from symstein.numeric.runtime.wide import Floats
 
 if TYPE_CHECKING:
     from symstein.numeric.declared.problem import DeclaredProblem
 
 
 class DeclaredEvaluator:
-    """As `Evaluator`. What is given must cover the formula, and may cover more of the setting."""
+    """An `Evaluator`. What is given must cover the formula, and may cover more of the setting."""
 
-    def __init__(self, declared: Declared) -> None:
+    def __init__(self, declared: DeclaredFormula) -> None:
         self.declared, self.formula = declared, declared.formula
-        self.inputs = declared.operators.inputs
+        self._inputs = declared.operators.inputs
+        self.inputs, self.requirements = tuple(self._inputs), declared.requirements
+        self.unknown, self.is_scalar = declared.unknown, declared.is_scalar
         self._last: DeclaredProblem | None = None
 
     @cached_property
     def parameters(self) -> tuple[str, ...]:
-        return self.passed(self.declared.operators.sources(self.formula))
+        return self._passed(self.declared.operators.sources(self.formula))
 
     @cached_property
     def for_risks(self) -> tuple[str, ...]:
         declared = self.declared
         names = [*declared.operators.sources(self.formula), *declared.of_setting]
-        return self.passed([name for name in dict.fromkeys(names) if name != declared.unknown])
+        return self._passed([name for name in dict.fromkeys(names) if name != declared.unknown])
 
     @cached_property
-    def tunable(self) -> list[str]:
+    def _tunable(self) -> list[str]:
         fixed = (*self.arrays, *self.declared.of_setting)
         return [name for name in self.parameters if name not in fixed]
 
     @cached_property
     def arrays(self) -> tuple[str, ...]:
-        return tuple(name for name, (shape, _) in self.inputs.items() if shape)
+        return tuple(name for name, (shape, _) in self._inputs.items() if shape)
 
     @property
     def setting(self) -> tuple[Any, ...]:
-        """Equal for rules whose risks may be compared."""
         declared = self.declared
         return declared.law, declared.loss if declared.weight is None else declared.weight
 
     def by_roles(
         self, roles: dict[str, Any], parameters: Mapping[str, Any]
     ) -> tuple[dict[str, Any], dict[str, Any]]:
-        """p, k, sigma and theta by the parts that they play; and the other values by name."""
         declared, named = self.declared, dict(parameters)
         for word in ("p", "k"):
-            if word in self.inputs and roles[word] is not None:
+            if word in self._inputs and roles[word] is not None:
                 named[word], roles[word] = roles[word], None
         if declared.unknown == "sigma" and roles["theta"] is None:
             roles["theta"], roles["sigma"] = roles["sigma"], 1.0
         elif np.ndim(roles["sigma"]):
             named["sigma"], roles["sigma"] = roles["sigma"], 1.0
-        if SCALES in self.inputs and "sigma" in named:
+        if SCALES in self._inputs and "sigma" in named:
             named[SCALES] = named.pop("sigma")
         for role, word in (("p", declared.dimension), ("theta", declared.unknown)):
             if word in named:
@@ -78,7 +87,7 @@ class DeclaredEvaluator:
                 roles[role] = named.pop(word)
         return roles, named
 
-    def passed(self, names: list[str]) -> tuple[str, ...]:
+    def _passed(self, names: list[str]) -> tuple[str, ...]:
         """Those that a caller must give."""
         declared = self.declared
         return tuple(n for n in declared.operators.keywords(names) if n not in declared.defaults)
@@ -90,7 +99,7 @@ class DeclaredEvaluator:
         requirements = self.declared.requirements
         return (UNIT_SCALE,) * (is_usual and is_tied_to_unit_scale(self.formula, requirements))
 
-    def given(self, given: Mapping[str, Any]) -> dict[str, Any]:
+    def _given(self, given: Mapping[str, Any]) -> dict[str, Any]:
         if given.get("u") is not None:
             raise InputError("this setting has no residual u")
         found = {name: value for name, value in given.items() if name != "u"}
@@ -111,7 +120,7 @@ class DeclaredEvaluator:
     def literal(self, given: Mapping[str, Any], more: tuple[Requirement, ...] = ()) -> Any:
         with refusing("this estimator cannot be evaluated"):
             summary = not self.declared.is_vector
-            found = self.declared.run(self.formula, self.given(given), more, summary)
+            found = self.declared.run(self.formula, self._given(given), more, summary)
         return self._result(found, given["x"])
 
     @cached_property
@@ -120,18 +129,22 @@ class DeclaredEvaluator:
             return summed(self.declared.sure_summand)
 
     def sure(self, given: Mapping[str, Any]) -> Any:
-        values = self.given(given)
+        values = self._given(given)
         if not self.declared.is_scalar:
             values = self._over_grids(values)
-        return self._result(self.sure_of(values, self.sure_requirements(values)), given["x"])
+        return self._result(self._sure_of(values, self._sure_requirements(values)), given["x"])
 
-    def sure_of(self, values: Mapping[str, Any], needed: tuple[Requirement, ...]) -> Any:
+    def _sure_of(self, values: Mapping[str, Any], needed: tuple[Requirement, ...]) -> Any:
         with refusing("this estimator has no SURE"):
-            return self.declared.run(self.sure_formula, values, needed, True, "_sure")
+            return self.declared.run(
+                self.sure_formula, values, needed, True, self.declared.usual_risk
+            )
 
     def _over_grids(self, values: dict[str, Any]) -> dict[str, Any]:
-        vectors = [name for name in values if name in self.inputs and self.inputs[name][0] == ("",)]
-        scalars = [n for n in values if n not in ("x", "sigma") and not self.inputs[n][0]]
+        vectors = [
+            name for name in values if name in self._inputs and self._inputs[name][0] == ("",)
+        ]
+        scalars = [n for n in values if n not in ("x", "sigma") and not self._inputs[n][0]]
         signature = Signature(("x", *vectors), (sigma, *map(real, scalars)))
         own = {name: values[name] for name in signature.names}
         if (spread := over_grids(signature, own)) is own:
@@ -141,7 +154,44 @@ class DeclaredEvaluator:
         aligned = self.declared.operators.constants.aligned(values, values["x"], length)
         return {name: aligned[name] for name in values} | dict(spread)
 
-    def sure_requirements(
+    def objectives(self, name: str, given: Mapping[str, Any]) -> Iterator[Objective]:
+        declared, constants = self.declared, self.declared.operators.constants
+        check_name(name, self._tunable, given)
+        values = self._given(given)
+        x = as_finite(as_vectors(values["x"], "x"), "x")
+        for_sure = self._sure_requirements(values, symbol_named(declared, name))
+        plan = planned(declared, name, frozenset(values), for_sure + self.call_requirements)
+        declared.check(values, plan.of_the_others)
+        aligned = constants.aligned(values, values["x"], x.shape[-1])
+        rows = constants.rows([n for n in aligned if n != "x"], aligned, x)
+        for i, vector in enumerate(x.reshape(-1, x.shape[-1])):
+            own = {n: each if len(each) == 1 else each[i : i + 1] for n, each in rows.items()}
+            arguments = {n: own[n][0] if n in own else aligned[n] for n in values} | {"x": vector}
+            numbers = Numbers(declared, aligned | {name: 0.0}, own, len(vector))
+            known = {n: numbers.of(node, x=vector[None]) for n, node in plan.frozen.items()}
+            known |= {"x": vector[None], name: np.zeros((1, 1))}
+            row = [known[n] if n in known else numbers[n] for n in plan.signature.names]
+
+            def sure(points: Floats, arguments: dict[str, Any] = arguments) -> Any:
+                repeated = np.broadcast_to(arguments["x"], (len(points), x.shape[-1]))
+                return self._sure_of(arguments | {"x": repeated, name: points}, for_sure)
+
+            others = [numbers[n] for n in self.arrays if n in values]
+            usual = abs(numbers.of(declared.usual_risk).item())
+            check_scale(usual / len(vector))
+            yield Objective(
+                plan.parameter,
+                plan.summand,
+                plan.needed,
+                plan.signature,
+                row,
+                usual,
+                sure,
+                plan.is_costly,
+                others,
+            )
+
+    def _sure_requirements(
         self, values: Mapping[str, Any], tuned: Symbol | None = None
     ) -> tuple[Requirement, ...]:
         """What is enough for a SURE at these values, at least if the tuned one meets its part."""
@@ -181,11 +231,11 @@ class DeclaredEvaluator:
                 try:
                     needed = _remembered(option) if numbers is _no_number else option(numbers)
                     others = tuple(each for each in needed if tuned not in free(each[0]))
-                    declared.run(S.Zero, anywhere, others, True, "_check", assumes=False)
+                    declared.check(anywhere, others)
                     return needed
                 except InputError as refusal:
                     refusals.append(refusal)
-                    declared.run(S.Zero, values, (), True, "_check")
+                    declared.check(values, declared.checkable(values))
         raise refusals[0]
 
     @cached_property
@@ -207,10 +257,17 @@ class DeclaredEvaluator:
                 each for part in unbiasedness.options(self.declared) for each in either(part)
             )
 
-    def problem(self, size: int | None, theta: Any, given: Mapping[str, Any]) -> "DeclaredProblem":
-        """With the coordinates in the order of theta's. It keeps its work for the next call."""
+    def placed(self, size: Any, theta: Any, given: dict[str, Any]) -> tuple[Any, dict[str, Any]]:
+        return size, given
+
+    def problem(
+        self, size: Any, k: Any, sigma: Any, model: str, theta: Any, given: Mapping[str, Any]
+    ) -> "DeclaredProblem":
         from symstein.numeric.declared.problem import DeclaredProblem
 
+        if k is not None or model != "normal":
+            raise InputError("with matrices or a declared law or loss, there is no k or model")
+        given = {"sigma": sigma, **given}
         x = self._template(size, theta, given)
         values = self.declared.completed({**given, "x": x})
         numbers, last = Numbers.beside(self.declared, values), self._last
@@ -218,7 +275,7 @@ class DeclaredEvaluator:
         if not last or any(known.get(name) is not each for name, each in numbers.known.items()):
             rows = {name: numbers.known[name] for name in values}
             plain = {
-                n: v[0] if n == "x" or len(self.inputs[n][0]) < 2 else v for n, v in rows.items()
+                n: v[0] if n == "x" or len(self._inputs[n][0]) < 2 else v for n, v in rows.items()
             }
             last = self._last = DeclaredProblem(self.declared, numbers, plain)
         return last
@@ -227,7 +284,7 @@ class DeclaredEvaluator:
         """The length and any labels of each axis, among the values, that is like that of x."""
         unknown = self.declared.unknown
         for name, value in {**({unknown: theta} if theta is not None else {}), **given}.items():
-            shape = self.inputs.get(name, ((), ""))[0]
+            shape = self._inputs.get(name, ((), ""))[0]
             if "" in shape:
                 array = as_floats(value, name)
                 if not array.ndim:

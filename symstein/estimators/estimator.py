@@ -2,51 +2,36 @@
 
 from collections.abc import Sequence
 from copy import copy
-from functools import cached_property, lru_cache
 from math import prod
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from symstein.algebra.statements import Relation, conjuncts
-from symstein.algebra.symbols import coordinate, free, is_pointwise, sigma, vectors_in
+from symstein.algebra.symbols import coordinate, free, sigma, vectors_in
 from symstein.algebra.vectors import Vector
 from symstein.errors import InputError
 from symstein.estimators.declared import DeclaredEvaluator
-from symstein.estimators.evaluation import MAX_GRID, Evaluator, common_shape, read_law, refusing
-from symstein.estimators.settings import observation_in, read_rule, with_matrices
+from symstein.estimators.evaluation import MAX_GRID, Evaluator, common_shape, refusing
+from symstein.estimators.settings import (
+    Read,
+    assuming,
+    observation_in,
+    ranges,
+    read_rule,
+    with_matrices,
+)
+from symstein.estimators.spherical import SphericalEvaluator
 from symstein.formulas.api import derive
 from symstein.language import Parsed, to_latex, to_text
-from symstein.numeric.curves import RiskProblem, RiskValue, risk_at, risk_problem
-from symstein.numeric.runtime.inputs import as_floats, as_vectors, matched
+from symstein.numeric.risks import RiskProblem, RiskValue
+from symstein.numeric.runtime.inputs import as_floats
 from symstein.numeric.runtime.wide import Floats
 from symstein.worker.watchdog import bounded, bounded_reading
 
 if TYPE_CHECKING:
     from symstein.estimators.tuning import Tuned
     from symstein.formulas.formula import Formula
-    from symstein.numeric.declared.problem import DeclaredProblem
     from symstein.regions.region import Region
-
-DEFAULT_DIMENSION = 10
-_PLAIN = frozenset({int, float, type(None)})
-
-
-def _posed(
-    rule: Evaluator, model: str, p: Any, k: Any, sigma: Any, /, **parameters: Any
-) -> RiskProblem:
-    return risk_problem(rule.vector, read_law(model, k), p, k, sigma, parameters, rule.requirements)
-
-
-_remembered = lru_cache(maxsize=64, typed=True)(_posed)
-
-
-def _ranges(rule: Parsed) -> list[str]:
-    """Those of its constants and of p, which its text alone does not carry to another setting."""
-    parts = (part for whole in rule.conditions for part in conjuncts(whole))
-    return [
-        to_text(c) for c in parts if isinstance(c, Relation) and free(c) and not is_pointwise(c)
-    ]
 
 
 class Estimator:
@@ -68,23 +53,31 @@ class Estimator:
     @bounded_reading
     def _read(self, formula: "str | Vector | Parsed | Estimator", assume: str) -> None:
         if isinstance(formula, Estimator):
-            assume, formula = formula._joined(assume), formula._formula
+            assume, formula = formula._joined(assume), formula._source
         if isinstance(formula, Vector):
             formula = Parsed(formula, (), (), to_text(formula), to_latex(formula))
         with refusing("this cannot be an estimator"):
             read = read_rule(formula, assume)
-            if read.declared and isinstance(formula, Parsed) and _ranges(formula):
-                assume = "\n".join([assume, *_ranges(formula)])
+            if read.declared and isinstance(formula, Parsed) and ranges(formula):
+                assume = "\n".join([assume, *ranges(formula)])
                 read = read_rule(formula.text, assume)
-        self.parsed, self.assume, self.assumptions = read.parsed, assume, read.assumptions
-        self.letters = read.letters
-        # For matrices, a declared loss, or another law than the usual one.
-        self.declared = DeclaredEvaluator(read.declared) if read.declared else None
-        self.vector: Vector = self.parsed.value
+        self.assume, self.assumptions = assume, read.assumptions
+        self._take(read)
+
+    def _take(self, read: Read) -> None:
+        self.parsed, self.letters, self.declared = read.parsed, read.letters, read.declared
+        self.vector: Vector = read.parsed.value
+        # Whether it is in the usual setting, and in the usual letters.
+        self.is_usual, self._source = read.is_usual, read.source
         if not isinstance(self.vector, Vector) or coordinate("u") in free(self.vector.coordinate):
             raise InputError(f"an estimator is a vector like x, and {self} is not")
         if "theta" in vectors_in(self.vector.coordinate):
             raise InputError("an estimator cannot name theta; for a target, declare `vector nu`")
+        self.evaluator: Evaluator = (
+            DeclaredEvaluator(read.declared)
+            if read.declared
+            else SphericalEvaluator(read, self.assume)
+        )
 
     @classmethod
     @bounded_reading
@@ -97,33 +90,21 @@ class Estimator:
         """The same rule, to stand beside others that have matrices."""
         other = copy(self)
         with refusing(f"{self} cannot stand beside a rule with matrices"):
-            read = with_matrices(str(self), "\n".join([self.assume, *_ranges(self.parsed)]))
-        assert read.declared is not None
-        other.parsed, other.declared = read.parsed, DeclaredEvaluator(read.declared)
-        other.vector, other.letters = read.parsed.value, read.letters
+            read = with_matrices(str(self), "\n".join([self.assume, *ranges(self.parsed)]))
+        other._take(read)
         return other
-
-    @property
-    def is_usual(self) -> bool:
-        """Whether it is in the usual setting, and in the usual letters."""
-        return not (self.declared or self.letters.roles or self.letters.residual)
 
     @property
     @bounded_reading
     def arrays(self) -> tuple[str, ...]:
         """The names of the vectors and matrices."""
-        return self.declared.arrays if self.declared else self.evaluator.signature.vectors
+        return self.evaluator.arrays
 
     @property
     @bounded_reading
     def inputs(self) -> tuple[str, ...]:
         """Its parameters, and all else in its setting that may be given a value."""
-        return tuple(self.declared.inputs) if self.declared else self.parameters
-
-    @property
-    def _formula(self) -> str | Parsed:
-        """What is read again under more assumptions."""
-        return str(self) if self.declared or self.letters.residual else self.parsed
+        return self.evaluator.inputs
 
     def _joined(self, assume: str) -> str:
         """A law or a loss is declared only once, so a line that is repeated is left out."""
@@ -134,19 +115,11 @@ class Estimator:
         )
         return ", ".join(filter(None, ("\n".join(kept), assume)))
 
-    @cached_property
-    @bounded_reading
-    def evaluator(self) -> Evaluator:
-        """For the usual setting."""
-        if self.declared:
-            raise InputError("this takes a rule in the usual setting, with no matrix, law or loss")
-        return Evaluator(self.parsed, self.assumptions, self.assuming())
-
     @property
     @bounded_reading
     def parameters(self) -> tuple[str, ...]:
         """The scalars, fixed vectors and matrices that a call must supply by keyword."""
-        return (self.declared or self.evaluator).parameters
+        return self.evaluator.parameters
 
     @property
     def names_sigma(self) -> bool:
@@ -169,7 +142,7 @@ class Estimator:
         of 0 is 0, even if the rest has no value.
         """
         given = self._given({**parameters, "x": x, "sigma": sigma, "u": u})
-        return (self.declared or self.evaluator).estimate(given)
+        return self.evaluator.estimate(given)
 
     def _given(self, given: dict[str, Any]) -> dict[str, Any]:
         return self.letters.for_a_call(given, self.vector.coordinate)
@@ -183,7 +156,7 @@ class Estimator:
         A parameter may be a grid of values, whose axes then come first in the result.
         """
         given = self._given({**parameters, "x": x, "sigma": sigma})
-        return (self.declared or self.evaluator).sure(given)
+        return self.evaluator.sure(given)
 
     @bounded
     def tune(
@@ -209,7 +182,7 @@ class Estimator:
         from symstein.estimators.tuning import tune
 
         given = self._given({**parameters, "x": x, "sigma": sigma})
-        return tune(self.declared or self.evaluator, parameter, bounds, given)
+        return tune(self.evaluator, parameter, bounds, given)
 
     def sure(self, assume: str = "", timeout: float = 10) -> "Formula":
         """Stein's unbiased estimate of the risk, as a formula.
@@ -233,9 +206,7 @@ class Estimator:
     @bounded_reading
     def assuming(self, assume: str = "") -> str:
         """These assumptions, after the rule's own and the ranges of its parameters."""
-        ranges = (c for c in self.parsed.conditions if isinstance(c, Relation))
-        own = [to_text(c) for c in ranges if free(c) and not is_pointwise(c)]
-        return "\n".join(filter(None, (self.assume, *own, assume)))
+        return "\n".join(filter(None, (assuming(self.parsed, self.assume), assume)))
 
     def minimax_region(
         self,
@@ -333,9 +304,7 @@ class Estimator:
         with refusing("this risk cannot be computed"):
             p, parameters = self.placed(p, theta, parameters)
             problem = self.risk_problem(p, k, sigma, model, theta, **parameters)
-            if not isinstance(problem, RiskProblem):
-                return problem.risk_at(theta_norm, digits, theta)
-            return risk_at(problem, theta_norm, 30 if digits is None else digits, theta)
+            return problem.risk_at(theta_norm, digits, theta)
 
     def by_roles(
         self, p: Any, k: Any, sigma: Any, theta: Any, parameters: dict[str, Any]
@@ -344,25 +313,15 @@ class Estimator:
         if self.is_usual:
             return p, k, sigma, theta, parameters
         given = {"p": p, "k": k, "sigma": sigma, "theta": theta}
-        if self.declared:
-            roles, named = self.declared.by_roles(given, parameters)
-        else:
-            roles = named = self.letters.translated(given | parameters)
-        return roles.pop("p"), roles.pop("k"), roles.pop("sigma"), roles.pop("theta"), named
+        roles, named = self.evaluator.by_roles(given, parameters)
+        return roles["p"], roles["k"], roles["sigma"], roles["theta"], named
 
     @bounded
     def placed(
         self, p: int | None, theta: Any, parameters: dict[str, Any]
     ) -> tuple[Any, dict[str, Any]]:
         """The dimension, and the parameters with their coordinates in the order of theta's."""
-        if self.declared or (p is not None and not parameters):
-            return p, parameters
-        fixed = {n: v for n, v in parameters.items() if n in self.evaluator.signature.vectors}
-        vectors = matched(fixed if theta is None else {"theta": theta, **fixed})
-        if p is None:
-            sizes = (as_vectors(value, name).shape[-1] for name, value in vectors.items())
-            p = next(sizes, DEFAULT_DIMENSION)
-        return p, parameters | {name: vectors[name] for name in fixed}
+        return self.evaluator.placed(p, theta, parameters)
 
     @bounded
     def risk_problem(
@@ -374,31 +333,20 @@ class Estimator:
         theta: Any = None,
         /,
         **parameters: Any,
-    ) -> "RiskProblem | DeclaredProblem":
+    ) -> RiskProblem:
         """The rule under a model, with numbers for everything but theta, which may have labels."""
-        if self.declared:
-            if k is not None or model != "normal":
-                raise InputError("with matrices or a declared law or loss, there is no k or model")
-            return self.declared.problem(p, theta, {"sigma": sigma} | parameters)
-        # With plain numbers, a repeated call skips the checks too.
-        is_plain = type(model) is str and _PLAIN.issuperset(
-            map(type, (p, k, sigma, *parameters.values()))
-        )
-        return (_remembered if is_plain else _posed)(
-            self.evaluator, model, p, k, sigma, **parameters
-        )
+        return self.evaluator.problem(p, k, sigma, model, theta, parameters)
 
     def __eq__(self, other: object) -> bool:
-        if not isinstance(other, Estimator) or self.vector != other.vector:
+        if not isinstance(other, Estimator):
             return False
-        first, second = (rule.declared and rule.declared.setting for rule in (self, other))
-        return first == second
+        return self.vector == other.vector and self.evaluator.setting == other.evaluator.setting
 
     def __hash__(self) -> int:
         return hash(self.vector)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return type(self), (self._formula, self.assume)
+        return type(self), (self._source, self.assume)
 
     def __str__(self) -> str:
         return self.parsed.text

@@ -1,41 +1,30 @@
 """The front door of a rule: what it asks of its arguments, its law, and whether it has a SURE.
 
-Calls, exports, curves, digits, simulations and studies all take these from here, or for a
-declared law or loss from `declared.py`.
+Calls, exports, curves, digits, simulations and studies all take these from an `Evaluator`: that of
+`spherical.py`, or for matrices or a declared law or loss that of `declared.py`.
 """
 
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager, suppress
-from functools import cached_property, lru_cache
-from itertools import islice, product
-from typing import Any
+from contextlib import contextmanager
+from itertools import product
+from typing import Any, Protocol
 
 import numpy as np
 from sympy import Expr, S, Symbol
 
-from symstein.algebra.binding import replace, substitute
-from symstein.algebra.calculus import partial
-from symstein.algebra.functions import KINKS, Ind
-from symstein.algebra.statements import FALSE, Relation, Statement, all_of, eq
-from symstein.algebra.symbols import free, has_coordinate, p, sigma, vectors_in, vectors_of, x_i
-from symstein.algebra.vectors import Total, total, x
+from symstein.algebra.statements import Relation, eq
+from symstein.algebra.symbols import free, sigma, vectors_of
 from symstein.errors import InputError, Stuck
-from symstein.formulas.formula import limited
-from symstein.language import Parsed, Reader, to_text
+from symstein.estimators.objectives import Objective
+from symstein.language import Reader
 from symstein.models.laws import Law
-from symstein.numeric.codegen import Generated
-from symstein.numeric.curves.finiteness.growth import holds
-from symstein.numeric.curves.parameters import exact
-from symstein.numeric.domain import requirements
 from symstein.numeric.homogeneity import degree
-from symstein.numeric.rules import Requirement, Signature, check_requirements, compile_rule
+from symstein.numeric.risks import RiskProblem
+from symstein.numeric.rules import Requirement, Signature
 from symstein.numeric.runtime.apply import as_rows
 from symstein.numeric.runtime.inputs import as_floats, as_vectors
-from symstein.worker.serving import is_worker
 
-SURE_SECONDS = 30
-# The most sets of parameters, in one call, for which SURE is decided one at a time.
-MAX_SURE_CASES = 16
+DEFAULT_DIMENSION = 10
 # The most points of a grid that are looked at one at a time.
 MAX_GRID = 10_000
 
@@ -62,138 +51,66 @@ def read_law(model: str, k: int | None) -> Law:
     return Reader(model=model, texts=[] if k is None else ["u"]).law
 
 
-class Evaluator:
-    """The compiled forms of one estimator."""
-
-    def __init__(self, parsed: Parsed, assumptions: tuple[Statement, ...], assume: str) -> None:
-        """`assume` is the text of all that is assumed, the ranges of the parameters included."""
-        self.vector, self._text, self._assume = parsed.value, parsed.text, assume
-        self.formula: Expr = self.vector.coordinate
-        self.signature = Signature.of(self.formula)
-        self.requirements = requirements(self.formula, parsed.conditions, assumptions)
-
-    @cached_property
-    def rule(self) -> Generated:
-        """It refuses a sigma that is passed in vain."""
-        return self._compiled(self.call_requirements)
+class Evaluator(Protocol):
+    """The numbers of one rule. `given` has the arguments of a call, by their usual names."""
 
     @property
     def parameters(self) -> tuple[str, ...]:
-        return self.signature.parameters
+        """The scalars, fixed vectors and matrices that a call must supply by keyword."""
 
-    @cached_property
-    def call_requirements(self) -> tuple[Requirement, ...]:
-        is_tied = is_tied_to_unit_scale(self.formula, self.requirements)
-        return self.requirements + (UNIT_SCALE,) * is_tied
+    @property
+    def for_risks(self) -> tuple[str, ...]:
+        """Those that a risk needs."""
 
-    @cached_property
-    def _literal_rule(self) -> Generated:
-        return self._compiled(self.requirements)
+    @property
+    def inputs(self) -> tuple[str, ...]:
+        """All in its setting that may be given a value."""
 
-    def _compiled(self, needed: tuple[Requirement, ...]) -> Generated:
-        with refusing("this estimator cannot be evaluated"):
-            return compile_rule("_estimate", self.formula, self.signature, needed)
+    @property
+    def arrays(self) -> tuple[str, ...]:
+        """The names of the vectors and matrices."""
 
-    def estimate(self, given: Mapping[str, Any]) -> Any:
-        return self.signature.apply(self.rule.function, given)
+    @property
+    def unknown(self) -> str:
+        """The page's word for what is estimated."""
+
+    @property
+    def is_scalar(self) -> bool:
+        """Whether an observation is one number."""
+
+    @property
+    def setting(self) -> object:
+        """Equal for rules whose risks may be compared."""
+
+    @property
+    def requirements(self) -> tuple[Requirement, ...]:
+        """What its parameters and data must meet."""
+
+    def estimate(self, given: Mapping[str, Any]) -> Any: ...
 
     def literal(self, given: Mapping[str, Any]) -> Any:
         """The estimate, where sigma is the scale of a model and need not act on the rule."""
-        return self.signature.apply(self._literal_rule.function, given)
 
-    @cached_property
-    def sure_rule(self) -> Generated:
-        """For every p and all parameters: it refuses those for which SURE may not exist."""
-        return self._compiled_sure(self.general_sure_requirements)
+    def sure(self, given: Mapping[str, Any]) -> Any: ...
 
-    @property
-    def general_sure_requirements(self) -> tuple[Requirement, ...]:
-        return _to_have_sure(self._sure_conditions())
+    def objectives(self, name: str, given: Mapping[str, Any]) -> Iterator[Objective]:
+        """SURE as a function of this parameter, for each vector of the data in turn."""
 
-    def sure(self, given: Mapping[str, Any]) -> Any:
-        given = over_grids(self.signature, given)
-        try:
-            return self.signature.apply(self.sure_rule.function, given, summary=True)
-        except InputError:
-            # A condition that serves for all parameters is sufficient, but may not be necessary.
-            if not self._has_sure_at(given):
-                raise
-        return self.signature.apply(self._compiled_sure(()).function, given, summary=True)
+    def by_roles(
+        self, roles: dict[str, Any], parameters: Mapping[str, Any]
+    ) -> tuple[dict[str, Any], dict[str, Any]]:
+        """p, k, sigma and theta by the parts that they play; and the other values by name."""
 
-    def sure_requirements(self, tuned: Symbol, given: Mapping[str, Any]) -> tuple[Requirement, ...]:
-        """What one parameter must meet for the rule to have a SURE, at the others given."""
-        anywhere = {**given, tuned.name: 1.0}
-        with suppress(InputError):
-            needed = self.general_sure_requirements
-            if others := tuple(each for each in needed if tuned not in free(each[0])):
-                check_requirements(self.signature, others, anywhere)
-            return self.call_requirements + needed
-        if "u" not in self.signature.vectors:
-            others = tuple(each for each in self.requirements if tuned not in free(each[0]))
-            check_requirements(self.signature, others, anywhere)
-        if len(cases := list(islice(self._cases(given), MAX_SURE_CASES + 1))) > MAX_SURE_CASES:
-            cases = [()]
-        conditions = (each for case in cases for each in self._sure_conditions(*case))
-        return self.call_requirements + _to_have_sure(dict.fromkeys(conditions))
+    def dimension(self, theta: Any, given: Mapping[str, Any]) -> int | None:
+        """That of the vectors and matrices among these, if there are any."""
 
-    def _cases(self, given: Mapping[str, Any]) -> Iterator[tuple[tuple[Symbol, Expr], ...]]:
-        """p, with each combination of the values that are given."""
-        scalars = [s for s in self.signature.scalars if s in free(self.formula) and s.name in given]
-        # sigma stays a symbol if it varies, since it then seldom matters.
-        scalars = [s for s in scalars if s != sigma or np.ptp(np.ravel(given["sigma"])) == 0]
-        columns = ([(s, v) for v in np.unique(as_floats(given[s.name], s.name))] for s in scalars)
-        size = (p, S(as_vectors(given["x"], "x").shape[-1]))
-        for case in product(*columns):
-            yield size, *((s, exact(value, s.name)) for s, value in case)
+    def placed(self, size: Any, theta: Any, given: dict[str, Any]) -> tuple[Any, dict[str, Any]]:
+        """The dimension and the parameters, as `problem` takes them for this theta."""
 
-    def _has_sure_at(self, given: Mapping[str, Any]) -> bool:
-        if "u" in self.signature.vectors:
-            return False
-        check_requirements(self.signature, self.requirements, given)
-        usual: Statement = FALSE
-        with suppress(InputError):
-            usual = all_of(*self._sure_conditions())
-        cases = list(islice(self._cases(given), MAX_GRID + 1))
-        unusual = [case for case in cases if not _is_met(substitute(usual, dict(case)))]
-        if len(cases) > MAX_GRID or len(unusual) > MAX_SURE_CASES:
-            return False
-        with suppress(InputError):
-            return not any(self._sure_conditions(*case) for case in unusual)
-        return False
-
-    def _sure_conditions(self, *values: tuple[Symbol, Expr]) -> tuple[Statement, ...]:
-        if "u" in self.signature.vectors:
-            found: Any = "the rule uses the residual u, and SURE is for a known sigma"
-        else:
-            with refusing("whether this estimator has a SURE was not decided"):
-                found = unbiased_if(self._text, self._assume, values)
-        if isinstance(found, str):
-            raise InputError(f"this estimator has no SURE: {found}")
-        return tuple(found)
-
-    @cached_property
-    def _sure_terms(self) -> tuple[Expr, Expr]:
-        """The i-th terms of div(g) and |g|^2, for the rule x + g."""
-        g = (self.vector - x).coordinate
-        # At x_i = 0 the slope is that from the left: sign(x_i)^2 is 1 on both sides, and 0 at 0.
-        return replace(partial(g), {Ind(-x_i): 1 - Ind(x_i)}), g**2
-
-    @cached_property
-    def sure_summand(self) -> Expr:
-        """SURE is the sum of this over the coordinates."""
-        slope, square = self._sure_terms
-        return sigma**2 + 2 * sigma**2 * slope + square
-
-    @property
-    def sure_formula(self) -> Expr:
-        slope, square = map(_summed, self._sure_terms)
-        return p * sigma**2 + 2 * sigma**2 * slope + square
-
-    def _compiled_sure(self, more: tuple[Requirement, ...]) -> Generated:
-        with refusing("this estimator has no SURE"):
-            return compile_rule(
-                "_sure", self.sure_formula, self.signature, self.requirements + more
-            )
+    def problem(
+        self, size: Any, k: Any, sigma: Any, model: str, theta: Any, given: Mapping[str, Any]
+    ) -> RiskProblem:
+        """With numbers for all but theta, which may have labels. It keeps its work."""
 
 
 def is_tied_to_unit_scale(formula: Expr, requirements: Iterable[Requirement]) -> bool:
@@ -239,31 +156,6 @@ def common_shape(shapes: Iterable[tuple[int, ...]]) -> tuple[int, ...]:
         return np.broadcast_shapes(*shapes)
     except ValueError:
         raise InputError("the shapes of the grids do not fit each other, or the data") from None
-
-
-def _to_have_sure(conditions: Iterable[Statement]) -> tuple[Requirement, ...]:
-    return tuple((each, f"{to_text(each)} to have a SURE") for each in conditions)
-
-
-def _is_met(condition: Statement) -> bool:
-    return not free(condition) and holds(condition)
-
-
-def _summed(body: Expr) -> Expr:
-    """Multiplied out about a centre other than 0, or across a kink, the sums would cancel."""
-    expanded = total(body)
-    is_radial = vectors_in(body) <= {"x"} and not any(map(has_coordinate, body.atoms(*KINKS)))
-    return expanded if is_radial or expanded == p * body else Total(body)
-
-
-@lru_cache(maxsize=256)
-def unbiased_if(rule: str, assume: str, values: tuple[tuple[Symbol, Expr], ...]) -> Any:
-    if is_worker():
-        # The parent already limits this process, and another would take longer than the search.
-        from symstein.formulas.unbiased import conditions_or_reason
-
-        return conditions_or_reason(rule, assume, values, 0.9 * SURE_SECONDS)
-    return limited("unbiased:conditions_or_reason", rule, assume, values, timeout=SURE_SECONDS)
 
 
 def scales_with(formula: Expr, lengths: set[str]) -> bool:

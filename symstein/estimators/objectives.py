@@ -1,12 +1,11 @@
 """SURE as a function of one parameter, for each vector of the data in turn."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
-import numpy as np
-from sympy import Add, Basic, Dummy, Expr, S, Symbol, Tuple
+from sympy import Add, Basic, Dummy, Expr, Symbol, Tuple
 
 from symstein.algebra import functions as fn
 from symstein.algebra.binding import rebuilt, substitute
@@ -23,13 +22,9 @@ from symstein.algebra.symbols import (
 )
 from symstein.algebra.vectors import Total
 from symstein.errors import InputError
-from symstein.estimators.declared import DeclaredEvaluator
-from symstein.estimators.evaluation import Evaluator
-from symstein.numeric.declared.setting import Declared, Numbers
+from symstein.numeric.declared.setting import DeclaredFormula
 from symstein.numeric.images import Image
 from symstein.numeric.rules import Requirement, Signature
-from symstein.numeric.runtime.apply import as_rows
-from symstein.numeric.runtime.inputs import as_finite, as_vectors
 from symstein.numeric.runtime.wide import Floats
 
 # Powers of a sigma outside this range, or outside its inverse, would leave the range of floats.
@@ -55,7 +50,7 @@ class Objective:
     matrices: Sequence[Floats] = ()
 
 
-def _check_name(name: str, scalars: Sequence[str], given: Mapping[str, Any]) -> None:
+def check_name(name: str, scalars: Sequence[str], given: Mapping[str, Any]) -> None:
     if not isinstance(name, str) or name not in scalars:
         has = ", ".join(scalars) or "none"
         raise InputError(f"the formula has no scalar parameter {name} to tune; it has {has}")
@@ -63,72 +58,14 @@ def _check_name(name: str, scalars: Sequence[str], given: Mapping[str, Any]) -> 
         raise InputError(f"{name} is to be tuned, so it takes no value; give bounds=(lo, hi)")
 
 
-def _check_scale(variance: float) -> float:
+def check_scale(variance: float) -> float:
     if not MAX_SIGMA**-2 <= variance <= MAX_SIGMA**2:
         raise InputError(f"tuning needs sigma between {1 / MAX_SIGMA:g} and {MAX_SIGMA:g}")
     return variance
 
 
-def in_usual_setting(rule: Evaluator, name: str, given: Mapping[str, Any]) -> Iterator[Objective]:
-    signature = rule.signature
-    scalars = {symbol.name: symbol for symbol in signature.scalars[1:]}
-    _check_name(name, list(scalars), given)
-    needed = rule.sure_requirements(scalars[name], given)
-    x = as_finite(as_vectors(given["x"], "x"), "x")
-    arguments = as_rows(x, *signature.arguments({**given, name: 0.0}))
-    for i in range(len(arguments[0])):
-        row = [each if len(each) == 1 else each[i : i + 1] for each in arguments]
-        own = {n: each[0] for n, each in zip(signature.names, row, strict=True)}
-
-        def sure(values: Floats, own: dict[str, Floats] = own) -> Any:
-            return rule.sure(own | {name: values})
-
-        usual = x.shape[-1] * _check_scale(own["sigma"].item() ** 2)
-        yield Objective(scalars[name], rule.sure_summand, needed, signature, row, usual, sure)
-
-
-def in_declared_setting(
-    rule: DeclaredEvaluator, name: str, given: Mapping[str, Any]
-) -> Iterator[Objective]:
-    declared, constants = rule.declared, rule.declared.operators.constants
-    _check_name(name, rule.tunable, given)
-    values = rule.given(given)
-    x = as_finite(as_vectors(values["x"], "x"), "x")
-    for_sure = rule.sure_requirements(values, _symbol(declared, name))
-    plan = _planned(declared, name, frozenset(values), for_sure + rule.call_requirements)
-    declared.run(S.Zero, values, plan.of_the_others, True, "_check", assumes=False)
-    aligned = constants.aligned(values, values["x"], x.shape[-1])
-    rows = constants.rows([n for n in aligned if n != "x"], aligned, x)
-    for i, vector in enumerate(x.reshape(-1, x.shape[-1])):
-        own = {n: each if len(each) == 1 else each[i : i + 1] for n, each in rows.items()}
-        arguments = {n: own[n][0] if n in own else aligned[n] for n in values} | {"x": vector}
-        numbers = Numbers(declared, aligned | {name: 0.0}, own, len(vector))
-        known = {n: numbers.of(node, x=vector[None]) for n, node in plan.frozen.items()}
-        known |= {"x": vector[None], name: np.zeros((1, 1))}
-        row = [known[n] if n in known else numbers[n] for n in plan.signature.names]
-
-        def sure(points: Floats, arguments: dict[str, Any] = arguments) -> Any:
-            repeated = np.broadcast_to(arguments["x"], (len(points), x.shape[-1]))
-            return rule.sure_of(arguments | {"x": repeated, name: points}, for_sure)
-
-        others = [numbers[n] for n in rule.arrays if n in values]
-        usual = abs(numbers.of(declared.usual_risk).item())
-        _check_scale(usual / len(vector))
-        yield Objective(
-            plan.parameter,
-            plan.summand,
-            plan.needed,
-            plan.signature,
-            row,
-            usual,
-            sure,
-            plan.is_costly,
-            others,
-        )
-
-
 @lru_cache(maxsize=32)
-def _symbol(declared: Declared, name: str) -> Symbol:
+def symbol_named(declared: DeclaredFormula, name: str) -> Symbol:
     terms = (declared.formula, *declared.operators.codes.values())
     return next(symbol for term in terms for symbol in free(term) if symbol.name == name)
 
@@ -153,7 +90,7 @@ def _not_implied(needed: tuple[Requirement, ...]) -> tuple[Requirement, ...]:
 
 
 @dataclass(frozen=True)
-class _Plan:
+class TuningPlan:
     """The formulas with a name for each sum and image that is the same for every value tried."""
 
     parameter: Symbol
@@ -166,10 +103,14 @@ class _Plan:
 
 
 @lru_cache(maxsize=32)
-def _planned(
-    declared: Declared, name: str, given: frozenset[str], more: tuple[Requirement, ...]
-) -> _Plan:
-    operators, parameter, names = declared.operators, _symbol(declared, name), dict[Expr, Expr]()
+def planned(
+    declared: DeclaredFormula, name: str, given: frozenset[str], more: tuple[Requirement, ...]
+) -> TuningPlan:
+    operators, parameter, names = (
+        declared.operators,
+        symbol_named(declared, name),
+        dict[Expr, Expr](),
+    )
 
     def is_hidden(term: Basic) -> bool:
         """Whether the parameter is in one of its constants."""
@@ -195,4 +136,4 @@ def _planned(
         raise InputError(f"{name} cannot be tuned: the place of a kink has no closed form")
     others = tuple(each for each in requirements if name not in operators.sources(each[0]))
     by_name = {getattr(new, "vector", new.name): node for node, new in names.items()}
-    return _Plan(parameter, summand, needed, others, signature, by_name, is_costly)
+    return TuningPlan(parameter, summand, needed, others, signature, by_name, is_costly)

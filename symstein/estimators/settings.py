@@ -1,7 +1,7 @@
 """Reading a rule in its setting: the usual one in any letters, or one that is declared."""
 
 import sys
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
@@ -19,6 +19,7 @@ from symstein.algebra.symbols import (
     Inner,
     coordinate,
     free,
+    is_pointwise,
     k,
     kind_of,
     p,
@@ -43,14 +44,14 @@ from symstein.matrices.reader import read_for_numbers
 from symstein.models import families
 from symstein.numeric.curves.parameters import MAX_DIMENSION
 from symstein.numeric.declared.operators import Operators
-from symstein.numeric.declared.setting import ESTIMATE, Declared, Gaussian
+from symstein.numeric.declared.setting import ESTIMATE, DeclaredFormula, Gaussian
 from symstein.numeric.domain import requirements
 from symstein.numeric.lowering import call
 from symstein.numeric.runtime.inputs import as_count, as_finite, is_labelled
 
 
 @dataclass(frozen=True)
-class Letters:
+class RoleLetters:
     """The page's words for sigma, p, theta and k, where they differ; and any word for |u|^2."""
 
     roles: tuple[tuple[str, str], ...] = ()
@@ -94,8 +95,33 @@ class Letters:
 class Read:
     parsed: Parsed
     assumptions: tuple[Statement, ...] = ()
-    letters: Letters = Letters()
-    declared: Declared | None = None
+    letters: RoleLetters = RoleLetters()
+    # For matrices, a declared loss, or another law than the usual one.
+    declared: DeclaredFormula | None = None
+
+    @property
+    def is_usual(self) -> bool:
+        return not (self.declared or self.letters.roles or self.letters.residual)
+
+    @property
+    def source(self) -> str | Parsed:
+        """What is read again under more assumptions."""
+        return self.parsed.text if self.declared or self.letters.residual else self.parsed
+
+
+def ranges(rule: Parsed) -> list[str]:
+    """Those of its constants and of p, which its text alone does not carry to another setting."""
+    return _of_constants(part for whole in rule.conditions for part in st.conjuncts(whole))
+
+
+def assuming(rule: Parsed, assume: str) -> str:
+    """These assumptions, and then the ranges that the rule states one by one."""
+    return "\n".join(filter(None, (assume, *_of_constants(rule.conditions))))
+
+
+def _of_constants(conditions: Iterable[Statement]) -> list[str]:
+    relations = (c for c in conditions if isinstance(c, st.Relation))
+    return [to_text(c) for c in relations if free(c) and not is_pointwise(c)]
 
 
 def read_rule(formula: str | Parsed, assume: str) -> Read:
@@ -127,12 +153,11 @@ def _switched_on(node: Basic) -> Expr | None:
 def observation_in(assume: str) -> str:
     """The word for what is observed."""
     names = Problem(assume, "normal", (), "").names
-    laws = names.hierarchy
-    data = [word for word in laws if all(word not in other.words for other in laws.values())]
-    return next(iter(data or (() if names.observation else names.variables)), names.letter("x"))
+    others = () if names.observation else names.variables
+    return next(iter(names.observed or others), names.letter("x"))
 
 
-def in_setting(text: str, assume: str) -> Declared:
+def in_setting(text: str, assume: str) -> DeclaredFormula:
     """Any formula as one in a declared setting, even if the usual one would do."""
     declared = read_rule(text, assume).declared or with_matrices(text, assume).declared
     assert declared is not None
@@ -145,7 +170,7 @@ def with_matrices(text: str, assume: str) -> Read:
     return _as_read(declared, problem.reading.text, problem.reading.latex)
 
 
-def _as_read(declared: Declared, text: str, latex: str) -> Read:
+def _as_read(declared: DeclaredFormula, text: str, latex: str) -> Read:
     value = Vector(declared.formula) if declared.is_vector else declared.formula
     return Read(Parsed(value, (), (), text, latex), declared=declared)
 
@@ -158,7 +183,7 @@ def _in_usual_setting(reader: Reader, parsed: Parsed) -> Read | None:
     is_renamed = any(inner.endswith("_") and reader.names(word) for inner, word in roles.items())
     if is_renamed or reader.law.scale not in (1, sigma):
         return None
-    letters = Letters(tuple((r, roles[r]) for r in ("sigma", "p", "theta", "k") if r in roles))
+    letters = RoleLetters(tuple((r, roles[r]) for r in ("sigma", "p", "theta", "k") if r in roles))
     if setting.residual is not None:
         if not setting.residual.is_Symbol or setting.variables:
             return None
@@ -178,7 +203,7 @@ def _in_usual_setting(reader: Reader, parsed: Parsed) -> Read | None:
         return substitute(term, {degrees: k, **named})
 
     value, conditions = Vector(moved(parsed.value.coordinate)), map(moved, parsed.conditions)
-    letters = Letters(
+    letters = RoleLetters(
         (*letters.roles, *[("k", degrees.name)] * (degrees.name != "k")), variable.name
     )
     parsed = replace(parsed, value=value, conditions=tuple(conditions))
@@ -237,7 +262,7 @@ def _of_one_family(reader: Reader, parsed: Parsed, assume: str) -> Read:
     operators = Operators({n: inputs[n] for n in sorted(inputs) if n not in ("x", ESTIMATE.vector)})
     principal = law.parameters[0 if isinstance(law, families.Normal | families.Poisson) else -1]
     unknown = [n for n in operators.sources(principal) if n not in operators.sources(formula)]
-    declared = Declared(
+    declared = DeclaredFormula(
         formula,
         Gaussian(law.centre, (law.variance,)) if isinstance(law, families.Normal) else law,
         loss,
@@ -260,8 +285,7 @@ def _observation(reader: Reader) -> tuple[str, bool, families.Family]:
         texts = (f"vec({write_text(t)}, {index})" if index else write_text(t) for t in trees)
         return [formula_of(reader.expression(text).value) for text in texts]
 
-    laws = names.hierarchy
-    data = [word for word in laws if all(word not in other.words for other in laws.values())]
+    laws, data = names.hierarchy, names.observed
     if len(data) == 1 and not names.variables and data[0] != names.letter("x"):
         law = laws[data[0]]
         family = LAWS.get(f"{law.family} {law.keyword}".strip())

@@ -3,13 +3,12 @@
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import partial
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from sympy import Expr
 
-from symstein.algebra import functions as fn
 from symstein.algebra.symbols import free_in
 from symstein.algebra.vectors import x
 from symstein.errors import InputError, Stuck
@@ -19,23 +18,23 @@ from symstein.estimators.evaluation import read_law, refusing
 from symstein.estimators.functions import Call
 from symstein.models import laws
 from symstein.numeric import sampling
-from symstein.numeric.curves import RiskProblem, risk_problem
+from symstein.numeric.curves import risk_problem
 from symstein.numeric.curves.problem import NEEDS_DIRECTION
 from symstein.numeric.domain import is_polynomially_bounded, may_have_gaps
 from symstein.numeric.importance import LEAST_INDEX, MAX_SHIFT
+from symstein.numeric.risks import RiskProblem
 from symstein.numeric.runtime.inputs import as_count, as_finite
 from symstein.numeric.runtime.wide import Floats
 from symstein.worker.watchdog import bounded
 
 if TYPE_CHECKING:
-    from symstein.numeric.declared.problem import DeclaredProblem
     from symstein.numeric.simulation import Experiment
 
 Rule = Estimator | str | Callable[..., Any]
 
 MAX_DRAWS, MAX_SAMPLED, MAX_WORKERS = 10**10, 10**9, 1024
 # So many weighted draws judge the tail of a loss, where no formula does.
-_BLIND_SURVEY = 20_000
+_BLIND_PILOT = 20_000
 # A sound simulation is as good as never off by so many standard errors.
 _FAR_OFF = 8
 
@@ -147,19 +146,19 @@ def simulate(
     experiment, rules, known, where, shape, unit = plan
     with refusing("this risk cannot be simulated"):
         is_blind = any(each.has_variance is None for each in known)
-        size = _BLIND_SURVEY if is_blind else int(np.clip(draws // 100, 1024, 8192))
-        survey = experiment.survey(size, draws, seed)
-        for rule, indices in zip(rules, survey.tail_index.T, strict=True):
+        size = _BLIND_PILOT if is_blind else int(np.clip(draws // 100, 1024, 8192))
+        pilot = experiment.pilot(size, draws, seed)
+        for rule, indices in zip(rules, pilot.tail_index.T, strict=True):
             if isinstance(rule, Call) and indices.min() < LEAST_INDEX and not assume_finite:
                 raise _may_be_infinite("this function", "its loss has a very heavy tail")
         infinite = np.column_stack([each.diverges for each in known])
-        mean, covariance = experiment.risks(survey, ~infinite, draws, seed, workers, progress)
+        mean, covariance = experiment.risks(pilot, ~infinite, draws, seed, workers, progress)
     if not (np.isfinite(mean) | infinite).all():
         raise InputError("the estimator has no finite value at some of the draws")
     has_error = ~infinite & np.column_stack(
         [
             indices > LEAST_INDEX + 1 if each.has_variance is None else each.has_variance
-            for each, indices in zip(known, survey.tail_index.T, strict=True)
+            for each, indices in zip(known, pilot.tail_index.T, strict=True)
         ]
     )
     risk = np.where(infinite, np.inf, unit * mean)
@@ -167,8 +166,8 @@ def simulate(
     for each, risks, errors in zip(known, risk.T, error.T, strict=True):
         each.confirm(risks, errors, where)
     # Two rules may differ only rarely, though neither loss is rare.
-    paired, surveyed = _paired(covariance), _paired(survey.covariance) / draws
-    paired = unit * np.sqrt(np.where(paired < surveyed / 4, surveyed, paired))
+    paired, by_pilot = _paired(covariance), _paired(pilot.covariance) / draws
+    paired = unit * np.sqrt(np.where(paired < by_pilot / 4, by_pilot, paired))
     paired = np.where(has_error[:, None] & has_error[..., None], paired, np.inf)
     last = (len(rules),) * several
     return Simulation(
@@ -183,7 +182,7 @@ class _Plan(NamedTuple):
     experiment: "Experiment"
     rules: Sequence[Estimator | Call]
     known: Sequence["_Known"]
-    # The norms of theta or its rows, and the shape in which they were given.
+    # The norms of theta or its values, and the shape in which they were given.
     where: tuple[Any, Any]
     shape: tuple[int, ...]
     # That of the losses.
@@ -202,7 +201,7 @@ def _in_usual_setting(
     assume_finite: bool,
     vectorized: bool,
 ) -> _Plan:
-    from symstein.numeric.simulation import Experiment
+    from symstein.numeric.samplers import SphericalSampler
 
     law = read_law(model, k)
     names = ["x", "sigma", *["u"] * (k is not None), *parameters]
@@ -229,11 +228,21 @@ def _in_usual_setting(
         raise InputError("give at least one theta")
     check_shift(places, float(concrete.scale))
     where = (places, None) if theta is None else (None, places)
-    known = [_known(rule, concrete, p, k, parameters, where, assume_finite) for rule in rules]
-    values = {**parameters, "sigma": float(concrete.scale), "k": k}
+
+    def known(rule: Estimator) -> _Known:
+        given = {name: value for name, value in parameters.items() if name in rule.parameters}
+        formula, needed = rule.vector.coordinate, rule.evaluator.requirements
+        pose = partial(risk_problem, rule.vector, concrete, p, k, concrete.scale, given, needed)
+        return _known(
+            rule, pose, where, len(places), assume_finite, lambda: _is_tame(formula, concrete)
+        )
+
+    facts = [_Known.nothing(len(places)) if isinstance(r, Call) else known(r) for r in rules]
     applied = [rule.estimates if isinstance(rule, Call) else rule.vector for rule in rules]
-    experiment = Experiment(applied, concrete, p, places, values)
-    return _Plan(experiment, rules, known, where, shape, float(concrete.scale) ** 2)
+    values = {**parameters, "sigma": float(concrete.scale), "k": k}
+    sampler = SphericalSampler(applied, concrete, p, values)
+    with refusing("this risk cannot be simulated"):
+        return _Plan(sampler.experiment(places), rules, facts, where, shape, sampler.unit)
 
 
 def _in_declared_setting(
@@ -249,7 +258,9 @@ def _in_declared_setting(
     assume_finite: bool,
     vectorized: bool,
 ) -> _Plan:
-    from symstein.numeric.declared.experiment import DeclaredExperiment
+    from symstein.numeric.declared.problem import DeclaredProblem
+    from symstein.numeric.declared.sampler import DeclaredSampler
+    from symstein.numeric.simulation import Experiment
 
     names = ["x", "sigma", *parameters]
     formulas = [each for each in listed if isinstance(each, Estimator)]
@@ -266,11 +277,11 @@ def _in_declared_setting(
     if extra := sorted(parameters.keys() - used):
         raise InputError(f"there is no parameter {', '.join(extra)}")
 
-    def posed(rule: Estimator) -> "DeclaredProblem":
+    def posed(rule: Estimator) -> DeclaredProblem:
         own = {name: value for name, value in parameters.items() if name in rule.inputs}
         with refusing("this risk cannot be simulated"):
             problem = rule.risk_problem(p, k, sigma, model, theta, **own)
-        assert not isinstance(problem, RiskProblem)
+        assert isinstance(problem, DeclaredProblem)
         return problem
 
     problem = posed(setting)
@@ -280,32 +291,15 @@ def _in_declared_setting(
     if theta is None and places.any() and problem.width and len(formulas) < len(rules):
         raise InputError(NEEDS_DIRECTION)
     applied = [rule.estimates if isinstance(rule, Call) else posed(rule) for rule in rules]
+    where = theta_norms, theta
     known = [
-        _Known(np.zeros(len(places), dtype=bool))
-        if callable(each)
-        else _known_in_setting(str(rule), each, each.thetas(theta_norms, theta)[0], assume_finite)
-        for rule, each in zip(rules, applied, strict=True)
+        _Known.nothing(len(places))
+        if isinstance(rule, Call)
+        else _known(rule, partial(posed, rule), where, len(places), assume_finite)
+        for rule in rules
     ]
-    given = {**parameters, **problem.given}
-    experiment = DeclaredExperiment.of(problem, applied, places, given)
-    where = (None, problem.as_given(places))
-    return _Plan(experiment, rules, known, where, shape, experiment.unit)
-
-
-def _known_in_setting(
-    rule: str, problem: "DeclaredProblem", places: Floats, assume_finite: bool
-) -> "_Known":
-    try:
-        is_infinite = problem.diverges(places, 1)
-    except Stuck as reason:
-        if assume_finite:
-            return _Known(np.zeros(len(places), dtype=bool))
-        raise _may_be_infinite(rule, str(reason)) from None
-    checked = problem if problem.declared.formula.has(fn.Ind) else None
-    try:
-        return _Known(is_infinite, ~problem.diverges(places, 2), checked)
-    except Stuck:
-        return _Known(is_infinite, None, checked)
+    sampler = DeclaredSampler.of(applied, problem, places, parameters)
+    return _Plan(Experiment(sampler, places), rules, known, where, shape, sampler.unit)
 
 
 def _paired(covariance: Floats) -> Floats:
@@ -314,34 +308,22 @@ def _paired(covariance: Floats) -> Floats:
     return np.maximum(variance[..., None] + variance[:, None] - 2 * covariance, 0)
 
 
-class _FourthMoment(RiskProblem):
-    """Its risk is finite where the loss of the rule has a variance."""
-
-    def standard(self, response: Expr) -> Expr:
-        return super().standard(response) ** 2
-
-
-@lru_cache(maxsize=64)
-def _fourth_moment(problem: RiskProblem) -> RiskProblem:
-    return _FourthMoment(problem.estimator, problem.law, problem.values)
-
-
 @dataclass(frozen=True)
 class _Known:
     """What the formula shows of a rule's loss, by theta. None leaves it to the draws."""
 
     diverges: Any
     has_variance: Any = None
-    problem: "RiskProblem | DeclaredProblem | None" = None
+    problem: RiskProblem | None = None
+
+    @classmethod
+    def nothing(cls, count: int) -> "_Known":
+        return cls(np.zeros(count, dtype=bool))
 
     def confirm(self, risks: Floats, errors: Floats, where: tuple[Any, Any]) -> None:
         """No draw may meet a narrow spike in a rule, but the quadrature looks for each."""
         problem = self.problem
-        if problem and (
-            not isinstance(problem, RiskProblem)
-            or isinstance(problem.law, laws.Normal)
-            or problem.estimator.coordinate.has(fn.Ind)
-        ):
+        if problem and problem.confirms_draws:
             with suppress(Stuck):
                 exact = np.ravel(problem.risk(*where))
                 allowed = _FAR_OFF * errors + 1e-6 * exact + 1e-100 * problem.sigma**2
@@ -353,32 +335,24 @@ class _Known:
 
 
 def _known(
-    rule: Estimator | Call,
-    law: laws.Law,
-    p: int,
-    k: int | None,
-    parameters: Mapping[str, Any],
+    rule: Estimator,
+    pose: Callable[[], RiskProblem],
     where: tuple[Any, Any],
+    count: int,
     assume_finite: bool,
+    is_tame: Callable[[], bool] = lambda: False,
 ) -> _Known:
-    nowhere = np.zeros(len(where[0] if where[1] is None else where[1]), dtype=bool)
-    if isinstance(rule, Call):
-        return _Known(nowhere)
-    formula = rule.vector.coordinate
-    given = {name: value for name, value in parameters.items() if name in rule.parameters}
     try:
-        problem = risk_problem(
-            rule.vector, law, p, k, law.scale, given, rule.evaluator.requirements
-        )
-        is_infinite = problem.is_infinite(*where)
+        problem = pose()
+        is_infinite = np.ravel(problem.is_infinite(*where))
     except Stuck as reason:
-        if _is_tame(formula, law) and not may_have_gaps(formula):
-            return _Known(nowhere, ~nowhere)
+        if is_tame():
+            return _Known(np.zeros(count, dtype=bool), np.ones(count, dtype=bool))
         if assume_finite:
-            return _Known(nowhere)
+            return _Known.nothing(count)
         raise _may_be_infinite(str(rule), str(reason)) from None
     try:
-        return _Known(is_infinite, ~_fourth_moment(problem).is_infinite(*where), problem)
+        return _Known(is_infinite, ~np.ravel(problem.lacks_variance(*where)), problem)
     except Stuck:
         return _Known(is_infinite, None, problem)
 
@@ -412,4 +386,4 @@ def concrete_law(
 def _is_tame(formula: Expr, law: laws.Law) -> bool:
     """Whether a polynomial plainly bounds the rule, under a law that has every moment."""
     is_light = isinstance(law, laws.Normal | laws.Contaminated | laws.Sphere | laws.Ball)
-    return is_light and is_polynomially_bounded(formula)
+    return is_light and is_polynomially_bounded(formula) and not may_have_gaps(formula)

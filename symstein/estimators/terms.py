@@ -30,7 +30,7 @@ from symstein.matrices.terms import ONES, SCALAR, UNIT, MatrixClaim, MatrixRelat
 from symstein.matrices.writing import typed
 from symstein.numeric.declared import calculus
 from symstein.numeric.declared.operators import SCALES, Matrix, Operators, is_diagonal, summed
-from symstein.numeric.declared.setting import ESTIMATE, Declared, Gaussian
+from symstein.numeric.declared.setting import ESTIMATE, DeclaredFormula, Gaussian
 from symstein.numeric.images import MatrixName
 from symstein.numeric.rules import Requirement
 from symstein.numeric.runtime.constants import Input
@@ -51,7 +51,7 @@ _OF_COEFFICIENTS = (
 )
 
 
-def declared_by(problem: MatrixClaim, formula: MatrixTerm) -> Declared:
+def declared_by(problem: MatrixClaim, formula: MatrixTerm) -> DeclaredFormula:
     if problem.chi_squared:
         raise Stuck("with matrices, numbers are for a known covariance")
     if formula.shape not in (SCALAR, problem.x.shape):
@@ -71,7 +71,7 @@ def declared_by(problem: MatrixClaim, formula: MatrixTerm) -> Declared:
     inputs, sources = lowering.operators.inputs, lowering.operators.sources
     means = [name for name in sources(law.centre) if len(inputs[name][0]) == 1]
     means = [name for name in means if name not in sources(value)] or means
-    return Declared(
+    return DeclaredFormula(
         value,
         law,
         loss,

@@ -17,9 +17,8 @@ from symstein.algebra.signs import is_integer
 from symstein.algebra.statements import Relation
 from symstein.algebra.symbols import free
 from symstein.errors import InputError, Stuck
-from symstein.estimators.declared import DeclaredEvaluator
 from symstein.estimators.evaluation import Evaluator, refusing
-from symstein.estimators.objectives import Objective, in_declared_setting, in_usual_setting
+from symstein.estimators.objectives import Objective
 from symstein.numeric.rules import Signature, compile_rule
 from symstein.numeric.runtime.inputs import as_floats, labelled_like
 from symstein.numeric.runtime.wide import without_overflow
@@ -59,20 +58,16 @@ class Tuned:
         return self._estimate()
 
 
-def tune(
-    rule: Evaluator | DeclaredEvaluator, name: str, bounds: Any, given: Mapping[str, Any]
-) -> Tuned:
-    limits, is_usual = _bounds(bounds), isinstance(rule, Evaluator)
-    objectives: Any = in_usual_setting if is_usual else in_declared_setting
+def tune(rule: Evaluator, name: str, bounds: Any, given: Mapping[str, Any]) -> Tuned:
+    limits = _bounds(bounds)
     with refusing(f"{name} cannot be tuned"), np.errstate(all="ignore"):
-        best = [_Search(each).best(*limits) for each in objectives(rule, name, given)]
+        best = [_ParameterSearch(each).best(*limits) for each in rule.objectives(name, given)]
     found = np.reshape(best, (-1, 3))
-    is_scalar = isinstance(rule, DeclaredEvaluator) and rule.declared.is_scalar
-    shape = np.shape(given["x"])[: None if is_scalar else -1]
+    shape = np.shape(given["x"])[: None if rule.is_scalar else -1]
     value, sure = (labelled_like(given["x"], found[:, j].reshape(shape).copy()[()]) for j in (0, 1))
     # The estimate is made only if it is asked for, by when the caller's arrays may have changed.
     kept = {n: v.copy() if isinstance(v, np.ndarray) else deepcopy(v) for n, v in given.items()}
-    kept[name] = found[:, 0].reshape(shape if is_scalar else (*shape, 1))
+    kept[name] = found[:, 0].reshape(shape if rule.is_scalar else (*shape, 1))
     return Tuned(value, sure, bool(found[:, 2].all()), partial(rule.estimate, kept))
 
 
@@ -108,7 +103,7 @@ def _fractions(
     return None
 
 
-class _Search:
+class _ParameterSearch:
     """For one vector. Each sign of the parameter is searched by itself, in its size t."""
 
     def __init__(self, objective: Objective) -> None:

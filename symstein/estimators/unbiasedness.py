@@ -25,10 +25,10 @@ from symstein.algebra.symbols import (
 )
 from symstein.algebra.vectors import Total, Vector, coordinate_product, total
 from symstein.errors import InputError, Stuck
-from symstein.estimators.evaluation import unbiased_if
+from symstein.estimators.spherical import unbiased_if
 from symstein.language import to_text
 from symstein.numeric.declared import calculus
-from symstein.numeric.declared.setting import Declared
+from symstein.numeric.declared.setting import DeclaredFormula
 from symstein.numeric.images import Image
 from symstein.numeric.rules import Requirement
 
@@ -39,7 +39,7 @@ Option = Callable[[Values], tuple[Requirement, ...]]
 
 
 @lru_cache(maxsize=8)
-def options(declared: Declared) -> list[list[Option]]:
+def options(declared: DeclaredFormula) -> list[list[Option]]:
     """For each part of the rule, the ways in which Stein's identity may be shown for it."""
     rule, operators = declared.formula, declared.operators
     if calculus.degree(rule) < float("inf"):
@@ -63,7 +63,7 @@ def _is_of_one_form(factor: Expr) -> bool:
     return [calculus.degree(form) for form in calculus.forms(factor)] == [2]
 
 
-def _of_form(declared: Declared, factor: Expr, part: Expr) -> Iterator[Option]:
+def _of_form(declared: DeclaredFormula, factor: Expr, part: Expr) -> Iterator[Option]:
     """As a function of |x|^2 in as many dimensions as the form has rank."""
     operators, (form,) = declared.operators, calculus.forms(factor)
     square = calculus.square(form, operators)
@@ -79,7 +79,7 @@ def _of_form(declared: Declared, factor: Expr, part: Expr) -> Iterator[Option]:
 
 
 def _conditions(
-    declared: Declared,
+    declared: DeclaredFormula,
     rule: Expr,
     size: Expr,
     premises: tuple[Requirement, ...],

@@ -47,6 +47,8 @@ _MEAN = Dummy("mean")
 _SLACK = S.One / 10**9
 # In a result this much smaller than its usual size, rounding is judged against that size instead.
 FLOOR = S.One / 32
+# That of a summary, unless another is given: the risk of x.
+USUAL_SIZE = p * sigma**2
 
 # A condition on the parameters or the data, and its wording for the user.
 Requirement = tuple[Statement, str]
@@ -146,7 +148,7 @@ class RowBuilder(Builder):
                 is_about_p = free(statement) == {p} and not statement.has(Integral)
                 yield self._test(statement), wording + self.hint * is_about_p
 
-    def rule(self, expr: Expr, usual: Expr = p * sigma**2) -> tuple[Expr, bool]:
+    def rule(self, expr: Expr, usual: Expr = USUAL_SIZE) -> tuple[Expr, bool]:
         """The code of a rule, or a summary of this usual size; and whether it is a factor of x."""
         expr = rewrite(expr, _centred)
         if x_i in Mul.make_args(expr):
@@ -279,7 +281,7 @@ def compile_rule(
     expr: Expr,
     signature: Signature,
     requirements: tuple[Requirement, ...] = (),
-    usual: Expr = p * sigma**2,
+    usual: Expr = USUAL_SIZE,
 ) -> Generated:
     """A function of the signature's arguments and `out`, for `apply`."""
     builder = RowBuilder(name, signature, _OUT)

@@ -69,11 +69,7 @@ def _questions(
     is_known_normal = model.strip() == "normal" and not rule.uses_residual
     no_sure = "there is one only under the normal model with a known sigma"
     fixed = (vector for vector in rule.arrays if vector in rule.parameters and not rule.declared)
-    theta = (
-        rule.declared.declared.unknown
-        if rule.declared
-        else dict(rule.letters.roles).get("theta", "theta")
-    )
+    theta = rule.evaluator.unknown
     at_zero = ", ".join([f"{theta} = 0", *(f"dot({theta}, {vector}) = 0" for vector in fixed)])
     return [
         lambda: _or_why(lambda: rule.sure(timeout=timeout)) if is_known_normal else no_sure,

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from math import sqrt
 from numbers import Real
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from pylatexenc.latex2text import LatexNodes2Text
@@ -15,22 +15,19 @@ from symstein.algebra.symbols import free
 from symstein.algebra.vectors import x
 from symstein.errors import InputError, Stuck
 from symstein.estimators import Estimator, catalogue
-from symstein.estimators.estimator import DEFAULT_DIMENSION
-from symstein.estimators.evaluation import read_law
+from symstein.estimators.evaluation import DEFAULT_DIMENSION, read_law
 from symstein.language.syntax.latex import latex_name
 from symstein.models.laws import ScaleMixture
-from symstein.numeric.curves import NoValue, RiskProblem
 from symstein.numeric.curves.parameters import exact
-from symstein.numeric.runtime.inputs import as_count, as_vectors
+from symstein.numeric.declared.problem import DeclaredProblem
+from symstein.numeric.risks import NoValue, RiskProblem
+from symstein.numeric.runtime.inputs import as_count
 from symstein.numeric.runtime.wide import Floats
 from symstein.report.contents.study import Study
 from symstein.report.curves import Curves, RuleNotation, scanned_norms, traced
 from symstein.report.directions import spelt, unit_vector
 from symstein.report.profiles import profiles
 from symstein.worker import checked_timeout
-
-if TYPE_CHECKING:
-    from symstein.numeric.declared.problem import DeclaredProblem
 
 MAX_ESTIMATORS = 12
 USUAL = "x"
@@ -62,8 +59,8 @@ def study(
     if theta is not None:
         raise InputError("theta moves in a study: give its direction, and not its value")
     if p is None:
-        p = lead.declared.dimension(None, values) if lead.declared else _length(rules, values)
-    p = DEFAULT_DIMENSION if p is None else p
+        sizes = (rule.evaluator.dimension(None, values) for rule in rules.values())
+        p = next((size for size in sizes if size is not None), DEFAULT_DIMENSION)
     # In a scale mixture, the law of x is the same with u as without it.
     has_residual = k is not None or any(rule.uses_residual for rule in rules.values())
     shares_residual = has_residual and not isinstance(read_law(model, k), ScaleMixture)
@@ -89,11 +86,6 @@ def study(
         for profile in profiled:
             progress(found := replace(found, profiles=(*found.profiles, profile)))
     return found
-
-
-def _length(rules: Mapping[str, Estimator], values: Mapping[str, Any]) -> int | None:
-    given = (n for rule in rules.values() for n in rule.arrays if n in values)
-    return next((as_vectors(values[name], name).shape[-1] for name in given), None)
 
 
 def _notations(rules: Mapping[str, Estimator], letter: str) -> dict[str, RuleNotation]:
@@ -153,11 +145,7 @@ def _curves(
     usual = usual.with_matrices() if lead.declared and not usual.declared else usual
     posed, notes = {}, []
     for name, rule in {USUAL: usual, **rules}.items():
-        lacking = [
-            n
-            for n in (rule.declared.for_risks if rule.declared else rule.parameters)
-            if n not in values
-        ]
+        lacking = [n for n in rule.evaluator.for_risks if n not in values]
         if lacking := [*lacking, *["k"] * (rule.uses_residual and k is None)]:
             notes.append(f"{name} has no curve: it needs a value of {' and '.join(lacking)}")
             continue
@@ -181,7 +169,7 @@ def _curves(
     notes.sort(
         key=lambda note: next(i for i, n in enumerate([USUAL, *rules]) if note.startswith(n))
     )
-    is_scaled = not lead.declared or lead.declared.declared.names_sigma
+    is_scaled = not lead.declared or lead.declared.names_sigma
     given = {"p": p, "k": k, "sigma": sigma if is_scaled else None, **values}
     setting = [
         f"{_letter(name)} = {spelt(value)}" for name, value in given.items() if value is not None
@@ -213,19 +201,19 @@ class _Line:
     least: float = 0.0
 
     @classmethod
-    def of(cls, problem: "RiskProblem | DeclaredProblem", p: int, direction: Any) -> "_Line":
-        if isinstance(problem, RiskProblem):
+    def of(cls, problem: RiskProblem, p: int, direction: Any) -> "_Line":
+        if not isinstance(problem, DeclaredProblem):
             return cls(*unit_vector("first" if direction is None else direction, p, None))
         is_normal, length = problem.has_fixed_noise, problem.width or 1
         default = "first" if is_normal else "equal"
-        scale = problem.scale if is_normal else None
+        scale = problem.numbers.scale if is_normal else None
         unit, words = unit_vector(default if direction is None else direction, length, scale)
         if scale is None:
             return cls(unit, words, least=1e-9)
         return cls(unit, words, float(f"{np.linalg.norm(scale) / sqrt(p):.1g}"))
 
-    def risks(self, problem: "RiskProblem | DeclaredProblem", norms: Floats) -> Floats:
+    def risks(self, problem: RiskProblem, norms: Floats) -> Floats:
         norms = np.maximum(norms, self.least)
-        if problem.needs_direction and (isinstance(problem, RiskProblem) or problem.width):
+        if problem.needs_direction and problem.width:
             return problem.risk(None, np.outer(norms, self.unit))
         return problem.risk(norms, None)

@@ -6,13 +6,13 @@ from typing import Any
 
 import numpy as np
 from numpy.random import Generator
-from sympy import Basic, Expr, S, Tuple
+from sympy import Basic, Expr, Tuple
 
 from symstein.algebra.symbols import free, has_data, real, sigma
 from symstein.errors import InputError
 from symstein.estimators.evaluation import refusing
 from symstein.models.families import Count
-from symstein.numeric.declared.setting import Declared, Gaussian, Numbers
+from symstein.numeric.declared.setting import DeclaredFormula, Gaussian, Numbers
 from symstein.numeric.rules import Signature
 from symstein.numeric.runtime.wide import Floats
 from symstein.testing.specification import Specification, Table
@@ -26,11 +26,11 @@ _DIMENSIONS = (3, 4, 5, 6, 8, 12, 2, 7, 20)
 class DeclaredSpecification(Specification):
     """`constants` are the matrices, the vectors of other lengths and the sizes, in every row."""
 
-    declared: Declared
+    declared: DeclaredFormula
 
     @classmethod
     def at(
-        cls, text: str, declared: Declared, constants: Mapping[str, Any]
+        cls, text: str, declared: DeclaredFormula, constants: Mapping[str, Any]
     ) -> "DeclaredSpecification":
         operators = declared.operators
         hidden = {declared.unknown, *declared.defaults}
@@ -108,7 +108,7 @@ class DeclaredSpecification(Specification):
 
 
 def specifications(
-    text: str, declared: Declared, fixed: Mapping[str, Any], rng: Generator
+    text: str, declared: DeclaredFormula, fixed: Mapping[str, Any], rng: Generator
 ) -> list[tuple[DeclaredSpecification, int | None]]:
     """Each with the dimension of its matrices; None if it has none."""
     operators, inputs = declared.operators, declared.operators.inputs
@@ -153,21 +153,21 @@ def specifications(
     return found
 
 
-def _restricted(declared: Declared, names: set[str]) -> Declared:
+def _restricted(declared: DeclaredFormula, names: set[str]) -> DeclaredFormula:
     """Without what is assumed only of other inputs."""
     sources, known = declared.operators.sources, {*names, sigma.name}
     kept = (each for each in declared.requirements if known.issuperset(sources(each[0])))
     return replace(declared, requirements=tuple(kept), _compiled={})
 
 
-def _checked(declared: Declared, given: dict[str, Any], length: int) -> dict[str, Any]:
+def _checked(declared: DeclaredFormula, given: dict[str, Any], length: int) -> dict[str, Any]:
     """With their sizes, if they meet what is assumed of them alone."""
     x = np.zeros(length)
     values = declared.completed({**given, "x": x, "sigma": 1.0})
     own = tuple(
         each for each in declared.checkable(values.keys() - {"sigma"}) if not has_data(each[0])
     )
-    declared.run(S.Zero, values, own, True, "_check", assumes=False)
+    declared.check(values, own)
     aligned = declared.operators.constants.aligned(values, x, length)
     return {name: value for name, value in aligned.items() if name not in ("x", "sigma")}
 

@@ -22,7 +22,7 @@ from symstein.estimators.settings import read_rule
 from symstein.formulas.formula import Formula
 from symstein.language import Reader, to_text
 from symstein.language.resolved import needs_matrices
-from symstein.numeric.declared.setting import Declared
+from symstein.numeric.declared.setting import DeclaredFormula
 from symstein.numeric.images import Image
 from symstein.numeric.rules import Signature, compile_rule, compile_unchecked
 from symstein.numeric.runtime.wide import Floats, without_overflow
@@ -189,7 +189,7 @@ def _is_plain(statement: Basic) -> bool:
     return isinstance(statement, Relation)
 
 
-def declared_form(formula: Any, assume: str) -> tuple[str, Declared] | None:
+def declared_form(formula: Any, assume: str) -> tuple[str, DeclaredFormula] | None:
     """The text of a rule or a scalar and its setting, unless that is the usual one."""
     if isinstance(formula, Formula) and needs_matrices(formula.text, assume):
         formula = formula.text
@@ -197,7 +197,7 @@ def declared_form(formula: Any, assume: str) -> tuple[str, Declared] | None:
         return None
     try:
         rule = catalogue.lookup(formula, assume)
-        return (str(rule), rule.declared.declared) if rule.declared else None
+        return (str(rule), rule.declared) if rule.declared else None
     except InputError:
         if not isinstance(formula, str):
             raise

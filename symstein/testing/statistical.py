@@ -6,7 +6,7 @@ both near the target and precise; otherwise it is repeated with more draws, and 
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from numbers import Real
 from typing import Any
 
@@ -25,15 +25,15 @@ from symstein.estimators.settings import in_setting
 from symstein.estimators.simulation import check_shift, concrete_law, names_in
 from symstein.language import Reader
 from symstein.language.resolved import needs_matrices
-from symstein.models.laws import Law
 from symstein.numeric.codegen import compile_scalar
 from symstein.numeric.curves.parameters import MAX_DIMENSION, exact
-from symstein.numeric.declared.experiment import DeclaredExperiment
 from symstein.numeric.declared.problem import DeclaredProblem
-from symstein.numeric.importance import LEAST_INDEX, NEGLIGIBLE, tail_index, weighted_sample
+from symstein.numeric.declared.sampler import DeclaredSampler
+from symstein.numeric.importance import LEAST_INDEX, NEGLIGIBLE, tail_index
 from symstein.numeric.runtime.inputs import as_count, as_finite
 from symstein.numeric.runtime.wide import Floats
-from symstein.numeric.simulation import CHUNK, estimates, targets_among
+from symstein.numeric.samplers import SphericalSampler
+from symstein.numeric.simulation import CHUNK
 from symstein.worker.watchdog import bounded
 
 # With fewer draws the normal approximation behind the stated rate is too poor.
@@ -130,8 +130,8 @@ def assert_unbiased(
     claimed = test.call(sure, names_sigma=not is_formula or rule.names_sigma)
     places = test.places(thetas, p, sigma, claimed.takes("sigma") or k is not None)
     for place in places:
-        if is_formula and place.experiment:
-            test.run(place, len(places), place.experiment.problem, 0.0, claimed)
+        if is_formula and isinstance(place.sampler, DeclaredSampler):
+            test.run(place, len(places), place.sampler.problem, 0.0, claimed)
             continue
         if is_formula:
             own = {name: value for name, value in parameters.items() if name in rule.parameters}
@@ -172,14 +172,13 @@ def _declared_risk(
 ) -> tuple[Callable[[Floats, float], float], bool, bool]:
     """As `_risk_function`. The setting is the rule itself, if its risk is meant."""
     assert setting.declared is not None
-    evaluator = setting.declared
     with refusing("the risk cannot be read"):
         is_named = (
             isinstance(risk, Estimator)
             or str(risk).strip().replace("-", "_") in catalogue.CATALOGUE
         )
         declared = (
-            evaluator.declared
+            setting.declared
             if is_named
             else in_setting(str(getattr(risk, "text", risk)), setting.assume)
         )
@@ -190,9 +189,9 @@ def _declared_risk(
         given = {"sigma": sigma if declared.names_sigma else 1.0, **own}
         unknown = theta[0] if declared.is_scalar else theta
         with refusing("the exact risk cannot be computed"):
-            problem = evaluator.problem(
-                None, unknown, {n: v for n, v in given.items() if n in setting.inputs}
-            )
+            inputs = {n: v for n, v in given.items() if n in setting.inputs and n != "sigma"}
+            problem = setting.risk_problem(None, None, given["sigma"], "normal", unknown, **inputs)
+            assert isinstance(problem, DeclaredProblem)
             if is_rule:
                 return float(problem.risk(theta=unknown))
             given |= {declared.unknown: unknown, "x": np.zeros(problem.p)}
@@ -255,20 +254,15 @@ def _usual_thetas(p: int) -> tuple[Floats, list[Floats]]:
 class _Place:
     theta: Floats
     sigma: float
-    law: Law
-    # In a declared setting, what draws the data and gives the losses.
-    experiment: DeclaredExperiment | None = None
-
-    @property
-    def unit(self) -> float:
-        return self.experiment.unit if self.experiment else self.sigma**2
+    # It draws the data and gives the losses. Its rules are put in later.
+    sampler: SphericalSampler | DeclaredSampler
 
     def __str__(self) -> str:
         return f"p = {len(self.theta)}, |theta| = {np.linalg.norm(self.theta):.6g}"
 
 
 @dataclass(frozen=True)
-class _Mean:
+class _WeightedMean:
     """A weighted mean in units of sigma^2, and what the test needs to know of its law."""
 
     value: float
@@ -279,7 +273,7 @@ class _Mean:
     effective_draws: float
 
     @classmethod
-    def of(cls, values: Floats, weights: Floats) -> "_Mean":
+    def of(cls, values: Floats, weights: Floats) -> "_WeightedMean":
         shares = weights / weights.sum()
         mean = float(shares @ values)
         terms = shares * (values - mean)
@@ -351,17 +345,17 @@ class _Test:
             theta = theta if theta.ndim else theta * direction
             concrete = concrete_law(law, len(theta), self.k, scale, of_model)
             check_shift(theta, scale)
-            found.append(_Place(theta, scale, concrete))
+            values = {**self.parameters, "sigma": scale}
+            found.append(_Place(theta, scale, SphericalSampler([], concrete, len(theta), values)))
         return found
 
     def _declared_places(
         self, setting: Estimator, given: list[Floats], p: int | None, sigmas: Sequence[float]
     ) -> list[_Place]:
         """Each usual theta is moved into the range of the parameter, if it is outside."""
-        assert setting.declared is not None
         own = {name: value for name, value in self.parameters.items() if name in setting.inputs}
         vector = next((theta for theta in given if theta.ndim), None)
-        p = p or setting.declared.dimension(vector, own) or 10
+        p = p or setting.evaluator.dimension(vector, own) or 10
         found = []
         for i in range(max(len(given) or 4, len(sigmas))):
             scale = float(sigmas[i % len(sigmas)])
@@ -373,7 +367,9 @@ class _Test:
                 theta = given[i % len(given)]
                 choices = [theta if theta.ndim else theta * direction]
             else:
-                spread = np.linalg.norm(problem.scale) / p**0.5 if problem.has_fixed_noise else 1
+                spread = (
+                    np.linalg.norm(problem.numbers.scale) / p**0.5 if problem.has_fixed_noise else 1
+                )
                 choices = [spread * usual[i], np.abs(usual[i]) + 0.5, expit(usual[i] / 2)]
             for theta in choices:
                 try:
@@ -382,10 +378,9 @@ class _Test:
                 except InputError:
                     if theta is choices[-1]:
                         raise
-            experiment = DeclaredExperiment.of(
-                problem, [], rows, {**self.parameters, **problem.given}
+            found.append(
+                _Place(rows[0], scale, DeclaredSampler.of([], problem, rows, self.parameters))
             )
-            found.append(_Place(rows[0], scale, experiment.law, experiment))
         return found
 
     @np.errstate(all="ignore")
@@ -399,19 +394,19 @@ class _Test:
     ) -> None:
         """Test the mean of the loss, or of `sure` less the loss, at one of `count` places."""
         __tracebackhide__ = True
-        unit, p = place.unit, len(place.theta)
+        unit, p = place.sampler.unit, len(place.theta)
         goal = target / unit
 
         def failure(finding: str) -> AssertionError:
             call = sure or rule
             assert isinstance(call, Call)
-            example = self._values(place, place.theta, np.ones(self.k or 0))
+            example = place.sampler.arguments(place.theta[None], np.ones(self.k or 0))
             return AssertionError(
                 f"at {place} {finding}\n  at sigma = {place.sigma:g}, "
                 f"in the call {call.shown(example, ('x', 'u'))}"
             )
 
-        def finding(mean: _Mean, bound: str = "") -> str:
+        def finding(mean: _WeightedMean, bound: str = "") -> str:
             found = f"{bound}{unit * mean.value:.6g}, with standard error {unit * mean.error:.2g}"
             if sure:
                 return f"the estimate of risk is biased by {found}"
@@ -423,7 +418,10 @@ class _Test:
                 values, losses, weights = np.hstack(list(self._drawn(place, rule, sure, size)))
             except WrongResult as wrong:
                 raise failure(wrong.message) from None
-            mean, limit = _Mean.of(values, weights), -ndtri(share * self.false_alarm / count / 2)
+            mean, limit = (
+                _WeightedMean.of(values, weights),
+                -ndtri(share * self.false_alarm / count / 2),
+            )
             score, is_last = abs(mean.score(goal)), factor == _ROUNDS[-1][0]
             is_heavy = tail_index(values, weights) < LEAST_INDEX
             risk = p + np.average(losses, weights=weights) if sure else abs(goal) + _SMALL
@@ -436,7 +434,7 @@ class _Test:
             if score > limit and (is_sound or is_constant) and not is_heavy:
                 raise failure(finding(mean))
             # A loss is not negative, so cutting off its tail can only lower its mean.
-            capped = _Mean.of(np.minimum(losses, 20 * (abs(goal) + p)), weights)
+            capped = _WeightedMean.of(np.minimum(losses, 20 * (abs(goal) + p)), weights)
             if not sure and capped.value > goal + _SMALL and capped.score(goal) > limit:
                 raise failure(finding(capped, "at least "))
             if is_heavy and factor > 1:
@@ -447,31 +445,20 @@ class _Test:
             reason = "too few of them carry the mean; pass more as draws="
         raise failure(f"{size:,} draws cannot decide, as {reason}. By those, {finding(mean)}")
 
-    def _values(self, place: _Place, x: Floats, u: Floats) -> dict[str, Any]:
-        if place.experiment:
-            return place.experiment.arguments(np.atleast_2d(x))
-        return {**self.parameters, "x": x, "sigma": place.sigma, "u": u}
-
     def _drawn(
         self, place: _Place, rule: Call | Vector | DeclaredProblem, sure: Call | None, size: int
     ) -> Iterator[Floats]:
         """What is averaged, the losses, and the weights; the first two in units of sigma^2."""
-        theta, p = place.theta, len(place.theta)
-        step, targets = max(1, CHUNK // (p + (self.k or 0))), targets_among(self.parameters, p)
         applied: Any = rule.estimates if isinstance(rule, Call) else rule
+        sampler = place.sampler.with_rules([applied])
+        step = max(1, CHUNK // sampler.width)
         for start in range(0, size, step):
-            count = min(step, size - start)
-            if place.experiment:
-                x, weights = place.experiment.problem.draws(theta).weighted(count, self.rng)
-                given = place.experiment.arguments(x)
-                (losses,) = replace(place.experiment, rules=[applied]).losses(theta, x, weights)
-            else:
-                with refusing("this model cannot be sampled"):
-                    x, u, weights = weighted_sample(place.law, theta, count, self.rng, targets)
-                given = self._values(place, x, u)
-                errors = (estimates(applied, given, weights) - theta) / place.sigma
-                losses = np.vecdot(errors, errors)
-            values = sure.on_rows(given, ()) / place.unit - losses if sure else losses
+            with refusing("this model cannot be sampled"):
+                x, u, weights = sampler.weighted_draws(
+                    place.theta, min(step, size - start), self.rng
+                )
+            given, (losses,) = sampler.arguments(x, u), sampler.losses(place.theta, x, u, weights)
+            values = sure.on_rows(given, ()) / place.sampler.unit - losses if sure else losses
             is_finite = np.isfinite(values)
             if (lost := np.where(is_finite, 0, weights)).max() >= NEGLIGIBLE:
                 shown = np.array2string(x[lost.argmax()], threshold=20, separator=", ")

@@ -222,6 +222,12 @@ class Names:
     def __contains__(self, name: str) -> bool:
         return name in self.kinds or name in self.definitions or name in self.variables
 
+    @property
+    def observed(self) -> list[str]:
+        """The variables of the hierarchy on which no other depends."""
+        laws = self.hierarchy
+        return [word for word in laws if all(word not in other.words for other in laws.values())]
+
     def letter(self, role: str) -> str:
         return self.letters[role]
 

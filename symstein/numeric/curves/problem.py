@@ -1,4 +1,4 @@
-"""A rule and a law, with numbers for everything but theta."""
+"""A rule and a spherical law, with numbers for everything but theta."""
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
@@ -12,6 +12,7 @@ from sympy import Dummy, Expr, Rational, S
 from symstein.algebra.asymptotics import h
 from symstein.algebra.binding import rewrite, substitute
 from symstein.algebra.elementary import log, sqrt
+from symstein.algebra.functions import Ind
 from symstein.algebra.quadrics import fixed_vector, quadrics_in
 from symstein.algebra.statements import Relation, Statement
 from symstein.algebra.symbols import (
@@ -26,6 +27,7 @@ from symstein.algebra.vectors import Vector, x
 from symstein.errors import InputError, Stuck
 from symstein.models.laws import Contaminated, Density, Law, Mixture, Normal, StudentT
 from symstein.numeric.curves.components import Component
+from symstein.numeric.curves.digits.precise_risk import risk_at
 from symstein.numeric.curves.finiteness.convergence import Flags
 from symstein.numeric.curves.finiteness.growth import converges, holds
 from symstein.numeric.curves.integration.quadrature import EPSILON, Approximation, utmost_accuracy
@@ -33,6 +35,7 @@ from symstein.numeric.curves.parameters import ParameterValues, exact_dot, exact
 from symstein.numeric.curves.reduction import structure
 from symstein.numeric.curves.reduction.response import LENGTH, RESIDUAL
 from symstein.numeric.posteriors import tilted
+from symstein.numeric.risks import NoValue, RiskValue
 from symstein.numeric.rules import Requirement
 from symstein.numeric.runtime.inputs import as_finite, as_floats
 from symstein.numeric.runtime.wide import Floats
@@ -58,17 +61,14 @@ _MAX_DISTINCT_RULES = 1000
 Placed = tuple[Component, Floats]
 
 
-class NoValue(InputError):
-    """The rule has no value for some data that can occur, and so it has no risk."""
-
-
-class RiskProblem:
-    """Everything inside is in units of sigma. Raises `Stuck` for what it cannot compute."""
+class SphericalProblem:
+    """A `RiskProblem` under squared error. Everything inside is in units of sigma."""
 
     def __init__(self, estimator: Vector, law: Law, values: ParameterValues) -> None:
         if law.is_unknown:
             raise InputError("a numerical risk needs one concrete model, not a class of laws")
         self.estimator, self.values, self.sigma = estimator, values, float(values.sigma)
+        self.width = values.p
         has_u = "u" in vectors_in(estimator.coordinate) or law.residual != 0
         self.k = (values.k or 0) if has_u else 0
         self.law = law.func(S.One, S(self.k), *map(values.insert, law.parameters))
@@ -99,9 +99,22 @@ class RiskProblem:
 
     @np.errstate(all="ignore")
     def is_infinite(self, theta_norms: Any = None, theta: Any = None) -> Flags:
-        """Where the risk is infinite, decided from the formulas with no quadrature."""
         offsets, shape = self._offsets(theta_norms, theta)
         return self._is_infinite(offsets).reshape(shape)
+
+    def lacks_variance(self, theta_norms: Any = None, theta: Any = None) -> Flags:
+        return self._fourth_moment.is_infinite(theta_norms, theta)
+
+    @cached_property
+    def _fourth_moment(self) -> "SphericalProblem":
+        return _FourthMoment(self.estimator, self.law, self.values)
+
+    @property
+    def confirms_draws(self) -> bool:
+        return isinstance(self.law, Normal) or self.estimator.coordinate.has(Ind)
+
+    def risk_at(self, theta_norm: Any, digits: int | None, theta: Any) -> RiskValue:
+        return risk_at(self, theta_norm, 30 if digits is None else digits, theta)
 
     def _offsets(self, theta_norms: Any, theta: Any) -> tuple[Floats, tuple[int, ...]]:
         """Rows of theta minus the centre; or its lengths, which are all that most rules need."""
@@ -266,6 +279,13 @@ class RiskProblem:
         )
 
 
+class _FourthMoment(SphericalProblem):
+    """Its risk is finite where the loss of the rule has a variance."""
+
+    def standard(self, response: Expr) -> Expr:
+        return super().standard(response) ** 2
+
+
 def _row_sums(component: Component, shifts: Floats) -> Approximation:
     found = component.risk(shifts.ravel())
     return found if shifts.shape[1] == 1 else found.reshape(shifts.shape).summed(axis=1)
@@ -295,14 +315,14 @@ def _holds_almost_everywhere(condition: Statement, values: ParameterValues) -> b
     along = [fixed_vector(name) * root for name in sorted(vectors_in(root) - {"x", "u"})]
     for rule in [Vector(root)] if has_coordinate(root) else about + along:
         with suppress(Stuck, NoValue):
-            problem = RiskProblem(rule, Normal(S.One, S(values.k or 0)), values)
+            problem = SphericalProblem(rule, Normal(S.One, S(values.k or 0)), values)
             return not problem._lacks_value(problem._offsets(0, None)[0])
     return False
 
 
 @lru_cache(maxsize=64)
-def _prepared(estimator: Vector, law: Law, values: ParameterValues) -> RiskProblem:
-    return RiskProblem(estimator, law, values)
+def _prepared(estimator: Vector, law: Law, values: ParameterValues) -> SphericalProblem:
+    return SphericalProblem(estimator, law, values)
 
 
 def risk_problem(
@@ -313,7 +333,7 @@ def risk_problem(
     sigma: float = 1.0,
     parameters: Mapping[str, Any] | None = None,
     requirements: Sequence[Requirement] = (),
-) -> RiskProblem:
+) -> SphericalProblem:
     """The law's own scale gives way to sigma. A problem keeps its work for later calls."""
     terms = (estimator.coordinate, law.residual, *law.parameters)
     values = ParameterValues.of(terms, p, k, sigma, parameters or {})

@@ -2,22 +2,20 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
-from functools import cached_property, reduce
+from functools import cached_property
 from typing import Any
 
 import numpy as np
-from sympy import Add, Dummy, Expr, Rational, S, Symbol, exp
+from sympy import Add, Dummy, Expr, Rational, Symbol, exp
 
 from symstein.algebra import functions as fn
-from symstein.algebra.binding import rewrite, substitute
+from symstein.algebra.binding import rebuilt, rewrite, substitute
 from symstein.algebra.elementary import absolute, sqrt
 from symstein.algebra.linear import split
-from symstein.algebra.signs import is_nonpositive
-from symstein.algebra.symbols import POSITIVE, free
+from symstein.algebra.symbols import NONNEGATIVE, POSITIVE, REAL, free, has_data
 from symstein.errors import Stuck
 from symstein.models import families
 from symstein.numeric.codegen import compile_rounding, compile_scalar
-from symstein.numeric.curves import NoValue
 from symstein.numeric.curves.integration.quadrature import (
     EPSILON,
     Approximation,
@@ -28,26 +26,27 @@ from symstein.numeric.curves.integration.quadrature import (
 from symstein.numeric.curves.parameters import exact
 from symstein.numeric.curves.reduction.response import LENGTH, smooth_branch
 from symstein.numeric.curves.reduction.roots import compiled
-from symstein.numeric.declared.factors import check_spread, diverges
+from symstein.numeric.declared.factors import T, check_spread, diverges
 from symstein.numeric.declared.laws import REACH, Independent
+from symstein.numeric.declared.setting import Numbers
 from symstein.numeric.domain import is_polynomially_bounded, may_have_gaps
+from symstein.numeric.images import Image
 from symstein.numeric.landmarks import switches
+from symstein.numeric.risks import NoValue
 from symstein.numeric.runtime.crossings import WHOLE_RANGE, all_crossings
 from symstein.numeric.runtime.wide import Floats, Rows
 
-# The most coordinates that are looked at one by one, pairs of them, and terms in a sum of counts.
-MAX_CASES, MAX_PAIRS, MAX_TERMS = 2000, 5000, 10**8
+# The most coordinates that are looked at one by one, and pairs of them.
+MAX_CASES, MAX_PAIRS = 2000, 5000
 _ROWS = 4096
 _EDGES = np.array([-12.0, -7.0, -3.0, 0.0, 3.0, 7.0, 12.0])
 # In standard deviations. Further out, an estimate is taken as x plus a step.
 _FAR = 30
-# A count is followed until the logarithm of its mass is below this.
-_LEAST_MASS = -120
 _SIZE = Dummy("size", **POSITIVE)
 
 
 @dataclass(frozen=True)
-class Function:
+class CoordinateFunction:
     """A formula in a variable, and in constants that have a value for each of so many rows."""
 
     expr: Expr
@@ -55,8 +54,8 @@ class Function:
     columns: Mapping[Symbol, Floats]
     count: int
 
-    def like(self, expr: Expr, variable: Symbol | None = None) -> "Function":
-        return Function(expr, variable or self.variable, self.columns, self.count)
+    def like(self, expr: Expr, variable: Symbol | None = None) -> "CoordinateFunction":
+        return CoordinateFunction(expr, variable or self.variable, self.columns, self.count)
 
     @cached_property
     def symbols(self) -> list[Symbol]:
@@ -98,6 +97,57 @@ class Function:
         return np.hstack(found)[index]
 
 
+def with_numbers(
+    expr: Expr, variable: Symbol, numbers: Numbers, count: int = 1, /, **own: Floats
+) -> CoordinateFunction:
+    """With a number for each constant, or a column if it differs by theta or by coordinate.
+
+    A keyword gives the `count` rows of theta.
+    """
+    columns: dict[Symbol, Floats] = {}
+    names: dict[Expr, Expr] = {}
+
+    def constant(node: Expr) -> Expr:
+        if not free(node) or node in names:
+            return names.get(node, node)
+        values = numbers.of(node, **own)
+        if values.size == 1 or (values == values.flat[0]).all():
+            return as_constant(values)
+        if not np.isfinite(values).all():
+            raise NoValue("the rule has no value at these parameters")
+        if values.shape[-1] not in (1, numbers.p):
+            values = np.full((1, 1), values.min())
+        kind = POSITIVE if (values > 0).all() else NONNEGATIVE if (values >= 0).all() else REAL
+        names[node] = symbol = Dummy("c", **kind)
+        columns[symbol] = np.broadcast_to(values, (count, numbers.p)).ravel()
+        return symbol
+
+    def varies(node: Expr) -> bool:
+        return has_data(node) or T in free(node)
+
+    def concrete(node: Expr) -> Expr:
+        if not varies(node):
+            return constant(node)
+        if node.is_Atom:
+            return variable
+        if isinstance(node, Image):
+            return Image(node.matrix, concrete(node.body))
+        args = [
+            concrete(arg) for arg in node.args if varies(arg) or not (node.is_Add or node.is_Mul)
+        ]
+        if node.is_Add or node.is_Mul:
+            args.append(constant(node.func(*(arg for arg in node.args if not varies(arg)))))
+        return rebuilt(node, args)
+
+    return CoordinateFunction(concrete(expr), variable, columns, count * numbers.p)
+
+
+def as_constant(value: Any) -> Expr:
+    if not np.isfinite(value).all():
+        raise NoValue("the rule has no value at these parameters")
+    return exact(float(np.max(value)), "a constant")
+
+
 def _crossings(functions: list[Callable[..., Floats]], constants: Floats) -> Floats:
     def switch(function: Callable[..., Floats]) -> Callable[[Floats, Rows], Floats]:
         return lambda points, rows: function(points, *(column[rows] for column in constants.T))
@@ -106,7 +156,7 @@ def _crossings(functions: list[Callable[..., Floats]], constants: Floats) -> Flo
     return all_crossings([*map(switch, functions)], grid)
 
 
-def has_no_mean(function: Function, law: Independent, power: int) -> Any:
+def has_no_mean(function: CoordinateFunction, law: Independent, power: int) -> Any:
     """For each row, whether this absolute moment of the function is infinite."""
     family, variable = law.family, function.variable
     if function.is_tame and family is not families.InverseGamma:
@@ -149,7 +199,7 @@ def _over_scores(
     return Approximation(*np.concatenate([*map(block, range(0, len(marks), _ROWS))], axis=1))
 
 
-def mean_of(function: Function, law: Independent) -> Approximation:
+def mean_of(function: CoordinateFunction, law: Independent) -> Approximation:
     """For each row, under a law with a density."""
 
     def integrand(z: Floats, rows: Rows) -> Approximation:
@@ -165,13 +215,15 @@ def mean_of(function: Function, law: Independent) -> Approximation:
 class Errors:
     """Those of a rule for each coordinate of a normal vector. A row is a theta and a coordinate."""
 
-    def __init__(self, rule: Function, centres: Floats, targets: Floats, scales: Floats) -> None:
+    def __init__(
+        self, rule: CoordinateFunction, centres: Floats, targets: Floats, scales: Floats
+    ) -> None:
         self.rule, self.centres, self.targets, self.scales = rule, centres, targets, scales
         check_spread(scales)
         self._marks = rule.marks((1, -1))
 
     @cached_property
-    def _step(self) -> Function:
+    def _step(self) -> CoordinateFunction:
         """The rule less x, in which the terms in x have already cancelled on each piece."""
         variable, steps = self.rule.variable, dict[Expr, Expr]()
 
@@ -232,117 +284,3 @@ class Errors:
 
 def _inverted(names: Mapping[Expr, Expr]) -> dict[Symbol, Expr]:
     return {symbol: node for node, symbol in names.items()}
-
-
-def sum_over_counts(
-    function: Function, law: Independent, total: Symbol, term: Function | None
-) -> Approximation:
-    """By coordinate, for one theta. The formula may name the `total` of a whole-valued term."""
-    expr, rows = function.expr, np.arange(function.count)[:, None]
-
-    def is_explosive(node: Expr) -> bool:
-        if not node.has(function.variable, total):
-            return False
-        if isinstance(node, exp):
-            return not is_nonpositive(node.args[0])
-        return (
-            node.exp.has(function.variable, total) if node.is_Pow else not isinstance(node, fn.Phi)
-        )
-
-    nodes = expr.atoms(exp, fn.Special, type(S.Half**total))
-    if law.family is not families.Binomial and any(map(is_explosive, nodes)):
-        raise Stuck("whether the risk is finite is not decided for a formula that may grow so fast")
-    is_tame = is_polynomially_bounded(expr, lambda part: part.has(function.variable, total))
-    counts, masses = _support(
-        law, None if is_tame and not may_have_gaps(expr) else _last_mark(function, total)
-    )
-    evaluate = compile_scalar(expr, [function.variable, total, *function.symbols])
-    constants = [function.columns[symbol] for symbol in function.symbols]
-    is_possible = counts <= (
-        law.parameters[0][:, None] if law.family is families.Binomial else np.inf
-    )
-
-    def checked(values: Floats) -> Floats:
-        if np.isnan(values).any() or (values == -np.inf).any():
-            raise NoValue("the rule or its loss has no value at some counts, so there is no risk")
-        return values
-
-    if term is None:
-        values = checked(
-            np.where(is_possible, evaluate(counts, 0, *(c[rows] for c in constants)), 0)
-        )
-        means = np.where(np.isinf(values).any(1), np.inf, np.vecdot(values, masses))
-        return Approximation(means, 1e-13 * np.vecdot(np.abs(values), masses))
-    terms = np.where(is_possible, term(counts, rows), term(counts[:, :1], rows))
-    if not (terms == np.rint(terms)).all():
-        raise Stuck("a sum over the counts in it must take whole values")
-    found = np.empty((2, function.count))
-    for i, (least, others) in enumerate(_of_the_others(terms, masses, is_tame)):
-        own = is_possible[i] & ((masses[i] > np.exp(_LEAST_MASS)) | (not is_tame))
-        sums = terms[i, own, None] + least + np.arange(len(others))
-        values = evaluate(counts[i, own, None], sums, *(c[i] for c in constants))
-        values = checked(np.where(others > 0, values, 0))
-        found[:, i] = [masses[i, own] @ each @ others for each in (values, np.abs(values))]
-        found[0, i] = np.inf if np.isinf(values).any() else found[0, i]
-    return Approximation(found[0], 1e-13 * found[1])
-
-
-def _last_mark(function: Function, total: Symbol) -> float:
-    """No pole lies beyond it, in the count or in the total."""
-    variable, expr = function.variable, function.expr
-    ways = [
-        substitute(expr, {total: variable}),
-        *(substitute(expr, {other: S.Half}) for other in (total, variable)),
-    ]
-    functions = [function.like(substitute(each, {total: variable})) for each in ways]
-    return max(float(np.nanmax(each.marks((1,)))) for each in functions)
-
-
-def _support(law: Independent, last_mark: float | None) -> tuple[Floats, Floats]:
-    """For each coordinate, counts and their masses: from 0 to the mark, if one is given."""
-    column = law[:, None]
-    mean, variance = column.call("stats")
-    ends = []
-    for sign in (-1, 1):
-        reach = 8 * np.sqrt(variance) + 8
-        while (is_short := column.call("logpmf", np.rint(mean + sign * reach)) > _LEAST_MASS).any():
-            reach = reach * (1 + 0.25 * is_short)
-        ends.append(np.rint(mean + sign * reach))
-    lo = np.maximum(ends[0], 0) * (last_mark is None)
-    width = (np.maximum(ends[1], (last_mark or 0) + 1) - lo).max() + 1
-    if width * len(lo) > MAX_TERMS / 10:
-        raise Stuck("the counts take too many values")
-    counts = lo + np.arange(width)
-    masses = column.masses(counts)
-    # Every possible count keeps some mass, so that a pole at it is seen.
-    masses = np.where(np.isfinite(column.call("logpmf", counts)), np.maximum(masses, 1e-150), 0)
-    return counts, masses / masses.sum(1, keepdims=True)
-
-
-def _of_the_others(terms: Floats, masses: Floats, is_tame: bool) -> Iterator[tuple[float, Floats]]:
-    """For each coordinate, the law of the sum of the others' terms: its least value and masses."""
-    if np.ptp(terms) * max(terms.size, np.ptp(terms) * len(terms)) > 10 * MAX_TERMS:
-        raise Stuck("a sum over the counts in it takes too many values")
-
-    def added(left: tuple[float, Floats], right: tuple[float, Floats]) -> tuple[float, Floats]:
-        if len(left[1]) * len(right[1]) > MAX_TERMS:
-            raise Stuck("a sum over the counts in it takes too many values")
-        both = np.convolve(left[1], right[1])
-        kept = np.flatnonzero(both > (np.exp(_LEAST_MASS) if is_tame else 0))
-        both = both[kept[0] : kept[-1] + 1]
-        return left[0] + right[0] + kept[0], np.where(both > 0, np.maximum(both, 1e-150), 0)
-
-    laws = [
-        (own.min(), np.bincount((own - own.min()).astype(int), mass))
-        for own, mass in zip(terms, masses, strict=True)
-    ]
-
-    def halves(outside: tuple[float, Floats], own: list[Any]) -> Iterator[tuple[float, Floats]]:
-        if len(own) == 1:
-            yield outside
-            return
-        first, second = own[: len(own) // 2], own[len(own) // 2 :]
-        for kept, other in ((first, second), (second, first)):
-            yield from halves(reduce(added, other, outside), kept)
-
-    return halves((0.0, np.ones(1)), laws)

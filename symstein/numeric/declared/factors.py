@@ -14,11 +14,11 @@ from symstein.algebra.symbols import POSITIVE, free
 from symstein.errors import Stuck
 from symstein.models.laws import Normal
 from symstein.numeric.codegen import compile_scalar
-from symstein.numeric.curves import NoValue
 from symstein.numeric.curves.components import Component
 from symstein.numeric.curves.reduction.response import LENGTH, smooth_branch
 from symstein.numeric.curves.reduction.roots import fixed_landmarks
 from symstein.numeric.domain import is_polynomially_bounded, may_have_gaps
+from symstein.numeric.risks import NoValue
 from symstein.numeric.runtime.crossings import WHOLE_RANGE
 from symstein.numeric.runtime.wide import Floats
 

@@ -95,6 +95,10 @@ def dense(matrix: Floats) -> Floats:
     return np.diag(matrix) if matrix.ndim == 1 else matrix
 
 
+def diagonal_of(matrix: Floats) -> Floats:
+    return matrix if matrix.ndim == 1 else matrix.diagonal()
+
+
 class LinearRisk:
     """`scale` is a root of the covariance, and `weight` the Q of the loss."""
 

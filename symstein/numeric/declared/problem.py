@@ -1,14 +1,15 @@
 """A rule in a declared setting, with numbers for everything but the parameter that is estimated."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from functools import cached_property
 from typing import Any
 
 import mpmath
 import numpy as np
-from sympy import Add, Dummy, Expr, S, Symbol, Tuple, exp
+from sympy import Add, Dummy, Expr, S, Tuple
 
-from symstein.algebra.binding import rebuilt, replace, substitute
+from symstein.algebra.binding import replace
+from symstein.algebra.functions import Ind
 from symstein.algebra.linear import split
 from symstein.algebra.signs import is_nonnegative
 from symstein.algebra.symbols import (
@@ -16,7 +17,6 @@ from symstein.algebra.symbols import (
     POSITIVE,
     REAL,
     coordinate,
-    free,
     has_coordinate,
     has_data,
     x_i,
@@ -24,36 +24,33 @@ from symstein.algebra.symbols import (
 from symstein.algebra.vectors import Total
 from symstein.errors import InputError, Stuck
 from symstein.models import families
-from symstein.numeric.curves import NoValue, RiskValue
 from symstein.numeric.curves.integration.quadrature import Approximation
-from symstein.numeric.curves.parameters import exact
 from symstein.numeric.curves.problem import MAX_COORDINATES, MAX_POINTS, NEEDS_DIRECTION
 from symstein.numeric.declared import calculus
 from symstein.numeric.declared.coordinates import (
+    CoordinateFunction,
     Errors,
-    Function,
     has_no_mean,
     mean_of,
-    sum_over_counts,
+    with_numbers,
 )
-from symstein.numeric.declared.factors import T, factor_of
-from symstein.numeric.declared.forms import Affine, FormTerm, LinearRisk, dense, risk_by_blocks
-from symstein.numeric.declared.laws import Independent, NormalDraws
+from symstein.numeric.declared.counts import sum_over_counts
+from symstein.numeric.declared.factors import T
+from symstein.numeric.declared.forms import dense, diagonal_of
+from symstein.numeric.declared.laws import Independent
 from symstein.numeric.declared.operators import is_diagonal
-from symstein.numeric.declared.setting import ESTIMATE, Declared, Gaussian, Numbers, times
+from symstein.numeric.declared.quadratic import QuadraticRule
+from symstein.numeric.declared.setting import ESTIMATE, DeclaredFormula, Gaussian, Numbers
 from symstein.numeric.images import Image
-from symstein.numeric.importance import NEGLIGIBLE
+from symstein.numeric.risks import NoValue, RiskValue
 from symstein.numeric.rules import Signature
 from symstein.numeric.runtime.inputs import as_count, as_finite
-from symstein.numeric.runtime.matrices import MAX_ORDER, Square, as_square, cholesky, vanishes
 from symstein.numeric.runtime.wide import Floats
 from symstein.worker.watchdog import bounded
 
 ACCURACY = 1e-9
 # No estimate of an error is trusted below this, since the matrices have been factored in floats.
 _LEAST_ERROR, _FLOAT_DIGITS = 5e-11, 10
-# The most terms that are not linear, in a rule in one quadratic form.
-_MAX_TERMS = 64
 # Past this condition number, the risk is computed again with the matrices disturbed.
 _DOUBTFUL = 1e5
 
@@ -64,11 +61,13 @@ SCOPE = (
 
 
 class DeclaredProblem:
-    """As `RiskProblem`. A theta is a value of the unknown: a row, even if it is a scalar."""
+    """A `RiskProblem`. A theta is a value of the unknown: a row, even if it is a scalar."""
 
     sigma = 1.0
 
-    def __init__(self, declared: Declared, numbers: Numbers, given: Mapping[str, Any]) -> None:
+    def __init__(
+        self, declared: DeclaredFormula, numbers: Numbers, given: Mapping[str, Any]
+    ) -> None:
         self.declared, self.numbers, self.given, self.p = declared, numbers, given, numbers.p
         self.law, self.operators, self.unknown = declared.law, declared.operators, declared.unknown
         if declared.loss is None:
@@ -82,14 +81,14 @@ class DeclaredProblem:
         if self.unknown in steps:
             raise Stuck(f"a matrix may not depend on {self.unknown}")
         fixed = tuple(each for each in declared.checkable(given) if not has_data(each[0]))
-        declared.run(S.Zero, given, fixed, True, "_check", assumes=False)
+        declared.check(given, fixed)
         everything = declared.checkable([*given, self.unknown])
         self._of_theta = tuple(e for e in everything if e not in fixed and not has_data(e[0]))
+        self._quadratic = QuadraticRule(numbers)
         self._of_data = tuple(each for each in everything if has_data(each[0]))
 
     @cached_property
     def width(self) -> int:
-        """The length of a theta; 0 if it is a scalar, or if no one parameter is estimated."""
         shape = self.operators.inputs[self.unknown][0] if self.unknown else ()
         return 0 if not shape else int(self.numbers[shape[0]].item()) if shape[0] else self.p
 
@@ -136,17 +135,17 @@ class DeclaredProblem:
         return None if not self.unknown else rows if self.width else rows[:, 0]
 
     def _check(self, needed: Any, x: Floats, rows: Floats) -> None:
-        given = {**self.given, **self._own(rows), "x": x}
-        self.declared.run(S.Zero, given, needed, True, "_check", assumes=False)
+        given = {**self.given, **self.own(rows), "x": x}
+        self.declared.check(given, needed)
 
-    def _own(self, rows: Floats) -> dict[str, Floats]:
+    def own(self, rows: Floats) -> dict[str, Floats]:
         return {self.unknown: rows} if self.unknown else {}
 
     def at(self, expr: Expr, rows: Floats) -> Floats:
         """By theta and coordinate."""
         if expr == coordinate(self.unknown):
             return rows
-        return np.broadcast_to(self.numbers.of(expr, **self._own(rows)), (len(rows), self.p))
+        return np.broadcast_to(self.numbers.of(expr, **self.own(rows)), (len(rows), self.p))
 
     @np.errstate(all="ignore")
     @bounded
@@ -206,9 +205,8 @@ class DeclaredProblem:
         pairs = ((self.numbers[codes[n].args[0].name], self.numbers[n]) for n in inverted)
         conditions = [np.abs(a * b.T).sum(1).max() for a, b in pairs]
         if isinstance(self.law, Gaussian) and not is_diagonal(self.law.covariance):
-            conditions.append(
-                (np.vecdot(self.scale, self.scale) / self.scale.diagonal() ** 2).max()
-            )
+            scale = self.numbers.scale
+            conditions.append((np.vecdot(scale, scale) / scale.diagonal() ** 2).max())
         if max(conditions, default=0) < _DOUBTFUL:
             return None
         given = dict(self.given)
@@ -224,6 +222,15 @@ class DeclaredProblem:
         rows, shape = self.thetas(theta_norms, theta)
         return self.diverges(rows, 1).reshape(shape)
 
+    @np.errstate(all="ignore")
+    def lacks_variance(self, theta_norms: Any = None, theta: Any = None) -> Any:
+        rows, shape = self.thetas(theta_norms, theta)
+        return self.diverges(rows, 2).reshape(shape)
+
+    @property
+    def confirms_draws(self) -> bool:
+        return bool(self.declared.formula.has(Ind))
+
     @property
     def is_count(self) -> bool:
         return isinstance(self.law, families.Count)
@@ -235,12 +242,12 @@ class DeclaredProblem:
         if self.declared.weight is not None:
             if calculus.degree(rule) < np.inf:
                 return nowhere
-            if self._terms is not None:
-                return nowhere | self._of_terms[power - 1]
+            if self._quadratic.terms is not None:
+                return nowhere | self._quadratic.has_infinite_moment(power)
             function = self._function(rule, rows)
             if calculus.leaves(rule) == [x_i]:
-                is_weighted = diagonal_of(self.weight) != 0
-                found = has_no_mean(function, self._marginals(rows), 2 * power)
+                is_weighted = diagonal_of(self.numbers.weight) != 0
+                found = has_no_mean(function, self.marginals(rows), 2 * power)
                 return (found.reshape(len(rows), -1) & is_weighted).any(1)
         else:
             function = self._function(self._incurred, rows)
@@ -249,14 +256,14 @@ class DeclaredProblem:
         if self._summand is not None and self.is_count:
             return np.isinf(self._over_counts(rows).value)
         if self._summand is not None and calculus.leaves(self._summand) == [x_i]:
-            found = has_no_mean(self._function(self._summand, rows), self._marginals(rows), power)
+            found = has_no_mean(self._function(self._summand, rows), self.marginals(rows), power)
             return found.reshape(len(rows), -1).any(1)
         raise Stuck("whether the risk is finite could not be decided from the formula")
 
     def _check_data(self, rows: Floats) -> None:
         """A condition on the data must hold wherever they can be."""
         if self._of_data and len(rows):
-            law = self._marginals(rows)
+            law = self.marginals(rows)
             for score in (-30.0, 0.0, 30.0):
                 x = law.at_score(np.full(len(rows) * self.p, score)).reshape(len(rows), -1)
                 try:
@@ -272,7 +279,7 @@ class DeclaredProblem:
             and self.declared.weight is not None
             and self.has_fixed_noise
         ):
-            centre, route = self.law.centre, self._in_theta()
+            centre, route = self.law.centre, self._quadratic.risk()
             if route is not None:
                 return lambda rows: route(self.at(centre, rows))
             if calculus.leaves(rule) == [x_i]:
@@ -290,173 +297,12 @@ class DeclaredProblem:
             *self.law.covariance
         )
 
-    def _in_theta(self) -> Callable[[Floats], Approximation] | None:
-        rule = self.declared.formula
-        if calculus.degree(rule) <= 1:
-            return LinearRisk(self._affine(rule), self.scale, self.weight)
-        if self._terms is None:
-            return None
-        linear = self._affine((calculus.combination(rule, self.operators) or [])[0][1])
-        if not self._terms:
-            return LinearRisk(linear, self.scale, self.weight)
-        if len(self._terms) > _MAX_TERMS or (len(self._terms) + 1) * self.p**2 > 2 * MAX_ORDER**2:
-            raise Stuck(f"it has too many coordinates, or over {_MAX_TERMS} different factors")
-        if self._of_terms[0]:
-            return lambda theta: Approximation(np.full(len(theta), np.inf), np.zeros(len(theta)))
-        return risk_by_blocks(linear, self._terms, self.scale, self.weight)
-
-    @cached_property
-    def scale(self) -> Floats:
-        """A lower triangular root of the covariance; a vector if that is diagonal."""
-        assert isinstance(self.law, Gaussian)
-        covariance = self.numbers.matrix(self.law.covariance)
-        root = np.sqrt(covariance) if covariance.ndim == 1 else cholesky(covariance)
-        if root is None or not (root.ndim == 2 or (root > 0).all()):
-            raise InputError("the covariance must be positive definite")
-        return root
-
-    @cached_property
-    def weight(self) -> Floats:
-        weight = self.numbers.matrix(self.declared.weight or ())
-        is_diagonal = weight.ndim == 2 and np.count_nonzero(weight) == np.count_nonzero(
-            weight.diagonal()
-        )
-        return weight.diagonal().copy() if is_diagonal else weight
-
-    def _affine(self, vector: Expr) -> Affine:
-        matrix = self.numbers.matrix(calculus.jacobian(vector, self.operators))
-        return Affine(matrix, self.numbers.vector(calculus.at_zero(vector, self.operators)))
-
-    @cached_property
-    def _terms(self) -> list[FormTerm] | None:
-        """Those that are not linear, if each has a factor in one quadratic form."""
-        parts = calculus.combination(self.declared.formula, self.operators)
-        if parts is None:
-            return None
-        squares: list[tuple[Square, Floats]] = []
-        found: list[FormTerm] = []
-        for factor, part in parts[1:]:
-            placed = {form: self._placed(form, squares) for form in calculus.forms(factor)}
-            if (
-                None in placed.values()
-                or len({id(each[0]) for each in placed.values() if each}) > 1
-            ):
-                return None
-            square = next(each[0] for each in placed.values() if each)
-            in_t = calculus.in_forms(
-                factor, {form: each[1] for form, each in placed.items() if each}
-            )
-            found += self._by_coordinates(square, in_t, self._affine(part))
-        return found
-
-    def _placed(
-        self, form: Expr, squares: list[tuple[Square, Floats]]
-    ) -> tuple[Square, Expr] | None:
-        """The square of which it is a function, and that function. A new one joins the list."""
-        if calculus.degree(form) != 2 or has_coordinate(form):
-            return None
-        own = self.numbers[calculus.square(form, self.operators).name]
-        hessian = self.numbers.matrix(calculus.derivatives_at_zero(form, self.operators)[0])
-        if own is None:
-            return None
-        if own.null.size:
-            own = self._of_full_rank(form, hessian) or own
-        for square, other in squares:
-            ratio = diagonal_of(hessian).sum() / diagonal_of(other).sum()
-            is_alike = _are_equal(*map(dense, (hessian, ratio * other)))
-            if is_alike and _are_equal(
-                *(times(c[None], other) for c in (own.centre, square.centre))
-            ):
-                return square, own.sign * (self._number(own.least) + self._number(abs(ratio)) * T)
-        squares.append((own, hessian))
-        return own, own.sign * (self._number(own.least) + T)
-
-    def _of_full_rank(self, form: Expr, hessian: Floats) -> Square | None:
-        """A form may look singular only because the coordinates are in very different units."""
-        units = np.abs(self.scale) if self.scale.ndim == 1 else np.linalg.norm(self.scale, axis=1)
-        scaled = dense(hessian) * units * units[:, None]
-        sizes = np.abs(scaled.diagonal())
-        if not (sizes.min() > 1e-8 * sizes.max() and np.ptp(np.log(units)) > 1):
-            return None
-        _, slope, value = calculus.derivatives_at_zero(form, self.operators)
-        found = as_square(scaled, self.numbers.vector(slope) * units, self.numbers.of(value))
-        if found is None or found.null.size:
-            return None
-        return found._replace(root=found.root / units, centre=found.centre * units)
-
-    def _number(self, value: Any) -> Expr:
-        if not np.isfinite(value).all():
-            raise NoValue("the rule has no value at these parameters")
-        return exact(float(np.max(value)), "a constant")
-
-    def _by_coordinates(self, square: Square, factor: Expr, part: Affine) -> Iterator[FormTerm]:
-        """A factor that differs between coordinates is one term for each of its kinds."""
-        function = self._concrete(factor, T, np.zeros((1, 1)))
-        distinct, index = function.cases()
-        for i, row in enumerate(distinct[: _MAX_TERMS + 1]):
-            values = dict(zip(function.symbols, map(self._number, row), strict=True))
-            expr, is_own = substitute(function.expr, values), 1.0 * (index == i)
-            if expr.has(S.NaN, S.ComplexInfinity, S.ImaginaryUnit):
-                raise NoValue("the rule has no value at these parameters")
-            matrix = times(is_own, part.matrix) if len(distinct) > 1 else part.matrix
-            weighted, offset = times(self.weight, matrix), times(part.offset * is_own, self.weight)
-            if expr != 0 and (weighted.any() or offset.any()):
-                is_centred = vanishes(square, np.atleast_2d(weighted), offset)
-                yield FormTerm(
-                    square, factor_of(expr), Affine(matrix, part.offset * is_own, is_centred)
-                )
-
-    @cached_property
-    def _of_terms(self) -> "_Moments":
-        return _Moments(self._terms or [], self.scale)
-
-    def _concrete(self, expr: Expr, variable: Symbol, rows: Floats) -> Function:
-        """With a number for each constant, or a column if it differs by theta or by coordinate."""
-        columns: dict[Symbol, Floats] = {}
-        names: dict[Expr, Expr] = {}
-
-        def constant(node: Expr) -> Expr:
-            if not free(node) or node in names:
-                return names.get(node, node)
-            values = self.numbers.of(node, **self._own(rows))
-            if values.size == 1 or (values == values.flat[0]).all():
-                return self._number(values)
-            if not np.isfinite(values).all():
-                raise NoValue("the rule has no value at these parameters")
-            if values.shape[-1] not in (1, self.p):
-                values = np.full((1, 1), values.min())
-            kind = POSITIVE if (values > 0).all() else NONNEGATIVE if (values >= 0).all() else REAL
-            names[node] = symbol = Dummy("c", **kind)
-            columns[symbol] = np.broadcast_to(values, (len(rows), self.p)).ravel()
-            return symbol
-
-        def varies(node: Expr) -> bool:
-            return has_data(node) or T in free(node)
-
-        def concrete(node: Expr) -> Expr:
-            if not varies(node):
-                return constant(node)
-            if node.is_Atom:
-                return variable
-            if isinstance(node, Image):
-                return Image(node.matrix, concrete(node.body))
-            args = [
-                concrete(arg)
-                for arg in node.args
-                if varies(arg) or not (node.is_Add or node.is_Mul)
-            ]
-            if node.is_Add or node.is_Mul:
-                args.append(constant(node.func(*(arg for arg in node.args if not varies(arg)))))
-            return rebuilt(node, args)
-
-        return Function(concrete(expr), variable, columns, len(rows) * self.p)
-
-    def _function(self, expr: Expr, rows: Floats) -> Function:
+    def _function(self, expr: Expr, rows: Floats) -> CoordinateFunction:
         kind = REAL if isinstance(self.law, Gaussian) else self.law.kind
         variable = _VARIABLES[kind is POSITIVE, self.is_count]
-        return self._concrete(expr, variable, rows)
+        return with_numbers(expr, variable, self.numbers, len(rows), **self.own(rows))
 
-    def _marginals(self, rows: Floats) -> Independent:
+    def marginals(self, rows: Floats) -> Independent:
         """A row for each theta and coordinate."""
         law = self.law
         if isinstance(law, Gaussian):
@@ -479,7 +325,7 @@ class DeclaredProblem:
 
     def _over_coordinates(self, rows: Floats) -> Approximation:
         assert self._summand is not None
-        found = mean_of(self._function(self._summand, rows), self._marginals(rows))
+        found = mean_of(self._function(self._summand, rows), self.marginals(rows))
         return found.reshape((len(rows), self.p)).summed(1)
 
     def _over_counts(self, rows: Floats) -> Approximation:
@@ -489,7 +335,7 @@ class DeclaredProblem:
             raise Stuck(SCOPE)
         found = np.empty((2, len(rows)))
         for i in range(len(rows)):
-            function, law = self._function(self._summand, rows[[i]]), self._marginals(rows[[i]])
+            function, law = self._function(self._summand, rows[[i]]), self.marginals(rows[[i]])
             totals = [each for each in function.expr.atoms(Total) if function.varies(each)]
             if totals[1:]:
                 raise Stuck(SCOPE)
@@ -501,8 +347,8 @@ class DeclaredProblem:
 
     def _of_errors(self, rows: Floats) -> Approximation:
         """Under a weighted loss, the errors of two coordinates matter together."""
-        centres, variances = self._marginals(rows).parameters
-        function, weight = self._function(self.declared.formula, rows), self.weight
+        centres, variances = self.marginals(rows).parameters
+        function, weight = self._function(self.declared.formula, rows), self.numbers.weight
         errors, shape = Errors(function, centres, centres, np.sqrt(variances)), (len(rows), self.p)
         is_weighted = diagonal_of(weight) != 0
         found = errors.moment(2).reshape(shape).times(diagonal_of(weight)).summed(1)
@@ -510,7 +356,11 @@ class DeclaredProblem:
             return Approximation(found.value, np.abs(found.error))
         bias, doubt = errors.moment(1).reshape(shape).times(1.0 * is_weighted)
         apart = weight - np.diag(weight.diagonal())
-        covariance = self.scale if self.scale.ndim == 1 else self.scale @ self.scale.T
+        covariance = (
+            self.numbers.scale
+            if self.numbers.scale.ndim == 1
+            else self.numbers.scale @ self.numbers.scale.T
+        )
         first, second = np.nonzero(np.triu(apart * dense(covariance), 1))
         if len(first):
             spreads, starts = np.sqrt(covariance.diagonal()), self.p * np.arange(len(rows))[:, None]
@@ -526,63 +376,6 @@ class DeclaredProblem:
             apart[first, second] = apart[second, first] = 0
         error = 2 * np.vecdot(np.abs(bias) @ np.abs(apart), doubt)
         return found.plus(Approximation(np.vecdot(bias @ apart, bias), error))
-
-    def draws(self, row: Floats) -> NormalDraws | Independent:
-        """The law of x at one theta."""
-        if not isinstance(self.law, Gaussian) or not self.has_fixed_noise:
-            return self._marginals(row[None])
-        sources = self.operators.sources(self.declared.formula)
-        named = (n for n in sources if n != self.unknown and self.operators.inputs[n][0] == ("",))
-        targets = [self.numbers[name][0] for name in named]
-        return NormalDraws(self.at(self.law.centre, row[None])[0], self.scale, targets)
-
-    def losses(self, row: Floats, x: Floats, estimates: Floats) -> Floats:
-        own = {**self._own(row[None]), "x": x, ESTIMATE.vector: estimates}
-        return np.asarray(self.numbers.of(self.loss, **own)[:, 0] + np.zeros(len(x)))
-
-    def estimates(self, x: Floats, weights: Floats | None = None) -> Floats:
-        """As a call gives them. A draw of negligible weight may give nan."""
-        rule = self.declared.formula
-        if weights is None:
-            return np.asarray(self.declared.run(rule, {**self.given, "x": x}, assumes=False))
-        found, usual = self.numbers.of(rule, x=x) + 0 * x, weights >= NEGLIGIBLE
-        found[usual] = self.estimates(x[usual])
-        return found
-
-
-class _Moments:
-    """Whether the first and the second moment of the loss are infinite, each decided when asked."""
-
-    def __init__(self, terms: list[FormTerm], scale: Floats) -> None:
-        self._terms, self._scale, self._known = terms, scale, dict[int, bool]()
-
-    def __getitem__(self, index: int) -> bool:
-        if index not in self._known:
-            wild = [term for term in self._terms if self._diverges(term, 2 * index + 2)]
-            if len(wild) > 1 and _may_cancel(wild):
-                raise Stuck("whether the poles of its terms cancel is not decided")
-            self._known[index] = bool(wild)
-        return self._known[index]
-
-    def _diverges(self, term: FormTerm, power: int) -> bool:
-        root, variance = term.square.root, 1.0
-        if term.factor.expr.has(exp):
-            variance = float(np.linalg.norm(dense(times(root, self._scale)), 2) ** 2)
-        return term.factor.diverges(len(root), term.part.vanishes, variance, power)
-
-
-def _may_cancel(terms: list[FormTerm]) -> bool:
-    """False if the parts are linearly independent at a point in no special place."""
-    point = np.cos(np.arange(len(terms[0].part.offset)) ** 2 + 1.0)[None]
-    return bool(np.linalg.matrix_rank(np.vstack([t.part.at(point) for t in terms])) < len(terms))
-
-
-def diagonal_of(matrix: Floats) -> Floats:
-    return matrix if matrix.ndim == 1 else matrix.diagonal()
-
-
-def _are_equal(left: Floats, right: Floats) -> bool:
-    return bool(np.abs(left - right).max() <= 1e-12 * np.abs(left).max())
 
 
 # A coordinate: by whether it is positive, and whether it is a count.

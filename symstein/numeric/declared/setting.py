@@ -8,16 +8,23 @@ from typing import Any
 import numpy as np
 from sympy import Basic, Expr, Mul, S, Tuple
 
-from symstein.algebra.symbols import coordinate, has_data, p, sigma, x_i
+from symstein.algebra.symbols import coordinate, has_data, sigma, x_i
 from symstein.errors import InputError, Stuck
 from symstein.models.families import Family
 from symstein.numeric.codegen import Generated
 from symstein.numeric.declared import calculus
 from symstein.numeric.declared.operators import SCALES, Matrix, Operators, is_diagonal, summed
 from symstein.numeric.images import MatrixName
-from symstein.numeric.rules import Requirement, Signature, compile_rule, compile_unchecked
+from symstein.numeric.rules import (
+    USUAL_SIZE,
+    Requirement,
+    Signature,
+    compile_rule,
+    compile_unchecked,
+)
 from symstein.numeric.runtime.constants import Arguments
 from symstein.numeric.runtime.inputs import as_floats, as_vectors
+from symstein.numeric.runtime.matrices import cholesky
 from symstein.numeric.runtime.wide import Floats, without_overflow
 
 # A coordinate of the estimate, in the loss.
@@ -43,7 +50,7 @@ class Compiled:
 
 
 @dataclass(frozen=True, eq=False)
-class Declared:
+class DeclaredFormula:
     """`formula` is a coordinate of the rule, or a scalar. A family is the law of each coordinate.
 
     `unknown` names the parameter that is estimated. A scalar observation has one coordinate.
@@ -133,14 +140,9 @@ class Declared:
         """What is assumed of these inputs alone."""
         return tuple(each for each in self.requirements if self._is_known(given, each[0]))
 
-    def usual_size(self, name: str) -> Expr:
-        """That against which rounding is judged, in the function of this name."""
-        return self.usual_risk if name == "_sure" else p * sigma**2
-
     def compiled(
-        self, expr: Expr, needed: tuple[Requirement, ...], name: str = "_estimate"
+        self, name: str, expr: Expr, needed: tuple[Requirement, ...], usual: Expr = USUAL_SIZE
     ) -> Compiled:
-        usual = self.usual_size(name)
         whole = Tuple(expr, usual, *(statement for statement, _ in needed))
         signature = Signature.of(whole)
         scalars, matrices = (
@@ -157,19 +159,26 @@ class Declared:
         given: Mapping[str, Any],
         more: tuple[Requirement, ...] = (),
         summary: bool = False,
-        name: str = "_estimate",
+        usual: Expr = USUAL_SIZE,
         assumes: bool = True,
     ) -> Any:
-        """The value for each vector in x. Of the assumptions, it checks all that it can."""
-        key = expr, more, frozenset(given), name, assumes
+        """The value for each vector in x. Of the assumptions, it checks all that it can.
+
+        Rounding is judged against the `usual` size of a summary.
+        """
+        key = expr, more, frozenset(given), usual, assumes
         if key not in self._compiled:
             needed = self.checkable(given) * assumes + more
-            compiled = self.compiled(expr, needed, name)
+            compiled = self.compiled("_value", expr, needed, usual)
             self.require(compiled.needs, given)
             self._compiled[key] = compiled
         compiled = self._compiled[key]
         constants = self.operators.constants
         return constants.apply(compiled.generated.function, compiled.arguments, given, summary)
+
+    def check(self, given: Mapping[str, Any], needed: tuple[Requirement, ...]) -> None:
+        """Refuse values that do not meet these requirements."""
+        self.run(S.Zero, given, needed, summary=True, assumes=False)
 
     def require(self, names: Iterable[str], given: Iterable[str]) -> None:
         known = self._known(given)
@@ -182,13 +191,17 @@ class Numbers:
     """The inputs of a setting, as rows, and the value of any formula in them."""
 
     def __init__(
-        self, declared: Declared, values: Mapping[str, Any], rows: Mapping[str, Floats], length: int
+        self,
+        declared: DeclaredFormula,
+        values: Mapping[str, Any],
+        rows: Mapping[str, Floats],
+        length: int,
     ) -> None:
         self.declared, self._constants = declared, declared.operators.constants
         self.p, self.known = length, self._constants.known(values, rows, length)
 
     @classmethod
-    def beside(cls, declared: Declared, given: Mapping[str, Any]) -> "Numbers":
+    def beside(cls, declared: DeclaredFormula, given: Mapping[str, Any]) -> "Numbers":
         """`given` has one vector as x."""
         constants, x = declared.operators.constants, as_vectors(given["x"], "x")
         values = constants.aligned(given, given["x"], len(x))
@@ -220,6 +233,24 @@ class Numbers:
             return self.vector(Mul(*matrix))
         factors = (self[f.name] if isinstance(f, MatrixName) else self.of(f)[0] for f in matrix)
         return reduce(times, factors)
+
+    @cached_property
+    def scale(self) -> Floats:
+        """A lower triangular root of the covariance; a vector if that is diagonal."""
+        assert isinstance(self.declared.law, Gaussian)
+        covariance = self.matrix(self.declared.law.covariance)
+        root = np.sqrt(covariance) if covariance.ndim == 1 else cholesky(covariance)
+        if root is None or not (root.ndim == 2 or (root > 0).all()):
+            raise InputError("the covariance must be positive definite")
+        return root
+
+    @cached_property
+    def weight(self) -> Floats:
+        weight = self.matrix(self.declared.weight or ())
+        is_diagonal = weight.ndim == 2 and np.count_nonzero(weight) == np.count_nonzero(
+            weight.diagonal()
+        )
+        return weight.diagonal().copy() if is_diagonal else weight
 
 
 @lru_cache(maxsize=512)

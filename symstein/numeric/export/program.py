@@ -49,9 +49,11 @@ class Program:
     is_factor: bool
     # Whether an exponential in it can overflow, or lose its digits, on ordinary data.
     may_overflow: bool
+    # Whether it gives one number for each vector.
+    is_summary: bool = False
 
 
-class _Builder(RowBuilder):
+class _ProgramBuilder(RowBuilder):
     """It leaves common subexpressions in place, to be shared with the bound on their error."""
 
     hint = " (pass a vector as a row, not as a column)"
@@ -158,12 +160,12 @@ def program(
     needed = [
         (each, wordings[each]) for each in dict(requirements) if free(each) or not holds(each)
     ]
-    return _Builder(name, signature).program(formula, needed, usual)
+    return _ProgramBuilder(name, signature).program(formula, needed, usual)
 
 
 def constant(code: Expr) -> Program:
     """For a step that gives a constant of a setting with matrices."""
-    return _Builder("", step_signature(code)).constant(code)
+    return _ProgramBuilder("", step_signature(code)).constant(code)
 
 
 def _divisors(code: Expr) -> Iterator[Expr]:

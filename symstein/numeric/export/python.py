@@ -96,7 +96,7 @@ def _out_of_range(kind, flag):
 _GUARD = '@np.errstate(all="ignore", over="call", under="call", call=_out_of_range)'
 
 
-class _Printer(TablePrinter):
+class _PythonPrinter(TablePrinter):
     table = {  # noqa: RUF012
         "length": "np.float64({}.shape[-1])",
         "row_sum": "np.sum({}, -1, keepdims=True)",
@@ -127,7 +127,7 @@ def _body(program: Program) -> Iterator[str]:
     numpy = "_np." if "np" in names.values() else "np."
 
     def text(code: Expr) -> str:
-        return _Printer().text(code).replace("np.", numpy)
+        return _PythonPrinter().text(code).replace("np.", numpy)
 
     def read(name: str) -> str:
         reader = "_vector" if name in program.signature.vectors else "_number"
@@ -150,7 +150,7 @@ def _body(program: Program) -> Iterator[str]:
     yield from (f"{symbol} = {text(code)}" for symbol, code in program.steps)
     # A multiple of x gives the result its shape, and is not finite unless x is.
     result = text(program.result)
-    if program.name == "sure":
+    if program.is_summary:
         zeros = f"{numpy}sum(0*x, -1, keepdims=True)"
         yield f"_risk = {result} + {zeros}"
         yield "return _result(_risk[..., 0][()], _given)"

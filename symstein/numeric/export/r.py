@@ -97,7 +97,7 @@ _CONSTANTS = {
 }
 
 
-class _Printer(TablePrinter):
+class _RPrinter(TablePrinter):
     table = {  # noqa: RUF012
         "length": "as.double(ncol({}))",
         "row_sum": "rowSums(matrix({}, nrow(x)))",
@@ -156,7 +156,7 @@ def _function(program: Program, operators: Operators | None) -> str:
 
 def _of_setting(program: Program, names: dict[str, str], operators: Operators) -> Iterator[str]:
     """The inputs, and then the constants that follow from them, are gathered in a list."""
-    text, inputs = _Printer().text, operators.inputs
+    text, inputs = _RPrinter().text, operators.inputs
     steps = {n: constant(operators.codes[n]) for n in operators.steps(program.signature.names)}
     wanted = operators.keywords(operators.constants.sources(program.signature.names))
     shared = operators.constants.sources(list(steps))
@@ -183,7 +183,7 @@ def _of_setting(program: Program, names: dict[str, str], operators: Operators) -
 
 
 def _arguments(program: Program, names: dict[str, str]) -> Iterator[str]:
-    text = _Printer().text
+    text = _RPrinter().text
     others = [name for name in program.arguments if name != "x"]
     reads = {}
     for name in others:
@@ -201,14 +201,14 @@ def _arguments(program: Program, names: dict[str, str]) -> Iterator[str]:
 
 
 def _body(program: Program) -> Iterator[str]:
-    text = _Printer().text
+    text = _RPrinter().text
     yield from (f"{text(symbol)} <- {text(code)}" for symbol, code in program.sums)
     for test, wording in program.tests:
         message = json.dumps(f"this formula needs {wording}")
         yield f"if (!isTRUE(all({text(test)}))) stop({message})"
     yield from (f"{text(symbol)} <- {text(code)}" for symbol, code in program.steps)
     result = text(program.result)
-    if program.name == "sure":
+    if program.is_summary:
         yield f".result({result}, structure(numeric(nrow(x)), names = rownames(x)))"
     else:
         yield f".result({f'({result})*x' if program.is_factor else f'{result} + 0*x'}, .given)"

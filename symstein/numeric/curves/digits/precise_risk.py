@@ -2,10 +2,9 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass
 from functools import partial
 from math import ceil, inf, log2
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import mpmath
 from flint import arb
@@ -24,13 +23,16 @@ from symstein.models.laws import Law, Normal, ScaleMixture
 from symstein.numeric.curves.digits.series import as_ball, series_risk
 from symstein.numeric.curves.digits.trapezoids import mixed_series_risk, smooth_risk
 from symstein.numeric.curves.parameters import exact, exact_dot, exact_vector
-from symstein.numeric.curves.problem import NoValue, RiskProblem
 from symstein.numeric.curves.reduction import structure
 from symstein.numeric.curves.reduction.response import LENGTH, RESIDUAL, scales_with_data
+from symstein.numeric.risks import NoValue, RiskValue
 from symstein.numeric.runtime.inputs import as_count
 from symstein.worker import OverLimit, run_limited
 from symstein.worker.serving import is_worker
 from symstein.worker.watchdog import chosen_limit
+
+if TYPE_CHECKING:
+    from symstein.numeric.curves.problem import SphericalProblem
 
 MAX_DIGITS = 10_000
 _FLOAT_DIGITS = 13
@@ -41,29 +43,7 @@ _ORACLE_WORK = 3e6
 _MAX_BETA_SIZE = 300
 
 
-@dataclass(frozen=True)
-class RiskValue:
-    """The risk lies within `error` of `value`: provably if `certified`, else by an estimate."""
-
-    value: mpmath.mpf
-    error: mpmath.mpf
-    certified: bool
-    digits: int
-
-    def __float__(self) -> float:
-        return float(self.value)
-
-    def __repr__(self) -> str:
-        value, error = (
-            mpmath.nstr(self.value, self.digits, strip_zeros=False),
-            mpmath.nstr(self.error, 2),
-        )
-        return f"RiskValue(value={value}, error={error}, certified={self.certified})"
-
-
-def risk_at(
-    problem: RiskProblem, theta_norm: Any = None, digits: int = 30, theta: Any = None
-) -> RiskValue:
+def risk_at(problem: "SphericalProblem", theta_norm: Any, digits: int, theta: Any) -> RiskValue:
     """Raises `Stuck` where the digits cannot be reached."""
     digits = as_count(digits, "digits", 1, MAX_DIGITS)
     infinite = problem.is_infinite(theta_norm, theta)
@@ -89,7 +69,7 @@ def risk_at(
 
 
 def _radial(
-    problem: RiskProblem,
+    problem: "SphericalProblem",
     leading: list[Rational],
     digits: int,
     method: Callable[[Expr, int, int, Rational, int], Iterable[arb]],
@@ -193,7 +173,7 @@ def _over_ratio(factor: Expr, p: int, k: int, lam: Rational) -> Expr:
     return integral(body, share, S.Zero, S.One) + lam
 
 
-def _by_oracle(problem: RiskProblem, leading: list[Rational], digits: int) -> RiskValue:
+def _by_oracle(problem: "SphericalProblem", leading: list[Rational], digits: int) -> RiskValue:
     from symstein.oracle import Assignment, Undefined, evaluate
 
     values = problem.values

@@ -41,7 +41,9 @@ def series_risk(
                 (part.response / LENGTH, -2 * square, p + 2),
             ):
                 for (a, b), coefficient in powers(expr).items():
-                    moment = _Moment(as_ball(a / 2), as_ball(b / 2), arb(k) / 2, lo, hi, in_ratio)
+                    moment = _PartialMoment(
+                        as_ball(a / 2), as_ball(b / 2), arb(k) / 2, lo, hi, in_ratio
+                    )
                     size = as_ball(coefficient) * as_ball(factor) * unit ** (moment.a + moment.b)
                     total += size * poisson.mean(moment, arb(freedom) / 2)
         return total
@@ -56,7 +58,7 @@ def as_ball(constant: Expr) -> arb:
 
 
 @dataclass(frozen=True)
-class _Moment:
+class _PartialMoment:
     """The mean of t^a s^b on an interval of t, or of t/s, for independent chi-squared t and s.
 
     An end at 0 or infinity is None. Degrees of freedom are halved throughout.
@@ -163,7 +165,7 @@ class _Poisson:
             if j > 2 * centre + 8 and weight < negligible:
                 break
 
-    def mean(self, moment: _Moment, least_half: arb) -> arb:
+    def mean(self, moment: _PartialMoment, least_half: arb) -> arb:
         half = least_half + self.first
         lower_tail = arb(0)
         if self.first:

@@ -24,7 +24,7 @@ from symstein.numeric.curves.integration.quadrature import (
     utmost_accuracy,
 )
 from symstein.numeric.curves.integration.spread import Spread
-from symstein.numeric.curves.laws.weights import Atoms, Marginal, Weight
+from symstein.numeric.curves.laws.weights import Atoms, MarginalLength, Weight
 from symstein.numeric.curves.reduction.roots import fixed_landmarks
 from symstein.numeric.runtime.crossings import crossings
 from symstein.numeric.runtime.wide import Floats, Rows
@@ -71,7 +71,7 @@ def radius_law(law: Law, kept: int, whole: int) -> Weight:
         radius = Atoms((float(law.parameters[0]),), (1.0,))
         # A ball is the projection of a sphere in two more dimensions.
         whole += 2 * isinstance(law, Ball)
-    return Marginal(radius, kept, whole - kept) if whole > kept else radius
+    return MarginalLength(radius, kept, whole - kept) if whole > kept else radius
 
 
 class FormulaLaw:

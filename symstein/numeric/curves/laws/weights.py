@@ -133,7 +133,7 @@ split_of = cache(Split)
 
 
 @dataclass(frozen=True)
-class Marginal:
+class MarginalLength:
     """The length in `kept` coordinates of a spherical vector that has `dropped` more."""
 
     whole: Weight
