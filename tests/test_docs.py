@@ -9,12 +9,17 @@ The examples in the docstrings of the source are run too.
 import doctest
 import os
 import re
+import shlex
 import subprocess
 import sysconfig
+from contextlib import redirect_stderr, redirect_stdout
 from importlib import import_module
+from io import StringIO
 from pathlib import Path
 
 import pytest
+
+from symstein.cli.main import main
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
@@ -32,27 +37,41 @@ BLOCK = re.compile(
 COMMAND = re.compile(r"^\$ ((?:.*\\\n)*.*)\n", re.M)
 # Setting up and installing belong in `sh` blocks, which are not run.
 PROGRAMS = {"symstein", "python", "cat", "echo", "head"}
+# The README tries the installed command. A proof file needs workers that began in its folder.
+IN_A_SHELL = {"README.md", "proofs.md"}
 
 
-def console_faults(body):
+def run_here(command):
+    """In this process, so that the workers stay warm."""
+    with redirect_stdout(StringIO()) as printed, redirect_stderr(printed):
+        status = main(shlex.split(command)[1:])
+    return int(status), printed.getvalue()
+
+
+def run_in_a_shell(command, last_status):
     path = sysconfig.get_path("scripts") + os.pathsep + os.environ["PATH"]
-    environment = {**os.environ, "PATH": path, "COLUMNS": "100", "PYTHONUTF8": "1"}
+    done = subprocess.run(
+        ["sh", "-c", f"(exit {last_status}); {command}"],
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        encoding="utf-8",
+        env={**os.environ, "PATH": path, "PYTHONUTF8": "1"},
+        timeout=300,
+    )
+    return done.returncode, done.stdout
+
+
+def console_faults(body, page):
     before, *parts = COMMAND.split(body)
     assert not before.strip(), f"a console block begins with a command, not {before!r}"
     status = 0
     for command, wanted in zip(parts[::2], parts[1::2], strict=True):
-        assert command.split()[0] in PROGRAMS, f"the tests do not run {command!r}"
-        done = subprocess.run(
-            ["sh", "-c", f"(exit {status}); {command}"],
-            stdout=subprocess.PIPE,
-            stderr=subprocess.STDOUT,
-            encoding="utf-8",
-            env=environment,
-            timeout=300,
-        )
-        status = done.returncode
-        if not doctest.OutputChecker().check_output(wanted, done.stdout, FLAGS):
-            yield f"$ {command}\nexpected:\n{wanted}got:\n{done.stdout}"
+        program = command.split()[0]
+        assert program in PROGRAMS, f"the tests do not run {command!r}"
+        is_here = program == "symstein" and page not in IN_A_SHELL
+        status, printed = run_here(command) if is_here else run_in_a_shell(command, status)
+        if not doctest.OutputChecker().check_output(wanted, printed, FLAGS):
+            yield f"$ {command}\nexpected:\n{wanted}got:\n{printed}"
 
 
 def pycon_faults(body, names, page, line):
@@ -73,7 +92,7 @@ def faults_of(text, page):
             if block["body"] not in (ROOT / block["source"]).read_text(encoding="utf-8"):
                 faults.append(f"{block['source']} does not hold:\n{block['body']}")
         elif block["kind"] == "console":
-            faults += console_faults(block["body"])
+            faults += console_faults(block["body"], page)
         elif block["kind"] == "pycon":
             line = text.count("\n", 0, block.start("body"))
             faults += pycon_faults(block["body"], names, page, line)
@@ -83,6 +102,7 @@ def faults_of(text, page):
 @pytest.fixture(autouse=True)
 def scratch(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("COLUMNS", "100")
     monkeypatch.syspath_prepend(tmp_path)
 
 
