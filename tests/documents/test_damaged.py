@@ -48,3 +48,8 @@ def test_brackets_that_are_left_open_get_a_quick_refusal(tmp_path):
     (tmp_path / "a.tex").write_text("\\[ 1 = 1 \\]\n" + r"\sqrt[" * 30 + r"$n$. \[ E[S] = n. \]")
     with pytest.raises(InputError, match=r"a\.tex:2: too many brackets"):
         read("a.tex", None, str(tmp_path))
+
+
+def test_a_text_may_stop_at_verb(tmp_path):
+    (tmp_path / "a.tex").write_text(r"\[ 1 = 1 \] \verb")
+    assert len(read("a.tex", None, str(tmp_path)).entries) == 1

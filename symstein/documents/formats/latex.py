@@ -44,6 +44,8 @@ _TRANSPARENT |= {"questions", "parts", "subparts"}
 
 def latex_events(path: str, project: Project) -> Iterator[Event]:
     tokens = [t._replace(text=t.text.rstrip("\0")) for t in _expanded(path, project)]
+    # What is left of these has no end, and pylatexenc would look for one beyond the text.
+    tokens = [token for token in tokens if token.text != r"\verb"]
     texts = spelt(tokens)
     text, starts = "".join(texts), [0, *accumulate(map(len, texts))]
 
