@@ -13,7 +13,8 @@ from symstein.exposition.lines import Chain, Place, Reason, citing, saying, usin
 from symstein.exposition.neat import neat
 from symstein.exposition.page import Page
 from symstein.exposition.shown import TURNED, Shown
-from symstein.formulas.arranging import arranged
+from symstein.formulas.arranging import arranged, size
+from symstein.formulas.forms import LONG
 from symstein.kernel.context import context
 from symstein.kernel.theorem import Theorem, decide, facts_behind
 from symstein.language import to_text
@@ -90,7 +91,9 @@ def signed(page: Page, chain: Chain, operator: str) -> Chain:
     lines = [line for part in _parts(value) if (line := _sign_of(page, place, part))]
     alike = [line for line in lines if line.links[0].operator[0] == operator[0]]
     if value.is_Add and len(alike) < len(value.args) and not kinks_in(value):
-        factors = Mul.make_args(place.inside.tidy(value))
+        if size(tidy := place.inside.tidy(value)) > max(LONG, size(value)):
+            return _signed(page, chain, operator, zero)
+        factors = Mul.make_args(tidy)
         product = Mul(*(arranged(place.inside, factor) for factor in factors))
         if not product.is_Add and sum(not factor.is_number for factor in factors) > 1:
             return signed(page, extended(chain, "=", page.write(product)), operator)

@@ -3,9 +3,11 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import islice
 
 from sympy import Expr, S
 
+from symstein.algebra import binding
 from symstein.algebra import statements as st
 from symstein.algebra.integrals import Expectation, Integral
 from symstein.algebra.statements import Statement
@@ -17,7 +19,6 @@ from symstein.kernel.cited.integration import linearity
 from symstein.kernel.cited.spaces import space_of
 from symstein.kernel.context import Context, context
 from symstein.kernel.theorem import Theorem, Unproved, decide, discharge
-from symstein.prover.cases import establish
 from symstein.prover.integrals.comparisons import by_algebra, by_one_integral
 from symstein.prover.integrals.routes import pointwise
 from symstein.prover.search.combinators import attempt, first, maybe
@@ -34,8 +35,24 @@ def proved(within: Context, goal: Statement, seconds: float = LINE_SECONDS) -> T
 
 def by_linearity(within: Context, goal: Statement) -> Theorem:
     """By comparing the integrands, once the integrals are made into one."""
-    alike = [partial(by_algebra, within, goal)] if goal.operator == "=" else []
+    ways = (by_algebra, _term_by_term) if goal.operator == "=" else ()
+    alike = (partial(way, within, goal) for way in ways)
     return first(*alike, partial(by_one_integral, within, goal, pointwise))
+
+
+def _term_by_term(within: Context, goal: Statement) -> Theorem | None:
+    """Each integral on the right is a multiple of one on the left."""
+    left, steps = analytic_nodes(goal.lhs), {}
+    for node in (node for node in analytic_nodes(goal.rhs) if node not in left):
+        if (part := next(_multiples(within, goal, node, left), None)) is None:
+            return None
+        steps[node] = part
+    values = {node: ratio * other for node, (ratio, other) in steps.items()}
+    if not steps or within.tidy(goal.lhs - binding.replace(goal.rhs, values)) != 0:
+        return None
+    finite = prove(within, st.Defined(goal.lhs))
+    equations = (combination(within, node, [part], ()) for node, part in steps.items())
+    return decide(within, goal, finite, *equations)
 
 
 def checked(within: Context, goal: Statement, facts: Sequence[Theorem] = ()) -> Theorem:
@@ -77,19 +94,24 @@ def _converging(facts: Sequence[Theorem]) -> dict[Expr, Theorem]:
 def _bridges(within: Context, goal: Statement, facts: Sequence[Theorem]) -> Iterator[Theorem]:
     """Each new integral of the goal as a multiple of one that the facts show to converge."""
     known = _converging(facts)
-    for node in analytic_nodes(goal):
-        if node in known or not isinstance(node, Expectation | Integral):
-            continue
-        space = space_of(node, goal)
-        for other in (each for each in known if isinstance(each, Expectation | Integral)):
-            if space_of(other, goal).measure != space.measure or space.body(other) == 0:
-                continue
-            body, part = space.body(node), space.body(other)
-            ratio = within.tidy(body / part)
+    for node in (node for node in analytic_nodes(goal) if node not in known):
+        parts = _multiples(within, goal, node, known)
+        bridges = (maybe(combination, within, node, [part], facts) for part in parts)
+        yield from islice(filter(None, bridges), 1)
+
+
+def _multiples(
+    within: Context, goal: Statement, node: Expr, others: Iterable[Expr]
+) -> Iterator[tuple[Expr, Expr]]:
+    """Each constant and other integral whose product has the integrand of the node."""
+    if not isinstance(node, Expectation | Integral):
+        return
+    space = space_of(node, goal)
+    for other in (each for each in others if isinstance(each, Expectation | Integral)):
+        if space_of(other, goal).measure == space.measure and space.body(other) != 0:
+            ratio = within.tidy(space.body(node) / space.body(other))
             if not has_data(ratio) and free(ratio) <= free(node) | free(other):
-                if bridge := maybe(combination, within, node, [(ratio, other)], facts):
-                    yield bridge
-                    break
+                yield ratio, other
 
 
 def in_each_case(place: Place, goal: Statement, show: Callable[[Context], Theorem]) -> Theorem:
@@ -145,14 +167,14 @@ def needs(page: Page, *theorems: Theorem, among: Sequence[Statement] | None = No
     return _needed(page.assumptions if among is None else among, is_needed)
 
 
-def needs_to_prove(page: Page, within: Context, goal: Statement) -> Reason:
-    """The same for a goal whose proof tests its side conditions without recording them."""
+def needs_to_prove(page: Page, within: Context, show: Callable[[Context], object]) -> Reason:
+    """The same for a method that tests its side conditions without recording them."""
 
     def is_needed(dropped: Iterable[Statement], last: Statement) -> bool:
         fewer = context(*(h for h in within.hypotheses if h not in {*dropped, last}))
         if last not in within.hypotheses:
             return False
-        return attempt(LINE_SECONDS / 3, establish, fewer, goal) is None
+        return attempt(LINE_SECONDS / 3, show, fewer) is None
 
     return _needed(page.assumptions, is_needed)
 

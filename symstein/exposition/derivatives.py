@@ -22,7 +22,7 @@ from symstein.algebra.symbols import (
 from symstein.algebra.vectors import Total, Vector, dot, x
 from symstein.exposition.checks import extended
 from symstein.exposition.lines import ALGEBRA, Chain, Place, Reason, citing, saying, using
-from symstein.exposition.neat import neat
+from symstein.exposition.neat import compact, neat
 from symstein.exposition.page import Page
 from symstein.exposition.shown import Shown, added
 from symstein.language.syntax.tree import call, chain
@@ -115,9 +115,15 @@ def _multiples(place: Place, field: Vector) -> Iterator[tuple[Expr, Vector]]:
     for quadric in quadrics_in(formula):
         if not has_coordinate(weight := place.inside.tidy(formula / quadric.offset.coordinate)):
             if not place.inside.tidy(1 / weight if weight != 0 else S.One).has(x_i):
-                yield weight, quadric.offset
+                yield compact(place.inside, _over(formula, quadric.offset)), quadric.offset
                 return
     yield from ((c, Vector(part)) for part, c in split(formula, has_coordinate).items())
+
+
+def _over(formula: Expr, offset: Vector) -> Expr:
+    """The weight of a multiple of the offset, with its terms kept apart."""
+    vector, multiple = next(iter(split(offset.coordinate, has_coordinate).items()))
+    return split(formula, has_coordinate).get(vector, S.Zero) / multiple
 
 
 def _piece_by_piece(page: Page, line: Chain, field: Shown) -> Chain:

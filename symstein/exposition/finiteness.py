@@ -1,5 +1,7 @@
 """Why a mean is finite, or infinite."""
 
+from functools import partial
+
 from sympy import Add, Dummy, Expr, Mul, Pow, S, exp
 
 from symstein.algebra import functions as fn
@@ -20,6 +22,8 @@ from symstein.kernel.context import Context
 from symstein.kernel.theorem import Theorem, decide
 from symstein.language.syntax.tree import chain
 from symstein.models.laws import Normal
+from symstein.prover.cases import establish
+from symstein.prover.integrals.convergence import by_growth
 from symstein.prover.search.combinators import maybe
 from symstein.prover.spherical.stein import poles_of
 
@@ -31,7 +35,10 @@ def finite(page: Page, place: Place, mean: Shown) -> Chain:
     within, goal = place.within, st.Defined(mean.value)
     theorem = in_each_case(place, goal, lambda case: proved(case, goal))
     is_assumed = page.is_regular and not theorem.cited - {"domination by integrable functions"}
-    reason = Reason() if is_assumed else needs_to_prove(page, within, goal)
+    # If the comparison test settles it, the reader is told what that test needs.
+    test = partial(by_growth, node=mean.value)
+    show = test if not is_assumed and maybe(test, within) else partial(establish, goal=goal)
+    reason = Reason() if is_assumed else needs_to_prove(page, within, show)
     if pole := pole_of(page, within, mean.value, True):
         reason += saying(*pole) + COMPARISON_TEST
     elif any(isinstance(h, st.Defined) and h.has(type(mean.value)) for h in within.hypotheses):
@@ -97,7 +104,7 @@ def against_infinity(
     mean = neat(page, place.within, lhs)
     if operator != "=":
         return finite(page, place, mean)
-    reason = needs_to_prove(page, place.within, theorem.conclusion)
+    reason = needs_to_prove(page, place.within, partial(establish, goal=theorem.conclusion))
     pole = pole_of(page, place.within, lhs, False)
     reason += (
         saying("the integrand is positive, and ", *pole)

@@ -2,6 +2,7 @@
 
 from sympy import Dummy, Expr, Mul, S
 
+from symstein.algebra import statements as st
 from symstein.algebra.binding import replace
 from symstein.algebra.functions import KINKS
 from symstein.algebra.integrals import ChiSquared, Expectation, Integral, Measure, Poisson
@@ -167,6 +168,9 @@ def as_a_mixture(
     """A bound on a noncentral mean that holds for each central mean of its Poisson mixture."""
     is_chi_squared = isinstance(lhs, Integral) and isinstance(lhs.measure, ChiSquared)
     if operator in ("=", "!=") or analytic_nodes(rhs) or not is_chi_squared:
+        return None
+    inside = place.within.assuming(st.gt(point := lhs.fresh(), 0))
+    if rhs == 0 and inside.entails(st.relation(lhs.at(point), operator[0] + "=", rhs)) is not None:
         return None
     if (mixed := to_poisson(place.within, lhs)) is None:
         return None

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from itertools import pairwise
 from typing import Any
 
-from sympy import Add, Expr, Mul, S, exp, pi
+from sympy import Add, Expr, Mul, Pow, S, exp, pi
 
 from symstein.algebra import functions as fn
 from symstein.algebra import statements as st
@@ -24,10 +24,11 @@ from symstein.algebra.quadrics import quadrics_in
 from symstein.algebra.statements import Statement
 from symstein.algebra.symbols import free, has_coordinate, has_data, is_data, k, p, xx
 from symstein.algebra.vectors import Total, Vector
+from symstein.budget import check_time
 from symstein.exposition.page import Page
 from symstein.exposition.shown import Shown, added
-from symstein.formulas.arranging import arranged
-from symstein.formulas.forms import by_distance
+from symstein.formulas.arranging import arranged, size
+from symstein.formulas.forms import LONG, by_distance
 from symstein.kernel.context import Context
 from symstein.language.syntax.tree import Tree, call, chain, wrap
 from symstein.prover.integrals.shapes import summand
@@ -35,7 +36,7 @@ from symstein.prover.search.combinators import maybe
 from symstein.prover.search.kinks import breakpoints, in_terms_of, kinks_in, on
 from symstein.prover.search.logic import analytic_nodes
 
-MAX_CASES = 4
+MAX_CASES, MAX_DIVISORS = 4, 3
 # A formula stays as it is only if that saves so many characters.
 UNARRANGED = 6
 Case = tuple[tuple[Statement, ...], Expr]
@@ -43,6 +44,8 @@ Case = tuple[tuple[Statement, ...], Expr]
 
 def neat(page: Page, within: Context, value: Any) -> Shown:
     """A formula that is equal to the value almost everywhere, by algebra and linearity."""
+    if not isinstance(value, Vector) and size(S(value)) > LONG:
+        check_time()
     if value in page.typed:
         return Shown(value, page.typed[value])
     if isinstance(value, Vector):
@@ -57,8 +60,31 @@ def neat(page: Page, within: Context, value: Any) -> Shown:
     return _shortest(page, within, value, S)
 
 
+def _is_swollen(tidy: Expr, value: Expr) -> bool:
+    """Whether many fractions have come over one denominator, with little to show for it."""
+    sums = [(b, e) for b, e in (f.as_base_exp() for f in Mul.make_args(tidy)) if b.is_Add]
+    divisors = [base for base, e in sums if e.is_Integer and e < 0 and has_data(base)]
+    terms = sum(len(base.args) for base, _ in sums if base not in divisors)
+    is_long = min(len(divisors), terms) > MAX_DIVISORS
+    return is_long and value != tidy and size(value) < 1.5 * size(tidy)
+
+
+def _term_by_term(within: Context, value: Expr) -> Expr:
+    if sum(power.base.is_Add for power in value.atoms(Pow)) <= 1:
+        return arranged(within, value)
+    is_plain = value.is_Add or value.is_Mul or value.is_Pow
+    return value.func(*(_term_by_term(within, arg) for arg in value.args)) if is_plain else value
+
+
+def compact(within: Context, value: Expr) -> Expr:
+    """The normal form; but a long sum of fractions is not put over one denominator."""
+    return value if _is_swollen(tidy := within.tidy(value), value) else tidy
+
+
 def _shortest(page: Page, within: Context, value: Expr, kind: Any) -> Shown:
-    tidy = within.tidy(value)
+    if _is_swollen(tidy := within.tidy(value), value):
+        terms = split(value, has_coordinate) if kind is Vector else {S.One: value}
+        return page.write(kind(Add(*(_term_by_term(within, c) * v for v, c in terms.items()))))
     forms = [maybe(by_distance, within, tidy, arranged), maybe(arranged, within, tidy), value]
     if slopes := [node for node in tidy.atoms(fn.Applied) if node.args[1] > 0]:
         # The terms with a derivative have their sign for another reason than the rest.
@@ -291,7 +317,8 @@ def without_constants(
     """A constant factor, and the rest."""
     if analytic_nodes(body) or (body.has(Total, *fn.KINKS) and varies(within.tidy(body))):
         return S.One, body
-    tidy = within.tidy(body)
+    if _is_swollen(tidy := within.tidy(body), body):
+        return S.One, body
     factors = Mul.make_args(maybe(by_distance, within, tidy, lambda _, form: form) or tidy)
     constant = Mul(*(factor for factor in factors if not varies(factor)))
     rest = Mul(*(factor for factor in factors if varies(factor)))

@@ -140,7 +140,12 @@ def by_distance(
     within: Context, value: Expr, write: Callable[[Context, Expr], Expr]
 ) -> Expr | None:
     """The value written with a distance such as |x - nu|^2 in one piece, if it has one."""
+    bases = [factor.as_base_exp()[0] for factor in Mul.make_args(value)]
     for square, cross, distance in _distances(value):
+        # In lowest terms nothing cancels a factor such as 1 + |x|^2, which is no function of it.
+        alone = (b for b in bases if square in free(b) and cross not in free(b))
+        if any(base.is_polynomial(square) for base in alone):
+            continue
         spread = Dummy("spread", **kind_of(square))
         centred = within.tidy(substitute(value, {square: spread + square - distance}))
         if cross not in free(centred):

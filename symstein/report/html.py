@@ -3,6 +3,7 @@
 import re
 from base64 import b64encode
 from collections.abc import Sequence
+from functools import lru_cache
 from html import escape
 
 from latex2mathml.converter import convert
@@ -128,6 +129,7 @@ def _inline(part: doc.Inline) -> str:
     return escape(part)
 
 
+@lru_cache(maxsize=1 << 12)
 def _math(latex: str, is_large: bool) -> str:
     """Browsers do not break a <math> element, so each piece is one of its own."""
     spans = []

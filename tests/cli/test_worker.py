@@ -87,6 +87,14 @@ def test_threads_get_their_own_answers():
     assert list(spread(square, range(60))) == [n * n for n in range(60)]
 
 
+def test_a_thread_goes_on_with_the_worker_that_it_had():
+    with ThreadPoolExecutor(1) as other:
+        nap = other.submit(run_limited, time.sleep, 0.2, timeout=60)
+        mine = pid()
+        nap.result()
+    assert pid() == mine
+
+
 def test_an_error_stops_the_calls_beside_it():
     def task(n):
         return run_limited(*((divmod, 1, 0) if n == 0 else (time.sleep, 3600)), timeout=3600)

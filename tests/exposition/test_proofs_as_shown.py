@@ -138,6 +138,18 @@ def test_what_a_reader_cannot_ask_is_said(claim, assume, said):
     assert said in " ".join(f"{s.text} {s.reason}" for s in judge(claim, assume, seconds=60).steps)
 
 
+def test_many_fractions_are_differentiated_term_by_term():
+    weight = " - ".join(f"1/({n} + |x|^2)" for n in range(1, 6))
+    steps = written(f"minimax((1 - {weight})*x)", "p >= 7")[2]
+    (slope,) = [step.text for step in steps if step.reason == "chain rule"]
+    assert all(f"1/({n} + |x|^2)^2" in slope for n in range(1, 6))
+
+
+def test_an_integrand_of_one_sign_needs_no_mixture():
+    steps = written("E[pos(a - chi2(n, lam))] > 0", "a > 0, n > 0, lam >= 0")[2]
+    assert "Poisson" not in " ".join(step.reason for step in steps)
+
+
 def test_an_assumption_that_is_not_needed_is_not_credited():
     steps = written("sure((1 - a/|x|^2)*x) <= p", "p >= 3, 0 < a < 2*(p - 2), b > 7")[2]
     assert "a < 2*(p - 2)" in " ".join(step.reason for step in steps)

@@ -47,7 +47,7 @@ from symstein.prover.search.logic import ANALYTIC, analytic_nodes, found, learn,
 def defined(within: Context, goal: Statement) -> Theorem | None:
     (expr,) = goal.args
     if isinstance(expr, ANALYTIC):
-        ways = [already_known, _by_growth, _as_a_share, _by_moves, _by_assumed_bound]
+        ways = [already_known, by_growth, _as_a_share, _by_moves, _by_assumed_bound]
         if isinstance(expr, Expectation) and expr.has(Unknown) and assumes_integrals(within):
             # It has been compared with those; no move makes an unknown function easier to bound.
             ways = ways[:2]
@@ -80,7 +80,7 @@ def _nonzero(within: Context, expr: Expr) -> list[Theorem]:
     return found(maybe(prove, within, st.gt(z, 0)) for z in _divisors(expr))
 
 
-def _by_growth(within: Context, node: Expr) -> list[Theorem] | None:
+def by_growth(within: Context, node: Expr) -> list[Theorem] | None:
     if isinstance(node, Integral):
         return [converges(within, prove, node)]
     if isinstance(node, Expectation):
