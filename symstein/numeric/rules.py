@@ -63,6 +63,7 @@ class Signature:
     matrices: tuple[Symbol, ...] = ()
 
     @classmethod
+    @lru_cache(maxsize=1024)
     def of(cls, expr: Basic) -> "Signature":
         symbols = free(expr)
         vectors = {name for symbol in symbols for name in vectors_of(symbol)} - {"ones", "x"}

@@ -99,11 +99,16 @@ class Factor:
 
         `variance` is the largest of those of the normal variables whose squares add up to t.
         """
-        if is_polynomially_bounded(self.expr, _varies) and not may_have_gaps(self.expr):
-            return False
         unit = Rational(f"{variance:.12g}") if self.expr.has(exp) else S.One
-        response = substitute(self.expr, {T: unit * LENGTH**2}) * LENGTH ** int(vanishes)
-        return diverges(response ** (power // 2), rank)
+        return _has_no_moment(self.expr, rank, vanishes, unit, power)
+
+
+@lru_cache(maxsize=256)
+def _has_no_moment(factor: Expr, rank: int, vanishes: bool, unit: Rational, power: int) -> bool:
+    if is_polynomially_bounded(factor, _varies) and not may_have_gaps(factor):
+        return False
+    response = substitute(factor, {T: unit * LENGTH**2}) * LENGTH ** int(vanishes)
+    return diverges(response ** (power // 2), rank)
 
 
 def _varies(part: Expr) -> bool:

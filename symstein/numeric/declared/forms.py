@@ -154,6 +154,17 @@ def _by_node(terms: Floats, nodes: Any) -> Any:
     return found.view(columns.dtype).reshape(*terms.shape[:-1], len(nodes))
 
 
+def _svd(matrix: Floats) -> tuple[Floats, Floats, Floats]:
+    """By NumPy: SciPy has threads of its own, which would fight NumPy's for the cores."""
+    if len(matrix) == matrix.shape[1] and 1e-100 < np.abs(matrix).max() < 1e100:
+        squares, vectors = np.linalg.eigh(matrix.T @ matrix)
+        # This takes a third of the time, but its rounding grows with the square of the condition.
+        if squares[-1] * EPSILON < _NOISE * squares[0]:
+            roots, vectors = np.sqrt(squares[::-1]), vectors[:, ::-1].copy()
+            return matrix @ vectors / roots, roots, vectors.T
+    return np.linalg.svd(matrix)
+
+
 class FormRisk:
     """Of the rule linear + sum of factor(t)*part."""
 
@@ -168,8 +179,7 @@ class FormRisk:
         self.square, self.linear, self.scale, self.weight = square, linear, scale, weight
         self.factors, self.parts = [f for f, _ in terms], [part for _, part in terms]
         whitened = dense(times(square.root, scale))
-        # SciPy's has threads of its own, which would fight NumPy's for the cores.
-        left, roots, right = np.linalg.svd(whitened)
+        left, roots, right = _svd(whitened)
         check_spread(roots[:1])
         self.rank, self.basis = len(roots), times(scale, right.T)
         self._to_means = times(square.root.T, left / roots)
@@ -238,7 +248,12 @@ class FormRisk:
     @cached_property
     def _reach(self) -> float:
         """The s past which little is left of any Laplace integral, at theta = 0 and so anywhere."""
-        s = np.exp(np.arange(-12.0, 300)) / self.eigenvalues[0]
+        # The logarithm of each integrand is concave in log s, so the first fall is the last.
+        near = self._reach_within(24)
+        return near if near < np.inf else self._reach_within(300)
+
+    def _reach_within(self, most: int) -> float:
+        s = np.exp(np.arange(-12.0, most)) / self.eigenvalues[0]
         logs = np.log1p(2 * s[:, None] * self.eigenvalues)
         reach, parts = 0.0, self._about_limits.parts
         for (j, k), fractions in (self._products or {}).items():

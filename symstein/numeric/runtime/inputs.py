@@ -17,6 +17,8 @@ OF_ANY_LENGTH = "#"
 
 
 def as_floats(value: Any, name: str, limit: int = MAX_NUMBERS) -> Floats:
+    if type(value) is np.ndarray and value.dtype == float and value.size <= limit:
+        return value
     # A range or a broadcast array can be absurdly long and take no memory.
     if value[limit:] if isinstance(value, range) else getattr(value, "size", 0) > limit:
         raise InputError(f"{name} holds more than {limit:,} numbers")
