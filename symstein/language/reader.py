@@ -381,7 +381,8 @@ class Reader:
 
     def _wider_readings(self, claim: Term) -> Iterator[Statement]:
         """What the assumptions may also have been meant to say."""
-        yield from (read_statement(self._elaborator(), term) for term in readings.counts(claim))
+        usual = (*readings.counts(claim), *self._problem.usual_equations(claim))
+        yield from (read_statement(self._elaborator(), term) for term in usual)
         yield from (ge(p, n) for n in readings.numbered_coordinates(claim) if n > 1)
         for word in sorted(self._problem.names.perhaps_positive):
             yield gt(

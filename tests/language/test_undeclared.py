@@ -17,8 +17,8 @@ PRIOR = "X | theta ~ N(theta, 1), theta ~ N(0, A)"
         ("E[p*W] >= n", "W ~ chi2(n)", "refuted"),
         ("E[W] >= 1", "W ~ chi2(k)", "proved"),
         ("(X'X + kI)^{-1}X' = X'(XX' + kI)^{-1}", "matrix X(n, p), k > 0", "proved"),
-        (r"(\mathbf{a} \cdot \mathbf{b})^2 = \|\mathbf{a}\|^2 \|\mathbf{b}\|^2", "", "refuted"),
-        (r"E[\mathbf{x} - \boldsymbol{\theta}_0] = \boldsymbol\theta - \bm\theta_0", "", "proved"),
+        ("E[X] = m*q", "X | N = n ~ Binomial(n, q), N ~ Poisson(m)", "proved"),
+        ("E[X] = theta", "X | theta ~ N(theta, 1)", "proved"),
         ("A/(A + B) < 1", "A > 0, B > 0", "proved"),
         ("E_0[X^2] = 1", "X ~ N(mu, 1)", "proved"),
         (r"r(\pi, cX) = c^2 + (1 - c)^2 A", PRIOR, "proved"),
@@ -53,6 +53,22 @@ def test_the_plain_reading(claim, assume, verdict):
         ("Cov(X_i, X_j) = 1", "X ~ N_p(theta, I), i = j", "index of every coordinate"),
         ("theta = 0", "theta_i = 0, i > 1", "index of every coordinate"),
         (r"\mathbf{A}\mathbf{B} = \mathbf{B}\mathbf{A}", "", "bold"),
+        (r"E|\mathbf{x} - \boldsymbol\mu|^2 = p", "", "vector"),
+        (r"|\mathbf{a} \cdot \mathbf{b}| = |\mathbf{a}| |\mathbf{b}|", "", "bold"),
+        ("E[X] = 0", "X | Z = 0 ~ N(0, 1), Z ~ Bernoulli(q)", "in its law"),
+        ("E[X] = m", "X | X > 0 ~ Poisson(m)", "in its law"),
+        ("E[X] = m*q", "X | N ~ Binomial(n, q), N ~ Poisson(m)", "in its law"),
+        ("E[X^2] = 1", "X ~ Uniform{-1, 1}", "finite set"),
+        ("E_theta[(theta - X)^2] = A + X^2", PRIOR, "over theta"),
+        ("Cov(X_bar, X_1) = 1/n", "X_1, ..., X_n ~ N(m, 1), X_bar ~ N(m, 1/n)", "already"),
+        ("Var(sum(Z_t, t, 1, n)) = n", "Z_t ~ N(0, 1), n >= 1", "does not move"),
+        ("Var(X_ij - X_ik) = 2", "X_ij ~ N(m_i, 1)", "one index"),
+        ("Var(X_s - X_t) = 2", "X_t ~ N(0, 1)", "random variable"),
+        ("|e_1| = 1", "", "basis"),
+        ("E[|x - mu|^2] = p", "mu in R^p", "mean of x"),
+        ("Cov(x) = Sigma", "matrix Sigma, Sigma > 0", "the covariance"),
+        ("E[|Z|^2] = p", "Z in R^p", "nothing in this mean"),
+        ("E[1/|x|^2] = E[1/(p - 2 + 2*K)]", "K ~ Poisson(lam/2), p >= 3", "noncentrality"),
         ("𝐀^2 >= 0", "", "bold"),
         ("A^2 <= B^2", "0 <= A <= B", "matrix A"),
         ("laplacian(Y^2) = 2", "Y ~ N(mu, 1), mu ~ N(0, 1)", "lacks"),
@@ -63,3 +79,18 @@ def test_the_plain_reading(claim, assume, verdict):
 def test_two_readings_are_refused(claim, assume, advice):
     with pytest.raises(InputError, match=advice):
         read_any(claim, assume)
+
+
+@pytest.mark.parametrize(
+    ("claim", "assume"),
+    [
+        ("risk(Y) = k*sigma^2", "Y ~ N(mu, sigma^2*I), k >= 3"),
+        ("risk(Y) = J", "Y_j ~ N(mu_j, 1), J >= 4"),
+        ("E[|x - theta|^2] >= m - 1", "m >= 3"),
+        ("tr(I) = n", "n >= 1"),
+        ("Var(X) = n*p*q", "X ~ Binomial(n, p), 0 < q < 1"),
+    ],
+)
+def test_a_witness_gives_a_letter_its_usual_value(claim, assume):
+    assert judge(claim, assume, seconds=1).verdict != "refuted"
+    assert judge(claim.replace("= ", "= 2 + ", 1), assume, seconds=120).verdict == "refuted"

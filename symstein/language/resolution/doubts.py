@@ -12,6 +12,7 @@ from symstein.errors import InputError, Stuck
 from symstein.language.resolution.means import is_mixture
 from symstein.language.resolution.resolver import is_zero
 from symstein.language.resolution.terms import SCALAR, Name, Sort, Term
+from symstein.language.syntax.tree import Tree
 from symstein.language.syntax.vocabulary import INDICES, LOSSES, ROLES, Names, is_letter
 
 _RANDOM_LETTERS = "STVWYZ"
@@ -99,6 +100,8 @@ def check_names(claim: Term, assumptions: Sequence[Term], names: Names) -> None:
     uses, seen = _Uses(claim, assumptions, names), set()
     _check_functions(uses)
     _check_no_loss_is_ignored(uses)
+    _check_subscripts_of_means(claim)
+    _check_the_default_law_is_meant(uses)
     for cases in (term for term in claim.walk() if term.op == "or"):
         _check_no_coordinate_in(cases)
     indices = {index.word for index in claim.indices}
@@ -241,6 +244,36 @@ def _check_no_loss_is_ignored(uses: _Uses) -> None:
             raise InputError(message, risks[0].source, risks[0].position)
 
 
+def _check_the_default_law_is_meant(uses: _Uses) -> None:
+    """Where x has no law of its own, a Sigma or a mu is rather a part of the one that is meant."""
+    means = [mean for mean in uses.means if mean.averages_data]
+    if not means or uses.names.observation or uses.names.hierarchy:
+        return
+    sorts = {name.word: name.sort for name in uses.claim.free}
+    is_plain = all(mean.op == "E" for mean in means) and "theta" not in uses.names.spelling.named
+    if uses.names.is_matrix("Sigma") and "Sigma" in sorts:
+        message = "Sigma could be the covariance: declare x ~ N(theta, Sigma), or x ~ N(theta, I)"
+    elif sorts.get("mu") is Sort.VECTOR and is_plain:
+        message = "mu could be the mean of x: declare x ~ N(mu, I), or x ~ N(theta, I)"
+    else:
+        return
+    raise InputError(message, means[0].source, means[0].position)
+
+
+def _check_subscripts_of_means(claim: Term) -> None:
+    """E_theta[...] is given theta, and then leaves no X. Beside an X it is rather over theta."""
+    for mean in (term for term in claim.walk() if term.op == "conditional mean"):
+        given = [part for part in mean.args[1:] if part.op == "given"]
+        if given and given[0].args[0].position == mean.position:
+            drawn = {part.variable for part in mean.args[1:] if part.op == "family"}
+            if (drawn - {given[0].variable}) & mean.args[0].free & claim.free:
+                word = given[0].variable.word
+                message = (
+                    f"this could be a mean over {word}, or given it: write what is given after |"
+                )
+                raise InputError(message, mean.source, mean.position)
+
+
 def _check_functions(uses: _Uses) -> None:
     """Some functions of the language have another usual meaning."""
     assumed = {name for assumption in uses.assumptions for name in assumption.free}
@@ -308,8 +341,11 @@ def _is_of_named_variables(event: Term) -> bool:
 
 
 def _is_in_a_law(name: Name, names: Names) -> bool:
-    laws = (tree for law in names.laws for tree in law.walk())
-    return any((tree.op, tree.text) == ("name", name.word) for tree in laws)
+    return any(_is_in(name.word, law) for law in names.laws)
+
+
+def _is_in(word: str, tree: Tree) -> bool:
+    return any((part.op, part.text) == ("name", word) for part in tree.walk())
 
 
 def _is_outside_exponents(name: Name, term: Term) -> bool:
@@ -327,6 +363,15 @@ def _other(name: Name, uses: _Uses) -> str:
         return "the model's variance, which it is only inside E[ ]"
     if word in names.spelling.bold:
         return f"a matrix or a vector, being bold: then declare `matrix {word}` or `vector {word}`"
+    has_risk = any(mean.averages_data for mean in uses.means)
+    has_risk |= x in names.hierarchy and any(
+        law.family == "Poisson" for law in names.hierarchy.values()
+    )
+    is_of_x = any(_is_in(word, law) for law in names.laws if names.role(law.args[0].text))
+    if word == "lam" and has_risk and not (is_of_x or uses.is_in_a_mean(name, of_data=True)):
+        related = (a.free for a in uses.assumptions if name in a.free)
+        if all(other.role != "theta" for free in related for other in free):
+            return f"the noncentrality: then write `let lam = |{theta}|^2`"
     if _is_in_a_law(name, names):
         return ""
     if uses.is_an_algebra_of_capitals and word[0].isupper():
@@ -346,18 +391,17 @@ def _other(name: Name, uses: _Uses) -> str:
         return f"a quantile: then assume its equation, as in `Phi({word}) = 1 - alpha`"
     if word in ("e", "Pi") and not is_assumed_of:
         return f"the constant {'exp(1)' if word == 'e' else 'pi'}"
+    if head == "e" and subscript.isdigit() and not is_assumed_of:
+        return "a vector of the basis, whose part is played by a coordinate, as in x_1"
     functions = {term.text for term in uses.claim.walk() if term.op == "call"}
     if word == "gamma" and not is_assumed_of and functions & {"gamma", "digamma", "log"}:
         return "Euler's constant, which is -digamma(1)"
     if not (is_letter(word) or is_assumed_of):
         return "a misspelling, or an abbreviation that needs a `let`"
-    if head in _RANDOM_LETTERS and uses.is_in_a_mean(name):
+    drawn = (*names.variables, *names.hierarchy, *[x] * (names.observation is not None))
+    is_like_one_drawn = any(other.startswith(f"{head}_") for other in drawn)
+    if (head in _RANDOM_LETTERS or is_like_one_drawn) and uses.is_in_a_mean(name):
         return f"a random variable: then give its law, as in `{word} ~ chi2(n)`"
-    has_risk = any(mean.averages_data for mean in uses.means)
-    if word == "lam" and has_risk and not uses.is_in_a_mean(name, of_data=True):
-        related = (a.free for a in uses.assumptions if name in a.free)
-        if all(other.role != "theta" for free in related for other in free):
-            return f"the noncentrality: then write `let lam = |{theta}|^2`"
     has_dimension = any(n.role == "p" for n in uses.claim.free) and not uses.is_named("p")
     is_like_one = word in _DIMENSION_LETTERS or (bool(names.laws) and word in ("N", "m", "q"))
     if is_like_one and has_dimension and names.letter("p") == "p" and not names.is_scalar:

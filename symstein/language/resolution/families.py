@@ -78,11 +78,9 @@ class _Law:
         return {word.removesuffix(f"_{self.index}") if self.index else word for word in named}
 
 
-def _sides(item: Item, names: Names) -> tuple[Item, Item]:
-    """`x | theta ~ ...` says no more than `x ~ ...`."""
+def _sides(item: Item) -> tuple[Item, Item]:
     tilde = next(i for i, token in outermost(item) if token.kind == "TILDE")
-    bars = (i for i, t in enumerate(item[:tilde]) if t.kind == "BAR" or t.text == "given")
-    return item[: next(bars, tilde)], item[tilde:]
+    return item[:tilde], item[tilde:]
 
 
 def is_a_hierarchy(items: Sequence[Item], names: Names) -> bool:
@@ -93,7 +91,7 @@ def is_a_hierarchy(items: Sequence[Item], names: Names) -> bool:
     is_of_a_scale = is_chi2 and _OF_X.isdisjoint(names.spelling.named)
     if is_of_a_scale and names.spelling.named & {"admissible", "inadmissible", "minimax"}:
         return True
-    for left, right in (_sides(item, names) for item in items):
+    for left, right in (_sides(item) for item in items):
         if right[1:] and right[1].text in FAMILIES and (spells(right, 2, "OPEN") or not right[2:]):
             return True
         head, words = token_at(whole_names(left, names), 0).text, whole_names(right[1:], names)
@@ -112,7 +110,7 @@ def _stem(word: str) -> str:
 
 
 def _typed(item: Item, names: Names) -> _Law:
-    left, right = _sides(item, names)
+    left, right = _sides(item)
     head, item, law = whole_names(left, names), left + right, right[1:]
     if [token.kind for token in head] != ["NAME"] or not law:
         raise Refusal("expected one name and its law, as in K ~ Poisson(m)", right[0].position)
@@ -126,6 +124,8 @@ def _typed(item: Item, names: Names) -> _Law:
     family = "N" if law[0].text in _NORMAL else FAMILIES.get(law[0].text, "")
     if not family or (law[1:] and mates(law).get(1) != len(law) - 1):
         return _Law(word, at, item, "chi2", (whole_names(law, names),), index, bool(index))
+    if family == "Uniform" and token_at(law, 1).text in ("{", "\\{"):
+        raise Refusal("a law on a finite set is not in the language", law[1].position)
     inside = law[2:-1]
     cuts = [-1, *(i for i, token in outermost(inside) if token.kind == "COMMA"), len(inside)]
     arguments = [inside[a + 1 : b] for a, b in pairwise(cuts)] if inside else []

@@ -34,6 +34,7 @@ def made_explicit(listed: Listed, names: Names) -> Listed:
         )
     listed = _on_a_line(_signal_plus_noise(listed, names), names)
     random = {_head(item, names) for keyword, item in listed if keyword == "~"} | {"x", "u"}
+    _check_no_law_of_a_part([item for keyword, item in listed if keyword == "~"], names)
     random |= {word.partition("_")[0] for word in random}
     declared = {whole_names(item, names)[0].text for keyword, item in listed if keyword}
     assumed = [whole_names(item, names) for keyword, item in listed if not keyword]
@@ -57,6 +58,20 @@ def _head(law: Item, names: Names) -> str:
     return token_at(whole_names(law[: _tilde(law)], names), 0).text
 
 
+def _check_no_law_of_a_part(laws: list[Item], names: Names) -> None:
+    """A variable with a law of its own is independent of the others, as X_bar is not of X."""
+    heads = {_head(item, names): item for item in laws}
+    for word, item in heads.items():
+        whole, _, part = word.partition("_")
+        if len(part) > 1 and part[0] in INDICES and len(part.replace("_", "")) == 2:
+            raise Refusal("a law has one index at most, as in X_i ~ N(m_i, 1)", item[0].position)
+        is_declared = not heads.keys().isdisjoint(f"{whole}_{index}" for index in INDICES)
+        is_declared |= whole in heads and any(t.text in ("I", "Sigma") for t in heads[whole])
+        if (part == "bar" or part.isdigit()) and is_declared:
+            message = f"the law of {word} is already settled by that of {whole}: leave it out"
+            raise Refusal(message, item[0].position)
+
+
 def _without_braces(tokens: Item) -> Item:
     return [token for token in tokens if token.text not in ("{", "}")]
 
@@ -74,6 +89,7 @@ def _solved(keyword: str, item: Item, names: Names) -> Iterator[tuple[str, Item]
     if keyword != "~":
         yield keyword, item
         return
+    item = _without_condition(item, names)
     tilde = _tilde(item)
     item = [*item[: tilde + 1], *_with_variance(item[tilde + 1 :])]
     left, law = whole_names(item[:tilde], names), item[tilde + 1 :]
@@ -92,6 +108,28 @@ def _solved(keyword: str, item: Item, names: Names) -> Iterator[tuple[str, Item]
             yield "let", spelt(variable, [variable], "=", "sqrt", "(", [square], ")")
     else:
         yield keyword, item
+
+
+def _without_condition(item: Item, names: Names) -> Item:
+    """`X | theta ~ ...` says no more than `X ~ ...`, if that names theta. So too `X | N = n`."""
+    tilde = _tilde(item)
+    bars = [
+        i for i, token in enumerate(item[:tilde]) if token.kind == "BAR" or token.text == "given"
+    ]
+    if len(bars) != 1 or not bars[0]:
+        return item
+    given, law = whole_names(item[bars[0] + 1 : tilde], names), item[tilde:]
+    if [token.kind for token in given] == ["NAME", "RELATION", "NAME"] and given[1].text == "=":
+        variable, value = given[0], given[2].text
+        law = [variable if token.text == value else token for token in whole_names(law, names)]
+        given = [variable]
+    named = {token.text.partition("_")[0] for token in whole_names(law, names)}
+    is_a_list = all(token.kind in ("NAME", "OPEN", "COMMA", "CLOSE") for token in given)
+    words = {token.text.partition("_")[0] for token in given if token.kind == "NAME"}
+    if not is_a_list or not words & named:
+        message = "a variable can be given only what is named in its law, as in X | m ~ Poisson(m)"
+        raise Refusal(message, item[bars[0]].position)
+    return [*item[: bars[0]], *law]
 
 
 def _with_variance(law: Item) -> Item:

@@ -268,6 +268,9 @@ def check_nothing_is_meant_to_be_random(resolver: Resolver, tree: Tree, body: Te
                 "averaged in square brackets"
             )
             raise Refusal(message, tree.position)
+        if name.sort is Sort.VECTOR and name.word in ("Y", "Z", "W", "y", "z", "eps"):
+            message = f"nothing in this mean is random: give {name.word} a law, with ~"
+            raise Refusal(message, tree.position)
 
 
 def _as_means(resolver: Resolver, tree: Tree, scope: Scope) -> Term:

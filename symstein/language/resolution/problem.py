@@ -29,7 +29,7 @@ from symstein.language.resolution.survey import (
     whole_line,
 )
 from symstein.language.resolution.terms import Name, Term
-from symstein.language.resolution.undeclared import evident_declarations
+from symstein.language.resolution.undeclared import evident_declarations, usual_values
 from symstein.language.resolution.variables import Observation
 from symstein.language.syntax.ambiguity import check_listed
 from symstein.language.syntax.parser import parse
@@ -76,14 +76,18 @@ class Problem:
                 scan(text)
         spelling = spelling_of(assume, (declarations, model, *texts))
         self._choose_the_observation(spelling, model, texts, declarations)
+        usual = usual_values(self.names, self.facts, [t.tree for t in self.assumed])
         if evident := self._evident_declarations(texts):
             self.assume = "\n".join((assume, *evident))
             self._choose_the_observation(spelling, model, texts, declarations)
+        self.names.usual_values = usual
 
     def _evident_declarations(self, texts: list[str]) -> list[str]:
-        spelling, trees = self.names.spelling, [typed.tree for typed in self.assumed]
-        if not (spelling.bold or self.names.laws or self.names.sizes):
+        if self.names.spelling.named.isdisjoint(("p", "k")):
             return []
+        if not (self.names.laws or self.names.sizes):
+            return []
+        trees = [typed.tree for typed in self.assumed]
         for text in texts:
             # One that is no formula is refused, or is read as a list, when its turn comes.
             with suppress(InputError):
@@ -228,6 +232,15 @@ class Problem:
         if not (self._is_covariance_idle and law.term.args[0].is_matrix):
             return law
         return replace(law, term=means.without_covariance(law.term), met={}, has_matrices=False)
+
+    def usual_equations(self, claim: Term) -> Iterator[Term]:
+        """Those of the letters in a claim, where it depends on what they usually stand for."""
+        words = {which.word for which in claim.free}
+        words |= {self.names.letter("p")} if claim.has_matrices else set()
+        for word, value in self.names.usual_values.items():
+            equation = chain(name(word), "=", value)
+            if {part.text for part in equation.walk() if part.op == "name"} <= words:
+                yield self.resolve(Typed(equation, ""), statement).term
 
     def on_a_line(self) -> Iterator[Term]:
         """That the dimension is 1, if the observation is a scalar."""

@@ -253,6 +253,10 @@ class Resolver:
         is_declared = word in self.names or self.names.role(word)
         if not is_declared and (special := self._special_name(tree, scope)):
             return special
+        index = scope.bound.get(subscript := word.partition("_")[2])
+        if index and index.op == "name" and index.variable.is_whole:
+            message = f"{word} is one name, and does not move with {subscript}: declare it with _i"
+            raise Refusal(message, tree.position)
         which = self.free_name(word)
         if word in self.names.variables:
             self.met[word] = "random"

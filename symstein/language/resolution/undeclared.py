@@ -1,11 +1,12 @@
-"""The declarations that a page leaves out because its type or its setting makes them plain."""
+"""Letters that a page uses in a usual sense, and does not declare."""
 
 from collections.abc import Iterator, Sequence
 
+from symstein.language.resolution.families import COUNTS, links
 from symstein.language.resolution.means import has_residual
 from symstein.language.resolution.scope import Facts
-from symstein.language.syntax.tree import Tree
-from symstein.language.syntax.vocabulary import INDICES, VECTOR_ROLES, Names, is_letter
+from symstein.language.syntax.tree import Tree, name, number, wrap
+from symstein.language.syntax.vocabulary import VECTOR_ROLES, Names
 
 # The arguments of each function that a writer takes to be whole.
 _WHOLE_ARGUMENTS = {
@@ -14,6 +15,34 @@ _WHOLE_ARGUMENTS = {
     "Binomial": slice(1),
     **dict.fromkeys(("factorial", "binomial", "gamma"), slice(None)),
 }
+_DIMENSIONS = frozenset("dkmnqDJKMN")
+
+
+def usual_values(names: Names, facts: Facts, assumed: Sequence[Tree]) -> dict[str, Tree]:
+    """What a letter may stand for. A proof cannot use that, and a witness must agree with it."""
+    dimension = name(names.letter("p"))
+    usual = dict.fromkeys(sorted(_like_the_dimension(names, facts, assumed)), dimension)
+    counts = (law for law in names.hierarchy.values() if law.family in COUNTS[1:])
+    chances = {law.parameters[1].text for law in counts}
+    is_related = any({"p", "q"} <= {part.text for part in tree.walk()} for tree in assumed)
+    if "p" in chances and "q" not in (*chances, *names.kinds, *names.definitions):
+        usual |= {} if is_related else {"q": wrap("add", number(1), wrap("neg", name("p")))}
+    return usual
+
+
+def _like_the_dimension(names: Names, facts: Facts, assumed: Sequence[Tree]) -> frozenset[str]:
+    """A page that never names the dimension may well mean it by another of the usual letters."""
+    if names.letter("p") in names.spelling.named or names.dimension or names.is_scalar:
+        return frozenset()
+    in_laws = {part.text for law in names.laws for part in law.walk()}
+    compared = (link for tree in assumed for link in links(tree))
+    small = {word for word, operator, end in compared if operator == "=" or end in ("0", "1")}
+    return frozenset(
+        word
+        for word in _DIMENSIONS & facts.words - in_laws - small
+        if (word not in names or names.kind(word) == "integer")
+        and (not names.role(word) or (names.role(word) == "k" and not has_residual(names, facts)))
+    )
 
 
 def evident_declarations(names: Names, facts: Facts, trees: Sequence[Tree]) -> Iterator[str]:
@@ -23,17 +52,11 @@ def evident_declarations(names: Names, facts: Facts, trees: Sequence[Tree]) -> I
     for word in _dimensions_of_nothing(names, facts):
         if word in names.spelling.named and word not in (*counted, *names.restated):
             yield f"real {word}"
-    for word in sorted(names.spelling.bold & facts.words):
-        is_free = word not in names and not names.role(word) and names.kind(word) == "real"
-        is_part = word.rpartition("_")[2] in (*INDICES, "bar") or word.partition("_")[0] in names
-        if is_free and not is_part and is_letter(word) and word[0].islower():
-            yield f"vector {word}"
 
 
 def _dimensions_of_nothing(names: Names, facts: Facts) -> Iterator[str]:
     """A page with a setting of its own has no u and no x unless it says so."""
-    has_own_setting = bool(names.laws or names.sizes)
-    if has_own_setting and names.role("k") == "k" and not has_residual(names, facts):
+    if names.role("k") == "k" and not has_residual(names, facts):
         yield "k"
     laws = (names.observation, *names.variables.values(), *names.hierarchy.values())
     has_vectors = any(law and law.is_vector for law in laws) or any(
