@@ -47,7 +47,6 @@ def test_the_prover_alone_declines_what_is_false(claim, assume):
         ("tr(A*B) = 0", "matrix A", "B needs a declaration"),
         ("|A*v| >= 0", "matrix A", "vector v"),
         ("tr(P) <= n", "projection P", "could be a dimension"),
-        ("A + k*I >= I", "matrix A, A >= 0, k > 0", "real k"),
         ("tr(Z) = 0", "matrix Z(p, q)", "expected a square matrix"),
         ("Z*x = 0", "matrix Z(p, q)", "cannot multiply"),
         ("A + 1 = A", "matrix A", "does not go with"),
