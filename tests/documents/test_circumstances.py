@@ -28,6 +28,7 @@ def test_a_rule_of_one_case_neither_proves_nor_refutes_beyond_it(tmp_path):
     ("text", "is_of_a_case"),
     [
         (r"When the signal is strong the rule is \[ \delta(X) = 2X. \]", True),
+        (r"For weak signals the rule is $\delta(X) = X/9$.", True),
         (r"We use $\delta(X) = 2X$ if the signal is strong.", True),
         (r"Suppose the signal is strong. The rule is $\delta(X) = 2X$.", True),
         (r"Put $\delta(X) = X$. Under the null hypothesis $X \sim N_p(\theta, I)$.", True),
@@ -56,6 +57,7 @@ def test_what_is_given_for_a_case(tmp_path, text, is_of_a_case):
         "All expectations below are conditional on selection.¶Then" + FALSE,
         "Conditionally on $X$," + FALSE,
         "To first order," + FALSE,
+        "In high dimensions," + FALSE,
         "Modulo a universal factor," + FALSE,
         "We have" + FALSE + "up to terms of smaller order.",
         "The first printing had" + FALSE + "which is a misprint.",

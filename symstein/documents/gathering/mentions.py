@@ -421,6 +421,9 @@ def describe(
         pass
     elif prose.DIMENSIONAL.match(after) and not use:
         facts.index_range((atom,))
+    elif mark and use and getattr(use.meaning, "kind", "") == "dimension":
+        # In "for any estimator d and n > 2" the noun is not that of n.
+        pass
     elif kind in ("field", "unknown"):
         is_defined = use and isinstance(use.meaning, PageDefinition)
         if not (atom.sub and use) and (kind == "unknown" or is_freed or not is_defined):

@@ -78,6 +78,8 @@ THROUGHOUT = phrase(
 # Whatever else its words are, a clause that begins or ends so is about a part of what may happen.
 _A_CASE = phrase(
     r"^(?:if|when(?:ever)?|unless|provided|once|under)\b|\b(?:case|regime|limit|event|scenario)\b"
+    # A bare plural picks out a kind: "for weak signals".
+    r"|^(?:for|in|at|with) (?!(?:the|these|those|our|its|an?|all|both|other)\b)[\w-]+ \w+[^\Wsu]s\b"
 )
 _A_WHOLE_SETTING = phrase(
     r"^under\b(?!.*\b(?:null|alternative)\b).*\b(?:model|prior|loss|conditions?|assumptions?)\b"
@@ -150,6 +152,7 @@ _NOT_ASSERTED = phrase(
 _INEXACT = (
     r"approximat\w+|asymptotic\w*|roughly|heuristic\w*|modulo|negligible|neglect\w*|delta method"
     r"|(?:first|leading|lower|higher|smaller)[ -]order(?! (?:stein|identity|deriv|partial|cond))"
+    r"|in (?:high|large) (?:dimension|sample)s?"
     r"|to \w+ order|up to (?:[\w-]+ ){0,3}(?:constants?|factors?|terms?|errors?|remainder)"
 )
 _DISOWNED = r"wrong|false|incorrect|not (?:true|right|correct)|mistake|misprint|typo|fallacy"
