@@ -147,6 +147,7 @@ class _Reader:
         except Exception as fault:
             # One sentence stops nothing, but what it said of the next ones is lost.
             why, is_skipped = f"a fault in symstein arose ({type(fault).__name__})", True
+            why = "it is nested too deeply" if isinstance(fault, RecursionError) else why
             self.setting.add(Doubt(self.scopes.where(self.place, Extent.PASSING), "a sentence"))
         self.scopes.sentence.is_open = False
         self.prelude = part.text if part.text.strip() else self.prelude

@@ -53,3 +53,9 @@ def test_brackets_that_are_left_open_get_a_quick_refusal(tmp_path):
 def test_a_text_may_stop_at_verb(tmp_path):
     (tmp_path / "a.tex").write_text(r"\[ 1 = 1 \] \verb")
     assert len(read("a.tex", None, str(tmp_path)).entries) == 1
+
+
+def test_a_note_that_defines_a_name_as_nothing_is_refused(tmp_path):
+    (tmp_path / "a.tex").write_text("% symstein: let c =\n\\[ c = 1 \\]")
+    with pytest.raises(InputError, match="a side is missing"):
+        read("a.tex", None, str(tmp_path))

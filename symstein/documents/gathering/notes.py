@@ -71,6 +71,8 @@ class Notes:
     def _take(self, keyword: str, item: Atoms, place: FilePlace) -> None:
         facts, sides = self.facts, listed(item, *EQUALS)
         head, doubts = head_of(sides[0]) if sides else None, facts.setting.doubts
+        if not all(sides):
+            raise Unread("a side is missing")
         if keyword in _KINDS and head and len(sides) == 1:
             where = facts.scopes.where(place, Extent.DOCUMENT)
             facts.setting.add(PageDeclaration(where, head.atom.stem, head.labels, keyword))
