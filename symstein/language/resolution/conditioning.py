@@ -9,6 +9,7 @@ from symstein.language.resolution import means, risks
 from symstein.language.resolution.families import COUNTS, links
 from symstein.language.resolution.resolver import Form, Resolver, check_count, is_zero
 from symstein.language.resolution.scope import Scope, Typed
+from symstein.language.resolution.targets import check_the_mean_is_meant
 from symstein.language.resolution.terms import Name, Sort, Term
 from symstein.language.syntax.text import write_text
 from symstein.language.syntax.tree import GIVEN, Refusal, Tree, call, name, number, wrap
@@ -201,6 +202,9 @@ def _conditional(resolver: Resolver, tree: Tree, scope: Scope) -> Term:
         sides = [resolver.value(side, replace(scope, draws={})) for side in event.args]
         words = {which for side in sides for which in side.free}
         drawn = [w for w in words if w.is_random or w.word in names.hierarchy]
+        if not drawn:
+            message = "nothing in this condition is random: state it among the assumptions"
+            raise Refusal(message, event.position)
         is_null = "=" in event.text.split() and not all(which.is_whole for which in drawn)
         if is_null or any(side.is_vector for side in sides):
             raise Stuck("this event may have no probability: give a variable, as in E[e | T = t]")
@@ -308,6 +312,8 @@ def _target(resolver: Resolver, rule: Term, tree: Tree, scope: Scope) -> Term:
     if len(texts) != 1 or not has_mean or any(law.family == "prior" for law in laws.values()):
         raise Refusal("what is estimated is in doubt here: declare loss(d) = ...", tree.position)
     word, law = next(iter(laws.items()))
+    mean = law.parameters[0] if law.parameters else name(names.letter("theta"))
+    check_the_mean_is_meant(names, word, mean, tree.args[0])
     target = _parameters(resolver, word, law, tree, scope)[0]
     if target.op == "vec" and not rule.is_vector and not target.args[0].indices:
         # A number estimates the mean that the coordinates share.

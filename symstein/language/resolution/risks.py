@@ -14,6 +14,7 @@ from symstein.language.resolution.means import (
 )
 from symstein.language.resolution.resolver import Resolver
 from symstein.language.resolution.scope import Scope, Typed
+from symstein.language.resolution.targets import check_the_mean_is_meant
 from symstein.language.resolution.terms import Term
 from symstein.language.syntax.tree import Refusal, Tree, call, name, number, wrap
 from symstein.language.syntax.vocabulary import Definition, Names
@@ -27,8 +28,13 @@ def _loss(names: Names, tree: Tree) -> Definition | None:
     if not names.has_target:
         message = "it is not plain which mean is estimated here: declare loss(d) = ..."
         raise Refusal(message, tree.position)
+    if names.observation:
+        mean = names.observation.parameters[0]
+        check_the_mean_is_meant(names, names.letter("x"), mean, tree.args[0])
     if names.observation or not normal or normal[0].is_vector:
         return None
+    word = next(word for word, variable in names.variables.items() if variable is normal[0])
+    check_the_mean_is_meant(names, word, normal[0].parameters[0], tree.args[0])
     # A scalar whose mean is a plain number.
     error = wrap("add", name("#d"), wrap("neg", normal[0].parameters[0]))
     return Definition(("#d",), wrap("pow", error, number(2)), normal[0].source)

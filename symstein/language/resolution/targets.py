@@ -1,0 +1,52 @@
+"""With no loss declared, what is estimated is the mean of the observation, if that is plain."""
+
+from symstein.language.syntax.tree import GIVEN, Refusal, Tree
+from symstein.language.syntax.vocabulary import INDICES, Names
+
+
+def check_the_mean_is_meant(names: Names, observation: str, mean: Tree, rule: Tree) -> None:
+    """`mean` is the first parameter of the observation's law."""
+    parameters = _words(mean, names) - {"ones", *INDICES}
+    is_for_another = _said_to_estimate(rule, names) - parameters
+    words = _words(rule, names)
+    ignores_the_data = observation not in words and not words.isdisjoint(names.variables)
+    if (
+        is_for_another
+        or ignores_the_data
+        or _has_a_rival(mean.bare, parameters, observation, names)
+    ):
+        message = "it is not plain what is estimated here: declare loss(d) = ..."
+        raise Refusal(message, rule.position)
+
+
+def _has_a_rival(mean: Tree, parameters: set[str], observation: str, names: Names) -> bool:
+    """In N(a*theta, 1) a rule may well be for theta. One for the b of Z*b has another length."""
+    if mean.op == "name":
+        return False
+    if names.kind(observation) != "vector":
+        return bool(parameters)
+    is_plain = mean.op == "call" and mean.text == "vec" and mean.args[0].bare.op == "name"
+    vectors = (word for word in parameters if names.kind(word) == "vector")
+    return not is_plain and any(not names.sizes_of(word) for word in vectors)
+
+
+def _said_to_estimate(rule: Tree, names: Names) -> set[str]:
+    """The parameter that a rule shows by its hat, or of which it is a posterior mean."""
+    rule = rule.bare
+    in_laws = {part.text for law in names.laws for part in law.walk() if part.op == "name"}
+    if (rule.op, rule.text) == ("call", GIVEN) and rule.args[0].text == "E":
+        return {rule.args[0].args[0].bare.text} & names.hierarchy.keys()
+    head, _, label = (rule.args[0].bare if rule.op == "pow" else rule).text.partition("_")
+    is_a_parameter = head in in_laws and names.role(head) != "x" and head not in names.hierarchy
+    return {head} if label.startswith("hat") and is_a_parameter else set()
+
+
+def _words(tree: Tree, names: Names) -> set[str]:
+    """With those of the abbreviations that it uses, and each vector for its parts."""
+    words, waiting, lets = set[str](), [tree], dict(names.definitions)
+    while waiting:
+        parts = [part for part in waiting.pop().walk() if part.op in ("name", "call")]
+        waiting += [lets.pop(part.text).body for part in parts if part.text in lets]
+        named = {part.text for part in parts if part.op == "name"}
+        words |= named | {word.rpartition("_")[0] for word in named} - {""}
+    return words
