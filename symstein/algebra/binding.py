@@ -10,6 +10,7 @@ from sympy import Add, Basic, Dummy, Expr, Mul, Pow, S, Symbol, exp
 from symstein.algebra.elementary import (
     absolute,
     absorbed,
+    check_written_out,
     exponential,
     log,
     real_power,
@@ -19,7 +20,6 @@ from symstein.algebra.functions import Abs, Log, Node, as_term
 from symstein.algebra.symbols import REAL, Kind, free, free_in
 from symstein.errors import Stuck
 
-MAX_BITS = 10**6
 _CONSTRUCTORS: dict[type, Callable[..., Expr]] = {
     Mul: real_product,
     Pow: real_power,
@@ -98,27 +98,14 @@ def _substituted(term: Basic, pairs: frozenset[tuple[Symbol, Basic]]) -> Any:
         if any(map(term.binds, free_in(inside.values()))):
             raise Stuck("a substitution would capture a bound variable")
     args = *(substitute(arg, inside) for arg in first), *(substitute(arg, values) for arg in rest)
-    if term.is_Pow or isinstance(term, exp):
-        check_written_out(*(args if term.is_Pow else (S.Exp1, *args)))
+    if isinstance(term, exp):
+        check_written_out(S.Exp1, *args)
     return rebuilt(term, args)
 
 
 def rebuilt(term: Basic, args: Sequence[Basic]) -> Any:
     """The same kind of node, with other arguments."""
     return absorbed(Add(*args)) if term.is_Add else _CONSTRUCTORS.get(type(term), term.func)(*args)
-
-
-def check_written_out(base: Expr, exponent: Expr) -> None:
-    """SymPy multiplies out 9^(9^9), and exp(9^9*log(9)), in a call that nothing can interrupt."""
-    if exponent.is_Rational and abs(exponent.p) > exponent.q:
-        numbers = [factor.as_base_exp()[0] for factor in Mul.make_args(base)]
-        bits = sum((abs(n.p) * n.q).bit_length() - 1 for n in numbers if n.is_Rational)
-        if bits * abs(exponent.p) > MAX_BITS * exponent.q:
-            raise Stuck("a number is too large to write out")
-    elif base == S.Exp1 and exponent.has(Log):
-        for multiple, rest in (term.as_coeff_Mul() for term in Add.make_args(exponent)):
-            if isinstance(rest, Log):
-                check_written_out(rest.args[0], multiple)
 
 
 def rewrite(term: Basic, rule: Callable[[Any], Basic | None]) -> Any:

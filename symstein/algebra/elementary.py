@@ -22,6 +22,8 @@ from symstein.algebra.signs import (
 )
 from symstein.errors import Stuck
 
+# In a power that is worked out exactly.
+MAX_BITS = 2_000_000
 _INFINITIES = frozenset({S.Infinity, S.NegativeInfinity})
 _NO_VALUE = frozenset({S.NaN, S.ComplexInfinity})
 
@@ -35,8 +37,22 @@ def sqrt(z: Expr | int) -> Expr:
     return real_power(z, S.Half)
 
 
+def check_written_out(base: Expr, exponent: Expr) -> None:
+    """SymPy multiplies out 9^(9^9), and exp(9^9*log(9)), in a call that nothing can interrupt."""
+    if exponent.is_Rational and abs(exponent.p) > exponent.q:
+        numbers = [factor.as_base_exp()[0] for factor in Mul.make_args(base)]
+        bits = sum((abs(n.p) * n.q).bit_length() - 1 for n in numbers if n.is_Rational)
+        if bits * abs(exponent.p) > MAX_BITS * exponent.q:
+            raise Stuck("a number is too large to write out")
+    elif base == S.Exp1 and exponent.has(Log):
+        for multiple, rest in (term.as_coeff_Mul() for term in Add.make_args(exponent)):
+            if isinstance(rest, Log):
+                check_written_out(rest.args[0], multiple)
+
+
 @lru_cache(maxsize=1 << 14)
 def _power(base: Expr, e: Expr) -> Expr:
+    check_written_out(base, e)
     if e in _INFINITIES and not base.is_Number:
         if is_positive(base) and (is_positive(base - 1) or is_negative(base - 1)):
             return S.Infinity if is_positive(base - 1) == (e > 0) else S.Zero

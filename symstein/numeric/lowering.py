@@ -7,7 +7,7 @@ from itertools import pairwise
 from sympy import Add, Dummy, Expr, Function, Mul, S, Symbol, exp
 
 from symstein.algebra import functions as fn
-from symstein.algebra.binding import check_written_out, outer_nodes, rewrite, substitute
+from symstein.algebra.binding import outer_nodes, rewrite, substitute
 from symstein.algebra.calculus import derivative
 from symstein.algebra.elementary import absolute, is_infinite, log, real_power, sqrt
 from symstein.algebra.functions import Abs, Log
@@ -47,15 +47,9 @@ _CALLS: dict[type, Callable[..., Expr]] = {
     fn.UpperGamma: lambda a, z: exp(-z) * call("upper_gamma_scaled", a, z),
     fn.Hyp1F1: lambda a, b, z: exp(_positive_part(z)) * call("hyp1f1_scaled", a, b, z),
     fn.Hyp2F1: lambda a, b, c, z: call("hyp2f1", a, b, c, z),
-    fn.BesselI: lambda n, z: exp(z) * _power(z, n) * call("bessel_i_scaled", n, z),
+    fn.BesselI: lambda n, z: exp(z) * real_power(z, n) * call("bessel_i_scaled", n, z),
     fn.BesselK: lambda n, z: exp(-z) * call("bessel_k_scaled", n, z),
 }
-
-
-def _power(base: Expr, exponent: Expr) -> Expr:
-    """The reader's limit on exponents does not hold for the order of a function."""
-    check_written_out(base, exponent)
-    return real_power(base, exponent)
 
 
 def _positive_part(z: Expr) -> Expr:

@@ -73,3 +73,14 @@ def test_a_rule_for_counts_may_leave_the_range_of_floats_on_the_way():
     assert rule([0, 12]) == pytest.approx([0, 12 * (13 / 14) ** 900], rel=1e-10, abs=0)
     with pytest.raises(InputError, match="whole numbers"):
         rule([12.5])
+
+
+def test_a_risk_beyond_floats_is_neither_infinite_nor_zero():
+    def risk(rule, lam):
+        return Estimator(rule, "y ~ Poisson(lam)").risk_curve(lam=lam)
+
+    with pytest.raises(InputError, match="too large for a float"):
+        risk("y^200", 100)
+    with pytest.raises(InputError, match="mean of a count"):
+        risk("y", 1e40)
+    assert risk("y^200/(y - 3)", 100) == np.inf

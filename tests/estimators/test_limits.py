@@ -86,6 +86,8 @@ def test_a_limit_is_a_positive_number(seconds):
 def test_a_number_that_no_interrupt_could_stop_is_not_multiplied_out():
     with pytest.raises(InputError, match="too large to write out"):
         Estimator("x*besseli(10^15, 10^15*|x|)")(X)
+    with pytest.raises(InputError, match="could not be decided"):
+        Estimator("x*besselk(10^15, 3*|x|)").risk_curve(1)
 
 
 def test_many_digits_of_an_integral_are_sought_in_a_process_that_can_be_ended():

@@ -3,7 +3,7 @@
 from functools import lru_cache
 from typing import NamedTuple
 
-from sympy import Basic, Expr, Rational
+from sympy import Basic, Expr, Mul, Rational
 
 from symstein.algebra.constants import exceeds, is_elementary_constant
 from symstein.language.syntax.tree import Refusal
@@ -56,8 +56,9 @@ def check_operands(operands: list[Expr], position: int) -> None:
 
 
 def check_power(base: Expr, exponent: Expr, position: int) -> None:
-    is_number = exponent.is_Rational and is_elementary_constant(base)
-    if is_number and (_extent(base).bits - 1) * abs(exponent) > _MAX_BITS:
+    constants = filter(is_elementary_constant, Mul.make_args(base))
+    bits = max((_extent(constant).bits for constant in constants), default=0)
+    if exponent.is_Rational and (bits - 1) * abs(exponent) > _MAX_BITS:
         raise Refusal(TOO_LONG, position)
 
 

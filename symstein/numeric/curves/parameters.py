@@ -15,6 +15,7 @@ from flint import fmpq
 from sympy import Add, Basic, Expr, Mul, Pow, Rational, S, Symbol, exp, postorder_traversal
 
 from symstein.algebra.binding import rewrite
+from symstein.algebra.elementary import MAX_BITS
 from symstein.algebra.functions import Log
 from symstein.algebra.integrals import Integral
 from symstein.algebra.signs import is_integer
@@ -27,7 +28,6 @@ from symstein.numeric.runtime.wide import Floats
 
 MAX_DIMENSION = 10**7
 _MAX_SIGMA = Rational(10) ** 100
-_MAX_BITS = 2_000_000  # in a power that is worked out exactly
 
 
 def exact(number: Any, name: str) -> Rational:
@@ -108,7 +108,7 @@ class ParameterValues:
                 raise InputError(f"this formula needs {wholeness(symbol)}")
         # Arguments come before the powers that hold them.
         for node in (node for term in terms for node in postorder_traversal(term)):
-            if isinstance(node, Pow | exp) and free(node.exp) and self._bits(node) > _MAX_BITS:
+            if isinstance(node, Pow | exp) and free(node.exp) and self._bits(node) > MAX_BITS:
                 raise InputError("at these parameters, a power in the formula is too large")
         for statement, wording in requirements:
             if has_data(statement) or not self.covers(statement):

@@ -9,6 +9,7 @@ from sympy import Expr, S, Symbol, exp
 
 from symstein.algebra import functions as fn
 from symstein.algebra.binding import substitute
+from symstein.algebra.elementary import absolute, log
 from symstein.algebra.signs import is_nonpositive
 from symstein.errors import Stuck
 from symstein.models import families
@@ -24,6 +25,8 @@ from symstein.numeric.runtime.wide import Floats
 
 # The most terms in a sum.
 MAX_TERMS = 10**8
+# Floats must tell each count from the next.
+_MAX_MEAN = 1e15
 # A count is followed until the logarithm of its mass is below this.
 _LEAST_MASS = -120
 
@@ -50,21 +53,26 @@ def sum_over_counts(
     counts, masses = _support(
         law, None if is_tame and not may_have_gaps(expr) else _last_mark(function, total)
     )
-    evaluate = compile_scalar(expr, [function.variable, total, *function.symbols])
+    variables = [function.variable, total, *function.symbols]
+    evaluate = compile_scalar(expr, variables)
     constants = [function.columns[symbol] for symbol in function.symbols]
     is_possible = counts <= (
         law.parameters[0][:, None] if law.family is families.Binomial else np.inf
     )
 
-    def checked(values: Floats) -> Floats:
+    def checked(is_wanted: Any, *arguments: Any) -> Floats:
+        values = np.where(is_wanted, evaluate(*arguments), 0)
         if np.isnan(values).any() or (values == -np.inf).any():
             raise NoValue("the rule or its loss has no value at some counts, so there is no risk")
+        if (is_huge := np.isinf(values)).any():
+            # Only at a pole is the logarithm infinite too.
+            size = compile_scalar(log(1 + absolute(expr)), variables)(*arguments)
+            if not (is_huge & ~np.isfinite(size)).any():
+                raise Stuck("its loss is too large for a float at some counts")
         return values
 
     if term is None:
-        values = checked(
-            np.where(is_possible, evaluate(counts, 0, *(c[rows] for c in constants)), 0)
-        )
+        values = checked(is_possible, counts, 0, *(c[rows] for c in constants))
         means = np.where(np.isinf(values).any(1), np.inf, np.vecdot(values, masses))
         return Approximation(means, 1e-13 * np.vecdot(np.abs(values), masses))
     terms = np.where(is_possible, term(counts, rows), term(counts[:, :1], rows))
@@ -74,8 +82,7 @@ def sum_over_counts(
     for i, (least, others) in enumerate(_of_the_others(terms, masses, is_tame)):
         own = is_possible[i] & ((masses[i] > np.exp(_LEAST_MASS)) | (not is_tame))
         sums = terms[i, own, None] + least + np.arange(len(others))
-        values = evaluate(counts[i, own, None], sums, *(c[i] for c in constants))
-        values = checked(np.where(others > 0, values, 0))
+        values = checked(others > 0, counts[i, own, None], sums, *(c[i] for c in constants))
         found[:, i] = [masses[i, own] @ each @ others for each in (values, np.abs(values))]
         found[0, i] = np.inf if np.isinf(values).any() else found[0, i]
     return Approximation(found[0], 1e-13 * found[1])
@@ -96,6 +103,8 @@ def _support(law: Independent, last_mark: float | None) -> tuple[Floats, Floats]
     """For each coordinate, counts and their masses: from 0 to the mark, if one is given."""
     column = law[:, None]
     mean, variance = column.call("stats")
+    if not (mean < _MAX_MEAN).all():
+        raise Stuck(f"the mean of a count must be below {_MAX_MEAN:g}")
     ends = []
     for sign in (-1, 1):
         reach = 8 * np.sqrt(variance) + 8
