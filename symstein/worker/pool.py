@@ -5,6 +5,7 @@ import os
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from itertools import count
 from numbers import Real
 from typing import Any, TypeVar, cast, overload
 
@@ -16,9 +17,10 @@ T = TypeVar("T")
 Item = TypeVar("Item")
 
 MAX_TIMEOUT = 1e6
-MAX_LANES = 4
+MAX_LANES, SLOW_SECONDS = 4, 1.5
 # Caches only grow, so a worker retires before they crowd the memory of a later call.
-RETIRE_AFTER_SECONDS = 120
+# So many objects take about 600 MB, and hard claims leave them within a minute.
+RETIRE_AFTER_SECONDS, RETIRE_AFTER_OBJECTS = 120, 2_500_000
 
 # Each use of these two is one atomic operation, so there is no lock for a fork to inherit.
 _idle: list[Worker] = []
@@ -63,7 +65,8 @@ def run_limited(function: Callable[..., Any] | str, *args: Any, timeout: float) 
             raise
         return run_limited(function, *args, timeout=timeout)
     finally:
-        if worker.is_ready and worker.seconds_worked < RETIRE_AFTER_SECONDS:
+        is_crowded = worker.objects_kept > RETIRE_AFTER_OBJECTS
+        if worker.is_ready and worker.seconds_worked < RETIRE_AFTER_SECONDS and not is_crowded:
             _idle.append(worker)
         else:
             _dismiss(worker)
@@ -83,10 +86,15 @@ def under_way(task: Callable[[Item], T], items: Sequence[Item]) -> Iterator[Iter
     """`spread`, begun at once, so that the caller can do other work meanwhile."""
     from concurrent.futures import ThreadPoolExecutor
 
-    cancelled = threading.Event()
-    # Starting another worker pays only if there is enough for it to do.
-    lanes = max(1, min(MAX_LANES, _cores(), len(items) // 4))
-    threads = ThreadPoolExecutor(lanes, initializer=lambda: setattr(_lane, "cancelled", cancelled))
+    cancelled, begun = threading.Event(), count(1)
+
+    def begin() -> None:
+        _lane.cancelled = cancelled
+        # Starting another worker pays only if the items are many, or turn out to be slow.
+        if next(begun) > max(1, len(items) // 4):
+            cancelled.wait(SLOW_SECONDS)
+
+    threads = ThreadPoolExecutor(min(MAX_LANES, _cores()), initializer=begin)
     try:
         yield threads.map(task, items)
     finally:

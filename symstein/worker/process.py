@@ -44,7 +44,7 @@ class Worker:
         self._requests = cast(BufferedWriter, self._process.stdin)
         self._answers = cast(BufferedReader, self._process.stdout)
         self._is_idle = True
-        self.seconds_worked = 0.0
+        self.seconds_worked, self.objects_kept = 0.0, 0
         # Whether it ended between two calls, too lately for `is_ready` to see.
         self.was_gone = False
 
@@ -68,13 +68,23 @@ class Worker:
             elif kind in (MessageKind.RETURNED, MessageKind.RAISED):
                 self._is_idle = True
                 self.seconds_worked += time.monotonic() - start
-                return _unpacked(kind, content, time.monotonic() - start)
+                return self._unpacked(kind, content, time.monotonic() - start)
             else:
                 self.was_gone = self.seconds_worked > 0 and not has_begun
                 break
         over = OverLimit(_why_cut_short(message, allowed))
         over.partial, over.is_of_time = partial, message is None
         raise over
+
+    def _unpacked(self, kind: MessageKind, content: bytes, seconds: float) -> Any:
+        if kind is MessageKind.RETURNED:
+            result, processor_seconds, self.objects_kept = pickle.loads(content)
+            _latest.append((seconds, processor_seconds))
+            return result
+        error, trace = pickle.loads(content)
+        if not isinstance(error, InputError | Stuck):
+            error.add_note(f"In the worker process:\n{trace}")
+        raise error
 
     def _converse(self, call: Message, inbox: SimpleQueue[Message]) -> None:
         # If the worker is gone, the first answer says so.
@@ -129,17 +139,6 @@ def slowdown() -> float:
     calls = _latest.copy()
     waited, worked = (sum(call[part] for call in calls) + 0.1 for part in (0, 1))
     return min(max(waited / worked, 1), _MOST_SLOWDOWN)
-
-
-def _unpacked(kind: MessageKind, content: bytes, seconds: float) -> Any:
-    if kind is MessageKind.RETURNED:
-        result, processor_seconds = pickle.loads(content)
-        _latest.append((seconds, processor_seconds))
-        return result
-    error, trace = pickle.loads(content)
-    if not isinstance(error, InputError | Stuck):
-        error.add_note(f"In the worker process:\n{trace}")
-    raise error
 
 
 def _why_cut_short(last: Message | None, allowed: float) -> str:

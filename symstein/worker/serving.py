@@ -87,7 +87,9 @@ def _answer(call: bytes, answers: IO[bytes]) -> Message:
         faulthandler.dump_traceback_later(timeout + GRACE_SECONDS, exit=True)
         send(answers, pack(MessageKind.STARTED))
         start = time.process_time()
-        return pack(MessageKind.RETURNED, (function(*args), time.process_time() - start))
+        result = function(*args)
+        costs = time.process_time() - start, sys.getallocatedblocks()
+        return pack(MessageKind.RETURNED, (result, *costs))
     except MemoryError:
         return pack(MessageKind.OUT_OF_MEMORY)
     except Exception as error:

@@ -70,6 +70,12 @@ def test_memory_is_capped():
 
 
 @on_linux
+def test_a_worker_with_full_caches_is_replaced():
+    first = pid()
+    run_limited(exec, "import sys; sys.kept = [object() for _ in range(3_000_000)]", timeout=60)
+    assert pid() != first
+
+
 def test_a_worker_that_dies_is_replaced():
     with pytest.raises(OverLimit, match="without an answer"):
         run_limited(os._exit, 1, timeout=60)
