@@ -29,6 +29,7 @@ sigma = Symbol("sigma", **POSITIVE)
 RANDOM_VECTORS = frozenset({"x", "u"})
 
 
+@lru_cache(maxsize=1 << 12)
 def kind_of(symbol: Symbol) -> Kind:
     """Every symbol is real. One that was made for SymPy is of the kind that it declares there."""
     declared = symbol.assumptions0

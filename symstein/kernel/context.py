@@ -1,6 +1,6 @@
 """A set of hypotheses, and what follows from it by real algebra alone."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property, lru_cache
 
@@ -128,11 +128,25 @@ class Context:
     def tidy(self, expr: Expr, expand: bool = False, reach: Reach | None = None) -> Expr:
         """The normal form, factored or multiplied out: equal to expr wherever that is defined."""
         if (expr, expand, reach) not in self._forms:
-            normal = NormalForm(self.holds, self.values, reach or usual_reach(expr))
-            self._forms[expr, expand, reach] = normal.run(
-                lambda: normal.flat(expr) if expand else normal.tidy(expr)
-            )
+            self._forms[expr, expand, reach] = self._normal_form(expr, expand, reach)
         return self._forms[expr, expand, reach]
+
+    def _normal_form(self, expr: Expr, expand: bool, reach: Reach | None) -> Expr:
+        """Contexts that give the same values, and answer its questions alike, have one form."""
+        known = _known_forms(expr, expand, reach, *self.values.items())
+        for answers, form in known:
+            if all(self.holds(question) == answer for question, answer in answers):
+                return form
+        asked: list[tuple[Statement, bool]] = []
+
+        def holds(question: Statement) -> bool:
+            asked.append((question, answer := self.holds(question)))
+            return answer
+
+        normal = NormalForm(holds, self.values, reach or usual_reach(expr))
+        form = normal.run(lambda: normal.flat(expr) if expand else normal.tidy(expr))
+        known.append((tuple(dict.fromkeys(asked)), form))
+        return form
 
     def _ask(self, given: Sequence[Statement], goal: Statement, effort: int) -> Decision:
         consulted: list[Decision] = []
@@ -157,6 +171,12 @@ def context(*hypotheses: Statement) -> Context:
 
 
 _context = lru_cache(maxsize=2048)(Context)
+
+
+@lru_cache(maxsize=1 << 15)
+def _known_forms(*problem: Hashable) -> list[tuple[tuple[tuple[Statement, bool], ...], Expr]]:
+    """Each normal form that has been found, after the questions and answers that led to it."""
+    return []
 
 
 @lru_cache(maxsize=1 << 14)

@@ -181,15 +181,20 @@ class Ratios:
             content, parts = factorise(polynomial)
             number *= rational(content) ** side
             for part, multiplicity in parts:
-                expr = self.expanded(part)
-                if expr.could_extract_minus_sign():
-                    expr, part, number = -expr, -part, number * (-1) ** multiplicity
+                expr, is_turned = _without_minus(self.expanded(part))
+                if is_turned:
+                    part, number = -part, number * (-1) ** multiplicity
                 found.append((expr, part, side * multiplicity))
         return number, found
 
     def factored(self, ratio: Ratio) -> Expr:
         number, found = self.factors(ratio)
         return Mul(number, *(expr**multiplicity for expr, _, multiplicity in found))
+
+
+@lru_cache(maxsize=1 << 14)
+def _without_minus(expr: Expr) -> tuple[Expr, bool]:
+    return (-expr, True) if expr.could_extract_minus_sign() else (expr, False)
 
 
 def _product(a: Polynomial, b: Polynomial) -> Polynomial:

@@ -12,6 +12,7 @@ from symstein.algebra.elementary import log, real_power
 from symstein.algebra.functions import Log
 from symstein.algebra.integrals import Integral
 from symstein.algebra.symbols import free
+from symstein.budget import check_time
 from symstein.kernel.cited.spaces import space_of
 from symstein.kernel.context import Context
 from symstein.kernel.theorem import Theorem
@@ -50,6 +51,7 @@ def _guesses(inside: Context, term: Expr, functions: list[Expr], t: Symbol) -> I
     for part in dict.fromkeys(
         [exponential, *bases, *functions, *([log(t)] if term == 1 / t else [])]
     ):
+        check_time()
         for slope in _terms(inside, derivative(part, t), t):
             cofactor = inside.tidy(term / slope)
             guess = inside.tidy(cofactor * part)
@@ -96,15 +98,17 @@ def is_explicit(body: Expr) -> bool:
 def _has_a_residue(inside: Context, body: Expr, t: Symbol) -> bool:
     """Beside an exponential, a pole with a residue has no elementary antiderivative."""
     shape = shape_of(inside, body, t)
-    if shape.rest != 1 or not shape.exponent:
+    if not (shape.exponent and shape.rest.is_polynomial(t)):
         return False
     for base, e in shape.lines.items():
         if e.is_Integer and e < 0:
-            slope = regular = body * real_power(base, -e)
+            # A derivative of the regular part, over that part; factor by factor it stays short.
+            factors = Mul.make_args(body * real_power(base, -e))
+            ratio, rate = S.One, Add(*(derivative(factor, t) / factor for factor in factors))
             for _ in range(-int(e) - 1):
-                slope = derivative(slope, t)
+                ratio = inside.tidy(derivative(ratio, t) + ratio * rate)
             pole = -substitute(base, {t: 0}) / derivative(base, t)
-            return bool(inside.tidy(substitute(inside.tidy(slope / regular), {t: pole})) != 0)
+            return bool(inside.tidy(substitute(ratio, {t: pole})) != 0)
     return False
 
 

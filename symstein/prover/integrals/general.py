@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from sympy import Add, Dummy, Expr, S, Symbol
+from sympy import Add, Dummy, Expr, Mul, S, Symbol
 
 from symstein.algebra import statements as st
 from symstein.algebra.binding import replace, substitute
@@ -19,6 +19,8 @@ from symstein.prover.integrals.evaluation import Evaluator, result, value_of
 from symstein.prover.integrals.shapes import canonical_terms
 from symstein.prover.search.combinators import maybe
 from symstein.prover.search.logic import analytic_nodes, learn, lifted, prove
+
+MANY_POWERS, MANY_DIVISORS = 8, 3
 
 
 def on_support(within: Context, space: Space) -> Context:
@@ -110,6 +112,16 @@ def scaled(within: Context, node: Expr, factor: Expr, part: Expr) -> Theorem:
     return linearity(within, prove, space, body, [(factor, part)])
 
 
+def _only_multiplies_the_work(parts: list[Expr], t: Symbol) -> bool:
+    """Many powers of t over one long denominator: none is any easier than their sum."""
+    if len(parts) <= MANY_POWERS:
+        return False
+    rests = {frozenset(f for f in Mul.make_args(q) if f.as_base_exp()[0] != t) for q in parts}
+    powers = (factor.as_base_exp() for factor in next(iter(rests)))
+    divisors = [base for base, e in powers if base.is_Add and e.is_Integer and e < 0]
+    return len(rests) == 1 and len(divisors) > MANY_DIVISORS
+
+
 def term_by_term(within: Context, node: Expr) -> Theorem | None:
     space = space_of(node)
     body = space.body(node)
@@ -118,6 +130,8 @@ def term_by_term(within: Context, node: Expr) -> Theorem | None:
     if constant == 0 and len(terms) == 1:
         ((part, factor),) = terms.items()
         return None if part == body else scaled(within, node, factor, part)
+    if isinstance(node, Integral) and _only_multiplies_the_work(list(terms), space.point):
+        return None
     parts = [(factor, part) for part, factor in terms.items()]
     unsettled = [
         (factor, part)

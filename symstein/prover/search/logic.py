@@ -1,7 +1,7 @@
 """Taking a goal apart by its logic, and handing the pieces to the tactics."""
 
 from collections.abc import Iterable, Sequence
-from functools import partial
+from functools import lru_cache, partial
 from typing import NamedTuple
 
 from sympy import Basic, Dummy, Expr
@@ -16,6 +16,7 @@ from symstein.algebra.symbols import (
     REAL,
     Generic,
     free,
+    free_in,
     has_coordinate,
     has_data,
     is_pointwise,
@@ -106,7 +107,8 @@ def _by_logic(within: Context, goal: Statement) -> Theorem | None:
             options = (partial(prove, within, part) for part in args)
             return decide(within, goal, first(*options))
         case st.ForAll():
-            variable = goal.fresh()
+            variable = _variable_of(goal)
+            variable = goal.fresh() if variable in free_in(within.hypotheses) else variable
             general = generalise(prove(within, goal.at(variable)), variable)
             return general if general.conclusion == goal else None
         case st.Implies():
@@ -114,6 +116,12 @@ def _by_logic(within: Context, goal: Statement) -> Theorem | None:
         case st.Everywhere() if nodes := analytic_nodes(goal):
             return decide(within, goal, *(prove(within, st.Defined(node)) for node in nodes))
     return None
+
+
+@lru_cache(maxsize=1 << 12)
+def _variable_of(goal: st.ForAll) -> Dummy:
+    """The same one in each context, so that what was worked out in one serves the next."""
+    return goal.fresh()
 
 
 def _implication(within: Context, goal: Statement) -> Theorem | None:
