@@ -37,7 +37,8 @@ def finite(page: Page, place: Place, mean: Shown) -> Chain:
     is_assumed = page.is_regular and not theorem.cited - {"domination by integrable functions"}
     # If the comparison test settles it, the reader is told what that test needs.
     test = partial(by_growth, node=mean.value)
-    show = test if not is_assumed and maybe(test, within) else partial(establish, goal=goal)
+    is_settled = not is_assumed and maybe(test, within) is not None
+    show = test if is_settled else partial(establish, goal=goal)
     reason = Reason() if is_assumed else needs_to_prove(page, within, show)
     if pole := pole_of(page, within, mean.value, True):
         reason += saying(*pole) + COMPARISON_TEST

@@ -96,3 +96,8 @@ def test_a_notebook_gets_mathematics_and_no_markup_from_text():
     assert result._repr_html_().count("&lt;i&gt;") == str(result).count("<i>") == 11
     unread = replace(result, reading=replace(reading, text="$<i>$", latex=""))
     assert "<code>$&lt;i&gt;$</code>" in unread._repr_html_()
+
+
+def test_files_are_read_and_reported_without_sympy_here(script):
+    code = "import sys, symstein.documents, symstein.report.review; print('sympy' in sys.modules)"
+    assert script(code) == ["False"]

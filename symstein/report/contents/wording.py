@@ -5,7 +5,6 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from itertools import groupby
 
-from symstein.language.syntax.latex import latex_name
 from symstein.reading import Reading
 from symstein.report.blocks import Block, Code, Derivation, Inline, Math, Paragraph, Row, Strong
 from symstein.report.breaks import aligned
@@ -58,6 +57,9 @@ def kinds_of(reading: Reading) -> list[Inline]:
     parts: list[Inline] = []
     for word, kind in reading.symbols:
         if kind.startswith(("real", "fixed", "unknown")):
+            # This loads SymPy, which the process that shows a document's review can do without.
+            from symstein.language.syntax.latex import latex_name
+
             kind, _, size = kind.removeprefix("unknown ").partition(" in R^")
             parts += "; ", Math(latex_name(word)), f" is a {prose(kind)}"
             parts += (" in ", Math(rf"\mathbb{{R}}^{{{latex_name(size)}}}")) if size else ()
