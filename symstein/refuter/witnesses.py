@@ -119,11 +119,18 @@ def _has_equal_risks(refutation: Refutation) -> bool:
     return theorem.conclusion.operator == "="
 
 
+def _only_averaged(claim: Claim) -> set[str]:
+    """The variables of a hierarchy that stand only inside means. Their values say nothing."""
+    if not (claim.reader and claim.terms):
+        return set()
+    return claim.reader.declarations.hierarchy.keys() - {n.word for n in claim.terms.statement.free}
+
+
 def values_of(claim: Claim, example: Example, part: Statement) -> Iterator[tuple[str, str]]:
     whole = st.All(claim.statement, *claim.conditions, *claim.hypotheses)
-    setting = claim.setting
+    setting, averaged = claim.setting, _only_averaged(claim)
     for symbol, value in example.scalars.items():
-        if setting.is_scalar and symbol == p:
+        if (setting.is_scalar and symbol == p) or setting.letter(symbol.name) in averaged:
             continue
         if symbol in free(whole) or (symbol.name == "p" and example.vectors):
             if not isinstance(symbol, Generic) or symbol in free(part):

@@ -1,5 +1,6 @@
 """The true right-hand side of a refuted identity."""
 
+import re
 from collections.abc import Iterator
 
 from sympy import Add, Expr
@@ -37,24 +38,21 @@ def correction(claim: Claim) -> str | None:
     if within.tidy(value - identity.rhs) == 0:
         return None
     left = typed_sides(claim, identity)[0]
-    is_vector = has_coordinate(identity) and not _is_in_one_coordinate(claim)
+    sides = claim.terms.statement.args if claim.terms else ()
+    is_vector = has_coordinate(identity) and (not sides or any(side.is_vector for side in sides))
+    indices = sorted({index.word for side in sides for index in side.indices})
     for form in _candidates(within, identity, value):
         if has_coordinate(form) and not has_coordinate(identity):
             return None
         right = to_text(Vector(form) if is_vector else form, claim.law)
+        if not is_vector and indices[:1] not in ([], ["i"]):
+            right = re.sub(r"_i\b", f"_{indices[0]}", right) if "sum(" not in right else left
         if right == left or len(right) > MAX_LENGTH:
             return None
         if theorem := maybe(decide, within, corrected := st.eq(identity.lhs, form), *facts):
             certified(theorem, claim.hypotheses, corrected)
             return f"{left} = {right}"
     return None
-
-
-def _is_in_one_coordinate(claim: Claim) -> bool:
-    """Whether it was typed between scalars with the index i, and not between vectors."""
-    sides = claim.terms.statement.args if claim.terms else ()
-    indices = {index.word for side in sides for index in side.indices}
-    return indices == {"i"} and not any(side.is_vector for side in sides)
 
 
 def _candidates(within: Context, identity: st.Comparison, value: Expr) -> Iterator[Expr]:

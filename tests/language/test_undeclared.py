@@ -19,6 +19,13 @@ PRIOR = "X | theta ~ N(theta, 1), theta ~ N(0, A)"
         ("(X'X + kI)^{-1}X' = X'(XX' + kI)^{-1}", "matrix X(n, p), k > 0", "proved"),
         ("E[X] = m*q", "X | N = n ~ Binomial(n, q), N ~ Poisson(m)", "proved"),
         ("E[X] = theta", "X | theta ~ N(theta, 1)", "proved"),
+        ("k*P(X = k) > 0", "X ~ Binomial(n, q), 0 <= k <= n", "refuted"),
+        ("k > 0", "integer k, k >= 0", "refuted"),
+        ("P(X = k) = exp(-m)*m^k/k!", "X ~ Poisson(m)", "proved"),
+        ("P(X = j) = 1/(n + 1)", "X ~ Bin(n, q), q ~ U(0, 1), j = 0, 1, ..., n", "proved"),
+        ("x*P(X = x) > 0", r"X \sim Poisson(m), x \in \{0, 1, 2, \dots\}", "refuted"),
+        (r"R(\mu, \bar X) = v/n", r"X_1, \dots, X_n \sim N(\mu, v)", "proved"),
+        ("risk(x) > 0", "sigma >= 0", "conditional"),
         ("A/(A + B) < 1", "A > 0, B > 0", "proved"),
         ("E_0[X^2] = 1", "X ~ N(mu, 1)", "proved"),
         (r"r(\pi, cX) = c^2 + (1 - c)^2 A", PRIOR, "proved"),
@@ -75,6 +82,11 @@ def test_the_plain_reading(claim, assume, verdict):
         ("MSE(v_hat) = 2*v^2", "X ~ N(mu, v), v_hat = X^2", "what is estimated"),
         ("bayes_risk(E[A | X]) = 1", f"{PRIOR}, A ~ Gamma(a, 1)", "what is estimated"),
         ("E[X^2 | theta = 1] = 2", "X ~ N(theta, 1)", "among the assumptions"),
+        ("(a + b)^T = a^T + b^T", "", "transpose"),
+        ("risk(|X|^2/n) = 2*v^2/n", "X_1, ..., X_n ~ N(m, v)", "expected a vector"),
+        ("Var(X) = n*p*q", "X ~ Binomial(n, p), 0 < q < 1", "1 - p"),
+        ("E[W^k] > 1", "W ~ chi2(n), n + 2*k > 0", "real k"),
+        ("k >= 1", "k > -1", "real k"),
         ("𝐀^2 >= 0", "", "bold"),
         ("A^2 <= B^2", "0 <= A <= B", "matrix A"),
         ("laplacian(Y^2) = 2", "Y ~ N(mu, 1), mu ~ N(0, 1)", "lacks"),
@@ -94,9 +106,21 @@ def test_two_readings_are_refused(claim, assume, advice):
         ("risk(Y) = J", "Y_j ~ N(mu_j, 1), J >= 4"),
         ("E[|x - theta|^2] >= m - 1", "m >= 3"),
         ("tr(I) = n", "n >= 1"),
-        ("Var(X) = n*p*q", "X ~ Binomial(n, p), 0 < q < 1"),
     ],
 )
-def test_a_witness_gives_a_letter_its_usual_value(claim, assume):
+def test_a_witness_gives_a_letter_for_a_dimension_the_value_of_p(claim, assume):
     assert judge(claim, assume, seconds=1).verdict != "refuted"
     assert judge(claim.replace("= ", "= 2 + ", 1), assume, seconds=120).verdict == "refuted"
+
+
+def test_a_value_of_a_count_may_be_zero():
+    assert judge("k*P(X = k) > 0", "X ~ Poisson(m)", seconds=1).verdict not in ("proved", "refuted")
+
+
+def test_a_witness_names_no_variable_that_is_averaged_out():
+    witness = judge("Var(X) < n/4", "X ~ Binomial(n, q)", seconds=120).witness
+    assert {word for word, _ in witness.values} == {"n", "q"}
+
+
+def test_a_numbered_coordinate_is_corrected_in_that_coordinate():
+    assert judge("E[x_1^2] = 1", seconds=120).correction == "E[x_1^2] = 1 + theta_1^2"

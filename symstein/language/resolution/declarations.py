@@ -21,7 +21,7 @@ from symstein.language.syntax.parser import parse
 from symstein.language.syntax.scanner import Token, scan
 from symstein.language.syntax.spellings import STATED_INDEPENDENCE
 from symstein.language.syntax.tokens import items, spells, whole_names
-from symstein.language.syntax.tree import Refusal, Tree, name
+from symstein.language.syntax.tree import Refusal, Tree, chain, name, number
 from symstein.language.syntax.vocabulary import (
     ARITY,
     DECLARATIONS,
@@ -106,9 +106,15 @@ def take_declarations(
     )
     assumed = [parse(item, names) for item in others]
     implied = families.finish(text, implied, assumed) if families else implied
-    names.left_out += tuple(left_out(implied, assumed, names))
+    names.left_out += tuple(left_out([*implied, *_positive(names)], assumed, names))
     _check_stated_independence(text, names)
     return [*implied, *assumed]
+
+
+def _positive(names: Names) -> Iterator[Tree]:
+    """The ranges that the parts of any setting have."""
+    for word in map(names.letter, ("sigma", "p", "k")):
+        yield from [chain(name(word), ">", number(0))] * bool(names.role(word))
 
 
 def _check_stated_independence(text: str, names: Names) -> None:

@@ -9,6 +9,7 @@ from functools import cached_property
 from itertools import pairwise
 
 from symstein.errors import InputError, Stuck
+from symstein.language.resolution.families import COUNTS
 from symstein.language.resolution.means import is_mixture
 from symstein.language.resolution.resolver import is_zero
 from symstein.language.resolution.terms import SCALAR, Name, Sort, Term
@@ -317,9 +318,12 @@ def _has_the_range_of_a_real(name: Name, uses: _Uses) -> bool:
     if any(tree.text == name.word for law in laws for tree in law.walk()):
         return False
     chains = (term for whole in uses.assumptions for term in whole.walk() if term.op == "chain")
-    pairs = (pair for chain in chains for pair in pairwise(chain.args))
-    bounds = (b for pair in pairs for a, b in (pair, pair[::-1]) if a.is_name(name))
-    return any(is_zero(bound) for bound in bounds)
+    pairs = [pair for chain in chains for pair in pairwise(chain.args)]
+    bounds = [b for pair in pairs for a, b in (pair, pair[::-1]) if a.is_name(name)]
+    if name.role == "k" and uses.names.laws and not any(b.op == "number" for b in bounds):
+        # On a page with its own setting, a range is all that is meant.
+        return any(name in side.free for pair in pairs for side in pair)
+    return any(is_zero(b) or b.op == "neg" for b in bounds)
 
 
 def _is_a_tuning_constant(name: Name, uses: _Uses) -> bool:
@@ -389,6 +393,15 @@ def _other(name: Name, uses: _Uses) -> str:
         return f"a part of a vector: then declare `vector {head}`, or `let {head} = {x}`"
     if subscript == "alpha" and not any(name in a.free and a.text == "=" for a in uses.assumptions):
         return f"a quantile: then assume its equation, as in `Phi({word}) = 1 - alpha`"
+    chances = {
+        law.parameters[-1].text for law in names.hierarchy.values() if law.family in COUNTS[1:]
+    }
+    is_related = any({"p", "q"} <= {n.word for n in a.free} for a in uses.assumptions)
+    if word == "q" and "p" in chances and not is_related:
+        return "1 - p: then assume `q = 1 - p`"
+    powers = (term for term in uses.claim.walk() if term.op == "pow")
+    if word == "T" and not is_assumed_of and any(term.args[1].is_name(name) for term in powers):
+        return "a transpose: then declare what it transposes a `matrix` or a `vector`"
     if word in ("e", "Pi") and not is_assumed_of:
         return f"the constant {'exp(1)' if word == 'e' else 'pi'}"
     if head == "e" and subscript.isdigit() and not is_assumed_of:

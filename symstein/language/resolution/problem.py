@@ -29,7 +29,12 @@ from symstein.language.resolution.survey import (
     whole_line,
 )
 from symstein.language.resolution.terms import Name, Term
-from symstein.language.resolution.undeclared import evident_declarations, usual_values
+from symstein.language.resolution.undeclared import (
+    evident_declarations,
+    has_its_own_k,
+    like_the_dimension,
+    range_of_k,
+)
 from symstein.language.resolution.variables import Observation
 from symstein.language.syntax.ambiguity import check_listed
 from symstein.language.syntax.parser import parse
@@ -67,7 +72,7 @@ class Resolved:
 class Problem:
     """The declarations, assumptions and model. `texts` are the formulas that will be read."""
 
-    _is_covariance_idle = False
+    _is_covariance_idle = _has_its_own_k = False
 
     def __init__(self, assume: str, model: str, texts: Iterable[str], declarations: str) -> None:
         self.assume, texts = assume, [text for text in dict.fromkeys(texts) if text]
@@ -76,23 +81,28 @@ class Problem:
                 scan(text)
         spelling = spelling_of(assume, (declarations, model, *texts))
         self._choose_the_observation(spelling, model, texts, declarations)
-        usual = usual_values(self.names, self.facts, [t.tree for t in self.assumed])
-        if evident := self._evident_declarations(texts):
-            self.assume = "\n".join((assume, *evident))
-            self._choose_the_observation(spelling, model, texts, declarations)
-        self.names.usual_values = usual
+        dimensions = like_the_dimension(self.names, self.facts, [t.tree for t in self.assumed])
+        if trees := self._trees(texts) if spelling.named & {"p", "k"} else []:
+            self._has_its_own_k = has_its_own_k(self.names, self.facts)
+            of_k, may_start_at_1 = (
+                range_of_k(self.names, trees) if self._has_its_own_k else ([], False)
+            )
+            if evident := [*of_k, *evident_declarations(self.names, self.facts, trees)]:
+                self.assume = "\n".join((assume, *evident))
+                self._choose_the_observation(spelling, model, texts, declarations)
+            self.names.perhaps_positive |= {"k"} if may_start_at_1 else set()
+        self.names.perhaps_dimension = dimensions
 
-    def _evident_declarations(self, texts: list[str]) -> list[str]:
-        if self.names.spelling.named.isdisjoint(("p", "k")):
-            return []
-        if not (self.names.laws or self.names.sizes):
+    def _trees(self, texts: list[str]) -> list[Tree]:
+        """Of the assumptions and the texts, where a setting or a declaration may free p or k."""
+        if not (self.names.laws or self.names.sizes or self.names.restated):
             return []
         trees = [typed.tree for typed in self.assumed]
         for text in texts:
             # One that is no formula is refused, or is read as a list, when its turn comes.
             with suppress(InputError):
                 trees.append(self.parse(text).tree)
-        return list(evident_declarations(self.names, self.facts, trees))
+        return trees
 
     def _choose_the_observation(
         self, spelling: Spelling, model: str, texts: list[str], declarations: str
@@ -128,6 +138,7 @@ class Problem:
     ) -> bool:
         """Take the setting. Says whether a first reading made sense of every text."""
         self.names = Names(spelling=spelling)
+        self.names.letters |= {"k": "k_residual"} if self._has_its_own_k else {}
         with located(declarations):
             take_declarations(declarations, self.names, only=True)
         self.assumed = self._take(assume, observation)
@@ -234,12 +245,11 @@ class Problem:
         return replace(law, term=means.without_covariance(law.term), met={}, has_matrices=False)
 
     def usual_equations(self, claim: Term) -> Iterator[Term]:
-        """Those of the letters in a claim, where it depends on what they usually stand for."""
-        words = {which.word for which in claim.free}
-        words |= {self.names.letter("p")} if claim.has_matrices else set()
-        for word, value in self.names.usual_values.items():
-            equation = chain(name(word), "=", value)
-            if {part.text for part in equation.walk() if part.op == "name"} <= words:
+        """That each letter for a dimension in a claim is p, if the claim depends on p."""
+        words, dimension = {which.word for which in claim.free}, self.names.letter("p")
+        if claim.has_matrices or dimension in words:
+            for word in sorted(words & self.names.perhaps_dimension):
+                equation = chain(name(word), "=", name(dimension))
                 yield self.resolve(Typed(equation, ""), statement).term
 
     def on_a_line(self) -> Iterator[Term]:

@@ -12,9 +12,9 @@ from symstein.language.resolution.means import (
     mean_of,
     of_the_setting,
 )
-from symstein.language.resolution.resolver import Resolver
+from symstein.language.resolution.resolver import Resolver, is_zero
 from symstein.language.resolution.scope import Scope, Typed
-from symstein.language.resolution.targets import check_the_mean_is_meant
+from symstein.language.resolution.targets import check_the_mean_is_meant, common_mean
 from symstein.language.resolution.terms import Term
 from symstein.language.syntax.tree import Refusal, Tree, call, name, number, wrap
 from symstein.language.syntax.vocabulary import Definition, Names
@@ -36,8 +36,12 @@ def _loss(names: Names, tree: Tree) -> Definition | None:
     word = next(word for word, variable in names.variables.items() if variable is normal[0])
     check_the_mean_is_meant(names, word, normal[0].parameters[0], tree.args[0])
     # A scalar whose mean is a plain number.
-    error = wrap("add", name("#d"), wrap("neg", normal[0].parameters[0]))
-    return Definition(("#d",), wrap("pow", error, number(2)), normal[0].source)
+    return _squared_error(normal[0].parameters[0], normal[0].source)
+
+
+def _squared_error(target: Tree, source: str) -> Definition:
+    error = wrap("add", name("#d"), wrap("neg", target))
+    return Definition(("#d",), wrap("pow", error, number(2)), source)
 
 
 def risk(resolver: Resolver, tree: Tree, scope: Scope) -> Term:
@@ -46,6 +50,12 @@ def risk(resolver: Resolver, tree: Tree, scope: Scope) -> Term:
     if loss := names.loss if is_about_x else _loss(names, tree):
         return _expected_loss(resolver, tree, scope, loss)
     _loss(names, tree)
+    if mean := common_mean(names, tree.args[0]):
+        rule = resolver.value(tree.args[0], replace(scope, argument=None, draws=None))
+        if not (rule.is_vector or is_zero(rule)) and names.observation:
+            return _expected_loss(
+                resolver, tree, scope, _squared_error(mean, names.observation.source)
+            )
     model, needs = law_in_force(resolver, tree, scope), of_the_setting(resolver, scope, "theta")
     inside = replace(scope, argument=None, is_differentiated=False, law=model, draws=None)
     rule = estimator(resolver, tree.args[0], inside)
@@ -75,6 +85,9 @@ def risk_statement(resolver: Resolver, tree: Tree, scope: Scope) -> Term:
     model = law_in_force(resolver, tree, scope, len(tree.args))
     rules = list(tree.args)
     risks = [risk(resolver, call("risk", rule, position=tree.position), scope) for rule in rules]
+    is_of_a_sample = resolver.names.observation and not resolver.names.loss
+    if is_of_a_sample and tree.text != "dominates" and risks[0].op != "risk":
+        raise Stuck(f"`{tree.text}` is not decided for a sample: declare the law of its mean")
     mean = risks[0] if risks[0].op == "risk" else risks[0].args[0]
     uses_all = len(resolver.names.variables) == 1 and any(
         not draw.variable.binder for draw in mean.args[2:]

@@ -3,6 +3,8 @@
 from symstein.language.syntax.tree import GIVEN, Refusal, Tree
 from symstein.language.syntax.vocabulary import INDICES, Names
 
+_LINEAR = ("mean", "sum")
+
 
 def check_the_mean_is_meant(names: Names, observation: str, mean: Tree, rule: Tree) -> None:
     """`mean` is the first parameter of the observation's law."""
@@ -17,6 +19,23 @@ def check_the_mean_is_meant(names: Names, observation: str, mean: Tree, rule: Tr
     ):
         message = "it is not plain what is estimated here: declare loss(d) = ..."
         raise Refusal(message, rule.position)
+
+
+def common_mean(names: Names, rule: Tree) -> Tree | None:
+    """That of a normal sample, for a rule that is linear in it. Another may be for its variance."""
+    mean = names.observation.parameters[0] if names.observation else None
+    if mean is None or (mean.op, mean.text) != ("call", "vec") or mean.args[0].op != "name":
+        return None
+    x, is_shared = names.letter("x"), mean.args[0].text.rpartition("_")[2] not in INDICES
+    bodies = (
+        names.definitions[word].body for word in _words(rule, names) & names.definitions.keys()
+    )
+    parts = (part for tree in (rule, *bodies) for part in tree.walk())
+    curved = (p for p in parts if p.op in ("pow", "norm", "call", "over") and p.text not in _LINEAR)
+    is_linear = not any(x in _words(part, names) for part in curved)
+    factors = ([x in _words(each, names) for each in p.args] for p in rule.walk() if p.op == "mul")
+    is_linear &= all(sum(each) <= 1 for each in factors)
+    return mean.args[0] if is_shared and is_linear else None
 
 
 def _has_a_rival(mean: Tree, parameters: set[str], observation: str, names: Names) -> bool:

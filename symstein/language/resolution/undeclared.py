@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from symstein.language.resolution.families import COUNTS, links
 from symstein.language.resolution.means import has_residual
 from symstein.language.resolution.scope import Facts
-from symstein.language.syntax.tree import Tree, name, number, wrap
+from symstein.language.syntax.tree import Tree
 from symstein.language.syntax.vocabulary import VECTOR_ROLES, Names
 
 # The arguments of each function that a writer takes to be whole.
@@ -18,20 +18,9 @@ _WHOLE_ARGUMENTS = {
 _DIMENSIONS = frozenset("dkmnqDJKMN")
 
 
-def usual_values(names: Names, facts: Facts, assumed: Sequence[Tree]) -> dict[str, Tree]:
-    """What a letter may stand for. A proof cannot use that, and a witness must agree with it."""
-    dimension = name(names.letter("p"))
-    usual = dict.fromkeys(sorted(_like_the_dimension(names, facts, assumed)), dimension)
-    counts = (law for law in names.hierarchy.values() if law.family in COUNTS[1:])
-    chances = {law.parameters[1].text for law in counts}
-    is_related = any({"p", "q"} <= {part.text for part in tree.walk()} for tree in assumed)
-    if "p" in chances and "q" not in (*chances, *names.kinds, *names.definitions):
-        usual |= {} if is_related else {"q": wrap("add", number(1), wrap("neg", name("p")))}
-    return usual
-
-
-def _like_the_dimension(names: Names, facts: Facts, assumed: Sequence[Tree]) -> frozenset[str]:
-    """A page that never names the dimension may well mean it by another of the usual letters."""
+def like_the_dimension(names: Names, facts: Facts, assumed: Sequence[Tree]) -> frozenset[str]:
+    """A page that never names the dimension may well mean it by another of the usual letters.
+    A proof cannot use that, and a witness must agree with it."""
     if names.letter("p") in names.spelling.named or names.dimension or names.is_scalar:
         return frozenset()
     in_laws = {part.text for law in names.laws for part in law.walk()}
@@ -54,9 +43,27 @@ def evident_declarations(names: Names, facts: Facts, trees: Sequence[Tree]) -> I
             yield f"real {word}"
 
 
+def has_its_own_k(names: Names, facts: Facts) -> bool:
+    """Whether k is an integer like any other, as it is when declared one or beside a count, and
+    is the size of nothing."""
+    in_laws = (part.text for law in names.laws for part in law.walk())
+    is_a_size = has_residual(names, facts) or names.is_size("k") or "k" in in_laws
+    is_whole = "k" in names.restated & names.spelling.named
+    return is_whole and names.role("k") == "k" and not is_a_size
+
+
+def range_of_k(names: Names, trees: Sequence[Tree]) -> tuple[list[str], bool]:
+    """What its setting says of such a k; and whether its writer may have meant it to start at 1."""
+    chains = (part for tree in trees for part in tree.walk() if part.op == "chain")
+    lows = (low for chain in chains for low, _, high in links(chain) if high == "k")
+    is_bounded = any(low.lstrip("-").isdigit() for low in lows)
+    is_a_count = any(law.family in COUNTS for law in names.hierarchy.values())
+    return ["integer k", *["k >= 0"] * (is_a_count and not is_bounded)], not is_bounded
+
+
 def _dimensions_of_nothing(names: Names, facts: Facts) -> Iterator[str]:
     """A page with a setting of its own has no u and no x unless it says so."""
-    if names.role("k") == "k" and not has_residual(names, facts):
+    if (names.laws or names.sizes) and names.role("k") == "k" and not has_residual(names, facts):
         yield "k"
     laws = (names.observation, *names.variables.values(), *names.hierarchy.values())
     has_vectors = any(law and law.is_vector for law in laws) or any(

@@ -249,6 +249,8 @@ def _is_at_theta(tokens: list[Token], i: int, names: Names) -> bool:
     if priors and word not in parameters & priors:
         message = f"{word} is not what is estimated: write risk(d), or bayes_risk(d)"
         raise Refusal(message, tokens[i].position)
+    if (law := names.observation) and law.parameters[0].text == "vec" and law.is_vector:
+        parameters.add(law.parameters[0].args[0].text)
     return names.role(word) == "theta" or word in parameters
 
 

@@ -159,6 +159,10 @@ def _respelt(kind: str, spelling: str, match: re.Match[str]) -> str:
         return rf"\frac{{\partial}}{{\partial {match['by']}}}" * 2
     if kind == "SAMPLE":
         return f"i = 1, ..., {match['size'].strip('{} ')}, {match['sample']}_i"
+    if kind == "WHOLE_RANGE":
+        word, least = match["whole"], match["least"] or "1"
+        most = f", {word} <= {match['most']}" * bool(match["most"])
+        return f"integer {word}, {word} >= {least}{most}"
     if kind == "MONOTONE":
         return f"{'in' if match['never'] == 'de' else 'de'}creasing({match['function']})"
     if kind == "SHORT_FRACTION":

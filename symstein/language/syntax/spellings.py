@@ -57,6 +57,12 @@ _SAMPLE = (
     + _DOTS
     + rf"\s*,?\s*(?P=sample)_(?P<size>{_either_braced(_COUNT)})(?!\w)"
 )
+# An assumption k = 0, 1, ..., n, or the same as a set.
+_WHOLE_RANGE = (
+    r"(?:^|(?<=[,;\n])|(?<=[,;\n] ))(?P<whole>[a-hk-z]|j(?=[^,]{1,9}0))\s*(?:=|(?:∈|\\in)\s*\\?\{)\s*"
+    r"(?:(?P<least>0)\s*,\s*1|1)\s*(?:,\s*2\s*(?:,\s*3\s*)?)?,\s*"
+    rf"{_DOTS}(?:\s*,\s*(?P<most>{_COUNT})(?=\s*(?:\\?\}}|[,;\n]|$)))?(?:\s*\\?\}})?(?=\s*(?:[,;\n]|$))"
+)
 _RAISED = "⁰¹²³⁴-⁹⁻⁽⁾ᵃᵇᶜᵈᵉᶠᵍʰⁱʲᵏˡᵐⁿᵒᵖʳˢᵗᵘᵛʷˣʸᶻᵅᵝᵞᵟᶿ"
 _LOWERED = "₀-₉ₐ-ₜᵢ-ᵪⱼ"
 
@@ -132,6 +138,7 @@ SPELLINGS = [
         "SIZED",
         "coordinates",
     ),
+    (_WHOLE_RANGE, "WHOLE_RANGE", ""),
     (_SAMPLE, "SAMPLE", ""),
     (rf"\\ell{_END}|ℓ", "NAME", "l"),
     (rf"(?<=\w ){_word(_IID)}(?=\s+(?:N|Normal|Poisson|Bernoulli)\s*\()", "TILDE", "~"),

@@ -210,8 +210,8 @@ class Names:
     # The names that some writers would take to be positive: the members of N and of R+, and
     # those whose square is in a variance.
     perhaps_positive: frozenset[str] = frozenset()
-    # What some undeclared letters usually stand for, as n does for p on a page that never says p.
-    usual_values: dict[str, Tree] = field(default_factory=dict)
+    # The names by which a page that never says p may mean the dimension.
+    perhaps_dimension: frozenset[str] = frozenset()
     loss: Definition | None = None
     # Whether it is plain which mean is estimated.
     has_target: bool = True
