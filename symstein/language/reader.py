@@ -26,7 +26,7 @@ from symstein.algebra.statements import (
     gt,
     lt,
 )
-from symstein.algebra.symbols import has_data, integer, is_pointwise, k, p, real, vectors_in
+from symstein.algebra.symbols import has_data, is_pointwise, k, p, real, vectors_in
 from symstein.algebra.vectors import Vector
 from symstein.errors import InputError, Stuck
 from symstein.language.glossary import describe
@@ -381,13 +381,9 @@ class Reader:
 
     def _wider_readings(self, claim: Term) -> Iterator[Statement]:
         """What the assumptions may also have been meant to say."""
-        usual = (*readings.counts(claim), *self._problem.usual_equations(claim))
+        usual = (*readings.counts(claim), *self._problem.usual_conditions(claim))
         yield from (read_statement(self._elaborator(), term) for term in usual)
         yield from (ge(p, n) for n in readings.numbered_coordinates(claim) if n > 1)
-        for word in sorted(self._problem.names.perhaps_positive):
-            yield gt(
-                integer(word) if self._problem.names.kind(word) == "integer" else real(word), 0
-            )
         for typed, assumed in zip(self._problem.assumed, self._terms, strict=True):
             terms = readings.on_the_whole_line(assumed, claim, self._problem.facts)
             if words := readings.doubtful_points(assumed, claim):

@@ -85,10 +85,8 @@ class _Setting:
         if any(map(is_a_region, assumed)):
             self._fix_the_observation()
         self._check_what_is_random()
-        for word in sorted(names.perhaps_positive & problem.shapes.keys()):
-            problem.presumed.append(elaborator.relation(problem.named(word), ">", number(0)))
-        for equation in claim.problem.usual_equations(statement):
-            problem.presumed += elaborator.relations(equation)
+        for condition in claim.problem.usual_conditions(statement):
+            problem.presumed += elaborator.relations(condition)
         is_scaled = names.letter("sigma") in problem.covariance.names
         problem.only_if = needed_by(claim.whole.shown, names)
         problem.reading = claim.reading("any positive number" if is_scaled else "1")

@@ -244,13 +244,15 @@ class Problem:
             return law
         return replace(law, term=means.without_covariance(law.term), met={}, has_matrices=False)
 
-    def usual_equations(self, claim: Term) -> Iterator[Term]:
-        """That each letter for a dimension in a claim is p, if the claim depends on p."""
-        words, dimension = {which.word for which in claim.free}, self.names.letter("p")
-        if claim.has_matrices or dimension in words:
-            for word in sorted(words & self.names.perhaps_dimension):
-                equation = chain(name(word), "=", name(dimension))
-                yield self.resolve(Typed(equation, ""), statement).term
+    def usual_conditions(self, claim: Term) -> Iterator[Term]:
+        """What some writers take for granted: that a name is positive, or is the dimension."""
+        words, names = {which.word for which in claim.free}, self.names
+        positive = sorted(word for word in names.perhaps_positive if not names.is_matrix(word))
+        usual = [chain(name(word), ">", number(0)) for word in positive]
+        if claim.has_matrices or names.letter("p") in words:
+            alike = sorted(words & names.perhaps_dimension)
+            usual += [chain(name(word), "=", name(names.letter("p"))) for word in alike]
+        return (self.resolve(Typed(tree, ""), statement).term for tree in usual)
 
     def on_a_line(self) -> Iterator[Term]:
         """That the dimension is 1, if the observation is a scalar."""
