@@ -114,11 +114,16 @@ class Result(_Deferred):
     holds_at_examples: bool = False
 
     def explained_by(self, explain: Callable[[], "Result"]) -> "Result":
-        """The same verdict. All else comes from `explain`, when some of it is first read."""
-        deferred = object.__new__(Result)
-        known = {"verdict": self.verdict, "reading": self.reading, "_explain": explain}
-        for name, value in known.items():
-            object.__setattr__(deferred, name, value)
+        """The same verdict. The rest comes from `explain`, when some of it is first read.
+
+        Of a proof, only the steps are still to come.
+        """
+        deferred, known = object.__new__(Result), {"verdict", "reading"}
+        if self.verdict is Verdict.PROVED:
+            known = self.__dataclass_fields__.keys() - {"steps"}
+        for name in known:
+            object.__setattr__(deferred, name, getattr(self, name))
+        object.__setattr__(deferred, "_explain", explain)
         return deferred
 
     if not TYPE_CHECKING:

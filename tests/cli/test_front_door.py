@@ -101,3 +101,16 @@ def test_a_notebook_gets_mathematics_and_no_markup_from_text():
 def test_files_are_read_and_reported_without_sympy_here(script):
     code = "import sys, symstein.documents, symstein.report.review; print('sympy' in sys.modules)"
     assert script(code) == ["False"]
+
+
+def test_a_proof_is_written_only_when_its_steps_are_read():
+    written = []
+
+    def explain():
+        written.append(True)
+        return whole
+
+    whole = ss.check("div(x) = p")
+    deferred = whole.explained_by(explain)
+    assert (deferred.holds_if, deferred.rests_on, written) == (None, whole.rests_on, [])
+    assert (deferred.steps, written) == (whole.steps, [True])
