@@ -97,13 +97,13 @@ class MatrixProof:
             return self._of_matrices(left, relation.operator, right)
         if self._scalar(right - left, relation.operator, relation.is_dominance):
             return True
-        if self._by_logarithms(left, relation.operator, right):
+        if self._by_logarithms(left, right, relation):
             return True
         return self._learn_squares(relation) and self._scalar(
             right - left, relation.operator, relation.is_dominance
         )
 
-    def _by_logarithms(self, left: Expr, operator: str, right: Expr) -> bool:
+    def _by_logarithms(self, left: Expr, right: Expr, relation: MatrixRelation) -> bool:
         """A determinant on its axes is a product, and its logarithm a sum over the coordinates."""
         sides = left, right
         if free_in(sides) & self.symbolic.bodies.keys() or not (left.has(exp) and right.has(exp)):
@@ -111,7 +111,7 @@ class MatrixProof:
         if not all(self.knowledge.plainly(st.gt(side, S.Zero)) for side in sides):
             return False
         low, high = map(self.symbolic.functions.logarithm, sides)
-        return self._scalar(high - low, operator)
+        return self._scalar(high - low, relation.operator, relation.is_dominance)
 
     def _learn_squares(self, relation: MatrixRelation) -> bool:
         """Of two vectors whose mean squares are compared, the difference has one too."""
