@@ -23,6 +23,7 @@ from symstein.budget import OutOfTime
 from symstein.errors import Stuck
 from symstein.formulas.answers import Answer, Request, lam
 from symstein.formulas.forms import forms
+from symstein.formulas.given_means import at_the_given_mean
 from symstein.formulas.grounds import rests_on
 from symstein.formulas.remaining_integrals import readable_integrals
 from symstein.formulas.textbook import FURTHER, LEADING, Shape, in_incomplete_gammas
@@ -181,7 +182,8 @@ def _finite(problem: Request, within: Context) -> _Worked:
         raise Stuck("the expression is infinite as it stands")
     value, facts = in_closed_form(within, problem.term)
     facts += [_shown(within, condition, facts) for condition in problem.typed]
-    return _Worked(within, value, facts)
+    value, agreement = at_the_given_mean(within, value)
+    return _Worked(within, value, [*facts, *agreement])
 
 
 def _written(problem: Request, worked: _Worked, *likely: Expr) -> tuple[Expr, Theorem]:

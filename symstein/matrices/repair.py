@@ -26,7 +26,7 @@ def repaired(result: Result, problem: MatrixClaim, seconds: float) -> Result:
     with search_state(fresh=True), suppress(OutOfTime), time_limit(wall_seconds=seconds):
         with suppress(Stuck, InputError):
             result = replace(result, correction=_correction(problem))
-        for condition in _conditions(problem):
+        for condition in (each for each in _conditions(problem) if each != problem.reading.text):
             with suppress(Stuck, InputError, OutOfTime), time_limit(TRIAL_SECONDS):
                 narrower = read_problem(problem.reading.text, f"{problem.assume}\n{condition}")
                 if not Search(narrower).run(LOOK_SECONDS, LOOK_EXAMPLES):

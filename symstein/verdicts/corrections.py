@@ -13,6 +13,7 @@ from symstein.algebra.symbols import has_coordinate, has_data
 from symstein.algebra.vectors import Vector
 from symstein.formulas.arranging import arranged
 from symstein.formulas.forms import forms
+from symstein.formulas.given_means import at_the_given_mean
 from symstein.kernel.context import Context, context
 from symstein.kernel.deciders.families import Reach
 from symstein.kernel.theorem import decide
@@ -33,6 +34,8 @@ def correction(claim: Claim) -> str | None:
         return None
     within = context(*claim.hypotheses)
     value, facts = worked_out(within, identity.lhs)
+    value, agreement = at_the_given_mean(within, value)
+    facts = [*facts, *agreement]
     if any(n.has(fn.Unknown, Expectation) or identity.lhs.has(n) for n in analytic_nodes(value)):
         return None
     if within.tidy(value - identity.rhs) == 0:

@@ -15,6 +15,7 @@ from symstein.algebra.extended import Dominates
 from symstein.algebra.statements import Statement
 from symstein.algebra.symbols import theta_i, theta_theta, vectors_in
 from symstein.budget import check_time
+from symstein.errors import InputError, Stuck
 from symstein.kernel.certificate import Certificate
 from symstein.kernel.context import context
 from symstein.language import Claim, to_text
@@ -114,6 +115,8 @@ class _Mender:
         if frozenset(added) in self._tried:
             return None
         self._tried.add(frozenset(added))
+        if not _may_be_assumed(self.claim, added):
+            return None
         proof = ProofSearch(_assuming(self.claim, added))
         new = (h for h in proof.claim.hypotheses if h not in self.claim.hypotheses)
         screen = self.survey.narrowed(*new)
@@ -146,6 +149,18 @@ class _Mender:
             if len(screen.observations) <= SCREENED_POINTS and screen.is_lasting_tie(observation):
                 return True
         return False
+
+
+def _may_be_assumed(claim: Claim, added: Conditions) -> bool:
+    """A rule is minimax over every value of its parameter, so the reader declines a bound on it."""
+    parts = claim.terms.statement.walk() if claim.terms else ()
+    if not claim.reader or all(part.op != "of a procedure" for part in parts):
+        return True
+    try:
+        claim.reader.assuming(", ".join(map(_written, added))).claim(claim.reading.text)
+    except (InputError, Stuck):
+        return False
+    return True
 
 
 def _assuming(claim: Claim, added: Conditions) -> Claim:

@@ -26,6 +26,8 @@ PRIOR = "X | theta ~ N(theta, 1), theta ~ N(0, A)"
         ("x*P(X = x) > 0", r"X \sim Poisson(m), x \in \{0, 1, 2, \dots\}", "refuted"),
         (r"R(\mu, \bar X) = v/n", r"X_1, \dots, X_n \sim N(\mu, v)", "proved"),
         ("risk(x) > 0", "sigma >= 0", "conditional"),
+        ("E[m | K] = (K + a)/(t + 1)", "K ~ Poisson(t*m), m ~ Gamma(a, 1)", "proved"),
+        ("P(K = k) = exp(-m)*m^k/k! for k = 0, 1, 2, ...", "K ~ Poisson(m)", "proved"),
         ("A/(A + B) < 1", "A > 0, B > 0", "proved"),
         ("E_0[X^2] = 1", "X ~ N(mu, 1)", "proved"),
         (r"r(\pi, cX) = c^2 + (1 - c)^2 A", PRIOR, "proved"),
@@ -87,6 +89,7 @@ def test_the_plain_reading(claim, assume, verdict):
         ("Var(X) = n*p*q", "X ~ Binomial(n, p), 0 < q < 1", "1 - p"),
         ("E[W^k] > 1", "W ~ chi2(n), n + 2*k > 0", "real k"),
         ("k >= 1", "k > -1", "real k"),
+        ("E[X^2] = theta^2 + 1", PRIOR, "hold it fixed"),
         ("𝐀^2 >= 0", "", "bold"),
         ("A^2 <= B^2", "0 <= A <= B", "matrix A"),
         ("laplacian(Y^2) = 2", "Y ~ N(mu, 1), mu ~ N(0, 1)", "lacks"),
@@ -124,3 +127,13 @@ def test_a_witness_names_no_variable_that_is_averaged_out():
 
 def test_a_numbered_coordinate_is_corrected_in_that_coordinate():
     assert judge("E[x_1^2] = 1", seconds=120).correction == "E[x_1^2] = 1 + theta_1^2"
+
+
+def test_a_correction_is_in_the_parameters_of_a_sample():
+    result = judge("risk(X_bar) = v", "X_1, ..., X_n ~ N(m, v)", seconds=120)
+    assert result.correction == "risk(mean(X)) = v/n"
+
+
+def test_no_bound_on_its_parameter_makes_a_rule_minimax():
+    result = judge("minimax(X/2)", "X ~ Poisson(m), loss(d) = (d - m)^2/m", seconds=120)
+    assert (result.verdict, result.holds_if) == ("refuted", None)

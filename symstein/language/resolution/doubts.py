@@ -262,9 +262,17 @@ def _check_the_default_law_is_meant(uses: _Uses) -> None:
 
 
 def _check_subscripts_of_means(claim: Term) -> None:
-    """E_theta[...] is given theta, and then leaves no X. Beside an X it is rather over theta."""
+    """E_theta[...] is given theta, and then leaves no X. Beside an X it is rather over theta.
+    And E[...] leaves no theta, so beside one it is rather given theta."""
+    outside = _outside_means(claim)
     for mean in (term for term in claim.walk() if term.op == "conditional mean"):
         given = [part for part in mean.args[1:] if part.op == "given"]
+        laws = [part for part in mean.args[1:] if part.op == "family"]
+        priors = {law.variable for law in laws} & {name for law in laws for name in law.free}
+        if not given and priors & outside and not outside & {law.variable for law in laws} - priors:
+            word = min(name.word for name in priors & outside)
+            message = f"this mean is over {word} too: to hold it fixed write E[... | {word}]"
+            raise InputError(message, mean.source, mean.position)
         if given and given[0].args[0].position == mean.position:
             drawn = {part.variable for part in mean.args[1:] if part.op == "family"}
             if (drawn - {given[0].variable}) & mean.args[0].free & claim.free:
@@ -273,6 +281,12 @@ def _check_subscripts_of_means(claim: Term) -> None:
                     f"this could be a mean over {word}, or given it: write what is given after |"
                 )
                 raise InputError(message, mean.source, mean.position)
+
+
+def _outside_means(term: Term) -> set[Name]:
+    if term.op in (*_MEANS, "marginal") or term.averages_data:
+        return set()
+    return {term.variable} if term.op == "name" else set().union(*map(_outside_means, term.args))
 
 
 def _check_functions(uses: _Uses) -> None:

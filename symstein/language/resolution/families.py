@@ -439,6 +439,15 @@ class Families:
         if law.family == "Beta" or law.keyword == "unit interval":
             yield chain(value, "<", number(1))
 
+    def _fixed_factor(self, whole: Tree) -> Tree | None:
+        """The t of Poisson(t*m), where m is a positive variable."""
+        fixed = [factor for factor in whole.args if self._is_fixed(factor)]
+        others = [self.laws.get(factor.text) for factor in whole.args if factor not in fixed]
+        are_positive = all(
+            law and law.family in ("Gamma", "InverseGamma", "Beta") for law in others
+        )
+        return fixed[0] if are_positive and [each.op for each in fixed] == ["name"] else None
+
     def _ranges(self, law: Drawn) -> Iterator[Tree]:
         """Parameters are assumed to be in their ranges. Of a random one that has to be proved."""
         zero, one, names = number(0), number(1), self.names
@@ -452,6 +461,8 @@ class Families:
         for tree, kind in zip(law.parameters, _RANGES.get(law.family, ""), strict=False):
             if tree.op == "mul" and tree.args[0].text == "1" and len(tree.args) == 2:
                 tree = tree.args[1] if tree.args[1].op != "over" else tree
+            if kind == "+" and tree.bare.op == "mul" and not self._is_fixed(tree):
+                tree = self._fixed_factor(tree.bare) or tree
             if kind == "r" or not self._is_fixed(tree) or _is_plainly_inside(tree, kind):
                 continue
             is_square = tree.bare.op == "pow" and write_text(tree.bare.args[1]) == "2"

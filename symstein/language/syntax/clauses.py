@@ -7,7 +7,8 @@ from symstein.language.syntax.tree import Refusal, Tree, wrap
 
 _WHERE = re.compile(
     r",?(?:\s|\\q?quad|\\[,;: ]){0,9}"
-    r"(?:(?<=\s)where(?=\s)|\\(?:text(?:rm)?|mbox)\s*\{[\s,]{0,9}where\s*\})"
+    r"(?:(?<=\s)where(?=\s)|\\(?:text(?:rm)?|mbox)\s*\{[\s,]{0,9}where\s*\}"
+    r"|(?<=\s)for(?=\s+[a-hj-z]\s*=\s*0\s*,\s*1\s*,))"
 )
 _ELLIPSIS = r"\s?(?:\.\.\.|…|\\l?dots)"
 _TENS = r"(?:\s?(?:\*|\\cdot|\\times)\s?10\^[({]?(-?[0-9]{1,3})[)}]?)?"
@@ -17,11 +18,11 @@ _MANY = 6
 
 
 def without_where(claim: str, assume: str) -> tuple[str, str]:
-    """What follows `where` is assumed, like the assumptions themselves."""
-    clause = _WHERE.search(claim) if isinstance(claim, str) and "where" in claim else None
+    """What follows `where` is one more assumption, and so is `for k = 0, 1, ...`."""
+    clause = _WHERE.search(claim) if isinstance(claim, str) else None
     if clause is None or not isinstance(assume, str):
         return claim, assume
-    rest = re.sub(r"(?:\s|\$|\\\]|\.)+$", "", claim[clause.end() :])
+    rest = re.sub(r"(?:\s|\$|\\\]|(?<!\.)\.(?!\.))+$", "", claim[clause.end() :]).lstrip(" ")
     return claim[: clause.start()], "\n".join(filter(None, (assume, rest)))
 
 
