@@ -52,6 +52,7 @@ TWINS = [
      "theta ~ prior"),
     ("bayes_risk(x + g(x))", "p + E[|g(x)|^2 + 2*div(g(x))]", "p + E[|g(x)|^2]",
      "theta ~ prior, regular"),
+    ("E[x]", "E[theta]", "2*E[theta]", "theta ~ prior, regular"),
     ("E[(-1)^K]", "exp(-2*m)", "exp(-m)", "K ~ Poisson(m)"),
     ("E[K*f(K - 1)]", "m*E[f(K)]", "E[f(K)]", "K ~ Poisson(m), regular"),
     ("(1 - q)*E[K*f(K)]", "q*E[(n - K)*f(K + 1)]", "q*n*E[f(K + 1)]", "K ~ Binomial(n, q)"),
@@ -99,6 +100,49 @@ def test_a_count_has_mass_at_zero(claim, setting):
 )
 def test_a_tempting_verdict_is_not_given(claim, setting, verdict):
     assert judge(claim, setting, seconds=1.5).verdict not in (verdict, "numerical")
+
+
+@pytest.mark.parametrize(
+    ("mean", "setting"),
+    [
+        ("E[(Y - X)*X]", "Y ~ N(X, 1), X ~ N(0, W)"),
+        ("E[(K - J)*W | K + J]", "K ~ Poisson(1), J ~ Poisson(1)"),
+    ],
+)
+def test_a_mean_that_cancels_must_still_exist(mean, setting):
+    light, heavy = (f"{setting}, W ~ InverseGamma({a}, scale=1)" for a in ("3", "1/2"))
+    assert judge(f"{mean} = 0", light, seconds=120).verdict == "proved"
+    assert judge(f"{mean} = 0", heavy, seconds=1).verdict not in ("proved", "numerical")
+
+
+def test_an_unknown_prior_may_tie_the_coordinates_and_tell_them_apart():
+    setting = "theta ~ prior, regular"
+    with pytest.raises(Stuck, match="independent"):
+        read_claim("Var(dot(x, ones)) = p + E[|theta|^2] - |E[theta]|^2", setting)
+    alike = judge("E[theta] = E[mean(theta)]*ones", setting, seconds=1)
+    assert alike.verdict != "proved"
+    assert "fault" not in str(alike)
+
+
+@pytest.mark.parametrize(
+    ("claim", "setting", "verdict"),
+    [
+        ("P(X > 0) = 1/4 + Phi(1)/2", "X ~ N(ind(m > 0), 1), m ~ N(0, 1)", "proved"),
+        ("marginal(K)*(K - 1)^2 > 0", "K ~ Poisson(1/m), m ~ prior", "refuted"),
+        (
+            "E[(f(K) - m)^2] = 1/6 + 2*sum((f(k) - (k + 1)/3)^2/3^(k + 1), k, 0, oo)",
+            "K ~ Poisson(m), m ~ prior(exp(-2*m)), regular",
+            "proved",
+        ),
+    ],
+)
+def test_a_shortcut_keeps_to_its_hypotheses(claim, setting, verdict):
+    assert judge(claim, setting, seconds=120).verdict == verdict
+
+
+def test_two_conditions_cannot_share_a_variable():
+    with pytest.raises(Stuck, match="share"):
+        read_claim("E[Z | X + Y, X*Z] = 0", "X ~ Poisson(1), Y ~ Poisson(1), Z ~ N(0, 1)")
 
 
 @pytest.mark.parametrize(

@@ -34,12 +34,13 @@ from symstein.algebra.linear import split
 from symstein.algebra.named_facts import Fact
 from symstein.algebra.quadrics import at_vectors
 from symstein.algebra.signs import is_integer, is_negative, is_positive
-from symstein.algebra.statements import Proviso, Statement, gt
+from symstein.algebra.statements import Defined, Proviso, Statement, gt
 from symstein.algebra.symbols import (
     NONNEGATIVE_INTEGER,
     POSITIVE,
     Coordinate,
     Inner,
+    coordinate,
     free,
     has_coordinate,
     has_data,
@@ -51,6 +52,7 @@ from symstein.algebra.vectors import Total, Vector, coordinate_product, norm2, t
 from symstein.errors import Stuck
 from symstein.models import laws
 from symstein.models.families import (
+    AnyPrior,
     Beta,
     Binomial,
     Count,
@@ -257,7 +259,28 @@ class Averages:
             return self._over_scales(body, v, law)
         if isinstance(law, Poisson) and not is_polynomial(body, v):
             return self._over_counts(body, v, law)
+        if isinstance(law, AnyPrior):
+            return self._over_any_vector(body, v, law)
         return self._by_coordinates(body, v, law, is_independent=True)
+
+    def _over_any_vector(self, body: Expr, v: Coordinate, law: AnyPrior) -> Expr:
+        """Its coordinates need be neither independent nor alike. What is known of it is its mean,
+        and the law of a coordinate that is picked at random."""
+        picked, terms = Dummy(f"{v.vector}_j", **law.kind), []
+        for part, coefficient in split(body, lambda term: depends(term, v)).items():
+            is_sum = isinstance(part, Inner | Total)
+            term = _summand(part) if is_sum else part
+            if sums_in(term, v):
+                raise Stuck("under an unknown prior, the coordinates need not be independent")
+            if is_polynomial(term, v) and v not in free(derivative(term, v)):
+                self.conditions += [Proviso(Defined(law.mean(picked, picked)))] * (part != 1)
+                value = at_vectors(part, {v.vector: Vector(coordinate(f"E[{v.vector}]"))})
+            elif is_sum and not has_coordinate(term := substitute(term, {v: picked})):
+                value = p * law.mean(term, picked)
+            else:
+                raise Stuck("under an unknown prior, the coordinates need not be alike")
+            terms.append(coefficient * value)
+        return Add(*terms)
 
     def _over_normal_vector(self, body: Expr, v: Coordinate, law: Normal) -> Expr:
         centre = Vector(law.centre)

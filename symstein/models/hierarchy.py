@@ -4,7 +4,7 @@ The variables are taken out one at a time, children first. One that no given var
 from has its own law; any other has the law that Bayes's theorem gives it.
 """
 
-from collections.abc import Container, Iterable
+from collections.abc import Collection, Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
@@ -83,6 +83,8 @@ class Hierarchy:
     eliminations: list[Elimination] = field(default_factory=list)
     # What holds of the means under an unknown marginal that were met.
     known: list[tuple[Statement, Fact]] = field(default_factory=list)
+    # The variables in whose place their sum stands.
+    summed: list[Symbol] = field(default_factory=list)
 
     @property
     def cited(self) -> set[str]:
@@ -98,19 +100,21 @@ class Hierarchy:
         is_granted = self.is_regular and steps.has_unknowns(body)
         if not (steps.is_plain or is_never_negative or is_nonnegative(body) or is_granted):
             # An iterated mean can exist where the joint one does not, as for a Cauchy variable.
-            self._require_square(body, steps.given)
+            self._require_mean(body**2, steps.given)
         return value
 
-    def _require_square(self, body: Expr, given: Iterable[Symbol]) -> None:
+    def _require_mean(self, square: Expr, given: Iterable[Symbol]) -> None:
         shown = len(self.eliminations)
-        self.conditions.append(Proviso(Defined(self.mean(body**2, given, True))))
+        self.conditions.append(Proviso(Defined(self.mean(square, given, True))))
         del self.eliminations[shown:]
 
     def observe_sum(
-        self, body: Expr, statistic: Expr, given: Container[Symbol]
+        self, body: Expr, statistic: Expr, given: Collection[Symbol]
     ) -> tuple[Expr, Symbol, Expr]:
         """Put their sum in the place of some variables, of which the statistic is a multiple.
         Gives the mean of the body given that and the other variables; the sum; and the multiple."""
+        if any(depends(statistic, v) for v in self.summed):
+            raise Stuck("two things that are given cannot share a variable")
         terms = [v for v in self.laws if depends(statistic, v)]
         named = (term for law in self.laws.values() for term in law.parameters)
         multiple = cancel(statistic / Add(*(total(v) if has_coordinate(v) else v for v in terms)))
@@ -120,35 +124,47 @@ class Hierarchy:
             raise Stuck("a sum cannot be given beside one of its terms")
         self.conditions.append(Proviso(ne(multiple, 0)))
         self.cited.add(Fact.GIVEN_THE_TOTAL.title)
-        if not is_polynomial(body, terms[0]) and not is_nonnegative(body):
-            self._require_square(body, ())
+        steps = _Mean(self, dict(self.laws), frozenset(given))
+        # Positive terms are bounded by their sum.
+        bounded = [v for v in terms if self.laws[v].ends[0] == 0]
+        is_plain = all(
+            is_polynomial(body, v) and (v in bounded or steps.is_light(v))
+            for v in self.laws
+            if v not in given and depends(body, v)
+        )
+        is_granted = self.is_regular and steps.has_unknowns(body)
+        bodies = [body] if is_plain or is_granted or is_nonnegative(body) else [body, body**2]
+        self.summed += terms
         v, law = terms[0], self.laws.pop(terms[0])
         if isinstance(v, Coordinate):
             if terms[1:]:
                 raise Stuck("a sum is over the coordinates of one vector")
             whole = totals.law_of_total(law)
             both = Dummy("total", **whole.kind)
-            body, v, law = self.averages.given_total(body, v, law, both), both, whole
+            bodies = [self.averages.given_total(each, v, law, both) for each in bodies]
+            v, law = both, whole
         for w in terms[1:]:
             whole = totals.law_of_sum([law, self.laws[w]])
             both = Dummy("total", **whole.kind)
-            body = self.averages.over(
-                *totals.given_their_sum(body, (v, law), (w, self.laws.pop(w)), both)
-            )
+            pair = (v, law), (w, self.laws.pop(w))
+            bodies = [self.averages.over(*totals.given_their_sum(b, *pair, both)) for b in bodies]
             v, law = both, whole
         self.laws[v] = law
-        return body, v, multiple
+        for square in bodies[1:]:
+            self._require_mean(square, (*given, v))
+        return bodies[0], v, multiple
 
     def posterior_variance(self, data: Symbol) -> Expr | None:
-        """Of a scalar with an unknown prior, in its marginal, where a formula gives it."""
+        """Of a scalar with an unknown prior, in its marginal, if a formula always gives it."""
         (v, prior), *others = self.laws.items()
         is_pair = [w for w, _ in others] == [data] and v.is_Dummy and data.is_Dummy
         if is_pair and isinstance(prior, AnyPrior) and not isinstance(self.laws[data], Binomial):
             with suppress(Stuck):
+                needed: list[Statement] = []
                 first, second = (
-                    marginals.scalar_mean(v**n, v, data, self.laws[data], []) for n in (1, 2)
+                    marginals.scalar_mean(v**n, v, data, self.laws[data], needed) for n in (1, 2)
                 )
-                return expand(second - first**2, power_exp=False)
+                return None if needed else expand(second - first**2, power_exp=False)
         return None
 
     def marginal(self, data: Symbol) -> Expr:
@@ -234,9 +250,8 @@ class _Mean:
         for w in self._hidden:
             if any(depends(term, w) for term in (body, *law.parameters)):
                 is_polynomial_here = moments and is_polynomial(body, v)
-                is_light = self.laws[w].moment(0) is not None and not self._has_heavy_posterior
                 is_tame = all(is_polynomial(term, w) for term in (body, *moments))
-                self.is_plain &= bool(is_polynomial_here and is_light and is_tame)
+                self.is_plain &= bool(is_polynomial_here and is_tame and self.is_light(w))
         return self._noted(v, law, reason, self.whole.averages.over(body, v, law))
 
     def _noted(self, v: Symbol, law: Family | None, reason: str, value: Expr) -> Expr:
@@ -244,10 +259,23 @@ class _Mean:
         self.whole.eliminations.append(Elimination(v, given, law, reason, self.asked, value))
         return value
 
-    @property
-    def _has_heavy_posterior(self) -> bool:
-        """Where the prior is proper, a posterior has each moment that it has, almost surely."""
-        return any(isinstance(self.laws[v], Weighted | AnyDensity) for v in self._hidden)
+    def is_light(self, v: Symbol) -> bool:
+        """Whether it plainly has every moment, with the hidden variables above it averaged out.
+
+        Where the prior is proper, a posterior has each moment that it has, almost surely.
+        """
+        law, hidden = self.laws[v], self._hidden
+        if law.moment(0) is None:
+            return False
+        if any(isinstance(self.laws[w], Weighted | AnyDensity) for w in hidden):
+            return False
+        sizes = (*law.parameters, cancel(law.moment(1)))
+        sizes = law.ends if all(end.is_finite for end in law.ends) else sizes
+        return all(
+            all(is_polynomial(size, w) for size in sizes) and self.is_light(w)
+            for w in self._parents(v)
+            if w in hidden and any(depends(size, w) for size in sizes)
+        )
 
     def _own_law(self, v: Symbol) -> Family:
         law = self.laws[v]
@@ -271,6 +299,9 @@ class _Mean:
             if not (isinstance(law, Normal) and isinstance(prior, Normal) and type(v) is type(w)):
                 continue
             if w in self.given or self._children(w) != [v]:
+                continue
+            # A jump in the centre would not show in its slope.
+            if not is_polynomial(law.centre, w):
                 continue
             c = derivative(law.centre, w)
             is_summed = isinstance(w, Coordinate) and sums_in(law.centre, w)
@@ -323,9 +354,11 @@ class _Mean:
         least = self.whole.mean(cancel(substitute(posterior_loss, {d: best})), ())
         excess, law = (rules[0] - best) ** 2, self.laws[data]
         if isinstance(law, Count) and not any(depends(end, v) for end in law.ends):
-            return least + weight * Integral(
-                excess * self.whole.marginal(data), data, Counting(*law.ends)
-            )
+            mass, prior = self.whole.marginal(data), self.laws[v]
+            if isinstance(prior, Weighted):
+                # That is the integral against the density as typed, whose own mass need not be 1.
+                mass /= exponentiated(posterior(prior.log_density(v), v, prior)[1])
+            return least + weight * Integral(excess * mass, data, Counting(*law.ends))
         return least + weight * self.whole.mean(excess, (), True)
 
     def _under_the_marginal(self, body: Expr) -> Expr | None:
