@@ -11,6 +11,8 @@ from dataclasses import dataclass
 from math import inf
 from time import monotonic, thread_time
 
+IDLE_SHARE, IDLE_SECONDS = 0.25, 2.0
+
 
 class OutOfTime(Exception):
     """A search has used its share of the time. It can be taken up again."""
@@ -51,6 +53,11 @@ def time_limit(seconds: float = inf, wall_seconds: float = inf) -> Iterator[Budg
 def seconds_left() -> float:
     budget = _CURRENT.get()
     return budget.seconds_left if budget else inf
+
+
+def patience(seconds: float) -> float:
+    """How much of a time limit a search gets, once no method is left and nothing seems to fail."""
+    return max(IDLE_SHARE * seconds, min(seconds, IDLE_SECONDS))
 
 
 def check_time() -> None:

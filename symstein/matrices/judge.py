@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import replace
 from math import inf
 
-from symstein.budget import OutOfTime, seconds_left, time_limit
+from symstein.budget import OutOfTime, patience, seconds_left, time_limit
 from symstein.errors import InternalFault, Stuck
 from symstein.matrices import second_opinion
 from symstein.matrices.audit import false_fact
@@ -28,7 +28,7 @@ _RUBEN = "Ruben's series for a quadratic form"
 def judge_problem(problem: MatrixClaim, seconds: float) -> Result:
     with search_state(fresh=True), time_limit(wall_seconds=seconds):
         try:
-            return _judged(problem)
+            return _judged(problem, patience(seconds))
         except (Stuck, OutOfTime) as obstacle:
             return _undecided(problem, obstacle)
 
@@ -48,7 +48,7 @@ def _undecided(problem: MatrixClaim, obstacle: Exception | None, found: str = ""
     return Result(Verdict.UNKNOWN, problem.reading, note=note, ran_out_of_time=is_late)
 
 
-def _judged(problem: MatrixClaim) -> Result:
+def _judged(problem: MatrixClaim, idle_seconds: float) -> Result:
     """The search and the proof take turns, each for a share of the time that is left."""
     search, obstacle = Search(problem), None
     if problem.needs_quadratic_loss:
@@ -71,8 +71,9 @@ def _judged(problem: MatrixClaim) -> Result:
                 tie := _refuted_by_a_tie(problem)
             ) is not None:
                 return tie
+        rest = idle_seconds if isinstance(obstacle, Stuck) and search.agreed else inf
         with time_limit(wall_seconds=searching * seconds_left()):
-            if witness := search.run(inf if is_last else TURN_SECONDS):
+            if witness := search.run(rest if is_last else TURN_SECONDS):
                 return _refuted(search, witness)
     found = f"it holds at {search.agreed} examples" if search.agreed else ""
     found = found if search.met else "no example was found that meets the assumptions"

@@ -10,7 +10,7 @@ from math import inf
 from typing import TYPE_CHECKING
 
 from symstein.algebra import statements as st
-from symstein.budget import Budget, time_limit
+from symstein.budget import Budget, patience, time_limit
 from symstein.errors import InputError, InternalFault, Stuck
 from symstein.formulas.grounds import rests_on
 from symstein.kernel.certificate import Certificate, Miscertified, certify_refutation
@@ -39,8 +39,6 @@ STUCK_SECONDS, STUCK_POINTS = 0.6, 30
 INSTANCE_SECONDS, REPAIR_SECONDS, WRITING_SECONDS = 3.0, 1.5, 1.0
 # For the search that the second opinion favours, before the other has a turn.
 LEAD_SECONDS = 0.2
-# Once no method is left and nothing seems to fail, the search ends after so much of the time.
-IDLE_SHARE, IDLE_SECONDS = 0.25, 2.0
 PROOF_SHARE = 0.4
 # The first moments say little of how busy the machine is.
 _SETTLING = 0.1
@@ -139,7 +137,7 @@ class _Trial:
     def __init__(self, claim: Claim, seconds: float) -> None:
         self.claim, self.seconds_left, self.proof = claim, seconds, ProofSearch(claim)
         self.start = time.monotonic(), time.thread_time()
-        self.patience = max(IDLE_SHARE * seconds, min(seconds, IDLE_SECONDS))
+        self.patience = patience(seconds)
         self.faults: list[Exception] = []
         self.state = SearchState(faults=self.faults)
 
