@@ -115,6 +115,24 @@ def test_a_mean_that_cancels_must_still_exist(mean, setting):
     assert judge(f"{mean} = 0", heavy, seconds=1).verdict not in ("proved", "numerical")
 
 
+@pytest.mark.parametrize(
+    ("law", "light", "heavy"),
+    [
+        ("Poisson(m)", "exp(-dot(x, ones))", "exp(dot(x, ones)^2)"),
+        ("Gamma(1, scale=1)", "1/dot(x, ones)", "1/dot(x, ones)^(2*p + 1)"),
+    ],
+)
+def test_a_mean_that_cancels_given_the_total_must_still_exist(law, light, heavy):
+    claim, setting = "E[(x - mean(x)*ones)*{}] = 0*ones", f"x_i ~ {law}, p >= 2"
+    assert judge(claim.format(light), setting, seconds=120).verdict == "proved"
+    assert judge(claim.format(heavy), setting, seconds=1).verdict not in ("proved", "numerical")
+
+
+def test_a_scale_mixture_may_have_an_infinite_density():
+    with pytest.raises(Stuck, match="need not be smooth"):
+        read_claim("marginal(0) < oo", "X ~ N(0, s), s ~ prior")
+
+
 def test_an_unknown_prior_may_tie_the_coordinates_and_tell_them_apart():
     setting = "theta ~ prior, regular"
     with pytest.raises(Stuck, match="independent"):

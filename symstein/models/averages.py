@@ -64,6 +64,7 @@ from symstein.models.families import (
     exponentiated,
 )
 from symstein.models.normal_vectors import MOMENTS, NormalVector, normal_moment
+from symstein.models.totals import law_of_total
 
 MAX_DEGREE, MAX_VALUES = 24, 30
 
@@ -93,6 +94,8 @@ class Averages:
 
     cited: set[str] = field(default_factory=set)
     conditions: list[Statement] = field(default_factory=list)
+    # Means that may cancel in an answer. If they exist, so does the mean that was asked for.
+    pieces: list[Expr] = field(default_factory=list)
 
     def over(self, body: Expr, v: Symbol, law: Family) -> Expr:
         if not depends(body, v):
@@ -324,6 +327,8 @@ class Averages:
         if not is_polynomial(_with_total(body, v, count), v):
             return self._by_coordinates(body, v, law, is_independent=True)
         given, rate = self.given_total(body, v, law, count), total(law.rate)
+        sizes = (size for size in _sizes(body, v, count) if not size.is_rational_function(count))
+        self.pieces += (self.over(size, count, Poisson(rate)) for size in sizes)
         unknown = {node: Dummy() for node in outer_nodes(given) if isinstance(node, fn.Applied)}
         if rate.is_Symbol and replace(given, unknown).is_rational_function(count, rate):
             given = self._without_the_rate(given, count, rate)
@@ -349,8 +354,9 @@ class Averages:
         logarithm, terms, size = Total(fn.Log(v)), [], Dummy("t", **POSITIVE)
         if not is_polynomial(body, v) and not has_coordinate(law.scale):
             if is_polynomial(_with_total(body, v, size), v):
-                given = self.given_total(body, v, law, size)
-                return self.over(given, size, Gamma(total(law.shape), law.scale))
+                given, whole = self.given_total(body, v, law, size), law_of_total(law)
+                self.pieces += (self.over(each, size, whole) for each in _sizes(body, v, size))
+                return self.over(given, size, whole)
         for part, coefficient in split(body, lambda term: depends(term, v)).items():
             product = Mul(*(f for f in Mul.make_args(part) if isinstance(f, exp)))
             s = cancel(log(product) / logarithm)
@@ -395,7 +401,8 @@ class Averages:
                 if isinstance(law, Poisson) and v in Mul.make_args(rest):
                     self.cited.add(Fact.SIZE_BIAS.title)
                     rest, weight = substitute(rest / v, {v: v + 1}), weight * law.rate
-                closed = weight * law.mean(substitute(rest, {v: own}), own)
+                self.pieces.append(law.mean(substitute(rest, {v: own}), own))
+                closed = weight * self.pieces[-1]
             if closed is None:
                 raise Stuck("this mean over the coordinates has no closed form")
             return closed
@@ -434,6 +441,16 @@ def _summed(term: Expr) -> Expr:
 def _with_total(body: Expr, v: Coordinate, whole: Expr) -> Expr:
     named: Expr = substitute(body, {inner(v.vector, "ones"): whole})
     return named
+
+
+def _sizes(body: Expr, v: Coordinate, whole: Expr) -> Iterator[Expr]:
+    """Of the terms of a polynomial in positive coordinates, in their total and up to constants."""
+    for part, c in split(_with_total(body, v, whole), lambda term: depends(term, v)).items():
+        if part != 1:
+            growth = cancel(at_vectors(part, {v.vector: Vector(whole * v)}) / part)
+            if depends(growth, v):
+                raise Stuck("this mean over the coordinates has no closed form")
+            yield c * growth
 
 
 def _reweighted(body: Expr, centre: Vector, variance: Expr) -> Expr:

@@ -96,9 +96,13 @@ class Hierarchy:
 
     def mean(self, body: Expr, given: Iterable[Symbol], is_never_negative: bool = False) -> Expr:
         steps = _Mean(self, dict(self.laws), frozenset(given))
+        earlier = len(self.averages.pieces)
         value = steps.mean(body)
         is_granted = self.is_regular and steps.has_unknowns(body)
-        if not (steps.is_plain or is_never_negative or is_nonnegative(body) or is_granted):
+        if is_never_negative or is_nonnegative(body) or is_granted:
+            return value
+        self.conditions.extend(Proviso(Defined(piece)) for piece in self.averages.pieces[earlier:])
+        if not steps.is_plain:
             # An iterated mean can exist where the joint one does not, as for a Cauchy variable.
             self._require_mean(body**2, steps.given)
         return value
@@ -233,6 +237,7 @@ class _Mean:
         if pair := self._prior_and_data():
             v, _ = pair
             if isinstance(prior := self.laws[v], AnyPrior | AnyDensity):
+                _check_spread(self.laws[data], v)
                 return marginals.unknown_marginal(data)
             if isinstance(prior, Weighted) and (radial := self._radial(v, data, prior)):
                 return bayes.marginal(*radial)
@@ -372,8 +377,7 @@ class _Mean:
             return None
         given = _Mean(self.whole, self.laws, frozenset([data])).mean(body)
         self.is_plain = False
-        if isinstance(law, Normal) and depends(law.variance, v):
-            raise Stuck("under an unknown prior on the variance, the marginal need not be smooth")
+        _check_spread(law, v)
         if (
             isinstance(law, Normal)
             and (plainer := marginals.without_curvature(given, data)) != given
@@ -471,6 +475,13 @@ class _Mean:
             self.conditions += _existence(law)
         others = [each for each in factors if not depends(each.term, v)]
         return law, [*others, _Factor(rest, isinstance(v, Coordinate))]
+
+
+def _check_spread(law: Family, v: Symbol) -> None:
+    """A density that can pile up at one point has mixtures that are infinite there."""
+    moving = [depends(parameter, v) for parameter in law.parameters]
+    if moving[1] if isinstance(law, Normal) else sum(moving) > 1 and not isinstance(law, Count):
+        raise Stuck("under an unknown prior on the variance, the marginal need not be smooth")
 
 
 def _left_by_thinning(law: Poisson | Binomial | NegativeBinomial, kept: Expr, lost: Expr) -> Family:
