@@ -27,7 +27,7 @@ BY_FACT = {
     Fact.BROWN: ("bayes_risk(E[theta | x]) <= p", "theta ~ prior, regular"),
     Fact.THINNING: ("E[K | J] > J", "K ~ Poisson(m), J ~ Binomial(K, q)"),
     Fact.GIVEN_THE_TOTAL: ("E[1/(1 + dot(x, ones))] > 0", "x_i ~ Poisson(theta_i)"),
-    Fact.POISSON_TAIL: ("P(K >= k) = lowergamma(k, m)/gamma(k)", "K ~ Poisson(m)"),
+    Fact.POISSON_TAIL: ("P(K >= k) = lowergamma(k, m)/gamma(k)", "K ~ Poisson(m), k >= 1"),
     Fact.BINOMIAL_TAIL: (
         "P(K >= j) = P(U <= q)",
         "integer j, j >= 1, K ~ NegativeBinomial(n, q), U ~ Beta(j, n)",
