@@ -4,7 +4,8 @@ A formula with an unexplained name is proved if it holds whatever that name is. 
 is not known to be harmless may name a special case. A false formula is then skipped if a case could
 explain it: its answer lacks a letter that the true value may depend on, or it is an inequality
 after "if" or "for". An equation that keeps every letter, or is wrong by a sign or a factor alone,
-is still refuted. So is a formula that is stated with a wrong bound.
+is still refuted. So is a formula that is stated with a wrong bound. Unread words that may have
+changed a law, a rule or the loss can explain a factor too, and leave only a wrong sign refuted.
 """
 
 import re
@@ -170,6 +171,8 @@ def _judged(step: DisplayStep, timeout: float) -> tuple[Result, tuple[SettingPar
 
 def _explanation(result: Result, step: DisplayStep, timeout: float) -> tuple[str, ...]:
     """The nearest unread words that may name a case in which a refuted formula is true."""
+    if step.revisions and not is_a_slip(step.attempts[0].claim, result.correction, of_sign=True):
+        return step.revisions[-1:]
     if is_a_slip(step.attempts[0].claim, result.correction):
         return ()
     for case in reversed(step.cases):

@@ -128,6 +128,8 @@ class _Reader:
             self.scopes.cross(part)
             self.is_a_title = part.kind == "section"
             return []
+        if part.text.strip() and (part.lines or part.formulas):
+            self.place = part.place_at(0)
         if self.is_a_title and part.text.strip():
             self.is_a_title = False
             doubt_by_a_title(self.facts, part.text, self.place)
@@ -135,7 +137,6 @@ class _Reader:
             self.scopes.sentence.is_open = True
         elif part.text.strip():
             self.scopes.previous, self.scopes.sentence = self.scopes.sentence, TextScope()
-        self.place = next((formula.place for formula in part.formulas), self.place)
         self.sequel = sequel
         entries: list[DisplayEntry] = []
         why, is_skipped = _SETTING, False
@@ -169,7 +170,7 @@ class _Reader:
                 for i, f in sentence.placed(start, end)
                 if f not in done or (i < at and not f.display)
             ]
-            take_words(self.facts, sentence, (start, end), taken, self.place)
+            take_words(self.facts, sentence, (start, end), taken)
             done.update(f for _, f in taken)
             self.notes.waiting += [note for i, note in notes if i <= at]
             notes = [(i, note) for i, note in notes if i > at]
@@ -177,7 +178,7 @@ class _Reader:
             yield self._entry(sentence, at, formula, formula.display)
             start = at + 1
         rest = [(i, f) for i, f in sentence.placed(start) if f not in done]
-        take_words(self.facts, sentence, (start, len(sentence.text)), rest, self.place)
+        take_words(self.facts, sentence, (start, len(sentence.text)), rest)
         self.notes.waiting += [note for _, note in notes]
 
     def _is_stated(self, sentence: Sentence, at: int, formula: PageFormula) -> bool:

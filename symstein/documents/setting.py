@@ -198,6 +198,16 @@ class Wording(Doubt):
     is_topical: bool = True
 
 
+@dataclass(eq=False)
+class Revision(Doubt):
+    """Unread words that speak of these laws and definitions, or of the `parts` prior and loss,
+    and so may have changed them. If they plainly do, it `acts`."""
+
+    meanings: set[Meaning] = field(default_factory=set)
+    parts: set[str] = field(default_factory=set)
+    acts: bool = False
+
+
 @dataclass(frozen=True)
 class Use:
     """A name as it stands in a formula: the values of its labels, its coordinate and its power."""
@@ -218,6 +228,7 @@ class PageSetting:
         self.conditions: list[Condition] = []
         self.doubts: list[Doubt] = []
         self.wordings: list[Wording] = []
+        self.revisions: list[Revision] = []
         # The latest, until the page turns to the general case.
         self.circumstance: Circumstance | None = None
         # For a rival reading: a tacit definition that is taken if it has lapsed, and else is not.
@@ -249,6 +260,8 @@ class PageSetting:
             self.end_doubts("prior" if fact.is_prior else "data", fact)
         elif isinstance(fact, Condition):
             self.conditions.append(fact)
+        elif isinstance(fact, Revision):
+            self.revisions = [*(revision for revision in self.revisions if revision.holds), fact]
         elif isinstance(fact, Wording):
             self.wordings = [*(wording for wording in self.wordings if wording.holds), fact]
         elif isinstance(fact, Doubt):

@@ -66,7 +66,8 @@ def test_what_is_given_for_a_case(tmp_path, text, is_of_a_case):
     ],
 )
 def test_words_that_stand_in_the_way_of_a_refutation(tmp_path, text):
-    assert last_step(tmp_path, VECTOR + text).doubts
+    step = last_step(tmp_path, VECTOR + text)
+    assert step.doubts or step.revisions
 
 
 @pytest.mark.parametrize(
@@ -81,4 +82,5 @@ def test_words_that_stand_in_the_way_of_a_refutation(tmp_path, text):
     ],
 )
 def test_words_that_do_not(tmp_path, text):
-    assert not last_step(tmp_path, VECTOR + text).doubts
+    step = last_step(tmp_path, VECTOR + text)
+    assert not (step.doubts or step.revisions)

@@ -112,11 +112,11 @@ def _shown(side: Needs, data: Sequence[PageLaw]) -> set[str]:
     }
 
 
-def is_a_slip(claim: str, correction: str | None) -> bool:
+def is_a_slip(claim: str, correction: str | None, of_sign: bool = False) -> bool:
     """Whether it has the very terms of its correction, with other signs or numbers before them."""
 
     def terms(text: str) -> list[str]:
-        return sorted(re.findall(r"[A-Za-z]\w*|\^\d+", text))
+        return sorted(re.findall(r"\w+" if of_sign else r"[A-Za-z]\w*|\^\d+", text))
 
     return correction is not None and terms(claim) == terms(correction)
 

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
+from math import inf
 
 from symstein.documents.claims.assumptions import Attempt, AttemptWriter, has_vectors, only_vector
 from symstein.documents.claims.cases import LetterRoles, UnreadCase, is_piecewise
@@ -23,6 +24,7 @@ from symstein.documents.page.vocabulary import INDICES, RELATIONS, RESERVED, RIS
 from symstein.documents.scopes import Extent
 from symstein.documents.setting import (
     Condition,
+    Meaning,
     PageDeclaration,
     PageDefinition,
     PageLaw,
@@ -59,6 +61,8 @@ class DisplayStep:
     cases: tuple[UnreadCase, ...] = ()
     # The cases, named only in words and further up, for which its rules and laws were given.
     given_for: tuple[str, ...] = ()
+    # Unread words about a part that it uses. They may explain any failure but a wrong sign.
+    revisions: tuple[str, ...] = ()
 
 
 def steps_of(
@@ -252,6 +256,7 @@ class _Reading:
         step = DisplayStep(self.place, tuple(attempts), tuple(doubts), unexplained, tuple(bounds))
         step = replace(step, cases=self._cases([*laws, *priors[0]], sure))
         step = self._beyond_their_cases(step, [*laws, *priors[0]])
+        step = self._under_revisions(step, laws, priors[0])
         if self.premise:
             problem = AttemptWriter(self.premise, self.translator, [*laws, *priors[0]])
             return replace(step, premise=problem.attempt(sure))
@@ -266,6 +271,37 @@ class _Reading:
                 why = UnreadCase(f"{meaning.word} was given only for {cited}", is_open=True)
                 given_for = tuple(dict.fromkeys((*step.given_for, f"the case {cited}")))
                 step = replace(step, cases=(*step.cases, why), given_for=given_for)
+        return step
+
+    def _under_revisions(
+        self, step: DisplayStep, laws: list[PageLaw], priors: list[PageLaw]
+    ) -> DisplayStep:
+        """What unread words may have changed refutes nothing, and proves nothing if they plainly
+        did. A part that has been stated since is a new one."""
+        needs, setting = self.needs, self.setting
+        is_averaged = needs.has_mean or needs.has_posterior or needs.has_density
+        used: set[Meaning] = {m for m in needs.meanings.values() if isinstance(m, PageDefinition)}
+        used.update([*laws, *priors] * (is_averaged or "SURE" in self.typed))
+        stated = {}
+        if not self.typed.isdisjoint(RISKS):
+            own = (m for m in used if m.stem in RISKS)
+            stated["loss"] = max((m.order for m in (setting.loss(), *own) if m), default=0)
+        if needs.has_posterior or (needs.has_mean and not (needs.has_risk or needs.parameter_at)):
+            stated["prior"] = max((law.order for law in setting.laws if law.is_prior), default=0)
+        # A proof for every prior, or at every parameter, outlasts a new prior.
+        is_general = all(law.family == "prior" and not law.parts for law in priors)
+        for revision in (each for each in setting.revisions if each.holds):
+            parts = {part for part in revision.parts if stated.get(part, inf) < revision.order}
+            is_used = not used.isdisjoint(revision.meanings)
+            if revision.acts and (parts or is_used):
+                step = replace(step, doubts=(*step.doubts, revision.unread))
+                if is_used or "loss" in parts or not is_general:
+                    need = (
+                        f"the setting as before {revision.text} (line {revision.where.place.line})"
+                    )
+                    step = replace(step, given_for=step.given_for or (need,))
+            elif parts or is_used:
+                step = replace(step, revisions=(*step.revisions, revision.unread))
         return step
 
     def _cases(self, laws: list[PageLaw], conditions: list[Condition]) -> tuple[UnreadCase, ...]:
@@ -505,7 +541,11 @@ class _Reading:
             return [[]]
         if any(law.where.reach.is_open for law in found):
             return [found, []]
-        return [[], found] if any(law.names & needs.words for law in found) else [[]]
+        if not any(law.names & needs.words for law in found):
+            return [[]]
+        # An answer that lacks the parameter has been averaged over it.
+        is_averaged = stems(self.sides[1]).isdisjoint(law.stem for law in found)
+        return [found, []] if is_averaged else [[], found]
 
     def _conditions(self, words: set[str]) -> tuple[list[Condition], list[Condition]]:
         """Those in force, and those that the author may still have in mind."""

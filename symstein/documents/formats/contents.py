@@ -54,6 +54,7 @@ def spelt(tokens: list[TexToken]) -> list[str]:
 @dataclass(frozen=True)
 class Words:
     text: str
+    place: FilePlace | None = None
 
 
 @dataclass(frozen=True)

@@ -52,6 +52,9 @@ def latex_events(path: str, project: Project) -> Iterator[Event]:
     def between(start: int, end: int) -> list[TexToken]:
         return tokens[bisect_left(starts, start) : bisect_left(starts, end)]
 
+    def token_at(at: int) -> TexToken:
+        return tokens[min(bisect_left(starts, at), len(tokens) - 1)]
+
     def events(nodes: list[Any]) -> Iterator[Event]:
         for node in filter(None, nodes):
             name = getattr(node, "environmentname", "").rstrip("*")
@@ -68,7 +71,7 @@ def latex_events(path: str, project: Project) -> Iterator[Event]:
             elif getattr(node, "macroname", "") == "ensuremath":
                 yield Mathematics(between(node.pos, node.pos + node.len), False)
             elif isinstance(node, walker.LatexCharsNode):
-                yield from paragraphs(node.chars)
+                yield from paragraphs(node.chars, token_at(node.pos).place)
             elif isinstance(node, walker.LatexCommentNode):
                 yield from note_in(node.comment, between(node.pos, node.pos + 1)[0].place)
                 yield from [PARAGRAPH] * (node.comment_post_space.count("\n") > 1)
@@ -99,7 +102,7 @@ def latex_events(path: str, project: Project) -> Iterator[Event]:
         yield from events(node.nodelist)
 
     body = text[: text.rfind(r"\end{document}") + 14] if r"\end{document}" in text else text
-    return events(_nodes(body, lambda at: tokens[min(bisect_left(starts, at), len(tokens) - 1)]))
+    return events(_nodes(body, token_at))
 
 
 def _nodes(body: str, token_at: Callable[[int], TexToken]) -> list[Any]:
@@ -118,10 +121,11 @@ def _nodes(body: str, token_at: Callable[[int], TexToken]) -> list[Any]:
     return nodes
 
 
-def paragraphs(text: str) -> Iterator[Event]:
+def paragraphs(text: str, place: FilePlace) -> Iterator[Event]:
     for i, part in enumerate(re.split(r"\n[^\S\n]*\n", text)):
         yield from [PARAGRAPH] * bool(i)
-        yield Words(part)
+        yield Words(part, place)
+        place = place.below(part.count("\n") + 2)
 
 
 def _expanded(path: str, project: Project) -> list[TexToken]:

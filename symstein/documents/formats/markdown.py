@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Iterator
-from itertools import accumulate
+from itertools import accumulate, chain
 
 from markdown_it import MarkdownIt
 
@@ -120,7 +120,9 @@ def _events(text: str, place: FilePlace, project: Project) -> Iterator[Event]:
     def prose(words: str) -> Iterator[Event]:
         if "\\" in words:
             words = joined(project.macros.expanded(tokenised(words.replace("%", " "), place)))
-        return paragraphs(re.sub(r"</?[a-z][^<>]*>|[*_]", "", words).replace("\x02", "\n\n"))
+        title, end, rest = re.sub(r"</?[a-z][^<>]*>|[*_]", "", words).rpartition("\x02")
+        after = paragraphs(rest, place.below(title.count("\n")))
+        return chain(paragraphs(title, place) if end else (), [PARAGRAPH] * bool(end), after)
 
     if front := _FRONT_MATTER.match(text):
         prose(front[0])

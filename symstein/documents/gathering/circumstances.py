@@ -1,8 +1,6 @@
-"""Unread words that bear on later formulas: the case in which a rule or a law is given, and an
-announcement that the model, or the meaning of a letter, is no longer what it was."""
+"""Unread words that name the case in which a rule, a law or a mean is given."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 from symstein.documents.formats.contents import FilePlace
 from symstein.documents.gathering.facts import Gatherer
@@ -10,7 +8,7 @@ from symstein.documents.page import prose
 from symstein.documents.page.clauses import Force, has_unread_words, unread_clauses
 from symstein.documents.page.sentences import Sentence, has_mark
 from symstein.documents.scopes import Extent
-from symstein.documents.setting import Circumstance, Doubt, PageDefinition, PageLaw, Wording
+from symstein.documents.setting import Circumstance, Doubt, PageLaw
 
 
 def circumstances(
@@ -36,39 +34,15 @@ def circumstances(
             yield start, Circumstance(where, said, is_a_case, stands_alone=not relations)
 
 
-def doubt_what_is_announced(
+def doubt_conditioning(
     facts: Gatherer, sentence: Sentence, unread: str, span: tuple[int, int], place: FilePlace
 ) -> None:
-    """Words that say "from here on" of the data, or describe an old letter anew, and give no
-    formula for it. Their doubt lasts for the section, or until the next law."""
-    setting, words = facts.setting, unread[slice(*span)]
-    where, said = facts.scopes.where(place, Extent.INTRODUCED), prose.quoted(words)
-    inline = [(at, f.atoms) for at, f in sentence.placed(*span) if not f.display]
-    names = {at: setting.find(atoms[0]) for at, atoms in inline if len(atoms) == 1}
-    meanings = {at: use.meaning for at, use in names.items() if use}
-    data = [at for at, m in meanings.items() if isinstance(m, PageLaw)]
-    is_announced = prose.ANNOUNCING.search(words)
+    """After "conditionally on the data" a plain mean may be a conditional one."""
+    words = unread[slice(*span)]
+    names = {at: facts.setting.find(f.atoms[0]) for at, f in sentence.placed() if len(f.atoms) == 1}
+    data = [at for at, use in names.items() if use and isinstance(use.meaning, PageLaw)]
     for found in prose.CONDITIONING.finditer(unread, *span):
         if found.end() in data or not (found["name"] or prose.OF_A_PARAMETER.match(found["rest"])):
-            extent = Extent.INTRODUCED if is_announced else Extent.SENTENCE
-            setting.add(Doubt(facts.scopes.where(place, extent), said, part="conditioning"))
-    if any(has_mark(atoms) for _, atoms in inline) or any(
-        law.where.sentence.is_open for law in setting.laws
-    ):
-        return
-    is_of_the_data = prose.OF_THE_DATA.search(words) and not prose.is_an_agenda(words)
-    if has_unread_words(prose.TURNING.sub(" ", prose.ANNOUNCING.sub(" ", words))):
-        is_alone = not any(formula.display for formula in sentence.formulas)
-        is_redescribed = any(prose.NOW.fullmatch(unread, 0, at) for at in data)
-        is_acted_on = is_of_the_data and prose.WE_NOW.search(words)
-        if (is_announced and is_of_the_data) or (is_alone and (is_redescribed or is_acted_on)):
-            setting.add(Doubt(where, said, part="data"))
-        elif is_alone and is_of_the_data and prose.TURNING.search(words):
-            # It may be mere talk, so it has to explain the failure, and in the next paragraph.
-            near = facts.scopes.where(place, Extent.PASSING, is_value=True)
-            setting.add(Wording(replace(near, scope=near.reach), said, force=Force.SUBJECT))
-    for at, old in meanings.items():
-        if isinstance(old, PageDefinition) and old.is_random and not old.where.section.is_open:
-            is_a_letter = len(old.word) == 1 and not old.arguments
-            if is_a_letter and prose.describes_anew(unread[:at]):
-                setting.add(Doubt(where, said, frozenset([old.word])))
+            extent = Extent.INTRODUCED if prose.ANNOUNCING.search(words) else Extent.SENTENCE
+            where = facts.scopes.where(place, extent)
+            facts.setting.add(Doubt(where, prose.quoted(words), part="conditioning"))

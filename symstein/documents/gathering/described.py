@@ -7,7 +7,7 @@ from symstein.documents.formats.contents import FilePlace
 from symstein.documents.gathering.definitions import define
 from symstein.documents.gathering.facts import Gatherer
 from symstein.documents.gathering.laws import follows, is_a_law, take_law
-from symstein.documents.page import descriptions, prose
+from symstein.documents.page import descriptions, prose, topics
 from symstein.documents.page.atoms import (
     Atoms,
     TexAtom,
@@ -20,7 +20,7 @@ from symstein.documents.page.atoms import (
 )
 from symstein.documents.page.clauses import Force
 from symstein.documents.page.heads import as_coordinate, head_of
-from symstein.documents.page.sentences import EQUALS, FORMULA, MARKS, Sentence, has_mark
+from symstein.documents.page.sentences import EQUALS, MARKS, Sentence, has_mark
 from symstein.documents.page.typesetting import filled
 from symstein.documents.page.vocabulary import IDENTITY, INDICES, has_ellipsis
 from symstein.documents.scopes import Extent
@@ -63,7 +63,6 @@ def take_described(facts: Gatherer, sentence: Sentence, span: tuple[int, int]) -
         (descriptions.DENSITY_OF_A_LAW, _density),
         (descriptions.FLAT_PRIOR, _flat_prior),
         (descriptions.UNIT_VECTOR, _unit_vector),
-        (descriptions.REPLACED, _replaced),
         (descriptions.AT_ZERO, _at_zero),
         (descriptions.ZERO_MEAN, _zero_mean),
         (descriptions.ALL_EQUAL, _all_equal),
@@ -211,29 +210,16 @@ def _flat_prior(facts: Gatherer, sentence: Sentence, _: re.Match[str]) -> bool:
     return is_taken
 
 
-def doubt_the_model(facts: Gatherer, unread: str, place: FilePlace) -> None:
-    """Where words that were not read speak of another prior, law or loss."""
+def take_the_scale(facts: Gatherer, unread: str, place: FilePlace) -> None:
+    """Words for the plain loss, for a unit variance, or for what a law's second part is."""
     setting, where = facts.setting, facts.scopes.where(place, Extent.INTRODUCED)
     new = [law for law in setting.laws if law.where.sentence.is_open]
-    if (found := descriptions.OTHER_PRIOR.search(unread)) and not any(law.is_prior for law in new):
-        families = [law.family.lower() for law in setting.laws if law.is_prior][-1:]
-        if (
-            families
-            and (found["family"] or "").lower().replace("gaussian", "normal") not in families
-        ):
-            setting.add(Doubt(where, prose.quoted(found[0]), part="prior"))
-    is_supposed = prose.ASSUMING.search(unread) or prose.SUPPOSING.search(unread)
-    if is_supposed and (found := descriptions.OTHER_LAW.search(unread)):
-        # "With the N(0, 1) distribution" has been read.
-        if not (new and re.match(FORMULA, found[0])):
-            setting.add(Doubt(where, prose.quoted(found[0]), part="data"))
     loss = setting.plain("L")
-    if (found := descriptions.OTHER_LOSS.search(unread)) and not (
-        loss and loss.where.paragraph.is_open
-    ):
-        setting.add(Doubt(where, prose.quoted(found[0]), part="loss"))
-    if loss and not loss.where.section.is_open and descriptions.PLAIN_LOSS.search(unread):
-        facts.declare(TexAtom("name", "L", place=place), "unread", "is another loss")
+    if topics.PLAIN_LOSS.search(unread):
+        for revision in setting.revisions:
+            revision.parts.discard("loss")
+        if loss and not loss.where.section.is_open:
+            facts.declare(TexAtom("name", "L", place=place), "unread", "is another loss")
     if descriptions.UNIT_VARIANCE.search(unread) and not new:
         _unit_variance(facts, unread, place)
     for law in new:
@@ -272,7 +258,7 @@ def doubt_by_a_title(facts: Gatherer, title: str, place: FilePlace) -> None:
         (descriptions.OF_THE_ORIGIN, "zero"),
         (descriptions.OF_ONE_DIMENSION, "size"),
     ):
-        if found := pattern.search(title):
+        if (found := pattern.search(title)) and not prose.DENYING.search(title, 0, found.start()):
             facts.setting.add(Doubt(where, f"the title's {prose.quoted(found[0])}", part=part))
 
 
@@ -293,18 +279,6 @@ def _unit_vector(facts: Gatherer, sentence: Sentence, found: re.Match[str]) -> b
         facts.declare(name[0], "vector")
         facts.condition(filled(r"\|v\|^2 = 1", name[0].place, v=name), Extent.INTRODUCED)
     return is_a_name
-
-
-def _replaced(facts: Gatherer, sentence: Sentence, found: re.Match[str]) -> bool:
-    name = _part(sentence, found, "name")
-    if (
-        len(name) == 1
-        and name[0].is_bare
-        and isinstance(facts.setting.plain(name[0].stem), PageLaw)
-    ):
-        where = facts.scopes.where(name[0].place, Extent.PASSING)
-        facts.setting.add(Doubt(where, prose.quoted(found[0]), part="data"))
-    return False
 
 
 def _at_zero(facts: Gatherer, sentence: Sentence, _: re.Match[str]) -> bool:

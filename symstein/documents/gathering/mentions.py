@@ -4,18 +4,17 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
-from symstein.documents.formats.contents import FilePlace
-from symstein.documents.gathering.circumstances import circumstances, doubt_what_is_announced
+from symstein.documents.gathering.circumstances import circumstances, doubt_conditioning
 from symstein.documents.gathering.conventions import take_a_convention
 from symstein.documents.gathering.definitions import define
 from symstein.documents.gathering.described import (
-    doubt_the_model,
     take_copies,
     take_described,
     take_the_prior,
+    take_the_scale,
 )
 from symstein.documents.gathering.equations import Role, role_of
-from symstein.documents.gathering.facts import Gatherer
+from symstein.documents.gathering.facts import COUNT_LETTERS, Gatherer
 from symstein.documents.gathering.laws import (
     follows,
     is_a_law,
@@ -26,6 +25,7 @@ from symstein.documents.gathering.laws import (
     take_noise,
 )
 from symstein.documents.gathering.restatements import define_in_its_case
+from symstein.documents.gathering.revisions import doubt_what_is_spoken_of
 from symstein.documents.page import prose
 from symstein.documents.page.atoms import Atoms, TexAtom, as_name, label, listed, stems, walk
 from symstein.documents.page.clauses import Clause, Force, unread_clauses
@@ -71,10 +71,11 @@ def take_words(
     sentence: Sentence,
     span: tuple[int, int],
     taken: Sequence[tuple[int, PageFormula]],
-    place: FilePlace,
 ) -> None:
-    """A part of a sentence, with these of its formulas. `place` is the nearest one known."""
-    text = sentence.text
+    """A part of a sentence, with these of its formulas."""
+    if not (sentence.lines or sentence.formulas):
+        return
+    text, place = sentence.text, sentence.place_at(span[0])
     if prose.IN_GENERAL.search(text, *span):
         facts.end_special_cases()
     unread = take_described(facts, sentence, span)
@@ -88,8 +89,9 @@ def take_words(
     take_copies(facts, sentence, span)
     if take_the_prior(facts, sentence, span):
         unread = unread.replace("prior", " " * len("prior"))
-    doubt_the_model(facts, unread[slice(*span)], place)
-    doubt_what_is_announced(facts, sentence, unread, span, place)
+    take_the_scale(facts, unread[slice(*span)], place)
+    doubt_conditioning(facts, sentence, unread, span, place)
+    doubt_what_is_spoken_of(facts, sentence, unread, span)
     if prose.OPTIMAL.search(text, *span):
         names = frozenset(f.atoms[0].stem for f in sentence.formulas if len(f.atoms) == 1)
         where = facts.scopes.where(place, Extent.PASSING, is_value=True)
@@ -97,7 +99,7 @@ def take_words(
         where = replace(where, scope=where.reach)
         facts.setting.add(Doubt(where, "an optimum", names, "optimum"))
     take_a_convention(facts, sentence, span)
-    _take_wordings(facts, sentence, unread_clauses(unread, *span), place)
+    _take_wordings(facts, sentence, unread_clauses(unread, *span))
     for clause in prose.qualifying(unread, *span):
         inside = [f for _, f in sentence.placed(*clause.span()) if not f.display or f.is_aside]
         if any(has_mark(f.atoms) for f in inside) or (inside and prose.only_bounds(clause[0])):
@@ -108,15 +110,13 @@ def take_words(
         extent = Extent.PASSING if is_passing else Extent.SENTENCE
         extent = Extent.LASTING if prose.ASSUMING.fullmatch(clause["cue"]) else extent
         names = frozenset().union(*(stems(f.atoms) for f in inside))
-        where = facts.scopes.where(place, extent, is_value=True)
+        where = facts.scopes.where(sentence.place_at(clause.start()), extent, is_value=True)
         part = "zero" * (prose.is_about_zero(clause[0]) and not names)
         part = "loss" if prose.is_about_the_loss(clause[0]) else part
         facts.setting.add(Doubt(where, prose.quoted(clause[0]), names, part))
 
 
-def _take_wordings(
-    facts: Gatherer, sentence: Sentence, clauses: Iterable[Clause], place: FilePlace
-) -> None:
+def _take_wordings(facts: Gatherer, sentence: Sentence, clauses: Iterable[Clause]) -> None:
     """A clause that has a relation is taken to say no more than that does."""
     if prose.RESUMING.search(sentence.text):
         for old in [w for w in facts.setting.wordings if w.where.sentence is facts.scopes.previous]:
@@ -146,7 +146,7 @@ def _take_wordings(
             extent = Extent.INTRODUCED if is_assumed else Extent.PASSING
         if is_of_the_model and not sentence.formulas and prose.THROUGHOUT.search(sentence.text):
             extent, force = Extent.INTRODUCED, Force.HYPOTHESIS
-        where = facts.scopes.where(place, extent, is_value=True)
+        where = facts.scopes.where(sentence.place_at(clause.start), extent, is_value=True)
         names = frozenset(stems(sum(inside, ())))
         is_supposed = bool(prose.SUPPOSING.match(words) or prose.ASSUMING.match(words))
         is_alone = is_supposed and not has_a_display
@@ -356,10 +356,14 @@ def _comparison(facts: Gatherer, said: _Mention) -> None:
     needs = needs_of(facts.setting, said.atoms)
     is_assumed = said.is_cued and not prose.REASON.search(said.clause)
     if facts.is_simple(said.atoms):
-        is_a_size = getattr(facts.setting.plain(said.atoms[0].stem), "kind", "") == "dimension"
+        stem, is_whole = said.atoms[0].stem, label(said.sides[-1]) in tuple("123456789")
+        known = facts.setting.plain(stem)
+        is_a_size = getattr(known, "kind", "") == "dimension"
+        is_a_size |= not known and stem in COUNT_LETTERS and is_whole
         is_least = is_a_size and said.marks in ([">"], [">="]) and said.extent is Extent.PASSING
         is_stated = is_least and not prose.LIMITING.search(said.clause)
-        facts.condition(said.atoms, Extent.INTRODUCED if is_stated else said.extent)
+        extent = Extent.INTRODUCED if known else Extent.LASTING
+        facts.condition(said.atoms, extent if is_stated else said.extent)
     elif is_assumed and not (needs and needs.has_mean):
         is_on_data = needs and any(
             isinstance(m, PageLaw | PageDefinition) for m in needs.meanings.values()
@@ -411,13 +415,7 @@ def describe(
     note_a_marginal(facts, head, before, after)
     kind, bounds = prose.described(before, after)
     is_freed = bool(prose.FREED.search(before[-60:]))
-    if use and isinstance(use.meaning, PageLaw) and not mark and prose.NOT_NORMAL.match(after):
-        if use.meaning.where.sentence is not facts.scopes.sentence and extent is not Extent.PASSING:
-            where = facts.scopes.where(atom.place, Extent.INTRODUCED)
-            facts.setting.add(
-                Doubt(where, f"the law of {atom.stem}", frozenset([atom.stem, *RISKS]))
-            )
-    elif mark in (*EQUALS, "∼", "∈", ":") or _is_an_average(facts, atom, after):
+    if mark in (*EQUALS, "∼", "∈", ":") or _is_an_average(facts, atom, after):
         pass
     elif prose.DIMENSIONAL.match(after) and not use:
         facts.index_range((atom,))

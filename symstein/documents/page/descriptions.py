@@ -87,38 +87,14 @@ DENSITY_OF_A_LAW = phrase(
     r"(?P<name>§) +(?:for|is|be|denotes?) +the +(?:density of (?:the |an? )?(?P<of>§)"
     r"|(?P<law>§) +(?:density|p\.?d\.?f))"
 )
-# Words that change a part of the model.
-OTHER_PRIOR = phrase(
-    r"(?:^\s*|\b(?:with|under|put|place|take|use|using|for|has|have|to|consider|assume|choose) +)"
-    r"(?:[\w-]+ +){0,2}(?:uniform|improper|jeffreys'?|laplace|exponential|harmonic|slab"
-    r"|horseshoe|cauchy|mixture"
-    r"|different|another|new|two-point|point[ -]mass|discrete|sparse|heavy-tailed|student|stein's"
-    r"|(?P<family>normal|gaussian|gamma|beta))[ -]+(?:hyper)?prior\b"
-)
 FLAT_PRIOR = phrase(
     r"\b(?:with|under|put|place|take|use|using|for)(?: an?| the)(?: improper)? flat prior"
     r"|\b(?:an?|the)(?: improper)? flat prior(?= +(?:gives|yields|leads))"
 )
-OTHER_LAW = phrase(
-    r"(?:§|\bt\b|student|laplace|heavy-tailed|uniform|spherical|elliptical|non-?normal"
-    r"|non-?gaussian"
-    r"|exponential|cauchy)[\w-]* +(?:distribut\w+|errors|noise)|\bcorrelat(?:ed|ion)|\bdependent"
-    r"|\bha(?:ve|s) covariance|\bnot (?:normal|gaussian|independent)|\bunequal variances"
-)
-OTHER_LOSS = phrase(
-    r"\b(?:averaged?(?! risk)|normali[sz]ed|scaled|weighted|absolute|invariant|per-\w+)"
-    r"(?: [\w-]+){0,2}"
-    r" (?:loss|risk)\b"
-    r"|\b(?:loss|risk|MSE|error)\b[^.,;]{0,20}\b(?:averaged over the (?:coord|comp)"
-    r"|normali[sz]ed|divided by|per (?:coord|comp))"
-    r"|\b(?:normali[sz]|divid|(?:re)?scal)(?:e|ing) (?:the|all|our) (?:loss|risk|MSE)"
-)
-PLAIN_LOSS = phrase(r"\b(?:ordinary|usual|plain|unscaled|unweighted) (?:squared|quadratic)")
 UNIT_VARIANCE = phrase(
     r"\bunit (?:variance|noise)|\b(?:variance|noise level)(?: (?:is|equals?|to|be|of))* (?:one|1)\b"
 )
 UNIT_VECTOR = phrase(r"(?P<name>§) +(?:is|be) +(?:an?|any)(?: fixed)? +unit vector")
-REPLACED = phrase(r"\breplac\w+ +(?P<name>§) +(?:by|with)\b")
 PRECISION = phrase(r"\bprecision\b")
 # In a title.
 OF_THE_ORIGIN = phrase(

@@ -94,23 +94,12 @@ ANNOUNCING = phrase(
 )
 # These say so as well, but more often only turn the page.
 TURNING = phrase(rf"\b(?:now|instead|this time|here|{_HERE})\b")
-NOW = phrase(rf"\W*{TURNING.pattern}[\s,]*(?:(?:let|suppose|assume)(?: that)? +)?")
-WE_NOW = phrase(r"\b(?:we now|now,? we|this time,? we|we instead)\b")
 GLOSS = phrase(r"[\s,(]*(?:so that|that is|i\.e\.|meaning(?: that)?)[\s,]*§")
-OF_THE_DATA = phrase(
-    r"\b(?:noise|signal|data|observations?|errors|measurements?|experiment|variables?|units"
-    r"|(?:each|every|the) coordinates?)\b"
-)
-_AGENDA = phrase(
-    r"\b(?:we|us|to)(?: \w+){0,2} (?:show|prove|comput|calculat|deriv|evaluat|stud|turn|compar|ask"
-    r"|discuss|see|look|explain|examin|estimat|bound|shrink|appl|check|verif|illustrat|plot|simulat)"
-)
 CONDITIONING = phrase(
     r"\b(?:conditional(?:ly)?|conditioned) (?:up)?on +(?=(?P<name>§)?(?P<rest>.{0,30}))"
 )
 OF_A_PARAMETER = phrase(r"(?:\w+ +){0,2}(?:§|param|mean|design|covariate|predictor|regress|truth)")
-_APPOSITION = phrase(r"\b(?:the|an?) +(?:[\w-]+ +){0,2}(?P<noun>[a-z]+) +$")
-_ANY_QUANTITY = phrase(r"statistic|quantity|variable|term|norm|length|of|in|on|by|to|and|that|with")
+DENYING = phrase(r"n['’]t\b|\b(?:not|non|no longer|away|beyond)\b")
 EQUIVALENT = phrase(r"\b(?:only if|iff|(?:exactly|precisely) when)[\s:,]*$")
 REASON = phrase(r"\b(?:since|because|as(?! long)|using|by|identity|fact|recall|note)\b[^,]*$")
 DIMENSIONAL = phrase(r" *(?:-+ *(?:dimensional|variate|vector)|dimensions|independent)")
@@ -276,10 +265,6 @@ MARGINAL_BEFORE = phrase(
 )
 MARGINAL_AFTER = phrase(rf" +(?:is|be|for|denotes?) +(?:the|its) +\[?{MARGINAL.pattern}")
 DENSITY_BEFORE = phrase(r"§ +has (?:an? |the )?density +$")
-NOT_NORMAL = phrase(
-    r" +(?:is|be|are|has|have|follows?)\b[^,.]{0,30}\b(?:poisson|binomial|student|gamma|uniform"
-    r"|exponential|laplace|spherical|elliptical|correlated|covariance|not normal|non-normal)"
-)
 NOTATION = phrase(r"\b(?:define|write)\b[^,]*\b(?:as|by)[\s:]*$|\bdefine[\s:]*$")
 NEW_VARIABLE = phrase(
     r"\b(?:let|suppose|assume|observe|consider|given|if|for)(?: [a-z]+){0,4} *$|independent"
@@ -332,17 +317,6 @@ def names_a_case(clause: str, is_alone: bool) -> bool:
     """A supposition does so too, if its sentence has no formula for it to bring in."""
     is_supposed = is_alone and CONDITIONAL.match(clause) and TOPICAL.search(clause)
     return bool(is_supposed or _A_CASE.search(clause)) and not _A_WHOLE_SETTING.search(clause)
-
-
-def is_an_agenda(words: str) -> bool:
-    """Whether it says what will be done with the model, and not what is done to it."""
-    return bool(_AGENDA.search(words))
-
-
-def describes_anew(before: str) -> bool:
-    """Whether a letter after these words is called something that not every quantity is."""
-    noun = found["noun"].lower() if (found := _APPOSITION.search(before[-60:])) else ""
-    return bool(noun) and noun not in _KINDS and not _ANY_QUANTITY.fullmatch(noun)
 
 
 def is_about_zero(clause: str) -> bool:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
+from operator import itemgetter
 
 from symstein.documents.formats.contents import (
     Break,
@@ -58,6 +59,19 @@ class Sentence:
     formulas: list[PageFormula] = field(default_factory=list)
     # Each with where it stands in the text.
     notes: list[tuple[int, Note]] = field(default_factory=list)
+    lines: list[tuple[int, FilePlace]] = field(default_factory=list)
+
+    def add_words(self, words: str, place: FilePlace | None) -> None:
+        for number, line in enumerate(re.sub(FORMULA, "", words).split("\n")):
+            self.text += " " * bool(number)
+            self.lines += [(len(self.text), place.below(number))] if place else []
+            self.text += line
+
+    def place_at(self, at: int) -> FilePlace:
+        """That of the first word or formula from there on."""
+        at = len(self.text) - len(self.text[at:].lstrip(" ,.:;"))
+        known = sorted([*self.lines, *((i, f.place) for i, f in self.placed())], key=itemgetter(0))
+        return [known[0][1], *(place for i, place in known if i <= at)][-1]
 
     def add(self, formula: PageFormula) -> None:
         self.text += chr(_FIRST + len(self.formulas))
@@ -79,7 +93,11 @@ def sentences(events: Iterable[Event]) -> Iterator[Sentence | Break]:
             waiting.append(event)
             continue
         parts = [event] if not isinstance(event, Words) else _parted(event.text)
+        below = event.place if isinstance(event, Words) else None
         for part in parts:
+            place = below
+            if below and isinstance(part, str):
+                below = below.below(part.count("\n"))
             if isinstance(part, str) and not part.strip():
                 sentence.text += " "
                 continue
@@ -103,7 +121,7 @@ def sentences(events: Iterable[Event]) -> Iterator[Sentence | Break]:
                 sentence.notes.append((len(sentence.text), part))
                 continue
             if isinstance(part, str):
-                sentence.text += re.sub(FORMULA, "", part.replace("\n", " "))
+                sentence.add_words(part, place)
                 is_finished = any(end.end() == len(part) for end in _END.finditer(part))
             else:
                 is_finished = _add_mathematics(sentence, part)

@@ -1,0 +1,147 @@
+"""Unread words put in doubt each part of the setting that they speak of."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from symstein.documents.formats.contents import FilePlace
+from symstein.documents.gathering.facts import Gatherer
+from symstein.documents.gathering.laws import is_a_law
+from symstein.documents.page import prose, topics
+from symstein.documents.page.atoms import Atoms
+from symstein.documents.page.heads import as_coordinate, head_of
+from symstein.documents.page.sentences import Sentence, has_mark
+from symstein.documents.scopes import Extent
+from symstein.documents.setting import Meaning, PageDefinition, PageLaw, PageSetting, Revision
+
+
+def doubt_what_is_spoken_of(
+    facts: Gatherer, sentence: Sentence, unread: str, span: tuple[int, int]
+) -> None:
+    """A part that the sentence itself states is only described by the rest of it."""
+    setting = facts.setting
+    displays = [at for at, formula in sentence.placed() if formula.display]
+    is_a_title = not sentence.formulas and sentence.text.rstrip()[-1:].isalpha()
+    for remark in topics.remarks(unread, *span, displays):
+        words, end = remark.words, remark.start + len(remark.words)
+        placed = [*sentence.placed(remark.start, end)]
+        # A formula beside words that were read has been read with them.
+        placed = [(at, f) for at, f in placed if unread[at - 2 : at] == sentence.text[at - 2 : at]]
+        said = words if remark.acts or not displays else topics.blanked(topics.REFERENCE, words)
+        inline = [f.atoms for at, f in placed if said[at - remark.start] != " "]
+        is_of_a_part = inline or any(noun.search(remark.whole) for noun in topics.NOUNS.values())
+        is_foreign = _names_another_law(
+            setting, words, [f.atoms for _, f in placed if words.strip()]
+        )
+        is_foreign = is_foreign and bool(is_of_a_part or not remark.is_harmless)
+        if topics.NOUNS["data"].search(remark.whole) or "prior" in remark.whole:
+            is_foreign |= _has_a_family(setting, remark.whole)
+        if (remark.is_harmless and not is_foreign) or _explains_a_name(setting, words, inline):
+            continue
+        meanings, parts = _spoken_of(setting, remark, inline, is_foreign)
+        text = prose.quoted(sentence.text[remark.start : end])
+        place = sentence.place_at(remark.start)
+        is_alone = not (displays or is_a_title or any(has_mark(f.atoms) for f in sentence.formulas))
+        is_a_premise = topics.DRAWN_ON.match(unread, end) and not any(map(has_mark, inline))
+        if (is_alone or is_a_premise) and not _states_a_name(setting):
+            _doubt_all_nearby(facts, text, place)
+        if is_a_title:
+            # A title may name a model, but a rule or a risk in it is only the topic.
+            meanings = {m for m in meanings if isinstance(m, PageLaw) and "data" in parts}
+            parts -= set() if "loss" in words.lower() else {"loss"}
+        if not _has_a_family(setting, words):
+            meanings = {m for m in meanings if not m.where.sentence.is_open}
+        if any(law.is_prior and law.where.sentence.is_open for law in setting.laws):
+            parts.discard("prior")
+        if (loss := setting.loss()) and loss.where.sentence.is_open:
+            parts.discard("loss")
+        if meanings or parts & {"prior", "loss"}:
+            acts = (remark.acts or is_foreign) and not is_a_title
+            extent = Extent.PASSING if remark.is_passing and not acts else Extent.INTRODUCED
+            extent = Extent.LASTING if acts and prose.THROUGHOUT.search(unread) else extent
+            where = facts.scopes.where(place, extent)
+            setting.add(Revision(where, text, meanings=meanings, parts=parts, acts=acts))
+
+
+def _doubt_all_nearby(facts: Gatherer, text: str, place: FilePlace) -> None:
+    """No list has every noun either. So a sentence of words alone may be about any part, in its
+    paragraph and the next."""
+    older = (
+        m for m in (*facts.setting.laws, *_rules(facts.setting)) if not m.where.sentence.is_open
+    )
+    near = facts.scopes.where(place, Extent.PASSING, is_value=True)
+    where = replace(near, scope=near.reach)
+    facts.setting.add(Revision(where, text, meanings={*older}))
+
+
+def _states_a_name(setting: PageSetting) -> bool:
+    latest = (each[-1] for each in setting.meanings.values() if each)
+    return any(m.where.sentence.is_open for m in latest if isinstance(m, PageLaw | PageDefinition))
+
+
+def _spoken_of(
+    setting: PageSetting, remark: topics.Remark, inline: list[Atoms], is_foreign: bool
+) -> tuple[set[Meaning], set[str]]:
+    """By a name, a noun or a family of laws."""
+    named, words = [*_named(setting, inline)], remark.whole if is_foreign else remark.words
+    data = [law for law in setting.laws if not law.is_prior]
+    parts = {part for part, noun in topics.NOUNS.items() if noun.search(words)}
+    is_meant = bool(topics.MEANING.search(words))
+    if any(map(has_mark, inline)) and not (is_meant or remark.is_turning or is_foreign):
+        # The words are likely to say what the relation among them does.
+        named, parts = [], parts & {"data"} if remark.acts else set()
+    is_of_a_parameter = any(m.stem == law.estimand for m in named for law in data)
+    is_of_a_parameter |= bool(topics.PARAMETER.search(words))
+    if is_of_a_parameter and (is_foreign or topics.RANDOM.search(words)):
+        parts = {"prior"}
+    elif is_foreign and "prior" not in parts and not any(m in data for m in named):
+        parts.add("data")
+    meanings: set[Meaning] = {m for m in named if isinstance(m, PageLaw | PageDefinition)}
+    if is_meant or remark.acts:
+        meanings |= {law for law in setting.laws for m in named if m.word in law.names}
+    meanings.update(data if "data" in parts else (), _rules(setting) if "rule" in parts else ())
+    return meanings, parts
+
+
+def _explains_a_name(setting: PageSetting, words: str, inline: list[Atoms]) -> bool:
+    """Whether the clause says what its first name is, and that is new or has been read."""
+    head = head_of(inline[0]) if inline and topics.MEANING.search(words) else None
+    if not head:
+        return False
+    use = setting.find(head.atom)
+    fact = setting.marginals.get(head.word) or (use.meaning if use else None)
+    if fact is None:
+        is_of_the_data = topics.NOUNS["data"].search(words) or topics.is_altered(words)
+        is_new = not any(law.stem == head.atom.stem for law in setting.laws)
+        return head.atom.accents == ("bar",) or (is_new and not is_of_the_data)
+    is_read = not isinstance(fact, PageLaw) or bool(fact.copy_of)
+    return is_read and fact.where.sentence.is_open and getattr(fact, "kind", "") != "unread"
+
+
+def _named(setting: PageSetting, inline: list[Atoms]) -> Iterator[Meaning]:
+    for atoms in inline:
+        head = head_of(as_coordinate(atoms)[0]) if not has_mark(atoms) else None
+        if head and (use := setting.find(head.atom)):
+            yield use.meaning
+        elif head:
+            yield from (law for law in setting.laws if law.stem == head.atom.stem)
+
+
+def _rules(setting: PageSetting) -> Iterator[Meaning]:
+    """The functions of the data that are written as estimators are."""
+    for meaning in (each for meanings in setting.meanings.values() for each in meanings):
+        if isinstance(meaning, PageDefinition) and not meaning.has_mean:
+            is_a_letter = len(meaning.stem) == 1
+            if meaning.arguments or (meaning.is_random and not is_a_letter):
+                yield meaning
+
+
+def _has_a_family(setting: PageSetting, words: str) -> bool:
+    """Whether the words name a family that no law in force has."""
+    own = " ".join(law.family for law in setting.laws if law.holds).lower()
+    named = (found[0].lower() for found in topics.FAMILY.finditer(words))
+    return any(name.replace("gaussian", "normal") not in own for name in named)
+
+
+def _names_another_law(setting: PageSetting, words: str, inline: list[Atoms]) -> bool:
+    is_stated = any(law.where.sentence.is_open for law in setting.laws)
+    return _has_a_family(setting, words) or (not is_stated and any(map(is_a_law, inline)))
