@@ -83,4 +83,4 @@ def test_words_that_stand_in_the_way_of_a_refutation(tmp_path, text):
 )
 def test_words_that_do_not(tmp_path, text):
     step = last_step(tmp_path, VECTOR + text)
-    assert not (step.doubts or step.revisions)
+    assert step.doubts + step.revisions == ()

@@ -38,6 +38,7 @@ def test_words_that_act_leave_neither_a_refutation_nor_a_proof(tmp_path, words, 
         "The client charges half for each error." + LATER + RISK,
         "The sensor has drifted.¶Then" + MEAN,
         "The sensor has drifted, so" + MEAN,
+        "Because the lab pools two assays, we get" + MEAN,
     ],
 )
 def test_other_words_leave_no_refutation(tmp_path, text):
@@ -59,7 +60,7 @@ def test_other_words_leave_no_refutation(tmp_path, text):
 )
 def test_a_doubt_is_for_its_own_part_and_comes_to_an_end(tmp_path, text):
     step = last_step(tmp_path, MODEL + text)
-    assert not (step.doubts or step.revisions or step.given_for)
+    assert step.doubts + step.revisions + step.given_for == ()
 
 
 def test_a_doubt_explains_a_factor_but_no_sign(tmp_path):

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from symstein.documents.formats.contents import FilePlace
 from symstein.documents.gathering.facts import Gatherer
 from symstein.documents.gathering.laws import is_a_law
 from symstein.documents.page import prose, topics
@@ -21,56 +20,61 @@ def doubt_what_is_spoken_of(
     setting = facts.setting
     displays = [at for at, formula in sentence.placed() if formula.display]
     is_a_title = not sentence.formulas and sentence.text.rstrip()[-1:].isalpha()
+    is_alone = not (displays or any(has_mark(formula.atoms) for formula in sentence.formulas))
     for remark in topics.remarks(unread, *span, displays):
-        words, end = remark.words, remark.start + len(remark.words)
-        placed = [*sentence.placed(remark.start, end)]
-        # A formula beside words that were read has been read with them.
-        placed = [(at, f) for at, f in placed if unread[at - 2 : at] == sentence.text[at - 2 : at]]
-        said = words if remark.acts or not displays else topics.blanked(topics.REFERENCE, words)
-        inline = [f.atoms for at, f in placed if said[at - remark.start] != " "]
-        is_of_a_part = inline or any(noun.search(remark.whole) for noun in topics.NOUNS.values())
-        is_foreign = _names_another_law(
-            setting, words, [f.atoms for _, f in placed if words.strip()]
-        )
-        is_foreign = is_foreign and bool(is_of_a_part or not remark.is_harmless)
-        if topics.NOUNS["data"].search(remark.whole) or "prior" in remark.whole:
-            is_foreign |= _has_a_family(setting, remark.whole)
-        if (remark.is_harmless and not is_foreign) or _explains_a_name(setting, words, inline):
+        inline, is_foreign = _formulas_and_family(setting, sentence, unread, remark)
+        if _explains_a_name(setting, remark.words, inline):
             continue
+        is_idle = remark.is_harmless and not is_foreign
         meanings, parts = _spoken_of(setting, remark, inline, is_foreign)
-        text = prose.quoted(sentence.text[remark.start : end])
-        place = sentence.place_at(remark.start)
-        is_alone = not (displays or is_a_title or any(has_mark(f.atoms) for f in sentence.formulas))
-        is_a_premise = topics.DRAWN_ON.match(unread, end) and not any(map(has_mark, inline))
-        if (is_alone or is_a_premise) and not _states_a_name(setting):
-            _doubt_all_nearby(facts, text, place)
+        text, place = prose.quoted(sentence.text[remark.span]), sentence.place_at(remark.start)
+        acts = (remark.acts or is_foreign) and not (is_a_title or is_idle)
+        is_a_premise = remark.is_a_premise and not any(
+            has_mark(f.atoms) for _, f in sentence.placed(remark.start, remark.span.stop)
+        )
+        if (is_a_premise or (is_alone and not is_idle)) and not (
+            is_a_title or _states_a_name(setting)
+        ):
+            # No list has every noun either, so for a while it may be about any part.
+            near = facts.scopes.where(place, Extent.PASSING, is_value=True)
+            where = replace(near, scope=near.sentence if displays else near.reach)
+            everything = {*setting.laws, *_rules(setting)}
+            is_vague = acts and not (sentence.formulas or meanings or parts)
+            setting.add(Revision(where, text, meanings=everything, acts=is_vague))
         if is_a_title:
             # A title may name a model, but a rule or a risk in it is only the topic.
             meanings = {m for m in meanings if isinstance(m, PageLaw) and "data" in parts}
-            parts -= set() if "loss" in words.lower() else {"loss"}
-        if not _has_a_family(setting, words):
+            parts -= set() if "loss" in remark.words.lower() else {"loss"}
+        if not _has_a_family(setting, remark.words):
             meanings = {m for m in meanings if not m.where.sentence.is_open}
         if any(law.is_prior and law.where.sentence.is_open for law in setting.laws):
             parts.discard("prior")
         if (loss := setting.loss()) and loss.where.sentence.is_open:
             parts.discard("loss")
-        if meanings or parts & {"prior", "loss"}:
-            acts = (remark.acts or is_foreign) and not is_a_title
+        if not is_idle and (meanings or parts & {"prior", "loss"}):
             extent = Extent.PASSING if remark.is_passing and not acts else Extent.INTRODUCED
             extent = Extent.LASTING if acts and prose.THROUGHOUT.search(unread) else extent
             where = facts.scopes.where(place, extent)
             setting.add(Revision(where, text, meanings=meanings, parts=parts, acts=acts))
 
 
-def _doubt_all_nearby(facts: Gatherer, text: str, place: FilePlace) -> None:
-    """No list has every noun either. So a sentence of words alone may be about any part, in its
-    paragraph and the next."""
-    older = (
-        m for m in (*facts.setting.laws, *_rules(facts.setting)) if not m.where.sentence.is_open
-    )
-    near = facts.scopes.where(place, Extent.PASSING, is_value=True)
-    where = replace(near, scope=near.reach)
-    facts.setting.add(Revision(where, text, meanings={*older}))
+def _formulas_and_family(
+    setting: PageSetting, sentence: Sentence, unread: str, remark: topics.Remark
+) -> tuple[list[Atoms], bool]:
+    """The formulas that a clause is about, and whether it names a law that is not in force."""
+    words, placed = remark.words, sentence.placed(remark.start, remark.span.stop)
+    # A formula beside words that were read has been read with them.
+    loose = [(at, f.atoms) for at, f in placed if unread[at - 2 : at] == sentence.text[at - 2 : at]]
+    is_referring = not remark.acts and any(formula.display for formula in sentence.formulas)
+    said = topics.blanked(topics.REFERENCE, words) if is_referring else words
+    inline = [atoms for at, atoms in loose if said[at - remark.start] != " "]
+    nouns = {part for part, noun in topics.NOUNS.items() if noun.search(remark.whole)}
+    if nouns & {"data", "prior"} and _has_a_family(setting, remark.whole):
+        return inline, True
+    is_stated = any(law.where.sentence.is_open for law in setting.laws)
+    has_a_law = words.strip() and not is_stated and any(is_a_law(atoms) for _, atoms in loose)
+    is_of_a_part = inline or nouns or not remark.is_harmless
+    return inline, bool(is_of_a_part and (has_a_law or _has_a_family(setting, words)))
 
 
 def _states_a_name(setting: PageSetting) -> bool:
@@ -140,8 +144,3 @@ def _has_a_family(setting: PageSetting, words: str) -> bool:
     own = " ".join(law.family for law in setting.laws if law.holds).lower()
     named = (found[0].lower() for found in topics.FAMILY.finditer(words))
     return any(name.replace("gaussian", "normal") not in own for name in named)
-
-
-def _names_another_law(setting: PageSetting, words: str, inline: list[Atoms]) -> bool:
-    is_stated = any(law.where.sentence.is_open for law in setting.laws)
-    return _has_a_family(setting, words) or (not is_stated and any(map(is_a_law, inline)))

@@ -55,7 +55,8 @@ _PRAISE = (
     r"(?:in)?admissible|minimax|(?:un)?biased|optimal|best|better|worse|(?:un)?known|fixed|finite"
     r"|smooth|\w*differentiable|continuous|linear|natural|obvious|simple|easy|hard|useful|famous"
     r"|correct|plain|conjugate"
-    r"|overdispersed|positive|good|surprising|sufficient|dominated|attained|m(?:in|ax)imi[sz]ed"
+    r"|overdispersed|positive|good|isotropic|symmetric|surprising|sufficient|dominated|attained"
+    r"|m(?:in|ax)imi[sz]ed"
     r"|\w+est|smaller|larger|too \w+"
 )
 # Each runs to the end of its clause, or to a condition within that.
@@ -69,12 +70,14 @@ _HARMLESS = phrase(
     r"|\b(?:recall|(?:note|notice) that)\b|^\W*(?:by|among)\b"
     r"|^.*\b(?:lemma|theorem|identity|inequality|formula)\b"
     # A label or a comment.
+    r"|^\W*(?:this|that) is (?:an?|the) [\w -]*(?:example|result|fact|idea|trick|point|step)\b"
     r"|^\W*(?:same \w+|an? \w+ (?:bound|check|example)|\{#[\w-]+\})\W*$|^\W*here is\b"
     rf"|^.*\b(?:is|are)(?: not| \w+ly| always| never| still| also)* (?:{_PRAISE})\b"
     r"|^.*\b(?:dominat|beat|improv|outperform|overshoot|overestimat|underestimat|depend(?!ent)"
-    r"|suggest|tell|cancel|vanish|agree|behave|never|called|happens to|motivated|worse than"
+    r"|suggest|tell|cancel|vanish|agree|has mean zero|is of \w+ form|illustrat|behave|never"
+    r"|called|happens to|motivated|worse than"
     r"|better than)\w*"
-    r").*?(?=\b(?:if|when|with|under|after|once|instead)\b|$)"
+    r").*?(?=\b(?:if|when|with|under|after|once|instead|by \w+ing)\b|$)"
 )
 # "The risk of the rule is" and a display.
 _VERB = r"\b(?:is|are|equals?|has|have|gives?|yields?|reads|becomes|attains|satisf\w+|says)\b"
@@ -89,7 +92,8 @@ _BACKGROUND = phrase(
 )
 # A name after these words is only referred to.
 REFERENCE = phrase(r"\b(?:of|between|than|from|to|on) +§(?! +(?:is +|are +)?\w+ed\b)")
-DRAWN_ON = phrase(r"(?:[,;] *(?:and +)?|and +)(?:so|hence|thus|therefore)\b")
+_REASON = phrase(r"\W*(?:since|because|recall that|not(?:ic)?e that)\b")
+_DRAWN_ON = phrase(r"(?:[,;] *(?:and +)?|and +)(?:so|hence|thus|therefore)\b")
 _LEADS_ON = phrase(r"(?:[\s,:]|then|therefore|thus)*")
 # A clause that begins so holds for the calculation at hand.
 _ASIDE = phrase(rf"{_START}(?:if|when|with|under|after|once|for|in|on|at|among|\w+ing)\b")
@@ -110,7 +114,8 @@ _TURNING = phrase(
     r"|replac\w+|redefin\w+|switch\w*|swap\w*|chang(?:e|ed|ing)(?! of))(?!\w)"
 )
 _COMMAND = phrase(
-    rf"{_START}(?:(?:suppose|assume|imagine|pretend)\b|(?!(?:an?|the|all|both|for|in|on|at|of|to|by"
+    rf"{_START}(?:(?:suppose|assume|imagine|pretend|let us \w+ (?:the|each))\b"
+    r"|(?!(?:an?|the|all|both|for|in|on|at|of|to|by"
     r"|with|under|if|when|where|as|is|are|has|from|that|and|now|here|given|among"
     r"|between|\w+ed|\w+ing|\w+ly|\w+s)\b)"
     r"[a-z]+ +(?:the|all|each|every|both|an?|our|§)(?!\w))"
@@ -136,6 +141,12 @@ class Remark:
     acts: bool
     is_turning: bool
     is_passing: bool
+    # Whether it is a fact, in unread words, from which the rest follows.
+    is_a_premise: bool
+
+    @property
+    def span(self) -> slice:
+        return slice(self.start, self.start + len(self.whole))
 
 
 def blanked(pattern: re.Pattern[str], text: str) -> str:
@@ -169,4 +180,8 @@ def remarks(text: str, start: int, end: int, displays: list[int]) -> Iterator[Re
         is_plain = not (has_unread_words(words) or _ARITHMETIC.search(words))
         is_harmless = bool(is_plain or (is_a_report and not (is_aside or acts))) and not is_marked
         is_passing = bool(displays and (is_aside or is_a_report)) and not acts
-        yield Remark(first, words, whole, is_harmless, acts, is_turning, is_passing)
+        is_announced = _TURNING.search(words) and has_unread_words(blanked(_TURNING, words))
+        is_a_premise = bool(_DRAWN_ON.match(text, last) or is_announced) and not is_harmless
+        if reason := _REASON.match(whole):
+            is_a_premise |= has_unread_words(blanked(_HARMLESS, whole[reason.end() :]))
+        yield Remark(first, words, whole, is_harmless, acts, is_turning, is_passing, is_a_premise)
