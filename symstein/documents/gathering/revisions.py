@@ -79,7 +79,8 @@ def _formulas_and_family(
 
 def _states_a_name(setting: PageSetting) -> bool:
     latest = (each[-1] for each in setting.meanings.values() if each)
-    return any(m.where.sentence.is_open for m in latest if isinstance(m, PageLaw | PageDefinition))
+    stated = [m for m in latest if isinstance(m, PageLaw | PageDefinition)]
+    return any(fact.where.sentence.is_open for fact in (*stated, *setting.unit_scales()))
 
 
 def _spoken_of(
