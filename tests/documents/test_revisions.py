@@ -38,6 +38,7 @@ def test_words_that_act_leave_neither_a_refutation_nor_a_proof(tmp_path, words, 
         "The client charges half for each error." + LATER + RISK,
         "The sensor has drifted.¶Then" + MEAN,
         "The sensor has drifted, so" + MEAN,
+        "With the conventional one half in front, the risk is" + RISK,
         "Because the lab pools two assays, we get" + MEAN,
     ],
 )

@@ -20,6 +20,7 @@ from symstein.documents.page.atoms import (
     stems,
     walk,
 )
+from symstein.documents.page.clauses import Force
 from symstein.documents.page.vocabulary import INDICES, RELATIONS, RESERVED, RISKS
 from symstein.documents.scopes import Extent
 from symstein.documents.setting import (
@@ -284,12 +285,16 @@ class _Reading:
         used.update([*laws, *priors] * (is_averaged or "SURE" in self.typed))
         stated = {}
         if not self.typed.isdisjoint(RISKS):
-            own = (m for m in used if m.stem in RISKS)
-            stated["loss"] = max((m.order for m in (setting.loss(), *own) if m), default=0)
+            risks = (m for m in used if m.stem in RISKS)
+            stated["loss"] = max((m.order for m in (setting.loss(), *risks) if m), default=0)
         if needs.has_posterior or (needs.has_mean and not (needs.has_risk or needs.parameter_at)):
             stated["prior"] = max((law.order for law in setting.laws if law.is_prior), default=0)
         # A proof for every prior, or at every parameter, outlasts a new prior.
         is_general = all(law.family == "prior" and not law.parts for law in priors)
+        # A phrase in its own sentence may change a mean, whatever it speaks of.
+        own = (w for w in setting.wordings if w.where.sentence.is_open and not w.names)
+        phrases = (w.unread for w in own if w.force in (Force.PHRASE, Force.HYPOTHESIS))
+        step = replace(step, revisions=tuple(phrases) if is_averaged else ())
         for revision in (each for each in setting.revisions if each.holds):
             parts = {part for part in revision.parts if stated.get(part, inf) < revision.order}
             is_used = not used.isdisjoint(revision.meanings)

@@ -77,7 +77,8 @@ _HARMLESS = phrase(
     r"|suggest|tell|cancel|vanish|agree|has mean zero|is of \w+ form|illustrat|behave|never"
     r"|called|happens to|motivated|worse than"
     r"|better than)\w*"
-    r").*?(?=\b(?:if|when|with|under|after|once|instead|by \w+ing)\b|$)"
+    r").*?(?=\b(?:if|when|with|under|after|once|instead|by \w+ing"
+    r"|(?<=suggest )that|(?<=suggests )that)\b|$)"
 )
 # "The risk of the rule is" and a display.
 _VERB = r"\b(?:is|are|equals?|has|have|gives?|yields?|reads|becomes|attains|satisf\w+|says)\b"
