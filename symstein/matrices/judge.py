@@ -104,7 +104,9 @@ def _refuted_by_a_tie(problem: MatrixClaim) -> Result | None:
     for tie in ties(problem):
         with suppress(Stuck):
             proof, search = MatrixProof(tie), Search(tie)
-            if _proved(search, [proof], FIRST_SECONDS):
+            if _proved(search, [proof], FIRST_SECONDS) and search.meets_what_is_presumed(
+                search.last
+            ):
                 witness = search.tie(search.last)
                 result = Result(Verdict.REFUTED, problem.reading, (), proof.grounds, witness)
                 return _seconded(problem, search, result)

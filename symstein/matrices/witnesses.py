@@ -44,7 +44,7 @@ class Search:
                     self.met, self.last = self.met + 1, values
                     with suppress(Stuck):
                         if witness := self._try(values):
-                            if self._meets_what_is_presumed(values):
+                            if self.meets_what_is_presumed(values):
                                 return witness
                             continue
                         self.agreed += 1
@@ -52,7 +52,7 @@ class Search:
             self._stream = iter(self.examples)
         return None
 
-    def _meets_what_is_presumed(self, values: Values) -> bool:
+    def meets_what_is_presumed(self, values: Values) -> bool:
         presumed = (each for each in self.problem.presumed if each.gap.names <= {*values, ONES})
         with suppress(HasNoValue):
             return all(map(ExactPoint(self.problem, values).holds, presumed))
@@ -120,6 +120,8 @@ class Search:
         self.is_enclosed = bool(point.balls)
         values = {**values, **({self.problem.observation: ImmutableMatrix(x)} if x else {})}
         self.last = values
+        if any(term.op == "admissible" for term in relation.gap.walk()):
+            return Witness(self._listed(values), "Cohen's test says otherwise")
         sides = [
             _shown(point.at(point.value(s), x), point) for s in (relation.left, relation.right)
         ]

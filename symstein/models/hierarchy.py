@@ -14,7 +14,7 @@ from sympy import Add, Dummy, Expr, S, Symbol, cancel, expand, expand_mul, facto
 
 from symstein.algebra.binding import outer_nodes, replace, rewrite, substitute
 from symstein.algebra.calculus import derivative
-from symstein.algebra.elementary import sqrt
+from symstein.algebra.elementary import is_infinite, sqrt
 from symstein.algebra.functions import Applied, Unknown
 from symstein.algebra.integrals import Counting, Integral
 from symstein.algebra.named_facts import Fact
@@ -275,7 +275,7 @@ class _Mean:
         if any(isinstance(self.laws[w], Weighted | AnyDensity) for w in hidden):
             return False
         sizes = (*law.parameters, cancel(law.moment(1)))
-        sizes = law.ends if all(end.is_finite for end in law.ends) else sizes
+        sizes = sizes if any(map(is_infinite, law.ends)) else law.ends
         return all(
             all(is_polynomial(size, w) for size in sizes) and self.is_light(w)
             for w in self._parents(v)
