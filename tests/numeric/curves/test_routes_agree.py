@@ -45,9 +45,22 @@ MODELS = st.sampled_from(
 NORMS = st.sampled_from([0, 0.3, 1.5, 4, 25])
 
 
-@seeded(10)
-@given(RADIAL, MODELS, st.integers(1, 12), NORMS)
-def test_the_curve_agrees_with_the_oracle(rule, model, p, norm):
+@pytest.mark.parametrize(
+    "model",
+    [
+        "normal",
+        "contaminated(0.1, 9)",
+        "sphere(3)",
+        # The oracle takes seconds over each of these double integrals.
+        *(
+            pytest.param(m, marks=pytest.mark.slow)
+            for m in ("t(7)", "ball(2)", "density(t*exp(-t^2))")
+        ),
+    ],
+)
+@seeded(4)
+@given(RADIAL, st.integers(1, 12), NORMS)
+def test_the_curve_agrees_with_the_oracle(model, rule, p, norm):
     text = f"risk({rule})"
     expression = Reader(model=model, texts=[text]).expression(text).value
     expected = float(evaluate(expression, Assignment.at_norm(norm, p), 10).value)
