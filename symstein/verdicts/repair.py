@@ -35,6 +35,7 @@ GUESSING_SECONDS = 0.3
 SCREENED_POINTS, SCREENING_SECONDS = 3, 0.1
 # A claim that fails at so many of the first points, and holds at none, is past mending.
 HOPELESS_POINTS = 8
+_OF_EVERY_THETA = ("minimax", "admissible")
 
 
 class Mended(NamedTuple):
@@ -154,7 +155,7 @@ class _Mender:
 def _may_be_assumed(claim: Claim, added: Conditions) -> bool:
     """A rule is minimax over every value of its parameter, so the reader declines a bound on it."""
     parts = claim.terms.statement.walk() if claim.terms else ()
-    if not claim.reader or all(part.op != "of a procedure" for part in parts):
+    if not claim.reader or all({part.op, part.text}.isdisjoint(_OF_EVERY_THETA) for part in parts):
         return True
     try:
         claim.reader.assuming(", ".join(map(_written, added))).claim(claim.reading.text)

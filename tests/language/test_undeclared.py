@@ -28,6 +28,10 @@ PRIOR = "X | theta ~ N(theta, 1), theta ~ N(0, A)"
         ("risk(x) > 0", "sigma >= 0", "conditional"),
         ("E[m | K] = (K + a)/(t + 1)", "K ~ Poisson(t*m), m ~ Gamma(a, 1)", "proved"),
         ("P(K = k) = exp(-m)*m^k/k! for k = 0, 1, 2, ...", "K ~ Poisson(m)", "proved"),
+        ("E[(Ybar - m)^2] = v/n", "Y_1, ..., Y_n iid N(m, v)", "proved"),
+        ("Var(Xbar) = m/n", "X_1, ..., X_n ~ Poisson(m)", "proved"),
+        ("Var(x) = Sigma + T", "x ~ N(theta, Sigma), theta ~ N(0, T)", "proved"),
+        ("E[S] = n*a", "S ~ σ²·chi2(n), σ² ~ Gamma(a, 1)", "proved"),
         ("A/(A + B) < 1", "A > 0, B > 0", "proved"),
         ("E_0[X^2] = 1", "X ~ N(mu, 1)", "proved"),
         (r"r(\pi, cX) = c^2 + (1 - c)^2 A", PRIOR, "proved"),
@@ -134,6 +138,7 @@ def test_a_correction_is_in_the_parameters_of_a_sample():
     assert result.correction == "risk(mean(X)) = v/n"
 
 
-def test_no_bound_on_its_parameter_makes_a_rule_minimax():
-    result = judge("minimax(X/2)", "X ~ Poisson(m), loss(d) = (d - m)^2/m", seconds=120)
+@pytest.mark.parametrize("assume", ["X ~ Poisson(m), loss(d) = (d - m)^2/m", "X ~ N(m, 1)"])
+def test_no_bound_on_its_parameter_makes_a_rule_minimax(assume):
+    result = judge("minimax(X/2)", assume, seconds=120)
     assert (result.verdict, result.holds_if) == ("refuted", None)

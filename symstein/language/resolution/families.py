@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from graphlib import CycleError, TopologicalSorter
 from itertools import count, pairwise
 
-from symstein.language.resolution.variables import Item, Observation, spelt, typed_law
+from symstein.language.resolution.variables import Item, Observation, factors_of, spelt, typed_law
 from symstein.language.syntax.brackets import mates, outermost
 from symstein.language.syntax.parser import parse
 from symstein.language.syntax.scanner import Token
@@ -390,7 +390,7 @@ class Families:
         """The parameters, and the law as it is shown."""
         trees = tuple(parse(argument, self.names) for argument in law.arguments)
         if law.family == "chi2":
-            factors = trees[0].bare.args if trees[0].bare.op == "mul" else (trees[0].bare,)
+            factors = list(factors_of(trees[0]))
             draws = [f for f in factors if (f.bare.op, f.bare.text) == ("call", "chi2")]
             if len(draws) != 1 or len(draws[0].bare.args) > 2:
                 raise Refusal(f"expected one of {_USAGE}", law.arguments[0][0].position)

@@ -164,11 +164,16 @@ def _declare(head: Token, kind: str, sizes: tuple[str, ...], names: Names) -> No
 
 def _plainly_matrices(listed: list[Item], names: Names) -> Iterator[Token]:
     """A Sigma in a covariance; the C of N_p(theta, C); and a capital in the Loewner order."""
+    laws = (parts for item in listed if is_a_law(item) and (parts := normal_parts(item, names)))
+    with_sigma = {
+        mean[0].text for _, mean, spread in laws if not mean[1:] and spread[-1].text == "Sigma"
+    }
     for item in listed:
         if is_a_law(item) and (parts := normal_parts(item, names)):
             dimension, mean, spread = parts
             capitals = [token for token in spread if token.text[0].isupper()]
             is_a_vector = bool(dimension) or (len(mean) > 1 and names.is_matrix(mean[0].text))
+            is_a_vector |= item[0].text in with_sigma and len(spread) == 1
             is_alone = is_a_vector and capitals == spread[-1:]
             for token in spread:
                 head, _, label = token.text.partition("_")

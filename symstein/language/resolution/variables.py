@@ -484,7 +484,7 @@ class Declarations:
             declared = DeclaredLaw("normal", (mean, variance), law.is_vector, source, shown)
             return replace(declared, has_covariance=law.has_covariance)
         tree = parse(law.law, self.names)
-        factors = list(_factors(tree))
+        factors = list(factors_of(tree))
         draws = [factor for factor in factors if (factor.op, factor.text) == ("call", "chi2")]
         if len(draws) != 1 or sum(part.text in ("chi2", "poisson") for part in tree.walk()) != 1:
             raise Refusal(_LAWS, law.law[0].position)
@@ -494,11 +494,11 @@ class Declarations:
         )
 
 
-def _factors(tree: Tree) -> Iterator[Tree]:
+def factors_of(tree: Tree) -> Iterator[Tree]:
     tree = tree.bare
     if tree.op == "cdot":
         tree = tree.args[0].bare
-    yield from (f for part in tree.args for f in _factors(part)) if tree.op == "mul" else [tree]
+    yield from (f for part in tree.args for f in factors_of(part)) if tree.op == "mul" else [tree]
 
 
 def positive_definite(covariance: Tree, names: Names) -> Iterator[Tree]:

@@ -192,6 +192,8 @@ def _single_letters(tokens: list[Token], names: Names) -> Iterator[Token]:
         is_word = is_call or word in _WORDS or word in names or word in names.spelling.whole
         if token.kind == "NAME" and _is_a_product_of_matrices(word, names):
             yield from (name_token(c, token.position + j) for j, c in enumerate(word))
+        elif word[1:] == "bar" and f"{name_token(word[0], 0).text}_i" in names.spelling.named:
+            yield from (Token("ACCENT", "bar", token.position), name_token(word[0], token.position))
         elif is_run and not is_word and not spells(tokens, i - 2, "UNDER {"):
             if not word.isalpha():
                 message = f"{word} could be one name or a product: write _ or * before the number"

@@ -74,7 +74,8 @@ UNSUPPORTED = _words("sin cos tan cot arcsin arccos arctan asin acos atan")
 MISSING = {
     spelling: advice
     for spellings, advice in {
-        r"≈ ≃ ∝ \approx \simeq \propto": "state an equation, an inequality or a limit",
+        r"≈ ≃ \approx \simeq": "state an equation, an inequality or a limit",
+        r"∝ \propto": "state an equation, or give a prior's density as in theta ~ prior(1)",
         r"… ⋯ \dots \ldots \cdots": "write sum(e, j, lo, hi)",
         r"⇒ ⟹ ⇔ ⟺ \Rightarrow \implies \iff": "a premise goes among the assumptions",
         r"± \pm \mp": "state each sign by itself",
