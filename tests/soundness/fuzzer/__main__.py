@@ -46,7 +46,7 @@ def main():
     seeds = count(max([options.start, *(record["seed"] + 1 for record in records)]))
     with options.log.open("a") as log:
         while len(records) < options.claims:
-            record = record_of(next(seeds), options.seconds, options.kind or "usual")
+            record = record_of(next(seeds), options.seconds, options.kind or "usual", is_once=True)
             if (typed := tuple(record["typed"])) not in seen:
                 seen.add(typed)
                 records.append(record)
