@@ -60,6 +60,45 @@ def assert_implements(p: int, variant: int) -> None:
     ss.testing.assert_implements(code, f"x - x/{2 + variant}", p=p)
 
 
+def assert_risk(p: int, variant: int) -> None:
+    c = 2 + variant
+    ss.testing.assert_risk(lambda x: x / c, f"(p + {c - 1}^2*lam)/{c}^2", p=p, vectorized=True)
+
+
+def assert_unbiased(p: int, variant: int) -> None:
+    c = 2 + variant
+
+    def sure(x: np.ndarray) -> np.ndarray:
+        return (1 - 1 / c) ** 2 * (x * x).sum(-1) + p * (2 / c - 1)
+
+    ss.testing.assert_unbiased(sure, f"x/{c}", p=p, vectorized=True)
+
+
+def data(variant: int, *shape: int) -> np.ndarray:
+    return np.random.default_rng(variant).normal(size=shape)
+
+
+def regression(rows: int, variant: int) -> None:
+    form = ss.estimators.from_regression(data(variant, rows, 50), data(variant + 2, rows))
+    form.estimate(ss.catalogue.james_stein_unknown_scale())
+
+
+def replicates(coordinates: int, variant: int) -> None:
+    form = ss.estimators.from_replicates(data(variant, 10, coordinates))
+    form.estimate(ss.catalogue.james_stein_unknown_scale())
+
+
+def with_matrices(factors: int, variant: int) -> None:
+    product = "*".join("AB"[n % 2] for n in range(factors))
+    claim = f"E[x'*{product}*x] + {variant} = tr({product}*Sigma) + {variant}"
+    assert ss.check(claim, "x ~ N(0, Sigma), matrix A, B", timeout=100)
+
+
+def covariance_curve(p: int, variant: int) -> None:
+    rule, root = ss.Estimator("(1 - 3/|x|^2)*x", "x ~ N(theta, Sigma)"), data(variant, p, 2 * p)
+    rule.risk_curve(theta=np.outer(np.linspace(0, 3, 20), np.ones(p)), Sigma=root @ root.T / p)
+
+
 def curve(model: str) -> Callable[[int, int], object]:
     return lambda n, v: positive_part(v).risk_curve(np.linspace(0, 10, n), p=10, model=model)
 
@@ -67,6 +106,19 @@ def curve(model: str) -> Callable[[int, int], object]:
 # What is called, on what, the two sizes, and the call for a size and a variant.
 CALLS: list[tuple[str, str, tuple[int, int], Callable[[int, int], object]]] = [
     ("`check`, minimax", "terms", (2, 20), check),
+    ("`check`, with matrices", "factors", (2, 20), with_matrices),
+    (
+        "`derive`, a posterior moment",
+        "in the exponent",
+        (2, 20),
+        lambda n, v: ss.derive(f"E[m^{n} | K]", f"K ~ Poisson(m), m ~ Gamma(a, rate={2 + v})"),
+    ),
+    (
+        "`posterior`",
+        "in the exponent",
+        (1, 10),
+        lambda n, v: ss.posterior(f"|theta|^{2 * n}*exp(-|theta|^2/{2 + v})", timeout=100),
+    ),
     ("`check_file`", "claims", (20, 1000), check_file),
     (
         "`derive`, a moment",
@@ -97,6 +149,22 @@ CALLS: list[tuple[str, str, tuple[int, int], Callable[[int, int], object]]] = [
     ),
     ("`risk_curve`", "points", (200, 10**4), curve("normal")),
     ("`risk_curve`, t(5)", "points", (200, 10**4), curve("t(5)")),
+    ("`risk_curve`, with a covariance", "coordinates", (50, 500), covariance_curve),
+    ("`sure_at`", "rows", (10**5, 10**6), lambda n, v: positive_part(v).sure_at(data(v, n, 10))),
+    (
+        "`tune`",
+        "coordinates",
+        (10**5, 10**6),
+        lambda n, v: ss.Estimator("soft(x, c)").tune(data(v, n), "c"),
+    ),
+    (
+        "`export_module`",
+        "terms",
+        (2, 20),
+        lambda n, v: ss.estimators.export_module(ss.Estimator(rule(n, v))),
+    ),
+    ("`from_regression`", "rows", (10**3, 10**5), regression),
+    ("`from_replicates`", "coordinates", (10**3, 10**5), replicates),
     ("`risk_at`", "digits", (50, 500), lambda n, v: positive_part(v).risk_at(2, p=10, digits=n)),
     (
         "`simulate`",
@@ -105,6 +173,8 @@ CALLS: list[tuple[str, str, tuple[int, int], Callable[[int, int], object]]] = [
         lambda n, v: ss.simulate(positive_part(v), [0, 3], p=10, draws=n),
     ),
     ("`assert_implements`", "coordinates", (10, 500), assert_implements),
+    ("`assert_risk`", "coordinates", (10, 100), assert_risk),
+    ("`assert_unbiased`", "coordinates", (10, 100), assert_unbiased),
 ]
 
 # The command, on what, the two sizes, and its arguments for a size.
