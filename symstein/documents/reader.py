@@ -126,7 +126,7 @@ class _Reader:
     def take(self, part: Sentence | Break, sequel: str) -> list[DisplayEntry]:
         if isinstance(part, Break):
             self.scopes.cross(part)
-            self.is_a_title = part.kind == "section"
+            self.is_a_title = part.kind in ("section", "title")
             return []
         if part.text.strip() and (part.lines or part.formulas):
             self.place = part.place_at(0)

@@ -6,10 +6,12 @@ from enum import Enum, auto
 
 from symstein.documents.formats.contents import Break, FilePlace
 
-_PLAIN = re.compile(r"div|def|notation")
+_PLAIN = re.compile(r"div|callout|def|notation")
 _STANDING = re.compile(r"ass|cond|hyp|setting|model")
 _EXAMPLE = re.compile(r"exa|exm|ex$|eg$|rem|rmk")
 _THEOREM = re.compile(r"the?o|thm|lem|prop|cor|claim|fact")
+# A callout with a title is a section below any heading.
+_OF_A_CALLOUT = 99
 
 
 @dataclass(eq=False)
@@ -66,6 +68,10 @@ class Scopes:
     def is_in_an_example(self) -> bool:
         return any(_EXAMPLE.match(block.name) for block in self._blocks)
 
+    @property
+    def callout(self) -> TextScope | None:
+        return next((block for block in reversed(self._blocks) if block.name == "callout"), None)
+
     def where(self, place: FilePlace, extent: Extent, is_value: bool = False) -> Where:
         section = reach = self._sections[-1]
         block = next(
@@ -101,7 +107,11 @@ class Scopes:
             while self._sections and not 0 < self._sections[-1].level < event.level:
                 self._sections.pop().is_open = False
             self._sections.append(TextScope(level=event.level))
+        elif event.kind == "title" and self.callout:
+            self._sections.append(TextScope(level=_OF_A_CALLOUT))
         elif event.kind == "end" and self._blocks:
+            if self._blocks[-1] is self.callout and self._sections[-1].level == _OF_A_CALLOUT:
+                self._sections.pop().is_open = False
             self._blocks.pop().is_open = False
         elif event.kind in ("begin", "run-in"):
             self._begin(event)
@@ -110,7 +120,7 @@ class Scopes:
         block = TextScope(event.name)
         if event.name in ("proof", "solution") and self._theorem and not self._theorem.is_open:
             block = self._theorem
-        elif event.name not in ("div", "remark", "figure", "table"):
+        elif event.name not in ("div", "callout", "remark", "figure", "table"):
             self._theorem = block
         block.is_open, block.level = True, int(event.kind == "run-in")
         self._blocks.append(block)

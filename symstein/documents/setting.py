@@ -35,6 +35,16 @@ class Circumstance(PageFact):
 
 
 @dataclass(eq=False)
+class Averaging(PageFact):
+    """Words by which a plain mean is over the prior, or else given the parameter, which they may
+    `name`. While they plainly belong to the formula at hand, they settle it."""
+
+    is_over: bool
+    name: str
+    is_plain: bool
+
+
+@dataclass(eq=False)
 class Meaning(PageFact):
     """Of a letter with its accents, and the labels in its subscript and superscript."""
 
@@ -231,6 +241,7 @@ class PageSetting:
         self.revisions: list[Revision] = []
         # The latest, until the page turns to the general case.
         self.circumstance: Circumstance | None = None
+        self.averaging: Averaging | None = None
         # For a rival reading: a tacit definition that is taken if it has lapsed, and else is not.
         self.reversed: PageDefinition | None = None
         # The length of vectors, where a law for each coordinate leaves it open.
@@ -257,6 +268,7 @@ class PageSetting:
             )
             fact.copy_of = fact.copy_of or next(others, "")
             self.laws.append(fact)
+            self.averaging = None if fact.is_prior and fact.parts else self.averaging
             self.end_doubts("prior" if fact.is_prior else "data", fact)
         elif isinstance(fact, Condition):
             self.conditions.append(fact)

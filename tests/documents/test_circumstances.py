@@ -84,3 +84,18 @@ def test_words_that_stand_in_the_way_of_a_refutation(tmp_path, text):
 def test_words_that_do_not(tmp_path, text):
     step = last_step(tmp_path, VECTOR + text)
     assert step.doubts + step.revisions == ()
+
+
+@pytest.mark.parametrize(
+    ("opening", "closing", "verdict"),
+    [("::: {.callout-note}", ":::", "skipped"), ("", "", "conditional")],
+)
+def test_a_second_formula_proves_nothing_beyond_its_part(tmp_path, opening, closing, verdict):
+    mean = r"$$E[\delta] = \theta/(1 + c).$$"
+    (tmp_path / "a.md").write_text(
+        r"Let $X \sim N(\theta, 1)$ and $a > 0$. For $c > 0$ the rule is $$\delta = X/(a + c).$$"
+        f"\n\n{opening}\n## Balance\nIt just rescales: $$\\delta = X/(1 + c).$$ Then {mean}\n"
+        f"{closing}\n\n## Bias\n\nWe have {mean}"
+    )
+    *_, within, beyond = check_file(tmp_path / "a.md", timeout=60)
+    assert (within.verdict, beyond.verdict) == ("proved", verdict)

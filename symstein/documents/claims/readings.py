@@ -9,6 +9,7 @@ from math import inf
 
 from symstein.documents.claims.assumptions import Attempt, AttemptWriter, has_vectors, only_vector
 from symstein.documents.claims.cases import LetterRoles, UnreadCase, is_piecewise
+from symstein.documents.claims.priors import PriorReading, held_fixed, plain_mean_readings
 from symstein.documents.formats.contents import FilePlace
 from symstein.documents.page.atoms import (
     Atoms,
@@ -60,7 +61,7 @@ class DisplayStep:
     premise: Attempt | None = None
     # And only if none of these may explain it.
     cases: tuple[UnreadCase, ...] = ()
-    # The cases, named only in words and further up, for which its rules and laws were given.
+    # What a proof needs: above all the cases, named in words, for which its parts were given.
     given_for: tuple[str, ...] = ()
     # Unread words about a part that it uses. They may explain any failure but a wrong sign.
     revisions: tuple[str, ...] = ()
@@ -151,6 +152,9 @@ def _under_each_definition(setting: PageSetting, read: Callable[[], "_Reading"])
             try:
                 rival = replace(read().step().attempts[0], doubt=f"{why}, and either may be meant")
                 step = replace(step, attempts=(*step.attempts, rival))
+                if tacit is meaning and not tacit.where.section.is_open:
+                    need = f"{tacit.word} as at line {tacit.where.place.line}"
+                    step = replace(step, given_for=(*step.given_for, need))
             except Unread:
                 step = replace(step, doubts=(*step.doubts, why))
             finally:
@@ -205,31 +209,35 @@ class _Reading:
             raise Unread("it has a gradient in something other than the observation")
         laws, rivals = ([], []) if point else self._laws()
         words = self.needs.words.union(*(law.names | stems(law.dimension) for law in laws))
-        priors = self._priors(laws, words)
-        words = words.union(*(law.names for prior in priors for law in prior))
+        taken, *others = self._priors(laws, words)
+        priors = taken.laws
+        words = words.union(*(law.names for each in (taken, *others) for law in each.laws))
         sure, unsure = self._conditions(words)
-        first, *others = (self._attempt([*laws, *prior], sure) for prior in priors)
-        attempts = [first, *(replace(other, is_needed=True) for other in others)]
+        attempts = [first := self._attempt([*laws, *priors], sure)]
+        for other in others:
+            attempt = self._attempt([*laws, *other.laws], sure)
+            attempts.append(replace(attempt, is_needed=True, needs=other.needs))
         with suppress(Unread):
             if unsure:
                 kept = [
                     c for c in sure if not any("=" in u.sides and _replaces(u, c) for u in unsure)
                 ]
-                attempt = self._attempt([*laws, *priors[0]], [*kept, *unsure])
+                attempt = self._attempt([*laws, *priors], [*kept, *unsure])
                 attempts.append(replace(attempt, needs=", ".join(map(self._cited, unsure))))
             for rival in rivals:
-                attempt = self._attempt([rival if x.word == rival.word else x for x in laws], sure)
+                changed = [rival if x.word == rival.word else x for x in laws]
+                attempt = self._attempt([*changed, *priors], sure)
                 attempts.append(replace(attempt, needs=f"the law at line {rival.where.place.line}"))
         if (plain := [c for c in sure if c.subject and c.sides]) != sure:
             # A proof needs no condition that the language then refuses.
-            attempt = self._attempt([*laws, *priors[0]], plain)
+            attempt = self._attempt([*laws, *priors], plain)
             attempts.append(replace(attempt, is_last_resort=True))
         if places := self.decimals:
             left, _, right = first.claim.partition(" = ")
             near = f"abs({left} - ({right})) <= 1/10^{places}"
             attempts.append(replace(first, claim=near, needs=f"rounding to {places} places"))
         for cases, doubt in list(self._special_cases(words, sure, laws)):
-            attempt = self._attempt([*laws, *priors[0]], [*sure, *cases])
+            attempt = self._attempt([*laws, *priors], [*sure, *cases])
             attempts.append(replace(attempt, doubt=doubt))
         zeros = (doubt for doubt in self.setting.doubts if doubt.holds and doubt.part == "zero")
         if (zero := next(zeros, None)) and (target := next((x.target for x in laws), "")):
@@ -237,7 +245,7 @@ class _Reading:
             attempts.append(replace(attempt, doubt=zero.unread))
         for case in self.setting.unit_scales():
             if case.subject not in self.typed and case not in (*sure, *unsure):
-                attempt = self._attempt([*laws, *priors[0]], [*sure, case])
+                attempt = self._attempt([*laws, *priors], [*sure, case])
                 attempts.append(replace(attempt, needs=self._cited(case)))
         if self.needs.maybe_random & self.needs.unexplained.keys():
             raise Unread("; ".join(f"what is {word}?" for word in self.needs.unexplained))
@@ -245,7 +253,7 @@ class _Reading:
             self.needs.doubts = [doubt for doubt in self.needs.doubts if "that phi is" not in doubt]
         if KRONECKER in self.claim:
             self.needs.doubts = [d for d in self.needs.doubts if "two coordinates" not in d]
-        of_laws = self._doubts_of_laws(laws, priors[0])
+        of_laws = self._doubts_of_laws(laws, priors)
         doubts = dict.fromkeys([*self.needs.doubts, *self._doubts(words, sure, laws), *of_laws])
         bounds = [f"{c.subject} {side}" for c in sure for side in c.sides if self._is_pointed(c)]
         here = [c for c in self.setting.conditions if c.where.sentence.is_open]
@@ -255,11 +263,12 @@ class _Reading:
         bounds += [f"{word} <" for word in said if word in freed]
         unexplained = tuple(word for word in self.needs.unexplained if not self._is_free(word))
         step = DisplayStep(self.place, tuple(attempts), tuple(doubts), unexplained, tuple(bounds))
-        step = replace(step, cases=self._cases([*laws, *priors[0]], sure))
-        step = self._beyond_their_cases(step, [*laws, *priors[0]])
-        step = self._under_revisions(step, laws, priors[0])
+        step = replace(step, cases=self._cases([*laws, *priors], sure))
+        step = self._beyond_their_cases(step, [*laws, *priors])
+        step = self._under_revisions(step, laws, priors)
+        step = replace(step, given_for=(*step.given_for, *filter(None, [taken.needs])))
         if self.premise:
-            problem = AttemptWriter(self.premise, self.translator, [*laws, *priors[0]])
+            problem = AttemptWriter(self.premise, self.translator, [*laws, *priors])
             return replace(step, premise=problem.attempt(sure))
         return step
 
@@ -521,7 +530,7 @@ class _Reading:
                 )
         return sorted(laws, key=lambda law: (not law.is_vector, not law.target)), rivals
 
-    def _priors(self, laws: list[PageLaw], words: set[str]) -> list[list[PageLaw]]:
+    def _priors(self, laws: list[PageLaw], words: set[str]) -> list[PriorReading]:
         """A mean that names no parameter may be over the prior too."""
         needs = self.needs
         own = {prior for law in laws for prior in self.setting.priors_of(law)}
@@ -536,21 +545,17 @@ class _Reading:
             # A prior that was taken in passing may or may not be meant still.
             held = [*{law.word: law for law in (*found, *(x for x in priors if x.holds))}.values()]
             is_near = held != found and any(law.where.reach.is_open for law in found)
-            return [held, found] if is_near else [held]
-        if (
-            not (found and needs.has_mean)
-            or needs.has_risk
-            or needs.parameter_at
-            or self.is_at_zero
-        ):
-            return [[]]
-        if any(law.where.reach.is_open for law in found):
-            return [found, []]
-        if not any(law.names & needs.words for law in found):
-            return [[]]
-        # An answer that lacks the parameter has been averaged over it.
-        is_averaged = stems(self.sides[1]).isdisjoint(law.stem for law in found)
-        return [found, []] if is_averaged else [[], found]
+            lapsed = (f"the prior at line {x.where.place.line}" for x in found if x not in held)
+            return [PriorReading(held), *[PriorReading(found, ", ".join(lapsed))] * is_near]
+        if not (found and needs.has_mean):
+            return [PriorReading([])]
+        said = latest if (latest := self.setting.averaging) and latest.holds else None
+        if not (needs.has_risk or needs.parameter_at or self.is_at_zero):
+            return plain_mean_readings(self.claim, needs, found, said)
+        if said and said.is_over and said.is_plain:
+            needs.doubts.append("its words average over the prior, but its notation does not")
+            return [PriorReading([], held_fixed(found))]
+        return [PriorReading([])]
 
     def _conditions(self, words: set[str]) -> tuple[list[Condition], list[Condition]]:
         """Those in force, and those that the author may still have in mind."""
@@ -578,11 +583,13 @@ class _Reading:
     def _is_of_a_definition(self, condition: Condition) -> bool:
         """A sign or a least size that is given with a definition goes wherever that is used."""
         is_least = condition.sides == {">"} and len(stems(condition.atoms)) == 1
-        return is_least and any(
-            isinstance(meaning, PageDefinition)
-            and meaning.where.sentence is condition.where.sentence
-            for meaning in self.needs.meanings.values()
-        )
+        used = [m for m in self.needs.meanings.values() if isinstance(m, PageDefinition)]
+        # A formula that takes the place of another without a word keeps its conditions.
+        for tacit in [m for m in used if m.is_tacit]:
+            alike = (m for m in self.setting.meanings[tacit.stem] if m.word == tacit.word)
+            own = [m for m in alike if isinstance(m, PageDefinition) and not m.is_tacit]
+            used += [m for m in own if m.order < tacit.order][-1:]
+        return is_least and any(m.where.sentence is condition.where.sentence for m in used)
 
     def _is_left_behind(self, condition: Condition) -> bool:
         """Nobody who takes theta to be 0 gives an answer in terms of theta."""

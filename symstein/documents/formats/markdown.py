@@ -49,6 +49,9 @@ _ADMONITION = re.compile(
 _CHILD = re.compile(r"child\s*[=:]\s*[\"']([^\"']+)")
 _SHORT_BLOCKS = {"thm": "theorem", "lem": "lemma", "prp": "proposition", "cor": "corollary"}
 _SHORT_BLOCKS |= {"exm": "example", "exr": "exercise"}
+_NAMED_BLOCK = rf"{_BLOCKS}|(?<=#)(?:{'|'.join(_SHORT_BLOCKS)})"
+# A heading just after this is the title of the block, and begins no section.
+_OPENING = re.compile(rf":::.*(?:{_NAMED_BLOCK}|callout).*\n\s*\Z")
 
 
 def markdown_events(path: str, project: Project) -> Iterator[Event]:
@@ -145,6 +148,8 @@ def _events(text: str, place: FilePlace, project: Project) -> Iterator[Event]:
             yield from note_in(part["comment"], place)
         elif part["include"]:
             yield from included(part["include"], place)
+        elif part["level"] and _OPENING.search(text[max(part.start() - 200, 0) : part.start()]):
+            yield Break("title")
         else:
             yield from _breaks(part)
         place, done = place.below(part[0].count("\n")), part.end()
@@ -182,6 +187,7 @@ def _breaks(part: re.Match[str]) -> Iterator[Break]:
     elif part["edge"]:
         yield Break(part["edge"], part["block"])
     elif part["fence"] is not None:
-        found = re.search(rf"{_BLOCKS}|(?<=#)(?:{'|'.join(_SHORT_BLOCKS)})", part["fence"])
-        name = _SHORT_BLOCKS.get(found[0], found[0]) if found else "div"
+        found = re.search(_NAMED_BLOCK, part["fence"])
+        plain_name = "callout" if "callout" in part["fence"] else "div"
+        name = _SHORT_BLOCKS.get(found[0], found[0]) if found else plain_name
         yield Break("begin", name) if part["fence"].strip() else Break("end")

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
+from symstein.documents.gathering.averaging import take_averaging
 from symstein.documents.gathering.circumstances import circumstances, doubt_conditioning
 from symstein.documents.gathering.conventions import take_a_convention
 from symstein.documents.gathering.definitions import define
@@ -89,6 +90,7 @@ def take_words(
     take_copies(facts, sentence, span)
     if take_the_prior(facts, sentence, span):
         unread = unread.replace("prior", " " * len("prior"))
+    unread = take_averaging(facts, sentence, unread, span, place)
     take_the_scale(facts, unread[slice(*span)], place)
     doubt_conditioning(facts, sentence, unread, span, place)
     doubt_what_is_spoken_of(facts, sentence, unread, span)

@@ -56,6 +56,8 @@ def _scope_of_a_second(
         return TextScope(is_open=False)
     if is_supposed:
         return scopes.paragraph
+    if scopes.callout:
+        return scopes.callout
     has_lost_a_constant = is_near and any(
         getattr(setting.plain(word), "kind", "") == "real" for word in old.names - new.names
     )

@@ -54,7 +54,7 @@ _ENDINGS = (("", ""), ("s", ""), ("es", ""), ("ies", "y"), ("ied", "y"), ("d", "
 _NAMED = re.compile(
     r"(?:[A-Z][\w'’]+[ –-]+)+(?:(?:lemma|theorem|identity|inequality|formula|equation)\b|says)"
     r"|(?i:\b(?:same (?:way|argument|calculation|steps)|"
-    r"without (?:proof|bias|loss of generality)"
+    r"summing the series|without (?:proof|bias|loss of generality)"
     r"|one (?:more|can|may|\w+s(?= *(?:that|at|[^ -\uffff]|$)))))"
     r"|(?i:\b(?:an?|some|the)(?: [\w-]+,?){0,4}? (?:application|calculation|computation|argument"
     r"|consequence|trick|(?:general )?linear (?:smoother|algebra)"

@@ -106,7 +106,8 @@ DIMENSIONAL = phrase(r" *(?:-+ *(?:dimensional|variate|vector)|dimensions|indepe
 OPTIMISING = phrase(r"differentiat|derivative|m(?:in|ax)imi[sz]|optim|\bbest\b|solution|\broots?\b")
 OPTIMAL = phrase(r"\b(?:best|optimal|minimi[sz]ing)(?: (?:value|choice|of|constant))* +§ +is +§")
 _SOLVING = phrase(
-    r"for some|there (?:is|are|exists?)\b(?! no\b)|chosen|to zero|solving|equating|\(unreadable\)"
+    r"for some|there (?:is|are|exists?)\b(?! no\b)|chosen|(?<!halfway )to zero|solving|equating"
+    r"|\(unreadable\)"
     r"|\b(?:choos|pick|select|tun|calibrat)\w*[^,;]*\bso that"
     r"|suitabl(?!\w+ (?:regular|smooth|differentiab|integrab))"
 )
@@ -123,7 +124,8 @@ HYPOTHESIS = phrase(
 )
 _NOT_ASSERTED = phrase(
     r"(?<!under the )(?<!under this )\b(?:condition|constraint|requirement)\b|"
-    r"\b(?:solv\w+|equating|to zero|first-order|stationar\w+|(?:that|which|must|should) satisf\w+"
+    r"\b(?:solv\w+|equating|(?<!halfway )to zero|first-order|stationar\w+"
+    r"|(?:that|which|must|should) satisf\w+"
     r"|(?:minimi[sz]er|optimum|solution|root)\b[^,;]*satisf\w+|equivalent(?:ly)? to"
     r"|equation for|suffic\w+"
     r"|wrong\w*|incorrect\w*|false|mistak\w+|erro(?:neous|r of writing)\w*|tempt\w+|na[iï]ve\w*"
