@@ -32,6 +32,7 @@ PRIOR = "X | theta ~ N(theta, 1), theta ~ N(0, A)"
         ("Var(Xbar) = m/n", "X_1, ..., X_n ~ Poisson(m)", "proved"),
         ("Var(x) = Sigma + T", "x ~ N(theta, Sigma), theta ~ N(0, T)", "proved"),
         ("E[S] = n*a", "S ~ σ²·chi2(n), σ² ~ Gamma(a, 1)", "proved"),
+        ("E[|P*x - theta|^2] = k", "projection P, rank(P) = k", "refuted"),
         ("A/(A + B) < 1", "A > 0, B > 0", "proved"),
         ("E_0[X^2] = 1", "X ~ N(mu, 1)", "proved"),
         (r"r(\pi, cX) = c^2 + (1 - c)^2 A", PRIOR, "proved"),

@@ -24,11 +24,12 @@ def like_the_dimension(names: Names, facts: Facts, assumed: Sequence[Tree]) -> f
     if names.letter("p") in names.spelling.named or names.dimension or names.is_scalar:
         return frozenset()
     in_laws = {part.text for law in names.laws for part in law.walk()}
-    compared = (link for tree in assumed for link in links(tree))
-    small = {word for word, operator, end in compared if operator == "=" or end in ("0", "1")}
+    compared = [link for tree in assumed for link in links(tree)]
+    explained = {word for link in compared if link[1] == "=" for word in link}
+    explained |= {word for word, _, end in compared if end in ("0", "1")}
     return frozenset(
         word
-        for word in _DIMENSIONS & facts.words - in_laws - small
+        for word in _DIMENSIONS & facts.words - in_laws - explained
         if (word not in names or names.kind(word) == "integer")
         and (not names.role(word) or (names.role(word) == "k" and not has_residual(names, facts)))
     )
