@@ -32,6 +32,7 @@ from symstein.documents.gathering.mentions import (
     take_words,
 )
 from symstein.documents.gathering.notes import Notes, keyword_of
+from symstein.documents.gathering.questions import Questions
 from symstein.documents.gathering.restatements import define_in_its_case
 from symstein.documents.page import prose
 from symstein.documents.page.atoms import Atoms, TexAtom, label, listed, stems, walk
@@ -47,7 +48,7 @@ from symstein.documents.page.sentences import (
     with_chains_continued,
 )
 from symstein.documents.page.vocabulary import INDICES
-from symstein.documents.scopes import Extent, TextScope
+from symstein.documents.scopes import Extent
 from symstein.documents.setting import Doubt
 from symstein.documents.translation.translator import needs_of
 from symstein.errors import InputError
@@ -119,13 +120,13 @@ class _Reader:
         self.facts = Gatherer()
         self.setting, self.scopes = self.facts.setting, self.facts.scopes
         self.notes, self.place = Notes(self.facts, notes), FilePlace(path, 1)
-        self.is_a_title = False
+        self.questions, self.is_a_title = Questions(self.facts), False
         # The words of the sentences before and after the one that is being read.
         self.prelude = self.sequel = ""
 
     def take(self, part: Sentence | Break, sequel: str) -> list[DisplayEntry]:
         if isinstance(part, Break):
-            self.scopes.cross(part)
+            self.questions.cross(part)
             self.is_a_title = part.kind in ("section", "title")
             return []
         if part.text.strip() and (part.lines or part.formulas):
@@ -133,10 +134,9 @@ class _Reader:
         if self.is_a_title and part.text.strip():
             self.is_a_title = False
             doubt_by_a_title(self.facts, part.text, self.place)
-        if prose.CONTINUING.match(part.text):
-            self.scopes.sentence.is_open = True
-        elif part.text.strip():
-            self.scopes.previous, self.scopes.sentence = self.scopes.sentence, TextScope()
+        if part.text.strip():
+            self.questions.before(part.text)
+            self.scopes.begin_a_sentence(is_continued=bool(prose.CONTINUING.match(part.text)))
         self.sequel = sequel
         entries: list[DisplayEntry] = []
         why, is_skipped = _SETTING, False
@@ -150,6 +150,8 @@ class _Reader:
             why, is_skipped = f"a fault in symstein arose ({type(fault).__name__})", True
             why = "it is nested too deeply" if isinstance(fault, RecursionError) else why
             self.setting.add(Doubt(self.scopes.where(self.place, Extent.PASSING), "a sentence"))
+        if part.text.strip():
+            self.questions.after()
         self.scopes.sentence.is_open = False
         self.prelude = part.text if part.text.strip() else self.prelude
         displays = {f.display: f for f in reversed(part.formulas) if f.display}
@@ -287,9 +289,10 @@ class _Reader:
         return DisplayEntry(place, display, (*steps, *of_a_law), "; ".join(notes) or _SETTING)
 
     def _not_asserted(self, sentence: Sentence, at: int, display: PageDisplay) -> list[str]:
-        """A display with no words of its own may be the subject of the question before it."""
-        lead = sentence.text[:at]
-        if not lead.strip() and prose.ASKING_WHETHER.search(self.prelude):
+        """A display with no words of its own may be the subject of the question before it, or
+        the end of a sentence that markup has cut."""
+        lead, is_cut = sentence.text[:at], re.search(r"[A-Za-z,:]\s*$", self.prelude)
+        if not lead.strip() and (is_cut or prose.ASKING_WHETHER.search(self.prelude)):
             lead = self.prelude
         doubts = prose.not_asserted(lead, self._without_provisos(sentence, at))
         is_last = all(f.display in (None, display) for _, f in sentence.placed(at))

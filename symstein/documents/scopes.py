@@ -10,6 +10,7 @@ _PLAIN = re.compile(r"div|callout|def|notation")
 _STANDING = re.compile(r"ass|cond|hyp|setting|model")
 _EXAMPLE = re.compile(r"exa|exm|ex$|eg$|rem|rmk")
 _THEOREM = re.compile(r"the?o|thm|lem|prop|cor|claim|fact")
+ANSWER = re.compile(r"proof|pf$|sol|ans")
 # A callout with a title is a section below any heading.
 _OF_A_CALLOUT = 99
 
@@ -47,10 +48,18 @@ class Where:
     section: TextScope
 
 
+def is_plain(block: str) -> bool:
+    """Whether a block of this name only sets its text apart."""
+    return bool(_PLAIN.match(block))
+
+
 class Scopes:
     def __init__(self) -> None:
         self.document, self.sentence, self.paragraph = TextScope(), TextScope(), TextScope()
         self.previous = TextScope()
+        # Open for this sentence and the next.
+        self.beside, self._beside_the_last = TextScope(), TextScope()
+        self._has_words = False
         # While a user's note is being read, all that it says holds in this.
         self.note: TextScope | None = None
         self._sections, self._blocks = [TextScope()], list[TextScope]()
@@ -67,6 +76,15 @@ class Scopes:
     @property
     def is_in_an_example(self) -> bool:
         return any(_EXAMPLE.match(block.name) for block in self._blocks)
+
+    @property
+    def block(self) -> TextScope:
+        return (self._blocks or [self.document])[-1]
+
+    @property
+    def nearby(self) -> TextScope:
+        """This paragraph and the next."""
+        return self._later
 
     @property
     def callout(self) -> TextScope | None:
@@ -95,10 +113,19 @@ class Scopes:
             extent, scope, reach = Extent.NOTE, self.note, self.note
         return Where(place, extent, scope, reach, self.sentence, self.paragraph, section)
 
+    def begin_a_sentence(self, is_continued: bool) -> None:
+        self._has_words = self.sentence.is_open = True
+        if not is_continued:
+            self.sentence.is_open = self._beside_the_last.is_open = False
+            self.previous, self.sentence = self.sentence, TextScope()
+            self._beside_the_last, self.beside = self.beside, TextScope()
+
     def cross(self, event: Break) -> None:
-        self.paragraph.is_open = self._earlier.is_open = False
-        self._later.is_open = event.kind == "paragraph"
-        self.paragraph, self._earlier, self._later = TextScope(), self._later, TextScope()
+        """Whatever markup stands between two sentences, short of a heading, is one break."""
+        if self._has_words:
+            self.paragraph.is_open = self._earlier.is_open = self._has_words = False
+            self.paragraph, self._earlier, self._later = TextScope(), self._later, TextScope()
+        self._earlier.is_open &= event.kind != "section"
         if event.kind in ("section", "run-in"):
             # A block that only bold words began has no other end.
             while self._blocks and (self._blocks[-1].level or event.kind == "section"):
@@ -118,7 +145,7 @@ class Scopes:
 
     def _begin(self, event: Break) -> None:
         block = TextScope(event.name)
-        if event.name in ("proof", "solution") and self._theorem and not self._theorem.is_open:
+        if ANSWER.match(event.name) and self._theorem and not self._theorem.is_open:
             block = self._theorem
         elif event.name not in ("div", "callout", "remark", "figure", "table"):
             self._theorem = block

@@ -9,7 +9,7 @@ from symstein.documents.page.atoms import Atoms, TexAtom, as_signs, label, liste
 from symstein.documents.page.clauses import Force
 from symstein.documents.page.heads import head_of
 from symstein.documents.page.vocabulary import IDENTITY, INDICES
-from symstein.documents.scopes import Extent, Where
+from symstein.documents.scopes import Extent, TextScope, Where
 from symstein.language.syntax.vocabulary import GREEK
 
 
@@ -216,6 +216,8 @@ class Revision(Doubt):
     meanings: set[Meaning] = field(default_factory=set)
     parts: set[str] = field(default_factory=set)
     acts: bool = False
+    # While this is open, a mean may be given as their consequence.
+    beside: TextScope | None = None
 
 
 @dataclass(frozen=True)
@@ -272,13 +274,17 @@ class PageSetting:
             self.end_doubts("prior" if fact.is_prior else "data", fact)
         elif isinstance(fact, Condition):
             self.conditions.append(fact)
-        elif isinstance(fact, Revision):
-            self.revisions = [*(revision for revision in self.revisions if revision.holds), fact]
-        elif isinstance(fact, Wording):
-            self.wordings = [*(wording for wording in self.wordings if wording.holds), fact]
         elif isinstance(fact, Doubt):
-            self.doubts = [*(doubt for doubt in self.doubts if doubt.holds), fact]
+            self.keep(fact)
         return fact
+
+    def keep(self, doubt: Doubt) -> None:
+        if isinstance(doubt, Revision):
+            self.revisions = [*(old for old in self.revisions if old.holds), doubt]
+        elif isinstance(doubt, Wording):
+            self.wordings = [*(old for old in self.wordings if old.holds), doubt]
+        else:
+            self.doubts = [*(old for old in self.doubts if old.holds), doubt]
 
     def _case_of(self, meaning: Meaning) -> Circumstance | None:
         words = self.circumstance

@@ -42,7 +42,7 @@ def test_a_rule_of_one_case_neither_proves_nor_refutes_beyond_it(tmp_path):
 )
 def test_what_is_given_for_a_case(tmp_path, text, is_of_a_case):
     step = last_step(tmp_path, VECTOR + text + r"¶Its mean is \[ E[\delta(X)] = \theta. \]")
-    assert bool(step.given_for) is is_of_a_case
+    assert any(need.startswith("the case") for need in step.given_for) is is_of_a_case
 
 
 @pytest.mark.parametrize(

@@ -177,7 +177,7 @@ def test_a_hypothesis_is_read_wherever_it_is_typeset(write, name, hypothesis):
 
 def test_an_admonition_keeps_its_displays_and_their_lines(write):
     text = f"{LAW}\n\n!!! theorem\n    If {CENTRED}, then\n\n    $${WRONG}$$\n\n$${WRONG}$$\n"
-    assert states(write("a.md", text)) == [(6, "proved"), (8, "refuted")]
+    assert states(write("a.md", text)) == [(6, "proved"), (8, "conditional")]
 
 
 @pytest.mark.parametrize(

@@ -36,16 +36,27 @@ def test_words_that_act_leave_neither_a_refutation_nor_a_proof(tmp_path, words, 
         "In practice $X$ is the vector of averages." + LATER + MEAN,
         r"If the $\theta_i$ are themselves drawn from $N(0, 1)$, then" + MEAN,
         "The client charges half for each error." + LATER + RISK,
-        "The sensor has drifted.¶Then" + MEAN,
-        "The sensor has drifted, so" + MEAN,
-        "With the conventional one half in front, the risk is" + RISK,
-        "Because the lab pools two assays, we get" + MEAN,
     ],
 )
 def test_other_words_leave_no_refutation(tmp_path, text):
     step = last_step(tmp_path, MODEL + text)
     assert step.doubts or step.revisions
     assert not step.given_for
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "The sensor has drifted.¶Then" + MEAN,
+        "The sensor has drifted, so" + MEAN,
+        "With the conventional one half in front, the risk is" + RISK,
+        "Because the lab pools two assays, we get" + MEAN,
+    ],
+)
+def test_next_to_a_mean_they_leave_no_plain_proof_either(tmp_path, text):
+    step = last_step(tmp_path, MODEL + text)
+    assert step.doubts or step.revisions
+    assert "line 3" in step.given_for[0]
 
 
 @pytest.mark.parametrize(

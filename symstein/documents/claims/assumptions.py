@@ -233,8 +233,11 @@ class AttemptWriter:
         )
         kept -= {"theta"} & {*self.random} if not self.laws else set()
         kept -= {law.word for law in self.laws if law.is_prior and law.word in ("x", "X")}
+        # A law for each coordinate does not name its length, which the language may ask for.
+        sized = [f"{x.word} in R^{self.dimension}" for x in self.laws if x.index and not x.is_prior]
         assumptions = (
-            self._spelt("\n".join([*lines, *declarations, *chosen]), kept)
+            self._spelt("\n".join([*lines, *size, *declarations, *chosen]), kept)
+            for size in ([], sized[: self.dimension.isalpha()])
             for chosen in ([text for text, _ in taken], newest)
             for declarations in _declarations(kinds, self._shapes(kinds), self.dimension)
         )

@@ -307,12 +307,12 @@ class _Reading:
         for revision in (each for each in setting.revisions if each.holds):
             parts = {part for part in revision.parts if stated.get(part, inf) < revision.order}
             is_used = not used.isdisjoint(revision.meanings)
+            need = f"the setting as before {revision.text} (line {revision.where.place.line})"
+            if is_used and needs.has_mean and revision.beside and revision.beside.is_open:
+                step = replace(step, given_for=step.given_for or (need,))
             if revision.acts and (parts or is_used):
-                step = replace(step, doubts=(*step.doubts, revision.unread))
+                step = replace(step, doubts=tuple(dict.fromkeys((*step.doubts, revision.unread))))
                 if is_used or "loss" in parts or not is_general:
-                    need = (
-                        f"the setting as before {revision.text} (line {revision.where.place.line})"
-                    )
                     step = replace(step, given_for=step.given_for or (need,))
             elif parts or is_used:
                 step = replace(step, revisions=(*step.revisions, revision.unread))

@@ -65,8 +65,8 @@ class Mathematics:
 
 @dataclass(frozen=True)
 class Break:
-    """`kind` is paragraph, item, section (with a `level`), or the begin or end of a block
-    such as a theorem (with its `name`), or its title."""
+    """`kind` is paragraph; list, item or section (with a `level`); or the begin or end of a
+    block such as a theorem (with its `name`), or its title."""
 
     kind: str
     name: str = ""

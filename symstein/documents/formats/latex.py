@@ -37,9 +37,9 @@ _LEVELS = {"part": 1, "chapter": 2, "section": 3, "subsection": 4, "subsubsectio
 _LEVELS |= {"question": 6, "problem": 6, "exercise": 6}
 _ITEM = re.compile(r"\\(?:item|(?:sub)?part(?!\s*[{*]))\b")
 _SILENT = {"label", "ref", "eqref", "cite", "citep", "citet", "includegraphics", "title", "author"}
-_TRANSPARENT = {"document", "center", "enumerate", "itemize", "description", "subequations"}
+_TRANSPARENT = {"document", "center", "subequations"}
 _TRANSPARENT |= {"frame", "columns", "column", "minipage", "quote", "small", "block"}
-_TRANSPARENT |= {"questions", "parts", "subparts"}
+_LISTS = {"enumerate", "itemize", "description", "questions", "parts", "subparts"}
 
 
 def latex_events(path: str, project: Project) -> Iterator[Event]:
@@ -55,7 +55,10 @@ def latex_events(path: str, project: Project) -> Iterator[Event]:
     def token_at(at: int) -> TexToken:
         return tokens[min(bisect_left(starts, at), len(tokens) - 1)]
 
+    depth = 0
+
     def events(nodes: list[Any]) -> Iterator[Event]:
+        nonlocal depth
         for node in filter(None, nodes):
             name = getattr(node, "environmentname", "").rstrip("*")
             if isinstance(node, walker.LatexMathNode) or re.fullmatch(DISPLAYS, name):
@@ -81,10 +84,16 @@ def latex_events(path: str, project: Project) -> Iterator[Event]:
                 if level := not is_item and _LEVELS.get(node.macroname):
                     yield Break("section", level=level)
                 elif is_item or node.macroname in ("paragraph", "par"):
-                    yield Break("item") if is_item else PARAGRAPH
+                    yield Break("item", level=depth) if is_item else PARAGRAPH
                 if node.macroname not in _SILENT and node.nodeargd:
                     yield from events(node.nodeargd.argnlist or [])
                 yield PARAGRAPH if level else Words(" ")
+            elif name in _LISTS:
+                depth += 1
+                yield Break("list", level=depth)
+                yield from events(node.nodelist)
+                depth -= 1
+                yield Words(" ")
             elif name and name not in _TRANSPARENT:
                 yield Break("begin", name.lower())
                 # The title of a theorem may hold its hypothesis.

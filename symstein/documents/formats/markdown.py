@@ -22,6 +22,7 @@ from symstein.documents.formats.latex import DISPLAYS, paragraphs
 from symstein.errors import InputError
 
 _BLOCKS = "theorem|lemma|proposition|corollary|example|exercise|remark|proof|problem|solution"
+_BLOCKS += "|question|answer"
 # What an unclosed delimiter may run over.
 _BODY = r"[\s\S]{0,20000}?"
 _PART = re.compile(
@@ -35,7 +36,7 @@ _PART = re.compile(
     r"|^\x01(?P<level>\d)|^ *:::+(?P<fence>.*)"
     rf"|\\(?P<edge>begin|end)\{{(?P<block>{_BLOCKS})\}}"
     rf"|^ *(?:\*\*?|__?)(?P<named>(?i:{_BLOCKS}))\b[^*_\n]*[*_]+[.:]?"
-    r"|^ *(?P<item>[-*+]|\d+[.)]) ",
+    r"|^ *(?P<item>[-*+]|\d+[.)]|\(?[a-h]\)) ",
     re.MULTILINE,
 )
 _FRONT_MATTER = re.compile(r"\A\s*---\n.*?\n(?:---|\.\.\.)\n", re.DOTALL)
@@ -177,11 +178,22 @@ def _unescaped(formula: str) -> str:
     return formula.replace("&lt;", "<").replace("&gt;", ">").replace("&amp;", "&")
 
 
+def _begins_a_list(item: re.Match[str]) -> bool:
+    if (mark := item["item"].strip("().")).isalnum():
+        return mark in ("1", "a")
+    # The last line that is indented no further, and begins a paragraph or an item.
+    indent, above = item.start("item") - item.start(), item.string[: item.start()][-2000:]
+    starts = re.findall(rf"(?m)^ {{0,{indent}}}(?:[-*+] |\d+[.)] )|(?<=\n\n)[^\s$]", above)
+    return starts[-1:] != [item[0]]
+
+
 def _breaks(part: re.Match[str]) -> Iterator[Break]:
     if part["level"]:
         yield Break("section", level=int(part["level"]))
     elif part["item"]:
-        yield Break("item")
+        level = 1 + part.start("item") - part.start() + part["item"].strip("()").isalpha()
+        yield from [Break("list", level=level)] * _begins_a_list(part)
+        yield Break("item", level=level)
     elif part["named"]:
         yield Break("run-in", part["named"].lower())
     elif part["edge"]:

@@ -20,7 +20,8 @@ _FIXED = [
         rf"\b(?:for|at) +(?:any|each|every|all) +{_NAME}",
         rf"(?:\b(?:with|for|hold|keep|treat|regard)(?:ing)? +)?{_NAME}"
         r" +(?:(?:is|are|be|as|held|kept) +)*fixed\b",
-        rf"\b(?:frequentist|conditional|pointwise|sampling){_QUANTITY}",
+        # "The sampling variances D_i" only names a part of the law.
+        rf"\b(?:frequentist|conditional|pointwise|sampling(?! +variances? +§)){_QUANTITY}",
         r"\bconditionally\b(?! +(?:on|upon|indep))|\b(?:in|under) repeated sampling",
     )
 ]

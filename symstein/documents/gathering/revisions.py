@@ -40,7 +40,12 @@ def doubt_what_is_spoken_of(
             where = replace(near, scope=near.sentence if displays else near.reach)
             everything = {*setting.laws, *_rules(setting)}
             is_vague = acts and not (sentence.formulas or meanings or parts)
-            setting.add(Revision(where, text, meanings=everything, acts=is_vague))
+            is_naming = inline and topics.MEANING.search(sentence.text) and not meanings
+            beside = None if is_naming else facts.scopes.beside
+            setting.add(Revision(where, text, meanings=everything, acts=is_vague, beside=beside))
+        if displays and topics.may_narrow_the_data(remark) and not _states_a_name(setting):
+            where = facts.scopes.where(place, Extent.SENTENCE)
+            setting.add(Revision(where, text, meanings={*setting.laws}, beside=where.sentence))
         if is_a_title:
             # A title may name a model, but a rule or a risk in it is only the topic.
             meanings = {m for m in meanings if isinstance(m, PageLaw) and "data" in parts}
@@ -55,7 +60,10 @@ def doubt_what_is_spoken_of(
             extent = Extent.PASSING if remark.is_passing and not acts else Extent.INTRODUCED
             extent = Extent.LASTING if acts and prose.THROUGHOUT.search(unread) else extent
             where = facts.scopes.where(place, extent)
-            setting.add(Revision(where, text, meanings=meanings, parts=parts, acts=acts))
+            is_of_the_data = any(isinstance(m, PageLaw) and not m.is_prior for m in meanings)
+            revision = Revision(where, text, meanings=meanings, parts=parts, acts=acts)
+            revision.beside = facts.scopes.beside if is_of_the_data and not is_a_title else None
+            setting.add(revision)
 
 
 def _formulas_and_family(

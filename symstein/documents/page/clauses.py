@@ -59,6 +59,8 @@ _NAMED = re.compile(
     r"|(?i:\b(?:an?|some|the)(?: [\w-]+,?){0,4}? (?:application|calculation|computation|argument"
     r"|consequence|trick|(?:general )?linear (?:smoother|algebra)"
     r"|manipulation|algebra|derivation|induction|glance|thought)s?\b)"
+    r"|(?i:^\W*(?:(?:minor|major) )?(?:point|comment|item|issue|concern|task|query|reply|response"
+    r"|answer|[qp](?=\.?\d))(?: *[\d.]+[a-z]?| +\(?[a-z])?[\s.:)]*$)"
     r"|(?i:\b(?:constants?|weights?|thresholds?|factors?|dimensions?) +(?=[^\x00-\uffff]))"
 )
 # These words are harmless apart.

@@ -34,7 +34,8 @@ _DRAWN = (
     r"|each|all|sampled|according|to|noise|errors|observations|random|variables))*"
 )
 DISTRIBUTED = phrase(
-    rf"(?P<name>§)(?: *'s)? +(?:with|has|have|follows?|is|are|be){_DRAWN}(?: the| an?)? +(?P<law>§)"
+    r"(?P<name>§)(?: *'s)?(?: +(?:with|has|have|follows?|is|are|be)"
+    rf"|,? +(?:i\.?i\.?d\.?|independent(?:ly)?|drawn|sampled)){_DRAWN}(?: the| an?)? +(?P<law>§)"
 )
 DISTRIBUTED_BEFORE = phrase(
     r"(?P<law>§) +(?:random )?(?:variables?|vectors?|noise|errors?) +(?P<name>§)"

@@ -240,7 +240,7 @@ STANDARD_NORMAL = phrase(
 )
 AN_AVERAGE = phrase(r" +(?:is|be|denotes?|stands? for) +the(?:ir)?(?: \w+)? +(?:mean|average)\b")
 IN_GENERAL = phrase(
-    r"\b(?:in general|more generally|the general case|in (?:all|both) cases"
+    r"\b(?:in general|more generally|the general (?:case|formula)|in (?:all|both) cases"
     r"|in (?:any|every|either) case|otherwise|elsewhere)\b"
 )
 FRESH = phrase(r"\bindependent(?:ly)? of\b|\ban independent\b|\b(?:fresh|future|copy|replicate)\b")
