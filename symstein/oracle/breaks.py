@@ -102,7 +102,7 @@ def _factors(zero: Expr) -> frozenset[Expr]:
     if zero.is_Mul or zero.is_Pow:
         return frozenset().union(*map(_factors, zero.args if zero.is_Mul else [zero.base]))
     for node in outer_nodes(zero):
-        if isinstance(node, fn.KINKS):
+        if isinstance(node, fn.KINKS) and free(node):
             z = node.args[0]
             sides = {Abs: (z, -z), fn.Pos: (z, S.Zero), fn.Ind: (S.One, S.Zero)}[type(node)]
             cases = (replace(zero, {node: side}) for side in sides)

@@ -3,6 +3,7 @@ import warnings
 import mpmath
 import numpy as np
 import pytest
+from scipy.integrate import tanhsinh
 from sympy import Rational, S, Symbol, exp
 
 from symstein.algebra import functions as fn
@@ -105,9 +106,6 @@ def test_a_peak_beyond_the_range_of_floats_is_not_left_out():
 
 
 def test_integrals_on_which_scipys_rule_fails():
-    pytest.importorskip("scipy", minversion="1.15")
-    from scipy.integrate import tanhsinh
-
     assert not tanhsinh(lambda w: np.exp(-((w - 1e4) ** 2)), -np.inf, np.inf).success
     assert value(on_the_line(fn.phi(v - z)), z=1e4) == close(1)
     assert not tanhsinh(lambda w: (1 - w) ** -0.5, 0, 1).success

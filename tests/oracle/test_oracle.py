@@ -17,6 +17,7 @@ from symstein.errors import InputError, Stuck
 from symstein.language import read_expression
 from symstein.models.laws import Normal
 from symstein.oracle import Assignment, Undefined, evaluate
+from symstein.oracle.breaks import critical
 
 LINES = (Path(__file__).parents[1] / "data" / "risks.jsonl").read_text().splitlines()
 RISKS = [json.loads(line) for line in LINES]
@@ -239,3 +240,7 @@ def test_a_power_of_the_residual_and_a_coordinate_under_t():
     # Given V, these are V^2 k (k + 2)/(V chi2(5)) and sqrt(2 V/pi); E[V] is 3/2.
     assert_equal("E[|u|^4/|x|^2]", "15/2", at(5), "t(6)")
     assert_equal("E[dot(abs(x), ones)]", "3*sqrt(6/pi)*gamma(5/2)/gamma(3)", at(3), "t(6)")
+
+
+def test_the_breaks_of_a_formula_with_a_power_of_zero_are_found():
+    assert critical(read_expression("ind(a - 0^(-a) > 0)").value)
