@@ -34,6 +34,7 @@ from symstein.documents.gathering.mentions import (
 from symstein.documents.gathering.notes import Notes, keyword_of
 from symstein.documents.gathering.questions import Questions
 from symstein.documents.gathering.restatements import define_in_its_case
+from symstein.documents.gathering.revisions import doubt_own_words
 from symstein.documents.page import prose
 from symstein.documents.page.atoms import Atoms, TexAtom, label, listed, stems, walk
 from symstein.documents.page.heads import Head, head_of
@@ -173,6 +174,8 @@ class _Reader:
                 if f not in done or (i < at and not f.display)
             ]
             take_words(self.facts, sentence, (start, end), taken)
+            if all(f.display is formula.display for _, f in stated[number:]):
+                doubt_own_words(self.facts, sentence, sentence.text, (end, len(sentence.text)))
             done.update(f for _, f in taken)
             self.notes.waiting += [note for i, note in notes if i <= at]
             notes = [(i, note) for i, note in notes if i > at]

@@ -220,6 +220,15 @@ class Revision(Doubt):
     beside: TextScope | None = None
 
 
+@dataclass(eq=False)
+class OwnWords(Doubt):
+    """Words of no harmless form, in the sentence of a display. Any `names` are all of those words,
+    and are read if they stood where a rule of the display was defined."""
+
+    # The name on the left of their display. If that defines it, they say no more than it does.
+    describes: str = ""
+
+
 @dataclass(frozen=True)
 class Use:
     """A name as it stands in a formula: the values of its labels, its coordinate and its power."""
@@ -241,6 +250,9 @@ class PageSetting:
         self.doubts: list[Doubt] = []
         self.wordings: list[Wording] = []
         self.revisions: list[Revision] = []
+        self.own_words: list[OwnWords] = []
+        # Those of each sentence.
+        self.words: dict[TextScope, set[str]] = defaultdict(set)
         # The latest, until the page turns to the general case.
         self.circumstance: Circumstance | None = None
         self.averaging: Averaging | None = None
@@ -261,6 +273,8 @@ class PageSetting:
         if isinstance(fact, Meaning):
             fact.case = self._case_of(fact)
             self.meanings[fact.stem].append(fact)
+        if isinstance(fact, PageDefinition) and (fact.has_posterior or not fact.has_mean):
+            self.own_words = [words for words in self.own_words if words.describes != fact.stem]
         if isinstance(fact, PageLaw):
             alike = (x for x in self.laws if x.parts == fact.parts and x.holds)
             others = (
@@ -281,6 +295,8 @@ class PageSetting:
     def keep(self, doubt: Doubt) -> None:
         if isinstance(doubt, Revision):
             self.revisions = [*(old for old in self.revisions if old.holds), doubt]
+        elif isinstance(doubt, OwnWords):
+            self.own_words = [*(old for old in self.own_words if old.holds), doubt]
         elif isinstance(doubt, Wording):
             self.wordings = [*(old for old in self.wordings if old.holds), doubt]
         else:

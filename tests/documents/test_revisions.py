@@ -34,7 +34,6 @@ def test_words_that_act_leave_neither_a_refutation_nor_a_proof(tmp_path, words, 
     "text",
     [
         "In practice $X$ is the vector of averages." + LATER + MEAN,
-        r"If the $\theta_i$ are themselves drawn from $N(0, 1)$, then" + MEAN,
         "The client charges half for each error." + LATER + RISK,
     ],
 )
@@ -49,6 +48,7 @@ def test_other_words_leave_no_refutation(tmp_path, text):
     [
         "The sensor has drifted.¶Then" + MEAN,
         "The sensor has drifted, so" + MEAN,
+        r"If the $\theta_i$ are themselves drawn from $N(0, 1)$, then" + MEAN,
         "With the conventional one half in front, the risk is" + RISK,
         "Because the lab pools two assays, we get" + MEAN,
     ],

@@ -266,6 +266,7 @@ class _Reading:
         step = replace(step, cases=self._cases([*laws, *priors], sure))
         step = self._beyond_their_cases(step, [*laws, *priors])
         step = self._under_revisions(step, laws, priors)
+        step = self._under_its_own_words(step, sure)
         step = replace(step, given_for=(*step.given_for, *filter(None, [taken.needs])))
         if self.premise:
             problem = AttemptWriter(self.premise, self.translator, [*laws, *priors])
@@ -300,7 +301,7 @@ class _Reading:
             stated["prior"] = max((law.order for law in setting.laws if law.is_prior), default=0)
         # A proof for every prior, or at every parameter, outlasts a new prior.
         is_general = all(law.family == "prior" and not law.parts for law in priors)
-        # A phrase in its own sentence may change a mean, whatever it speaks of.
+        # Harmless words, too, may name a case by their place: "if the matrix is the identity".
         own = (w for w in setting.wordings if w.where.sentence.is_open and not w.names)
         phrases = (w.unread for w in own if w.force in (Force.PHRASE, Force.HYPOTHESIS))
         step = replace(step, revisions=tuple(phrases) if is_averaged else ())
@@ -316,6 +317,23 @@ class _Reading:
                     step = replace(step, given_for=step.given_for or (need,))
             elif parts or is_used:
                 step = replace(step, revisions=(*step.revisions, revision.unread))
+        return step
+
+    def _under_its_own_words(self, step: DisplayStep, conditions: list[Condition]) -> DisplayStep:
+        """They may have changed anything in the setting, or made it an equation to solve."""
+        needs, setting = self.needs, self.setting
+        rules = [m for m in needs.meanings.values() if isinstance(m, PageDefinition)]
+        earlier = [rule for rule in rules if not rule.where.sentence.is_open]
+        names = set().union(*(setting.words[rule.where.sentence] for rule in earlier))
+        names |= {word.lower() for rule in rules for word in rule.labels}
+        is_of_the_setting = needs.has_mean or needs.has_posterior or needs.has_density
+        is_of_the_setting |= bool(rules)
+        is_of_the_setting |= any("=" in condition.sides for condition in conditions)
+        for words in setting.own_words:
+            if words.holds and not (words.names and words.names <= names):
+                need = f"that {words.text} (line {words.where.place.line}) changes nothing"
+                given_for = step.given_for or (need,) * is_of_the_setting
+                step = replace(step, revisions=(*step.revisions, words.unread), given_for=given_for)
         return step
 
     def _cases(self, laws: list[PageLaw], conditions: list[Condition]) -> tuple[UnreadCase, ...]:

@@ -62,6 +62,7 @@ def take_described(facts: Gatherer, sentence: Sentence, span: tuple[int, int]) -
         (descriptions.GAMMA_IN_WORDS, _gamma),
         (descriptions.DENSITY_OF_A_LAW, _density),
         (descriptions.FLAT_PRIOR, _flat_prior),
+        (descriptions.WHATEVER_PRIOR, _whatever_prior),
         (descriptions.UNIT_VECTOR, _unit_vector),
         (descriptions.AT_ZERO, _at_zero),
         (descriptions.ZERO_MEAN, _zero_mean),
@@ -208,6 +209,23 @@ def _flat_prior(facts: Gatherer, sentence: Sentence, _: re.Match[str]) -> bool:
     if is_taken := take_law(facts, (name,), as_name("prior"), Extent.PASSING):
         facts.setting.laws[-1].parts = (as_signs("1"),)
     return is_taken
+
+
+def _whatever_prior(facts: Gatherer, sentence: Sentence, found: re.Match[str]) -> bool:
+    """It lasts for the section, unless that has a prior of its own to go back to."""
+    laws = [law for law in facts.setting.laws if law.estimand and not law.is_prior]
+    displays = [formula for formula in sentence.formulas if formula.display]
+    is_named = any(not f.display for _, f in sentence.placed(found.end(), found.end() + 2))
+    if is_named or not (laws and displays) or laws[-1].design:
+        return False
+    law, priors = laws[-1], facts.setting.priors_of(laws[-1])
+    if priors and priors[-1].holds and priors[-1].family == "prior" and not priors[-1].parts:
+        return True
+    index = as_name(law.index) * bool(law.index)
+    name = TexAtom("name", law.estimand, sub=index, place=displays[0].place)
+    has_its_own = any(prior.where.section.is_open for prior in priors)
+    extent = Extent.PASSING if has_its_own else Extent.INTRODUCED
+    return take_law(facts, (name,), as_name("prior"), extent)
 
 
 def take_the_scale(facts: Gatherer, unread: str, place: FilePlace) -> None:

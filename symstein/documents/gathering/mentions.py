@@ -26,7 +26,7 @@ from symstein.documents.gathering.laws import (
     take_noise,
 )
 from symstein.documents.gathering.restatements import define_in_its_case
-from symstein.documents.gathering.revisions import doubt_what_is_spoken_of
+from symstein.documents.gathering.revisions import doubt_own_words, doubt_what_is_spoken_of
 from symstein.documents.page import prose
 from symstein.documents.page.atoms import Atoms, TexAtom, as_name, label, listed, stems, walk
 from symstein.documents.page.clauses import Clause, Force, unread_clauses
@@ -94,6 +94,7 @@ def take_words(
     take_the_scale(facts, unread[slice(*span)], place)
     doubt_conditioning(facts, sentence, unread, span, place)
     doubt_what_is_spoken_of(facts, sentence, unread, span)
+    doubt_own_words(facts, sentence, unread, span)
     if prose.OPTIMAL.search(text, *span):
         names = frozenset(f.atoms[0].stem for f in sentence.formulas if len(f.atoms) == 1)
         where = facts.scopes.where(place, Extent.PASSING, is_value=True)

@@ -5,12 +5,44 @@ from dataclasses import replace
 
 from symstein.documents.gathering.facts import Gatherer
 from symstein.documents.gathering.laws import is_a_law
-from symstein.documents.page import prose, topics
-from symstein.documents.page.atoms import Atoms
+from symstein.documents.page import harmless, prose, topics
+from symstein.documents.page.atoms import Atoms, label, listed
 from symstein.documents.page.heads import as_coordinate, head_of
-from symstein.documents.page.sentences import Sentence, has_mark
+from symstein.documents.page.sentences import EQUALS, Sentence, has_mark
 from symstein.documents.scopes import Extent
-from symstein.documents.setting import Meaning, PageDefinition, PageLaw, PageSetting, Revision
+from symstein.documents.setting import (
+    Meaning,
+    OwnWords,
+    PageDefinition,
+    PageLaw,
+    PageSetting,
+    Revision,
+)
+
+
+def doubt_own_words(
+    facts: Gatherer, sentence: Sentence, unread: str, span: tuple[int, int]
+) -> None:
+    """Beside a display every word counts, whatever it speaks of, unless its form is harmless."""
+    setting, letters = facts.setting, list(unread)
+    setting.words[facts.scopes.sentence].update(harmless.words_of(sentence.text))
+    displays = {at: f.atoms for at, f in sentence.placed() if f.display and not f.is_aside}
+    if not displays:
+        return
+    for at in displays:
+        letters[at] = "¶"
+    for found in prose.CONDITIONING.finditer(unread, *span):
+        named = (label(f.atoms) for _, f in sentence.placed(found.end(), found.end() + 1))
+        if next(named, None) in {x.estimand for x in setting.laws if not setting.priors_of(x)}:
+            letters[slice(*found.span())] = " " * len(found[0])
+    relations = [at for at, formula in sentence.placed() if has_mark(formula.atoms)]
+    for left in harmless.leftovers("".join(letters), span, relations):
+        where = facts.scopes.where(sentence.place_at(left.start), Extent.SENTENCE)
+        text = prose.quoted(sentence.text[left.start : left.end]).replace(' …"', '"')
+        words = OwnWords(replace(where, scope=where.sentence), text, left.names)
+        if left.subject_of is not None and (sides := listed(displays[left.subject_of], *EQUALS)):
+            words.describes = head.atom.stem if (head := head_of(sides[0])) else ""
+        setting.add(words)
 
 
 def doubt_what_is_spoken_of(
@@ -33,19 +65,16 @@ def doubt_what_is_spoken_of(
             has_mark(f.atoms) for _, f in sentence.placed(remark.start, remark.span.stop)
         )
         if (is_a_premise or (is_alone and not is_idle)) and not (
-            is_a_title or _states_a_name(setting)
+            displays or is_a_title or _states_a_name(setting)
         ):
             # No list has every noun either, so for a while it may be about any part.
             near = facts.scopes.where(place, Extent.PASSING, is_value=True)
-            where = replace(near, scope=near.sentence if displays else near.reach)
+            where = replace(near, scope=near.reach)
             everything = {*setting.laws, *_rules(setting)}
             is_vague = acts and not (sentence.formulas or meanings or parts)
             is_naming = inline and topics.MEANING.search(sentence.text) and not meanings
             beside = None if is_naming else facts.scopes.beside
             setting.add(Revision(where, text, meanings=everything, acts=is_vague, beside=beside))
-        if displays and topics.may_narrow_the_data(remark) and not _states_a_name(setting):
-            where = facts.scopes.where(place, Extent.SENTENCE)
-            setting.add(Revision(where, text, meanings={*setting.laws}, beside=where.sentence))
         if is_a_title:
             # A title may name a model, but a rule or a risk in it is only the topic.
             meanings = {m for m in meanings if isinstance(m, PageLaw) and "data" in parts}

@@ -51,7 +51,7 @@ slope probability marginally sure stein unbiasedness condition assumption hypoth
 measurable lipschitz random variable quantity degree freedom residual noise shrinkage smoother"""
 _HARMLESS = frozenset(f"{_GRAMMAR} {_DERIVATION} {_MATHEMATICS}".split())
 _ENDINGS = (("", ""), ("s", ""), ("es", ""), ("ies", "y"), ("ied", "y"), ("d", ""), ("ed", ""))
-_NAMED = re.compile(
+NAMED = re.compile(
     r"(?:[A-Z][\w'’]+[ –-]+)+(?:(?:lemma|theorem|identity|inequality|formula|equation)\b|says)"
     r"|(?i:\b(?:same (?:way|argument|calculation|steps)|"
     r"summing the series|without (?:proof|bias|loss of generality)"
@@ -127,18 +127,23 @@ class Clause:
     force: Force
 
 
-def _is_harmless(word: str) -> bool:
+def is_among(word: str, known: frozenset[str]) -> bool:
+    """In any of its inflections."""
     stems = [word.removesuffix(end) + new for end, new in _ENDINGS if word.endswith(end)]
     if word.endswith(("ing", "ed")):
-        stem = word.removesuffix("ing").removesuffix("ed")
+        stem = re.sub("(?:ing|ed)$", "", word)
         stems += [stem, stem + "e", re.sub(r"(.)\1$", r"\1", stem)]
-    return len(word) == 1 or not _HARMLESS.isdisjoint(stems)
+    return not known.isdisjoint(stems)
+
+
+def is_harmless(word: str) -> bool:
+    return len(word) == 1 or is_among(word, _HARMLESS)
 
 
 def has_unread_words(words: str) -> bool:
-    found = re.findall(r"[^\W_]+", _NAMED.sub(" ", words).lower())
+    found = re.findall(r"[^\W_]+", NAMED.sub(" ", words).lower())
     is_sized = re.search(r"\d+[ -]+(?:dim|coord|obs|comp)|\b(?:is|be|to|of|at) +\d", words)
-    is_unread = any(not (word.isdigit() or _is_harmless(word)) for word in found)
+    is_unread = any(not (word.isdigit() or is_harmless(word)) for word in found)
     return is_unread or bool(is_sized or _IDIOM.search(words))
 
 
@@ -179,7 +184,7 @@ def _head(text: str, start: int, end: int) -> Iterator[Clause]:
 def _force_after(cue: str, words: str, is_leading: bool, is_supposing: bool) -> Force | None:
     has_a_formula = _FORMULA.search(words)
     unread = _READ_OF_A_NAME.sub(" ", words) if has_a_formula else words
-    if cue == "without" and _NAMED.match(cue + words):
+    if cue == "without" and NAMED.match(cue + words):
         return None
     if not has_unread_words(unread) and cue != "without":
         # Plain words can still state a case: "if the matrix is the identity".

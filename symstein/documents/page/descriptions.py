@@ -92,6 +92,11 @@ FLAT_PRIOR = phrase(
     r"\b(?:with|under|put|place|take|use|using|for)(?: an?| the)(?: improper)? flat prior"
     r"|\b(?:an?|the)(?: improper)? flat prior(?= +(?:gives|yields|leads))"
 )
+WHATEVER_PRIOR = phrase(
+    r"\b(?:(?:for|under|with) (?:any|every|all|an arbitrary|a general)|whatever(?: the)?"
+    r"|(?:regardless|irrespective) of the|no matter(?: what)? the) priors?(?: distribution)?"
+    r"(?: is| may be)?(?= *(?:[,.:]|$|we\b|the\b|§))"
+)
 UNIT_VARIANCE = phrase(
     r"\bunit (?:variance|noise)|\b(?:variance|noise level)(?: (?:is|equals?|to|be|of))* (?:one|1)\b"
 )

@@ -241,7 +241,8 @@ STANDARD_NORMAL = phrase(
 AN_AVERAGE = phrase(r" +(?:is|be|denotes?|stands? for) +the(?:ir)?(?: \w+)? +(?:mean|average)\b")
 IN_GENERAL = phrase(
     r"\b(?:in general|more generally|the general (?:case|formula)|in (?:all|both) cases"
-    r"|in (?:any|every|either) case|otherwise|elsewhere)\b"
+    r"|in (?:any|every|either) case|otherwise|elsewhere"
+    r"|(?:away from|far from|off) (?:the origin|zero))\b"
 )
 FRESH = phrase(r"\bindependent(?:ly)? of\b|\ban independent\b|\b(?:fresh|future|copy|replicate)\b")
 COPY = phrase(

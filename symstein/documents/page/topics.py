@@ -98,10 +98,6 @@ _DRAWN_ON = phrase(r"(?:[,;] *(?:and +)?|and +)(?:so|hence|thus|therefore)\b")
 _LEADS_ON = phrase(r"(?:[\s,:]|then|therefore|thus)*")
 # A clause that begins so holds for the calculation at hand.
 _ASIDE = phrase(rf"{_START}(?:if|when|with|under|after|once|for|in|on|at|among|\w+ing)\b")
-# A phrase that opens a sentence may say which data its display is for.
-_NARROWING = phrase(
-    r"\s*(?:among|for|with|without|after|once|if|when)\b(?! +(?:this|that|these|such)\b)[^¤]*$"
-)
 # "The rounded data" are not the data.
 _ALTERED = phrase(
     r"\b(?:(?!expected|squared|unbiased|fitted|observed)\w{3,}ed|absolute|relative|invariant"
@@ -160,13 +156,6 @@ def blanked(pattern: re.Pattern[str], text: str) -> str:
 
 def is_altered(words: str) -> bool:
     return bool(_ALTERED.search(words))
-
-
-def may_narrow_the_data(remark: Remark) -> bool:
-    words = blanked(PLAIN_LOSS, remark.whole)
-    is_of_another_part = any(NOUNS[part].search(words) for part in ("prior", "loss", "rule"))
-    is_opening = not remark.start and _NARROWING.match(words)
-    return bool(is_opening and not is_of_another_part and has_unread_words(words))
 
 
 def remarks(text: str, start: int, end: int, displays: list[int]) -> Iterator[Remark]:
