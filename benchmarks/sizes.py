@@ -9,8 +9,10 @@ import subprocess
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from importlib import import_module
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from types import ModuleType
 
 import numpy as np
 
@@ -74,17 +76,22 @@ def assert_unbiased(p: int, variant: int) -> None:
     ss.testing.assert_unbiased(sure, f"x/{c}", p=p, vectorized=True)
 
 
+def estimators() -> ModuleType:
+    """Imported inside a call, whose cold time includes that."""
+    return import_module("symstein.estimators")
+
+
 def data(variant: int, *shape: int) -> np.ndarray:
     return np.random.default_rng(variant).normal(size=shape)
 
 
 def regression(rows: int, variant: int) -> None:
-    form = ss.estimators.from_regression(data(variant, rows, 50), data(variant + 2, rows))
+    form = estimators().from_regression(data(variant, rows, 50), data(variant + 2, rows))
     form.estimate(ss.catalogue.james_stein_unknown_scale())
 
 
 def replicates(coordinates: int, variant: int) -> None:
-    form = ss.estimators.from_replicates(data(variant, 10, coordinates))
+    form = estimators().from_replicates(data(variant, 10, coordinates))
     form.estimate(ss.catalogue.james_stein_unknown_scale())
 
 
@@ -161,7 +168,7 @@ CALLS: list[tuple[str, str, tuple[int, int], Callable[[int, int], object]]] = [
         "`export_module`",
         "terms",
         (2, 20),
-        lambda n, v: ss.estimators.export_module(ss.Estimator(rule(n, v))),
+        lambda n, v: estimators().export_module(ss.Estimator(rule(n, v))),
     ),
     ("`from_regression`", "rows", (10**3, 10**5), regression),
     ("`from_replicates`", "coordinates", (10**3, 10**5), replicates),
