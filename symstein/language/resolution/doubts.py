@@ -101,7 +101,7 @@ def check_names(claim: Term, assumptions: Sequence[Term], names: Names) -> None:
     uses, seen = _Uses(claim, assumptions, names), set()
     _check_functions(uses)
     _check_no_loss_is_ignored(uses)
-    _check_subscripts_of_means(claim)
+    _check_what_is_given(claim)
     _check_the_default_law_is_meant(uses)
     for cases in (term for term in claim.walk() if term.op == "or"):
         _check_no_coordinate_in(cases)
@@ -201,7 +201,7 @@ def _counts(name: Name, uses: _Uses) -> bool:
     """Whether it is a number of degrees of freedom, or is given by an equation, as a rank is."""
     places = (t for t in uses.everywhere() if t.op == "draw" or (t.op, t.text) == ("chain", "="))
     is_placed = any(name in t.free for t in places if t.op == "draw" or t in uses.assumptions)
-    return is_placed or uses.is_named("u") or _is_in_a_law(name, uses.names)
+    return is_placed or uses.is_named("u") or uses.names.is_in_a_law(name.word)
 
 
 def check_independence(assumed: Term, names: Names) -> None:
@@ -261,7 +261,7 @@ def _check_the_default_law_is_meant(uses: _Uses) -> None:
     raise InputError(message, means[0].source, means[0].position)
 
 
-def _check_subscripts_of_means(claim: Term) -> None:
+def _check_what_is_given(claim: Term) -> None:
     """E_theta[...] is given theta, and then leaves no X. Beside an X it is rather over theta.
     And E[...] leaves no theta, so beside one it is rather given theta."""
     outside = _outside_means(claim)
@@ -342,7 +342,7 @@ def _has_the_range_of_a_real(name: Name, uses: _Uses) -> bool:
 
 def _is_a_tuning_constant(name: Name, uses: _Uses) -> bool:
     """Whether k is a factor or a term in an estimator or an event, where there is no residual."""
-    if _is_in_a_law(name, uses.names) or uses.is_named("u") or name.word in uses.names.restated:
+    if uses.names.is_in_a_law(name.word) or uses.is_named("u") or name.word in uses.names.restated:
         return False
     rules = [mean.args[0] for mean in uses.means if mean.op != "E"]
     events = [
@@ -356,10 +356,6 @@ def _is_a_tuning_constant(name: Name, uses: _Uses) -> bool:
 
 def _is_of_named_variables(event: Term) -> bool:
     return event.has_data or any(name.is_random and not name.binder for name in event.free)
-
-
-def _is_in_a_law(name: Name, names: Names) -> bool:
-    return any(_is_in(name.word, law) for law in names.laws)
 
 
 def _is_in(word: str, tree: Tree) -> bool:
@@ -390,7 +386,7 @@ def _other(name: Name, uses: _Uses) -> str:
         related = (a.free for a in uses.assumptions if name in a.free)
         if all(other.role != "theta" for free in related for other in free):
             return f"the noncentrality: then write `let lam = |{theta}|^2`"
-    if _is_in_a_law(name, names):
+    if names.is_in_a_law(word):
         return ""
     if uses.is_an_algebra_of_capitals and word[0].isupper():
         return f"a matrix: then declare `matrix {word}`"

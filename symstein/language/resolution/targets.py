@@ -52,11 +52,12 @@ def _has_a_rival(mean: Tree, parameters: set[str], observation: str, names: Name
 def _said_to_estimate(rule: Tree, names: Names) -> set[str]:
     """The parameter that a rule shows by its hat, or of which it is a posterior mean."""
     rule = rule.bare
-    in_laws = {part.text for law in names.laws for part in law.walk() if part.op == "name"}
     if (rule.op, rule.text) == ("call", GIVEN) and rule.args[0].text == "E":
         return {rule.args[0].args[0].bare.text} & names.hierarchy.keys()
     head, _, label = (rule.args[0].bare if rule.op == "pow" else rule).text.partition("_")
-    is_a_parameter = head in in_laws and names.role(head) != "x" and head not in names.hierarchy
+    is_a_parameter = (
+        names.is_in_a_law(head) and names.role(head) != "x" and head not in names.hierarchy
+    )
     return {head} if label.startswith("hat") and is_a_parameter else set()
 
 

@@ -47,8 +47,7 @@ def evident_declarations(names: Names, facts: Facts, trees: Sequence[Tree]) -> I
 def has_its_own_k(names: Names, facts: Facts) -> bool:
     """Whether k is an integer like any other, as it is when declared one or beside a count, and
     is the size of nothing."""
-    in_laws = (part.text for law in names.laws for part in law.walk())
-    is_a_size = has_residual(names, facts) or names.is_size("k") or "k" in in_laws
+    is_a_size = has_residual(names, facts) or names.is_size("k") or names.is_in_a_law("k")
     is_whole = "k" in names.restated & names.spelling.named
     return is_whole and names.role("k") == "k" and not is_a_size
 

@@ -124,12 +124,14 @@ def whole_names(tokens: list[Token], names: Names) -> list[Token]:
 
 def raised_nought(tokens: list[Token], i: int) -> int:
     """How many tokens a raised 0 takes, if one begins here."""
-    spellings = ("CARET 0", "CARET { 0 }", "CARET { ( 0 ) }")
-    return next((len(each.split()) for each in spellings if spells(tokens, i, each)), 0)
+    return _length_spelt(tokens, i, "CARET 0", "CARET { 0 }", "CARET { ( 0 ) }")
 
 
 def raised_two(tokens: list[Token], i: int) -> int:
-    spellings = ("CARET 2", "CARET { 2 }")
+    return _length_spelt(tokens, i, "CARET 2", "CARET { 2 }")
+
+
+def _length_spelt(tokens: list[Token], i: int, *spellings: str) -> int:
     return next((len(each.split()) for each in spellings if spells(tokens, i, each)), 0)
 
 

@@ -253,6 +253,10 @@ class Names:
             return self.kinds.get(name) or DEFAULT_KINDS.get(self.role(name), "real")
         return self.kinds.get(name) or DEFAULT_KINDS.get(name, "real")
 
+    def is_in_a_law(self, name: str) -> bool:
+        parts = (part for law in self.laws for part in law.walk())
+        return any((part.op, part.text) == ("name", name) for part in parts)
+
     def is_matrix(self, name: str) -> bool:
         return self.kinds.get(name) in MATRIX_KINDS
 
