@@ -32,7 +32,19 @@ def _slope(term: Term, scope: Valuation, function: Function, order: int, size: A
     undefined = inside.where_undefined()
     scope.lacks_a_value(undefined[len(undefined) // 2])
     slope: Array = (values * _WEIGHTS[own].reshape(offsets.shape)).sum(0) / step**own
-    return slope
+    return slope if scope.is_at_nodes else np.where(_has_a_spike(values), np.nan, slope)
+
+
+def _has_a_spike(values: Array) -> Array:
+    """Whether a pole or a cusp is within a step of the centre. The replicas may then all be wrong
+    alike. The bend of a smooth function hardly changes in a step, or else is least there."""
+    if len(values) == 1:
+        return np.zeros((1, 1), bool)
+    bends = np.diff(values, 2, axis=0)
+    change = np.diff(bends, 2, axis=0)[0]
+    noise = 100 * np.ptp(values[2], axis=-2, keepdims=True) + 1e-9 * abs(values).max(0)
+    is_spike = (change * bends[1] < 0) & (abs(change) > 0.3 * abs(bends).max(0) + noise)
+    return np.asarray(is_spike.any(-2, keepdims=True))
 
 
 def derivative(term: Term, scope: Valuation, function: Function, order: int, point: Array) -> Array:

@@ -78,7 +78,7 @@ class Valuation:
     # A wary reading takes every mean or integral that may diverge unseen to do so.
     is_wary: bool = False
     axes: int = 3
-    # Among quadrature nodes each replica has other points, and rounding needs no imitation.
+    # Among quadrature nodes each replica has other points, and only a wary one imitates rounding.
     is_at_nodes: bool = False
     # The axes of finite differences: those inside the innermost integral, and those outside it.
     stencils: tuple[int, ...] = ()
@@ -147,10 +147,15 @@ class Valuation:
         """The result of an operation. It is exact only if it and its inputs are short numbers."""
         size = np.abs(value)
         if self.is_at_nodes:
-            return value if size.max() < np.inf else np.where(size < np.inf, value, np.nan)
+            value = value if size.max() < np.inf else np.where(size < np.inf, value, np.nan)
+            if not self.is_wary:
+                return value
         is_exact = reduce(np.logical_and, map(is_short, (value, *inputs))) if inputs else np.False_
         if is_exact.all():
             return value
+        if self.is_at_nodes:
+            # Rounding may be biased, as on a sphere, so this must not average out over the nodes.
+            return np.where(is_exact, value, value * self.blurred(constant(1), error))
         noisy = self.blurred(value, np.where(is_exact, 0, size * error))
         is_in_range = (size < 1e290) & ((size > 1e-290) | (size == 0))
         is_infinite = np.isinf(value) & self.is_wary

@@ -54,6 +54,7 @@ def terms_of(typed):
         "E[|x - theta|^2] = {p,2*p} ;  ; laplace",
         "E[|x - theta|^2] = p*R^2/(p + {2,0}) ;  ; ball(R)",
         "E[|u|^2] = sigma^2*R^2*k/(p + {k,0}) ;  ; sphere(R)",
+        "E[1 + log(|x - theta|^2)] = {1,1.01} ;  ; sphere(1)",
         "E[|x - theta|^2] = p/2 + {1,0} ;  ; density(t*exp(-t))",
         "Q(t) = (5 + t)/(p + {3,4}) ; t > 0 ; t(5)",
         "Q(t) = {1,2} + sqrt(t) ; t >= 0 ; density(exp(-sqrt(t)))",
@@ -105,6 +106,11 @@ def test_it_tells_a_true_claim_from_a_false_one(typed):
         "diff(1 + 10^(-20)*t, t) > 0",
         "a > 1 ; a >= 1 + 10^(-20)",
         "a^2 = 2 ; a = sqrt(2)",
+        "E[log(|x - theta|^2)] = 0 ;  ; sphere(1)",
+        "E[|x - theta|^4 - 1] = 0 ;  ; sphere(1)",
+        # A pole lies between the points of a difference.
+        "diff(1/(t - 1), t) = -1/(t - 1)^2 ; t = 1.0001",
+        "diff(diff(log(t^2 - 2*t + 1), t), t) = -2/(t - 1)^2 ; t = 1.001",
         # A derivative is taken point by point.
         "E[div(hard(x, 1))] = E[count(abs(x) > 1)]",
         "diff(abs(t - 1.0001), t) = -1 ; t <= 1",
