@@ -1,8 +1,11 @@
 """The risk of the observation itself is known for every family, and must lie within the error."""
 
+import numpy as np
 import pytest
 
 from symstein import Estimator, InputError
+from symstein.models import families
+from symstein.numeric.declared.laws import Independent
 
 CASES = [
     ("y ~ Poisson(a)", "a", lambda a: a, (0.01, 7, 10**6, 2 * 10**10)),
@@ -25,3 +28,10 @@ def test_the_risk_of_the_observation(law, target, exact, values):
 def test_a_shape_past_the_reach_of_the_quantiles_is_refused():
     with pytest.raises(InputError, match="at most 500,000"):
         Estimator("y", "y ~ Gamma(a, scale=2), loss(d) = (d - 2*a)^2").risk_at(a=10**8)
+
+
+@pytest.mark.parametrize(("a", "b"), [(0.5, 2), (2, 5000)])
+def test_a_beta_quantile_is_right_far_into_its_tail(a, b):
+    scores = np.linspace(-23, 4, 109)
+    law = Independent(families.Beta, [np.array([a]), np.array([b])])
+    assert law.score(law.at_score(scores)) == pytest.approx(scores, abs=1e-8)

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.random import Generator
 from scipy.linalg import solve_triangular
-from scipy.special import ndtr, ndtri
+from scipy.special import betaln, ndtr, ndtri
 from sympy import S
 
 from symstein.errors import Stuck
@@ -90,8 +90,19 @@ class Independent:
         tails, found = ndtr(-np.minimum(np.abs(z), reach)), np.empty(z.shape)
         spread = Independent(self.family, [np.broadcast_to(a, z.shape) for a in self.parameters])
         for method, side in (("ppf", z <= 0), ("isf", z > 0)):
-            found[side] = spread[side].call(method, tails[side])
+            found[side] = spread[side]._quantile(method, tails[side])
         return self._inside(found)
+
+    def _quantile(self, method: str, tails: Floats) -> Floats:
+        if self.family is not families.Beta:
+            return np.asarray(self.call(method, tails))
+        # SciPy's root finder gives up close to an end, where two terms of a series are enough.
+        a, b = self.parameters if method == "ppf" else self.parameters[::-1]
+        leading = np.exp((np.log(tails) + np.log(a) + betaln(a, b)) / a)
+        gap = leading * (1 + (b - 1) / (a + 1) * leading)
+        found, is_inside = gap if method == "ppf" else 1 - gap, leading * (1 + b) > 1e-8
+        found[is_inside] = self[is_inside].call(method, tails[is_inside])
+        return np.asarray(found)
 
     def score(self, x: Floats) -> Floats:
         if self.family is families.Normal:
