@@ -6,6 +6,7 @@ C is not interrupted, and is bounded by the limits on sizes. The thread ends whe
 """
 
 import ctypes
+import gc
 import os
 import sys
 import threading
@@ -27,7 +28,7 @@ T = TypeVar("T")
 
 CALL_SECONDS, READING_SECONDS = 60.0, 10.0
 _TICK_SECONDS = 0.1
-# A destructor or a bare `except` may swallow an interrupt, so another follows after this long.
+# A finalizer or a bare `except` may swallow an interrupt, so another follows after this long.
 _GRACE_SECONDS = 1.0
 
 _chosen: ContextVar[float | None] = ContextVar("cpu_limit", default=None)
@@ -76,7 +77,7 @@ class _Watchdog:
                 share = min(monotonic() - wall, (process_time() - cpu) / len(self.calls))
                 for thread, allowance in self.calls.items():
                     allowance.spent += share
-                    if allowance.spent > allowance.seconds and not _is_importing(thread):
+                    if allowance.spent > allowance.seconds and _may_interrupt(thread):
                         allowance.spent = allowance.seconds - _GRACE_SECONDS
                         allowance.is_overrun = True
                         ctypes.pythonapi.PyThreadState_SetAsyncExc(
@@ -84,15 +85,18 @@ class _Watchdog:
                         )
 
 
-def _is_importing(thread: int) -> bool:
-    """Within its limited call. A library that is left half loaded may never load again."""
+def _may_interrupt(thread: int) -> bool:
+    """Not in an import, since a library that is left half loaded may never load again; nor in a
+    destructor or a callback of the collector, where Python would print the interrupt and go on."""
+    callbacks = [getattr(callback, "__code__", None) for callback in gc.callbacks]
     innermost: FrameType | None = sys._current_frames().get(thread)
     for frame, _ in walk_stack(innermost) if innermost else ():
-        if frame.f_code is _watched.__code__:
+        if (code := frame.f_code) is _watched.__code__:
             break
-        if "importlib._bootstrap" in frame.f_code.co_filename:
-            return True
-    return False
+        is_cleaning = code.co_name == "__del__" or code in callbacks
+        if is_cleaning or "importlib._bootstrap" in code.co_filename:
+            return False
+    return True
 
 
 def _renew() -> None:

@@ -65,6 +65,26 @@ def test_a_swallowed_interrupt_gives_no_result():
     stopped(careless)
 
 
+def test_a_destructor_is_not_interrupted():
+    finished = []
+
+    class Slow:
+        def __del__(self):
+            allowance = watchdog._watchdog.calls[threading.get_ident()]
+            while allowance.spent <= allowance.seconds and not allowance.is_overrun:
+                pass
+            finished.append(not allowance.is_overrun)
+
+    @watchdog.bounded
+    def endless():
+        Slow()
+        while True:
+            pass
+
+    stopped(endless)
+    assert finished == [True]
+
+
 def test_the_users_own_function_is_not_limited():
     is_watched = set()
 
