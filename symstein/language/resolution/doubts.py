@@ -38,6 +38,9 @@ class _Uses:
         means = (mean for mean in self.means if mean.averages_data or not of_data)
         return any(name in arg.free for mean in means for arg in mean.args)
 
+    def is_assumed_of(self, name: Name) -> bool:
+        return any(name in assumption.free for assumption in self.assumptions)
+
     def is_named(self, role: str) -> bool:
         return any(t.op == "name" and t.variable.role == role for t in self.everywhere())
 
@@ -369,71 +372,154 @@ def _is_outside_exponents(name: Name, term: Term) -> bool:
 
 def _other(name: Name, uses: _Uses) -> str:
     """What else the name could be, and what to write for that."""
-    word, names = name.word, uses.names
-    head, _, subscript = word.partition("_")
-    is_assumed_of = any(name in assumption.free for assumption in uses.assumptions)
-    x, theta = map(names.letter, ("x", "theta"))
-    if word == "V" and any(term.op == "law" and is_mixture(term) for term in uses.everywhere()):
+    rules = _IN_ANY_PLACE if uses.names.is_in_a_law(name.word) else _IN_ANY_PLACE + _OUTSIDE_LAWS
+    return next(filter(None, (rule(name, uses) for rule in rules)), "")
+
+
+def _a_mixing_variance(name: Name, uses: _Uses) -> str:
+    if name.word == "V" and any(t.op == "law" and is_mixture(t) for t in uses.everywhere()):
         return "the model's variance, which it is only inside E[ ]"
-    if word in names.spelling.bold:
+    return ""
+
+
+def _something_bold(name: Name, uses: _Uses) -> str:
+    if (word := name.word) in uses.names.spelling.bold:
         return f"a matrix or a vector, being bold: then declare `matrix {word}` or `vector {word}`"
+    return ""
+
+
+def _the_noncentrality(name: Name, uses: _Uses) -> str:
+    if name.word != "lam":
+        return ""
+    names = uses.names
     has_risk = any(mean.averages_data for mean in uses.means)
-    has_risk |= x in names.hierarchy and any(
+    has_risk |= names.letter("x") in names.hierarchy and any(
         law.family == "Poisson" for law in names.hierarchy.values()
     )
-    is_of_x = any(_is_in(word, law) for law in names.laws if names.role(law.args[0].text))
-    if word == "lam" and has_risk and not (is_of_x or uses.is_in_a_mean(name, of_data=True)):
+    is_of_x = any(_is_in(name.word, law) for law in names.laws if names.role(law.args[0].text))
+    if has_risk and not (is_of_x or uses.is_in_a_mean(name, of_data=True)):
         related = (a.free for a in uses.assumptions if name in a.free)
         if all(other.role != "theta" for free in related for other in free):
-            return f"the noncentrality: then write `let lam = |{theta}|^2`"
-    if names.is_in_a_law(word):
-        return ""
-    if uses.is_an_algebra_of_capitals and word[0].isupper():
-        return f"a matrix: then declare `matrix {word}`"
-    if head in ("I", "Sigma") or (word[0].isupper() and uses.is_only_a_factor_of_vectors(name)):
-        return f"a matrix: then declare `matrix {word}`" if head != "I" else "the identity matrix"
-    if _could_be_its_capital(name, uses):
-        return f"the variable {word.upper()}"
+            return f"the noncentrality: then write `let lam = |{names.letter('theta')}|^2`"
+    return ""
+
+
+def _a_matrix(name: Name, uses: _Uses) -> str:
+    word, head = name.word, name.word.partition("_")[0]
+    matrix = f"a matrix: then declare `matrix {word}`"
+    if word[0].isupper() and uses.is_an_algebra_of_capitals:
+        return matrix
+    if head == "I":
+        return "the identity matrix"
+    if head == "Sigma" or (word[0].isupper() and uses.is_only_a_factor_of_vectors(name)):
+        return matrix
+    return ""
+
+
+def _its_capital(name: Name, uses: _Uses) -> str:
+    return f"the variable {name.word.upper()}" if _could_be_its_capital(name, uses) else ""
+
+
+def _a_part_of_the_setting(name: Name, uses: _Uses) -> str:
+    word, names = name.word, uses.names
     has_vector = names.observation is not None and not names.is_scalar
     if word in ROLES and word not in ("k", "u") and has_vector:
         return f"a slip for {names.letter(word)}"
     if word == names.letter("sigma") + "2" or names.role(word.rstrip("0123456789")) == "x":
         return "a power or a coordinate, which is written with ^ or _"
-    if subscript in INDICES or (subscript == "bar" and not is_assumed_of):
+    return ""
+
+
+def _a_part_of_a_vector(name: Name, uses: _Uses) -> str:
+    head, _, subscript = name.word.partition("_")
+    if subscript in INDICES or (subscript == "bar" and not uses.is_assumed_of(name)):
+        x = uses.names.letter("x")
         return f"a part of a vector: then declare `vector {head}`, or `let {head} = {x}`"
-    if subscript == "alpha" and not any(name in a.free and a.text == "=" for a in uses.assumptions):
-        return f"a quantile: then assume its equation, as in `Phi({word}) = 1 - alpha`"
-    chances = {
-        law.parameters[-1].text for law in names.hierarchy.values() if law.family in COUNTS[1:]
-    }
+    return ""
+
+
+def _a_quantile(name: Name, uses: _Uses) -> str:
+    is_given = any(name in a.free and a.text == "=" for a in uses.assumptions)
+    if name.word.partition("_")[2] == "alpha" and not is_given:
+        return f"a quantile: then assume its equation, as in `Phi({name.word}) = 1 - alpha`"
+    return ""
+
+
+def _the_chance_of_failure(name: Name, uses: _Uses) -> str:
+    laws = uses.names.hierarchy.values()
+    chances = {law.parameters[-1].text for law in laws if law.family in COUNTS[1:]}
     is_related = any({"p", "q"} <= {n.word for n in a.free} for a in uses.assumptions)
-    if word == "q" and "p" in chances and not is_related:
+    if name.word == "q" and "p" in chances and not is_related:
         return "1 - p: then assume `q = 1 - p`"
+    return ""
+
+
+def _a_usual_symbol(name: Name, uses: _Uses) -> str:
+    """Nothing would be assumed of one."""
+    if uses.is_assumed_of(name):
+        return ""
+    word, (head, _, subscript) = name.word, name.word.partition("_")
     powers = (term for term in uses.claim.walk() if term.op == "pow")
-    if word == "T" and not is_assumed_of and any(term.args[1].is_name(name) for term in powers):
+    if word == "T" and any(term.args[1].is_name(name) for term in powers):
         return "a transpose: then declare what it transposes a `matrix` or a `vector`"
-    if word in ("e", "Pi") and not is_assumed_of:
+    if word in ("e", "Pi"):
         return f"the constant {'exp(1)' if word == 'e' else 'pi'}"
-    if head == "e" and subscript.isdigit() and not is_assumed_of:
+    if head == "e" and subscript.isdigit():
         return "a vector of the basis, whose part is played by a coordinate, as in x_1"
     functions = {term.text for term in uses.claim.walk() if term.op == "call"}
-    if word == "gamma" and not is_assumed_of and functions & {"gamma", "digamma", "log"}:
+    if word == "gamma" and functions & {"gamma", "digamma", "log"}:
         return "Euler's constant, which is -digamma(1)"
-    if not (is_letter(word) or is_assumed_of):
-        return "a misspelling, or an abbreviation that needs a `let`"
-    drawn = (*names.variables, *names.hierarchy, *[x] * (names.observation is not None))
+    return ""
+
+
+def _a_misspelling(name: Name, uses: _Uses) -> str:
+    if is_letter(name.word) or uses.is_assumed_of(name):
+        return ""
+    return "a misspelling, or an abbreviation that needs a `let`"
+
+
+def _a_random_variable(name: Name, uses: _Uses) -> str:
+    names, head = uses.names, name.word.partition("_")[0]
+    observed = [names.letter("x")] * (names.observation is not None)
+    drawn = (*names.variables, *names.hierarchy, *observed)
     is_like_one_drawn = any(other.startswith(f"{head}_") for other in drawn)
     if (head in _RANDOM_LETTERS or is_like_one_drawn) and uses.is_in_a_mean(name):
-        return f"a random variable: then give its law, as in `{word} ~ chi2(n)`"
+        return f"a random variable: then give its law, as in `{name.word} ~ chi2(n)`"
+    return ""
+
+
+def _the_dimension(name: Name, uses: _Uses) -> str:
+    word, names = name.word, uses.names
     has_dimension = any(n.role == "p" for n in uses.claim.free) and not uses.is_named("p")
     is_like_one = word in _DIMENSION_LETTERS or (bool(names.laws) and word in ("N", "m", "q"))
     if is_like_one and has_dimension and names.letter("p") == "p" and not names.is_scalar:
         degrees = (t for t in uses.everywhere() if t.op == "draw" and t.text != "normal")
         if not any(word == "n" or name in draw.free for draw in degrees):
-            return f"the dimension, which is p unless you declare `{x} in R^{word}`"
-    if not is_assumed_of and _is_only_in_the_answer(name, uses):
+            return f"the dimension, which is p unless you declare `{names.letter('x')} in R^{word}`"
+    return ""
+
+
+def _a_defined_quantity(name: Name, uses: _Uses) -> str:
+    if not uses.is_assumed_of(name) and _is_only_in_the_answer(name, uses):
         return "a quantity that the page defines: then give it with `let`"
     return ""
+
+
+# The first rule that applies gives the advice. A parameter of a law is spared the second list.
+_IN_ANY_PLACE = [_a_mixing_variance, _something_bold, _the_noncentrality]
+_OUTSIDE_LAWS = [
+    _a_matrix,
+    _its_capital,
+    _a_part_of_the_setting,
+    _a_part_of_a_vector,
+    _a_quantile,
+    _the_chance_of_failure,
+    _a_usual_symbol,
+    _a_misspelling,
+    _a_random_variable,
+    _the_dimension,
+    _a_defined_quantity,
+]
 
 
 def _is_only_in_the_answer(name: Name, uses: _Uses) -> bool:
