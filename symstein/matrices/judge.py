@@ -75,9 +75,20 @@ def _judged(problem: MatrixClaim, idle_seconds: float) -> Result:
         with time_limit(wall_seconds=searching * seconds_left()):
             if witness := search.run(rest if is_last else TURN_SECONDS):
                 return _refuted(search, witness)
+    return replace(_unsettled(search, obstacle), holds_at_examples=bool(search.agreed))
+
+
+def _unsettled(search: Search, obstacle: Exception | None) -> Result:
+    """With what the examples showed."""
+    if indices := search.coinciding():
+        note = f"it fails where {' = '.join(sorted(indices, key=str.isdigit))}: if two different "
+        note += "coordinates are meant, call them i and j, and end the claim with `for i != j`"
+        return Result(Verdict.UNKNOWN, search.problem.reading, note=note)
     found = f"it holds at {search.agreed} examples" if search.agreed else ""
+    if search.exceptions:
+        found = "it fails at some examples, but only at ones that may not be meant"
     found = found if search.met else "no example was found that meets the assumptions"
-    return replace(_undecided(problem, obstacle, found), holds_at_examples=bool(search.agreed))
+    return _undecided(search.problem, obstacle, found)
 
 
 def _proved(search: Search, proofs: list[MatrixProof], seconds: float = inf) -> Result:

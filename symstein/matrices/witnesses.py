@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import combinations
 from math import inf
 from typing import Any
 
@@ -33,6 +34,8 @@ class Search:
         # How many examples met the assumptions, and at how many the claim was seen to hold.
         self.met = self.agreed = 0
         self.is_enclosed = False
+        # The examples at which it fails, though its writer may not have meant them.
+        self.exceptions: list[Values] = []
         self.last: Values = {}
 
     def run(self, seconds: float, examples: float = inf) -> Witness | None:
@@ -46,10 +49,18 @@ class Search:
                         if witness := self._try(values):
                             if self.meets_what_is_presumed(values):
                                 return witness
+                            self.exceptions.append(values)
                             continue
                         self.agreed += 1
         except OutOfTime:
             self._stream = iter(self.examples)
+        return None
+
+    def coinciding(self) -> tuple[str, str] | None:
+        """Two indices that are equal wherever the claim was seen to fail."""
+        for first, second in combinations(sorted(self.problem.axes), 2):
+            if self.exceptions and all(at[first] == at[second] for at in self.exceptions):
+                return first.removeprefix("e_"), second.removeprefix("e_")
         return None
 
     def meets_what_is_presumed(self, values: Values) -> bool:
