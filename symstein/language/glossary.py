@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping
 
 from symstein.language.resolution.terms import described
 from symstein.language.syntax.text import write_text
+from symstein.language.syntax.tree import name, with_squares
 from symstein.language.syntax.vocabulary import Names
 
 _KINDS = {
@@ -34,11 +35,16 @@ _OF_A_SCALAR = {"x": "observation", "theta": "mean of {x}"}
 
 
 def describe(met: Mapping[str, str], names: Names) -> Iterator[tuple[str, str]]:
+    for word, meaning in _meanings(met, names):
+        yield write_text(with_squares(name(word), names.squares)), meaning
+
+
+def _meanings(met: Mapping[str, str], names: Names) -> Iterator[tuple[str, str]]:
     for word, kind in met.items():
         if kind == "let":
             definition = names.definitions[word]
             head = f"{word}({', '.join(definition.parameters)})" if definition.parameters else word
-            yield head, f"stands for {write_text(definition.body)}"
+            yield head, f"stands for {write_text(with_squares(definition.body, names.squares))}"
         elif word in names.hierarchy and kind != "x":
             yield word, "random vector" if names.hierarchy[word].is_vector else "random variable"
         elif sizes := names.sizes_of(word):

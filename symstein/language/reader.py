@@ -57,7 +57,7 @@ from symstein.language.resolution.terms import Name, Sort, Term, Terms
 from symstein.language.syntax.clauses import without_where
 from symstein.language.syntax.latex import write_latex
 from symstein.language.syntax.text import write_text
-from symstein.language.syntax.tree import Tree, call, chain, name
+from symstein.language.syntax.tree import Tree, call, chain, name, with_squares
 from symstein.language.syntax.vocabulary import Names
 from symstein.models.averages import depends
 from symstein.models.hierarchy import Elimination
@@ -238,6 +238,7 @@ class Reader:
             declared.append(
                 chain(call("loss", name(names.loss.parameters[0])), "=", names.loss.body)
             )
+        declared = [with_squares(tree, names.squares) for tree in declared]
         scale = "1" if self.law.scale == 1 else to_text(self.law.scale, self.setting)
         scale = scale if self.setting.is_declared or scale == "1" else "any positive number"
         has_x = not names.hierarchy or names.letter("x") in names.hierarchy
@@ -286,13 +287,14 @@ class Reader:
         with located(term.source), located_at(term):
             value = read(elaborator, term)
         with self.setting.writing():
-            latex = write_latex(resolved.shown)
+            shown = with_squares(resolved.shown, self._problem.names.squares)
+            latex = write_latex(shown)
             definitions = tuple(map(write_latex, resolved.definitions))
         return Parsed(
             value,
             tuple(elaborator.conditions.of_statement),
             tuple(dict.fromkeys(elaborator.sure_of)),
-            write_text(resolved.shown),
+            write_text(shown),
             latex,
             tuple(resolved.met.items()),
             definitions,
@@ -335,6 +337,7 @@ class Reader:
         self.setting = replace(
             self.setting,
             law=self._model.value,
+            squares=names.squares,
             is_scalar=names.is_scalar,
             is_declared=names.observation is not None,
             reserved=frozenset(_ALSO_FUNCTIONS & self._problem.facts.words),

@@ -17,7 +17,7 @@ from symstein.language.resolution.statements import statement
 from symstein.language.resolution.terms import Term, Terms
 from symstein.language.syntax.latex import write_latex
 from symstein.language.syntax.text import write_text
-from symstein.language.syntax.tree import Tree, call, chain, name
+from symstein.language.syntax.tree import Tree, call, chain, name, with_squares
 from symstein.reading import Reading
 
 
@@ -36,6 +36,7 @@ class ResolvedClaim:
         typed = problem.parse(text)
         if not is_formula:
             problem, typed = problem.without_for_all(typed)
+            problem, typed = problem.with_distinct_indices(typed)
         model = problem.law()
         assumed = tuple(map(problem.assumption, problem.assumed))
         whole = problem.resolve(typed, Resolver.value if is_formula else statement)
@@ -94,9 +95,10 @@ class ResolvedClaim:
         names, parts = self.problem.names, (self.whole, *self.assumed, self.model)
         met = {word: kind for part in parts for word, kind in part.met.items()}
         shown = [*names.laws, *self._losses(), *(part.shown for part in self.assumed)]
+        whole, *shown = (with_squares(tree, names.squares) for tree in (self.whole.shown, *shown))
         return Reading(
-            text=write_text(self.whole.shown),
-            latex=write_latex(self.whole.shown),
+            text=write_text(whole),
+            latex=write_latex(whole),
             symbols=tuple(describe(met, names)),
             assumptions=tuple(dict.fromkeys(map(write_text, shown))),
             model=write_text(self.model.shown),

@@ -42,6 +42,10 @@ class Setting:
     is_declared: bool = False
     # The names that have a meaning on the page, and so must get no other in what is printed.
     reserved: frozenset[str] = frozenset()
+    # The names that stand for a square, as sigma_squared does where sigma^2 has a law.
+    squares: frozenset[str] = frozenset()
+    # What a coordinate is called, if that letter is free.
+    index: str = "i"
 
     def letter(self, name: str) -> str:
         return dict(self.letters).get(name, name)

@@ -40,6 +40,7 @@ from symstein.prover.search.logic import ANALYTIC, analytic_nodes
 from symstein.refuter.enclosing import with_values
 from symstein.refuter.wording import (
     bound_names,
+    index_word,
     innermost,
     is_typed_backward,
     sides_of,
@@ -126,15 +127,30 @@ def _only_averaged(claim: Claim) -> set[str]:
     return claim.reader.declarations.hierarchy.keys() - {n.word for n in claim.terms.statement.free}
 
 
+def _not_on_the_page(claim: Claim) -> set[str]:
+    """X ~ N(0, 1) has a theta only in the algebra, and the t of increasing(e, t) is bound."""
+    if not (claim.reader and claim.terms):
+        return set()
+    names, theta = claim.reader.declarations, claim.setting.letter("theta")
+    statement, words = claim.terms.statement, set[str]()
+    if names.observation and theta not in names.spelling.named:
+        words.add(theta)
+    if statement.op in ("increasing", "decreasing"):
+        words |= {statement.variable.word} - {name.word for name in statement.free}
+    return words
+
+
 def values_of(claim: Claim, example: Example, part: Statement) -> Iterator[tuple[str, str]]:
     whole = st.All(claim.statement, *claim.conditions, *claim.hypotheses)
-    setting, averaged = claim.setting, _only_averaged(claim)
+    setting, idle = claim.setting, _only_averaged(claim) | _not_on_the_page(claim)
     for symbol, value in example.scalars.items():
-        if (setting.is_scalar and symbol == p) or setting.letter(symbol.name) in averaged:
+        if (setting.is_scalar and symbol == p) or setting.letter(symbol.name) in idle:
             continue
         if symbol in free(whole) or (symbol.name == "p" and example.vectors):
             if not isinstance(symbol, Generic) or symbol in free(part):
-                yield setting.letter(symbol.name), _exactly(value)
+                is_square = symbol.name in setting.squares
+                word = to_text(symbol, setting) if is_square else setting.letter(symbol.name)
+                yield word, _exactly(value)
     fields = {node.name for node in whole.atoms(fn.Field)}
     potentials = {node.name for node in whole.atoms(fn.Potential)}
     for name, function in example.functions.items():
@@ -148,10 +164,10 @@ def values_of(claim: Claim, example: Example, part: Statement) -> Iterator[tuple
         yield "model", to_text(law)
     for name, vector in example.vectors.items():
         is_random = name in RANDOM_VECTORS or any(name == v.name for v in setting.variables)
-        if not is_random or name in vectors_in(part):
+        if (not is_random or name in vectors_in(part)) and setting.letter(name) not in idle:
             yield _vector(example, name, vector)
     if has_coordinate(part) and not (part.has(Admissible, Dominates) or setting.is_scalar):
-        yield "i", str(example.index + 1)
+        yield index_word(claim), str(example.index + 1)
 
 
 def _vector(example: Example, name: str, entries: Sequence[Expr]) -> tuple[str, str]:
@@ -177,7 +193,8 @@ def _compared(
     numbers = [_number(refutation, side) for side in sides_of(failing)]
     words = [number if isinstance(number, str) else _written(number) for number in numbers]
     named = zip(typed_sides(claim, refutation.failure.part), words, strict=True)
-    suffix = " in coordinate i" if has_coordinate(st.All(*sides_of(failing))) else ""
+    is_indexed = has_coordinate(st.All(*sides_of(failing)))
+    suffix = f" in coordinate {index_word(claim)}" if is_indexed else ""
     sides = [(n + suffix, w) for n, w in named if w and n not in w.split(" = ")]
     if is_typed_backward(claim, refutation.failure.part):
         sides.reverse()

@@ -14,6 +14,9 @@ from symstein.algebra.symbols import (
 from symstein.language import Claim, to_text
 from symstein.language.syntax.brackets import outermost
 from symstein.language.syntax.scanner import Token, scan
+from symstein.language.syntax.vocabulary import INDICES, is_letter
+
+_BINDERS = ("forall", "increasing", "decreasing")
 
 
 def typed_sides(claim: Claim, part: Statement) -> list[str]:
@@ -67,7 +70,23 @@ def bound_names(claim: Claim, part: Statement) -> list[str]:
     while isinstance(part, st.ForAll | st.Increasing):
         part, count = part.meaning().args[0], count + 1
     typed = re.findall(r"for all [^,]*?([A-Za-z]\w*)", claim.reading.text)
-    return typed[::-1] if len(set(typed)) == count else [f"t_{i + 1}" for i in range(count)]
+    if len(set(typed)) == count:
+        return typed[::-1]
+    parts = claim.terms.statement.walk() if claim.terms else ()
+    words = {term.variable.word for term in parts if term.op in _BINDERS}
+    # A function that is named without its argument is shown as one of s.
+    word = min(words) if len(words) == 1 and is_letter(min(words)) else "s"
+    taken = {name for name, _ in claim.reading.symbols}
+    candidates = (f"{word}_{i}" for i in range(1, count + len(taken) + 1))
+    plain = [word] * (count == 1)
+    return [each for each in (*plain, *candidates) if each not in taken][:count]
+
+
+def index_word(claim: Claim) -> str:
+    """The letter of the coordinate that the claim is about."""
+    parts = claim.terms.statement.conjuncts() if claim.terms else ()
+    words = {index.word for part in parts for side in part.args for index in side.indices}
+    return min(words & {*INDICES}, default="i")
 
 
 def innermost(statement: Statement) -> Statement:

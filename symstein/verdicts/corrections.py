@@ -1,7 +1,7 @@
 """The true right-hand side of a refuted identity."""
 
-import re
 from collections.abc import Iterator
+from dataclasses import replace
 
 from sympy import Add, Expr
 
@@ -10,7 +10,7 @@ from symstein.algebra import statements as st
 from symstein.algebra.binding import outer_nodes
 from symstein.algebra.integrals import Expectation
 from symstein.algebra.symbols import has_coordinate, has_data
-from symstein.algebra.vectors import Vector
+from symstein.algebra.vectors import Total, Vector
 from symstein.formulas.arranging import arranged
 from symstein.formulas.forms import forms
 from symstein.formulas.given_means import at_the_given_mean
@@ -43,13 +43,15 @@ def correction(claim: Claim) -> str | None:
     left = typed_sides(claim, identity)[0]
     sides = claim.terms.statement.args if claim.terms else ()
     is_vector = has_coordinate(identity) and (not sides or any(side.is_vector for side in sides))
-    indices = sorted({index.word for side in sides for index in side.indices})
+    indices = {index.word for side in sides for index in side.indices if not is_vector}
+    setting = replace(claim.setting, index=min(indices, default="i"))
     for form in _candidates(within, identity, value):
         if has_coordinate(form) and not has_coordinate(identity):
             return None
-        right = to_text(Vector(form) if is_vector else form, claim.law)
-        if not is_vector and indices[:1] not in ([], ["i"]):
-            right = re.sub(r"_i\b", f"_{indices[0]}", right) if "sum(" not in right else left
+        # A sum cannot run over a numbered coordinate.
+        if setting.index.isdigit() and form.has(Total):
+            return None
+        right = to_text(Vector(form) if is_vector else form, setting)
         if right == left or len(right) > MAX_LENGTH:
             return None
         if theorem := maybe(decide, within, corrected := st.eq(identity.lhs, form), *facts):

@@ -35,6 +35,7 @@ PRIOR = "X | theta ~ N(theta, 1), theta ~ N(0, A)"
         ("E[|P*x - theta|^2] = k", "projection P, rank(P) = k", "refuted"),
         ("A/(A + B) < 1", "A > 0, B > 0", "proved"),
         ("E_0[X^2] = 1", "X ~ N(mu, 1)", "proved"),
+        ("E_X[X^2] = mu^2 + 1", "X ~ N(mu, 1)", "proved"),
         (r"r(\pi, cX) = c^2 + (1 - c)^2 A", PRIOR, "proved"),
         (r"Var_\theta(X) = 1", PRIOR, "proved"),
         ("E[K] = r*(1 - p)/p", "K ~ NB(r, prob=p)", "proved"),
@@ -58,6 +59,8 @@ def test_the_plain_reading(claim, assume, verdict):
     ("claim", "assume", "advice"),
     [
         ("E_0[X^2] = 1", PRIOR, "which parameter is 0"),
+        ("E_X[X*Y] = Y", "X ~ N(1, 1), Y ~ N(0, 1)", "all that is random"),
+        ("E_X[|X|^2*|u|^2] = p*|u|^2", "theta = 0", "all that is random"),
         ("R(0, X + 1) = 1", "X ~ Poisson(lam)", "which parameter is 0"),
         ("E_0[X] = 1", "X ~ N(mu + 1, 1)", "which parameter is 0"),
         ("E_0[X - Y] = 0", "X ~ N(mu, 1), Y ~ N(nu, 1)", "which parameter is 0"),

@@ -4,7 +4,9 @@ import pytest
 
 from symstein.errors import InputError
 from symstein.language import Claim
+from symstein.matrices.judge import _unsettled
 from symstein.matrices.reader import read_problem
+from symstein.matrices.witnesses import Search
 from symstein.verdicts.judge import judge
 from symstein.verdicts.reading import read_any
 
@@ -65,6 +67,7 @@ def test_two_spellings_are_one_problem(typed, plain):
         ("proved", "Cov(x_1, x_2) = 0", ""),
         ("refuted", "E[x_1*x_2] = theta_1^2", ""),
         ("proved", "Cov(x_i, x_j) = 0 for i != j", ""),
+        ("proved", "Cov(x_i, x_j) = 0", "i != j"),
         ("proved", "x'*A*x <= eigmax(A)", "matrix A, A >= 0, |x| < 1"),
         ("proved", "E[|P*x|^2] = q", "x ~ N(0, I), projection P, rank(P) = q"),
         ("proved", "risk(k*P*x) = k^3", "projection P, rank(P) = k, theta = 0"),
@@ -116,3 +119,12 @@ def test_two_indices_may_be_meant_to_differ():
 
 def test_a_matrix_that_bounds_the_dimension_is_not_idle():
     assert judge("p >= 3", "projection P, rank(P) >= 3", seconds=300).verdict == "proved"
+
+
+def test_a_claim_that_fails_only_at_equal_indices_says_so():
+    search = Search(read_problem("Cov(X_i, X_j) = 0"))
+    assert search.run(seconds=120, examples=20) is None
+    result = _unsettled(search, None)
+    assert result.verdict == "unknown"
+    assert result.note.startswith("it fails where i = j")
+    assert "`for i != j`" in result.note

@@ -80,6 +80,22 @@ def test_witnesses(claim, assume, model, values, finding):
     assert finding in result.witness.finding
 
 
+@pytest.mark.parametrize(
+    ("claim", "assume", "names"),
+    [
+        ("increasing(w*exp(-w), w)", "w > 0", ["w_1", "w_2"]),
+        ("r <= 1", "r >= 0", ["r(s)", "s"]),
+        ("E[X^2] = v", "X ~ N(0, 1), real v", ["v"]),
+        ("E[x_j] = 2*theta_j", "", ["p", "theta", "j"]),
+        ("E[X^2 | tau^2] = 2*tau^2", "X ~ N(0, tau^2), tau^2 ~ Gamma(2, rate=1)", ["tau^2"]),
+    ],
+)
+def test_a_witness_is_in_the_writers_letters(claim, assume, names):
+    result = decided(claim, assume)
+    assert [name for name, _ in result.witness.values] == names
+    assert "_squared" not in str(result)
+
+
 def test_a_witness_shows_both_sides_as_they_were_typed():
     result = decided("sure((1 - 1/|x|^2)*x) >= sure(x)", "p = 3")
     assert result.witness.values == (("p", "3"), ("x", "(1, 0, 0)"))
@@ -116,6 +132,7 @@ def test_one_theta_is_no_repair_of_a_rule():
 @pytest.mark.parametrize(
     ("claim", "assume", "correction"),
     [
+        ("E[x_j^2] = theta_j^2", "", "E[x_j^2] = 1 + theta_j^2"),
         ("gamma(a + 1) = 2*a*gamma(a)", "a > 0", "gamma(a + 1) = a*gamma(a)"),
         ("div(x/|x|) = p/|x|", "", "div(x/|x|) = (p - 1)/|x|"),
         ("E[sigma^2/|u|^2] = 1/k", "k >= 3", "E[sigma^2/|u|^2] = 1/(k - 2)"),

@@ -22,7 +22,7 @@ def in_letters(tree: Tree, setting: Setting, write: Callable[[Expr], Tree]) -> T
     if tree.op != "name":
         return Tree(tree.op, args, tree.text)
     head, _, index = tree.text.rpartition("_")
-    if index in ("i", "j", "l") and setting.letter(head) != head:
+    if index in (setting.index, "i", "j", "l") and setting.letter(head) != head:
         return name(f"{setting.letter(head)}_{index}")
     return name(setting.letter(tree.text))
 

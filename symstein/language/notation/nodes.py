@@ -72,7 +72,7 @@ class Notation:
         self._taken |= {variable.name for variable in setting.variables} | setting.reserved
         # What each variable, and each symbol that stands in for a recognised form, is written as.
         self._written: dict[Symbol, Tree] = {}
-        self.index = self.fresh_name("ijlmn")
+        self.index = self.fresh_name([setting.index, *"ijlmn"])
         self._taken.add(self.index)
         laws = {found for found in term.atoms(Law) if found.scale in (S.One, sigma)}
         self.law = law or (laws.pop() if len(laws) == 1 else None)

@@ -19,7 +19,7 @@ from symstein.language.notation.nodes import Notation
 from symstein.language.notation.scalars import is_negative, role
 from symstein.language.syntax.latex import write_latex
 from symstein.language.syntax.text import write_text
-from symstein.language.syntax.tree import Tree, call, chain, name, wrap
+from symstein.language.syntax.tree import Tree, call, chain, name, with_squares, wrap
 from symstein.language.syntax.vocabulary import ARITY
 from symstein.models.decisions import Procedure
 from symstein.models.estimation import Estimation
@@ -71,7 +71,8 @@ def _tree(term: Any, law: Law | None, setting: Setting) -> Tree:
     notation = Notation(formula, law, setting)
     tree = notation.vector(formula) if isinstance(term, Vector) else _any(notation, formula)
     is_of_a_prior = formula.has(fn.Unknown, UnknownLaw)
-    return in_letters(with_marginals(tree) if is_of_a_prior else tree, setting, notation.scalar)
+    tree = in_letters(with_marginals(tree) if is_of_a_prior else tree, setting, notation.scalar)
+    return with_squares(tree, setting.squares)
 
 
 def _any(notation: Notation, term: Basic) -> Tree:

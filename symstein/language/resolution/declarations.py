@@ -14,6 +14,7 @@ from symstein.language.resolution.variables import (
     Observation,
     check_dimensions,
     is_a_law,
+    tilde_of,
     with_capitals,
 )
 from symstein.language.syntax.brackets import outermost
@@ -145,7 +146,7 @@ def _without_sets(
             sizes.append(([], item[-1]))
             item = item[: -1 - spells(item, len(item) - 2, "COMMA")]
         if is_a_law(item) and waiting and not is_declaring:
-            tilde = next(i for i, token in outermost(item) if token.kind == "TILDE")
+            tilde = tilde_of(item)
             yield from (*(member + item[tilde:] for member in waiting), item)
         elif spells(item, len(item) - 1, "SET") and is_one_name(item[:-1]):
             kind, *bound = item[-1].text.split()

@@ -9,7 +9,14 @@ from dataclasses import dataclass, replace
 from graphlib import CycleError, TopologicalSorter
 from itertools import count, pairwise
 
-from symstein.language.resolution.variables import Item, Observation, factors_of, spelt, typed_law
+from symstein.language.resolution.variables import (
+    Item,
+    Observation,
+    factors_of,
+    spelt,
+    tilde_of,
+    typed_law,
+)
 from symstein.language.syntax.brackets import mates, outermost
 from symstein.language.syntax.parser import parse
 from symstein.language.syntax.scanner import Token
@@ -79,7 +86,7 @@ class _Law:
 
 
 def _sides(item: Item) -> tuple[Item, Item]:
-    tilde = next(i for i, token in outermost(item) if token.kind == "TILDE")
+    tilde = tilde_of(item)
     return item[:tilde], item[tilde:]
 
 
@@ -102,6 +109,11 @@ def is_a_hierarchy(items: Sequence[Item], names: Names) -> bool:
         named |= {_stem(t.text) for i, t in enumerate(words) if not spells(words, i + 1, "(")}
     # With no law of its own, x is normal about theta.
     return (has_prior and heads.isdisjoint(("x", "X"))) or not heads.isdisjoint(named)
+
+
+def _stems(word: str) -> set[str]:
+    """In a law, mu_0 is another name than mu, and mu_i a part of it."""
+    return {word, _stem(word)}
 
 
 def _stem(word: str) -> str:
@@ -343,7 +355,7 @@ class Families:
                 raise Refusal(message, law.position)
             parameters, typed = self._parsed(law)
             shown.append(chain(name(f"{word}_{law.index}" if law.index else word), "~", typed))
-            words = frozenset(self._through_lets(law.words))
+            words = frozenset(self.names.words_in(*map(name, law.words), stems=_stems))
             drawn = Drawn(law.family, parameters, law.is_vector, words, law.index, source)
             drawn = replace(drawn, has_covariance=law.has_covariance)
             names.hierarchy[word] = replace(drawn, keyword=law.keyword, position=law.position)
@@ -361,13 +373,7 @@ class Families:
         return [tree for link, tree in distinct.items() if link not in known]
 
     def _is_fixed(self, *trees: Tree) -> bool:
-        words = {_stem(part.text) for tree in trees for part in tree.walk()}
-        return self._through_lets(words).isdisjoint(self.names.hierarchy)
-
-    def _through_lets(self, words: set[str]) -> set[str]:
-        bodies = (self.names.definitions[w].body for w in words if w in self.names.definitions)
-        wider = words | {_stem(part.text) for body in bodies for part in body.walk()}
-        return words if wider == words else self._through_lets(wider)
+        return self.names.words_in(*trees, stems=_stems).isdisjoint(self.names.hierarchy)
 
     def _order(self) -> None:
         hierarchy = self.names.hierarchy

@@ -5,11 +5,11 @@ Each is rewritten as the plain declarations that it amounts to.
 
 from collections.abc import Iterator
 
-from symstein.language.resolution.variables import Item, is_a_law, spelt
+from symstein.language.resolution.variables import Item, is_a_law, spelt, tilde_of
 from symstein.language.syntax.brackets import mates, outermost
 from symstein.language.syntax.scanner import Token
 from symstein.language.syntax.tokens import spells, token_at, whole_names
-from symstein.language.syntax.tree import Refusal
+from symstein.language.syntax.tree import SQUARED, Refusal
 from symstein.language.syntax.vocabulary import (
     ARITY,
     DEFAULT_KINDS,
@@ -29,9 +29,7 @@ def made_explicit(listed: Listed, names: Names) -> Listed:
     """Each item comes with its keyword, which is ~ for a law and empty for an assumption."""
     listed = [new for keyword, item in listed for new in _solved(keyword, item, names)]
     for word in sorted(names.spelling.squares & names.spelling.named):
-        listed.append(
-            ("let", spelt(listed[0][1][0], word, "=", "sqrt", "(", f"{word}_squared", ")"))
-        )
+        listed.append(("let", spelt(listed[0][1][0], word, "=", "sqrt", "(", word + SQUARED, ")")))
     listed = _on_a_line(_signal_plus_noise(listed, names), names)
     random = {_head(item, names) for keyword, item in listed if keyword == "~"} | {"x", "u"}
     _check_no_law_of_a_part([item for keyword, item in listed if keyword == "~"], names)
@@ -50,12 +48,8 @@ def made_explicit(listed: Listed, names: Names) -> Listed:
     ]
 
 
-def _tilde(item: Item) -> int:
-    return next(i for i, token in outermost(item) if token.kind == "TILDE")
-
-
 def _head(law: Item, names: Names) -> str:
-    return token_at(whole_names(law[: _tilde(law)], names), 0).text
+    return token_at(whole_names(law[: tilde_of(law)], names), 0).text
 
 
 def _check_no_law_of_a_part(laws: list[Item], names: Names) -> None:
@@ -90,7 +84,7 @@ def _solved(keyword: str, item: Item, names: Names) -> Iterator[tuple[str, Item]
         yield keyword, item
         return
     item = _without_condition(item, names)
-    tilde = _tilde(item)
+    tilde = tilde_of(item)
     item = [*item[: tilde + 1], *_with_variance(item[tilde + 1 :])]
     left, law = whole_names(item[:tilde], names), item[tilde + 1 :]
     if len(left) == 3 and spells(left, 0, "NAME MINUS NAME") and (mean := _mean_at(law)):
@@ -100,7 +94,7 @@ def _solved(keyword: str, item: Item, names: Names) -> Iterator[tuple[str, Item]
         if is_squared and not variable.text.lower().startswith(("s", "r", "tau")):
             message = f"this leaves the sign of {variable.text} open: give its square a name"
             raise Refusal(message, variable.position)
-        square = variable._replace(text=f"{variable.text}_squared") if is_squared else variable
+        square = variable._replace(text=variable.text + SQUARED) if is_squared else variable
         over = ("/", "(", factor, ")") if factor else ()
         multiple = spelt(variable, "(", divisor or "1", ")", *over, "*")
         yield "~", [square, item[tilde], *multiple, *law]
@@ -112,7 +106,7 @@ def _solved(keyword: str, item: Item, names: Names) -> Iterator[tuple[str, Item]
 
 def _without_condition(item: Item, names: Names) -> Item:
     """`X | theta ~ ...` says no more than `X ~ ...`, if that names theta. So too `X | N = n`."""
-    tilde = _tilde(item)
+    tilde = tilde_of(item)
     bars = [
         i for i, token in enumerate(item[:tilde]) if token.kind == "BAR" or token.text == "given"
     ]
@@ -199,7 +193,7 @@ def _signal_plus_noise(listed: Listed, names: Names) -> Listed:
         others = (*laws, *taken - {observation.text}, "x", "u", "ones")
         if not law or observation.text in laws or any(t.text in others for t in (mean, *scale)):
             continue
-        if rewritten := _shifted(law[_tilde(law) :], [*design, mean], scale, names):
+        if rewritten := _shifted(law[tilde_of(law) :], [*design, mean], scale, names):
             return [
                 *(pair for pair in listed if pair[1] is not item and pair[1] is not law),
                 ("~", [observation, *rewritten]),
@@ -260,7 +254,7 @@ def _as_a_loss(
     if keyword not in ("", "loss") or not is_call or left[0].text.partition("_")[0] not in LOSSES:
         yield keyword, item
         return
-    laws = (law[_tilde(law) :] for word, law in listed if word == "~")
+    laws = (law[tilde_of(law) :] for word, law in listed if word == "~")
     known = {"theta", "sigma", *(t.text for law in laws for t in whole_names(law, names))}
     arguments = [token for token in left[2:-1] if token.kind == "NAME"]
     estimates = [token for token in arguments if token.text not in known]
@@ -301,7 +295,7 @@ def _as_a_root(item: Item, random: set[str], names: Names) -> Item:
 
 def _parameters(law: Item, names: Names) -> Iterator[Token]:
     """The r of NegativeBinomial(r, q) is no function."""
-    tokens = whole_names(law[_tilde(law) :], names)
+    tokens = whole_names(law[tilde_of(law) :], names)
     for i, token in enumerate(tokens):
         if DEFAULT_KINDS.get(token.text) == "function" and not spells(tokens, i + 1, "(|PRIME"):
             if not (spells(tokens, 1, "prior") or _is_a_mean_vector(tokens, i)):

@@ -19,6 +19,7 @@ from symstein.language.resolution.scope import Scope, Typed
 from symstein.language.resolution.spelling import spelling_of
 from symstein.language.resolution.statements import (
     at_every_argument,
+    is_i_not_j,
     statement,
     without_outer_range,
 )
@@ -40,8 +41,16 @@ from symstein.language.syntax.ambiguity import check_listed
 from symstein.language.syntax.parser import parse
 from symstein.language.syntax.scanner import scan
 from symstein.language.syntax.tokens import one_formula
-from symstein.language.syntax.tree import Refusal, Tree, call, chain, name, number
-from symstein.language.syntax.vocabulary import ROLES, Names, Spelling
+from symstein.language.syntax.tree import (
+    Refusal,
+    Tree,
+    call,
+    chain,
+    name,
+    number,
+    wrap,
+)
+from symstein.language.syntax.vocabulary import INDICES, ROLES, Names, Spelling
 
 _OF_VECTORS = ("E", "𝔼", "div", "grad", "laplacian", "g", "norm", "dot")
 
@@ -195,6 +204,15 @@ class Problem:
         for word in (extent.tree.text for extent in extents if extent.tree.op == "name"):
             other.facts.ranges.setdefault(word, [Typed(whole_line(word), "")])
         return other, body
+
+    def with_distinct_indices(self, claim: Typed) -> tuple["Problem", Typed]:
+        """An index is no name of the problem, so an assumed i != j is the range of the claim."""
+        distinct = [typed for typed in self.assumed if is_i_not_j(claim.tree, typed.tree)]
+        if not distinct or not self.names.words_in(claim.tree).isdisjoint(INDICES):
+            return self, claim
+        other = self._copy()
+        other.assumed = tuple(typed for typed in self.assumed if typed not in distinct)
+        return other, Typed(wrap("forall", claim.tree, distinct[0].tree), claim.source)
 
     def resolve(self, typed: Typed, form: Form, is_assumption: bool = False) -> Resolved:
         resolver = self._resolver(is_assumption)

@@ -151,7 +151,7 @@ def ranging_words(resolver: Resolver, body: Tree, extent: Tree) -> list[str]:
     raise Refusal(message, extent.position)
 
 
-def _is_i_not_j(body: Tree, extent: Tree) -> bool:
+def is_i_not_j(body: Tree, extent: Tree) -> bool:
     """Whether a range says that two indices differ, and the body has them as nothing else."""
     is_unequal = extent.text == "!=" and {side.text for side in extent.args} == {*INDICES}
     words = {part.text for part in body.walk() if part.op == "name"}
@@ -160,7 +160,7 @@ def _is_i_not_j(body: Tree, extent: Tree) -> bool:
 
 def _for_all(resolver: Resolver, tree: Tree, scope: Scope) -> Term:
     body, extent = tree.args
-    if _is_i_not_j(body, extent):
+    if is_i_not_j(body, extent):
         return statement(resolver, body, replace(scope, has_distinct_indices=True))
     if tree.text == "if":
         raise Refusal("a condition after `if` can only end a claim: write `or`", extent.position)
@@ -184,7 +184,7 @@ def _for_all(resolver: Resolver, tree: Tree, scope: Scope) -> Term:
 def without_outer_range(resolver: Resolver, claim: Typed) -> tuple[Typed, list[Typed]]:
     """The statement and the range of an outer `for all`, if its variable can be left free."""
     tree, names, words = claim.tree.bare, resolver.names, []
-    if tree.op != "forall" or _is_i_not_j(*tree.args):
+    if tree.op != "forall" or is_i_not_j(*tree.args):
         return claim, []
     body, extent = tree.args
     with suppress(Refusal):

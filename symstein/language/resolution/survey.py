@@ -35,7 +35,8 @@ def survey(names: Names, model: Typed, assumed: Sequence[Typed], texts: Sequence
         for parameter in declared.parameters:
             first.note(Typed(parameter, declared.source))
     if loss := names.loss:
-        facts.words |= first.words_of(loss.body) & {names.letter("sigma"), "x"} - {*loss.parameters}
+        of_the_setting = {names.letter("sigma"), "x"} - {*loss.parameters}
+        facts.words |= first.names.words_in(loss.body) & of_the_setting
     for word in first.names.definitions:
         first.note_definition(word)
     for word in (word for word, kind in names.kinds.items() if kind == "real"):
@@ -69,24 +70,13 @@ class FirstReading:
             if not found <= facts.potentials:
                 facts.potentials |= found
                 return self.note(typed, form)
-            facts.words |= self.words_of(typed.tree)
+            facts.words |= self.names.words_in(typed.tree)
             facts.is_complete = False
             return None
         finally:
             facts.has_matrices |= resolver.has_matrices
         _note_names(facts, term)
         return term
-
-    def words_of(self, tree: Tree) -> set[str]:
-        """With those of the abbreviations that it uses."""
-        words, waiting, lets = set[str](), [(tree, set[str]())], dict(self.names.definitions)
-        while waiting:
-            tree, parameters = waiting.pop()
-            words |= _words(tree) - parameters
-            used = {part.text.rstrip("'") for part in tree.walk()} | _words(tree)
-            found = [lets.pop(word) for word in used.intersection(lets)]
-            waiting += [(let.body, set(let.parameters)) for let in found]
-        return words
 
     def note_text(self, text: str) -> None:
         """A formula, or a list of declarations and assumptions."""
@@ -104,7 +94,7 @@ class FirstReading:
             self.facts.is_complete = False
             with suppress(Refusal):
                 tokens = [t for t in whole_names(scan(text), self.names) if t.text not in ARITY]
-                self.facts.words |= self.words_of(Tree("add", tuple(name(t.text) for t in tokens)))
+                self.facts.words |= self.names.words_in(*(name(t.text) for t in tokens))
 
     def note_assumption(self, typed: Typed) -> Term | None:
         if term := self.note(typed):
@@ -112,7 +102,7 @@ class FirstReading:
         for link in (Typed(tree, typed.source) for tree in _ranges(typed.tree)):
             plain = FirstReading(self.names, self.model, Facts()).note(link)
             if plain and not (plain.has_unknowns or plain.indices or _is_of_vectors(plain)):
-                for word in {n.word for n in plain.free} | _words(link.tree):
+                for word in {n.word for n in plain.free} | link.tree.words():
                     self.facts.ranges.setdefault(word, []).append(link)
         return term
 
@@ -123,15 +113,10 @@ class FirstReading:
             FirstReading(self.names, self.model, Facts()),
         )
         of_the_setting = {self.names.letter("sigma"), self.names.letter("u")}
-        if of_the_setting & _words(definition.body) - set(definition.parameters):
+        if of_the_setting & definition.body.words() - set(definition.parameters):
             unknowns = [name(f"{parameter}0") for parameter in definition.parameters]
             alone.note(Typed(call(word, *unknowns) if unknowns else name(word), definition.source))
             self.facts.words |= of_the_setting & alone.facts.words
-
-
-def _words(tree: Tree) -> set[str]:
-    words = {part.text for part in tree.walk() if part.op == "name"}
-    return words | {word.partition("_")[0] for word in words}
 
 
 def _note_names(facts: Facts, term: Term) -> None:

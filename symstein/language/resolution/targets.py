@@ -8,9 +8,9 @@ _LINEAR = ("mean", "sum")
 
 def check_the_mean_is_meant(names: Names, observation: str, mean: Tree, rule: Tree) -> None:
     """`mean` is the first parameter of the observation's law."""
-    parameters = _words(mean, names) - {"ones", *INDICES}
+    parameters = names.words_in(mean) - {"ones", *INDICES}
     is_for_another = _said_to_estimate(rule, names) - parameters
-    words = _words(rule, names)
+    words = names.words_in(rule)
     ignores_the_data = observation not in words and not words.isdisjoint(names.variables)
     if (
         is_for_another
@@ -28,12 +28,12 @@ def common_mean(names: Names, rule: Tree) -> Tree | None:
         return None
     x, is_shared = names.letter("x"), mean.args[0].text.rpartition("_")[2] not in INDICES
     bodies = (
-        names.definitions[word].body for word in _words(rule, names) & names.definitions.keys()
+        names.definitions[word].body for word in names.words_in(rule) & names.definitions.keys()
     )
     parts = (part for tree in (rule, *bodies) for part in tree.walk())
     curved = (p for p in parts if p.op in ("pow", "norm", "call", "over") and p.text not in _LINEAR)
-    is_linear = not any(x in _words(part, names) for part in curved)
-    factors = ([x in _words(each, names) for each in p.args] for p in rule.walk() if p.op == "mul")
+    is_linear = not any(x in names.words_in(part) for part in curved)
+    factors = ([x in names.words_in(each) for each in p.args] for p in rule.walk() if p.op == "mul")
     is_linear &= all(sum(each) <= 1 for each in factors)
     return mean.args[0] if is_shared and is_linear else None
 
@@ -59,14 +59,3 @@ def _said_to_estimate(rule: Tree, names: Names) -> set[str]:
         names.is_in_a_law(head) and names.role(head) != "x" and head not in names.hierarchy
     )
     return {head} if label.startswith("hat") and is_a_parameter else set()
-
-
-def _words(tree: Tree, names: Names) -> set[str]:
-    """With those of the abbreviations that it uses, and each vector for its parts."""
-    words, waiting, lets = set[str](), [tree], dict(names.definitions)
-    while waiting:
-        parts = [part for part in waiting.pop().walk() if part.op in ("name", "call")]
-        waiting += [lets.pop(part.text).body for part in parts if part.text in lets]
-        named = {part.text for part in parts if part.op == "name"}
-        words |= named | {word.rpartition("_")[0] for word in named} - {""}
-    return words

@@ -56,6 +56,10 @@ def is_a_law(item: Item) -> bool:
     return any(token.kind == "TILDE" for _, token in outermost(item))
 
 
+def tilde_of(law: Item) -> int:
+    return next(i for i, token in outermost(law) if token.kind == "TILDE")
+
+
 def spelt(at: Token, *parts: str | Sequence[Token]) -> Item:
     """Tokens that the writer implied, around those that were typed."""
     kinds = {
@@ -86,7 +90,7 @@ def _word(tokens: Sequence[Token], names: Names) -> str:
 
 
 def typed_law(item: Item, names: Names) -> _Typed:
-    tilde = next(i for i, token in outermost(item) if token.kind == "TILDE")
+    tilde = tilde_of(item)
     left, law = item[:tilde], item[tilde + 1 :]
     if not (word := _word(left, names)) or not law:
         raise Refusal("expected one name and its law, as in S ~ chi2(n)", item[tilde].position)
@@ -105,7 +109,7 @@ def typed_law(item: Item, names: Names) -> _Typed:
 
 def normal_parts(item: Item, names: Names) -> tuple[Item, Item, Item] | None:
     """The dimension, the mean and the spread, if the law is normal."""
-    law = item[next(i for i, token in outermost(item) if token.kind == "TILDE") + 1 :]
+    law = item[tilde_of(item) + 1 :]
     if token_at(law, 0).text not in _NORMAL or not spells(law, 1, "UNDER|("):
         return None
     closing, start, dimension = mates(law), 1, []

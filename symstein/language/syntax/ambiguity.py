@@ -121,7 +121,10 @@ def _check_neighbours(left: Tree, right: Tree, names: Names) -> None:
     if head.text not in names and is_function_word(head.text):
         word = head.text.partition("_")[0]
         if word in ("E", "𝔼") and word != head.text:
-            message = "a mean is taken at theta: write E[...], and assume theta = 0 for one at 0"
+            message = (
+                "a mean is over all that is random, and is taken at theta: write E[...], and "
+                "assume theta = 0 for one at 0"
+            )
             raise Refusal(message, head.position)
         message = f"for the function write {word}(...), with no index or power; for a product, *"
         raise Refusal(message, head.position)

@@ -8,7 +8,7 @@ from symstein.language.syntax.extremes import as_calls
 from symstein.language.syntax.notations import recognised
 from symstein.language.syntax.scanner import STARTS_OPERAND, Token
 from symstein.language.syntax.tokens import spells, token_at, whole_names
-from symstein.language.syntax.tree import Refusal
+from symstein.language.syntax.tree import Refusal, name
 from symstein.language.syntax.vocabulary import (
     ARITY,
     FUNCTION_ALIASES,
@@ -18,6 +18,7 @@ from symstein.language.syntax.vocabulary import (
     Names,
 )
 
+_UNDECLARED_VARIABLES = frozenset({"u", "U", "V", "x", "chi2", "poisson"})
 _OF_A_LAW = ("P", "Pr", "Var", "Cov")
 _WITH_TWO_ARGUMENTS = {"gamma": "lowergamma", "Gamma": "uppergamma", "beta": "beta", "B": "beta"}
 # For these, as for an unknown function, f^2(t) is f(t)^2.
@@ -160,6 +161,21 @@ def _is_raised_before(tokens: list[Token], i: int, following: str) -> bool:
     return any(spells(tokens, i + 1, f"CARET {n} {following}") for n in ("NUMBER", "{ NUMBER }"))
 
 
+def _is_all_that_is_random(word: str, body: list[Token], names: Names) -> bool:
+    """Then E_X[...] is the whole mean. Beside another variable it could hold either one fixed."""
+    random = {*names.variables}
+    if names.observation or not random:
+        random.add(names.letter("x"))
+    if word == "X" and "X" not in (*random, *names.kinds, *names.definitions):
+        word = "x"
+    named = names.words_in(*(name(token.text) for token in body))
+    lets = (names.definitions[each].body for each in named & names.definitions.keys())
+    named |= {part.text for let in lets for part in let.walk()}
+    others = (named & _UNDECLARED_VARIABLES) - random
+    has_another = others or names.hierarchy or any(token.kind == "CHI" for token in body)
+    return random == {word} and word in named and not has_another
+
+
 def _role(tokens: list[Token], i: int, closing: dict[int, int], names: Names) -> Token:
     token, following = tokens[i], token_at(tokens, i + 1)
     word = token.text.rstrip("'")
@@ -176,7 +192,10 @@ def _role(tokens: list[Token], i: int, closing: dict[int, int], names: Names) ->
         return token._replace(kind="FUNCTION") if is_at_x else token
     _check_supported(tokens, i)
     theta = names.letter("theta")
-    if word in ("𝔼", f"𝔼_{theta}", f"E_{theta}") or (word == "E" and _is_random(following, names)):
+    is_a_mean = word in ("𝔼", f"𝔼_{theta}", f"E_{theta}")
+    if has_brackets and word[:2] in ("E_", "𝔼_"):
+        is_a_mean |= _is_all_that_is_random(word[2:], tokens[i + 2 : closing[i + 1]], names)
+    if is_a_mean or (word == "E" and _is_random(following, names)):
         return token._replace(kind=_expectation_role(tokens, i, closing), text="E")
     word = word.removesuffix(f"_{theta}") if word.partition("_")[0] in _OF_A_LAW else word
     if word == "P" and has_brackets and _holds(tokens, i, closing):

@@ -5,7 +5,7 @@ from functools import cache
 
 from symstein.language.syntax.brackets import mates, outermost
 from symstein.language.syntax.scanner import Token, name_token, splits_statements
-from symstein.language.syntax.tree import Refusal
+from symstein.language.syntax.tree import SQUARED, Refusal
 from symstein.language.syntax.vocabulary import (
     ARITY,
     DECLARATIONS,
@@ -92,7 +92,7 @@ def whole_names(tokens: list[Token], names: Names) -> list[Token]:
         elif last.text in names.spelling.noughts and (length := raised_nought(tokens, i - 1)):
             joined[-1], i = last._replace(text=f"{last.text}_nought", style=""), i + length - 1
         elif last.text in names.spelling.squares and (length := raised_two(tokens, i - 1)):
-            joined[-1], i = last._replace(text=f"{last.text}_squared", style=""), i + length - 1
+            joined[-1], i = last._replace(text=last.text + SQUARED, style=""), i + length - 1
         elif token.kind == "LABEL" and last.kind == "NAME":
             # The index of a coordinate stays last.
             head, _, index = last.text.rpartition("_")

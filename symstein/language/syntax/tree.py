@@ -1,13 +1,16 @@
 """The tree of a formula: what the parser builds, the elaborator reads and the printers write."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from itertools import accumulate
 
 MAX_DEPTH = 100
 # The name of the dimension, where a notation implies it.
 DIMENSION = "#dimension"
 # The function whose arguments are a mean, and what is given in it.
 GIVEN = "|"
+# The ending of a name that was typed as a square, such as a sigma^2 that has a law.
+SQUARED = "_squared"
 
 
 class Refusal(Exception):
@@ -16,6 +19,11 @@ class Refusal(Exception):
     def __init__(self, message: str, position: int) -> None:
         super().__init__(message)
         self.message, self.position = message, position
+
+
+def all_stems(word: str) -> set[str]:
+    """x_hat_i may speak of x_hat, and of x."""
+    return set(accumulate(word.split("_"), "{}_{}".format))
 
 
 @dataclass(eq=False)
@@ -62,6 +70,10 @@ class Tree:
             yield (tree := waiting.pop())
             waiting += reversed(tree.args)
 
+    def words(self, stems: Callable[[str], set[str]] = all_stems) -> set[str]:
+        """Its names, with their stems."""
+        return {stem for part in self.walk() if part.op == "name" for stem in stems(part.text)}
+
     @property
     def bare(self) -> "Tree":
         """Without the brackets around it."""
@@ -91,6 +103,16 @@ def call(function: str, *args: Tree, position: int = 0) -> Tree:
 
 def chain(lhs: Tree, operator: str, rhs: Tree) -> Tree:
     return Tree("chain", (lhs, rhs), operator)
+
+
+def with_squares(tree: Tree, squares: frozenset[str]) -> Tree:
+    """For printing: each of these names as the square that was typed."""
+    if squares.isdisjoint(part.text for part in tree.walk()):
+        return tree
+    if tree.op == "name":
+        return wrap("pow", name(tree.text.removesuffix(SQUARED)), number(2))
+    args = tuple(with_squares(arg, squares) for arg in tree.args)
+    return Tree(tree.op, args, tree.text).styled(tree.style)
 
 
 def product(*factors: Tree) -> Tree:

@@ -1,8 +1,9 @@
 """The words of the language, and what a text has declared."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
-from symstein.language.syntax.tree import GIVEN, Tree
+from symstein.language.syntax.tree import GIVEN, SQUARED, Tree, all_stems
 
 
 def _words(text: str) -> frozenset[str]:
@@ -231,6 +232,14 @@ class Names:
         laws = self.hierarchy
         return [word for word in laws if all(word not in other.words for other in laws.values())]
 
+    @property
+    def squares(self) -> frozenset[str]:
+        """The variables that were typed as the square of a letter."""
+        typed = self.spelling.squares
+        implied = {word + SQUARED for word in self.definitions} - self.spelling.named
+        random = {*self.variables, *self.hierarchy}
+        return frozenset({word + SQUARED for word in typed} | (implied & random))
+
     def letter(self, role: str) -> str:
         return self.letters[role]
 
@@ -252,6 +261,19 @@ class Names:
         if name in ROLES or self.role(name):
             return self.kinds.get(name) or DEFAULT_KINDS.get(self.role(name), "real")
         return self.kinds.get(name) or DEFAULT_KINDS.get(name, "real")
+
+    def words_in(self, *trees: Tree, stems: Callable[[str], set[str]] = all_stems) -> set[str]:
+        """The names in these formulas and in the abbreviations that they use, with their stems."""
+        words, lets = set[str](), dict(self.definitions)
+        waiting: list[tuple[Tree, tuple[str, ...]]] = [(tree, ()) for tree in trees]
+        while waiting:
+            tree, parameters = waiting.pop()
+            named = tree.words(stems) - {*parameters}
+            called = {part.text.rstrip("'") for part in tree.walk() if part.op in ("name", "call")}
+            words |= named
+            used = [lets.pop(word) for word in (named | called).intersection(lets)]
+            waiting += [(let.body, let.parameters) for let in used]
+        return words
 
     def is_in_a_law(self, name: str) -> bool:
         parts = (part for law in self.laws for part in law.walk())
