@@ -17,7 +17,7 @@ from symstein.checking import Question, answer
 from symstein.claimfiles import ClaimResult, StepResult, overall
 from symstein.documents.claims.assumptions import Attempt, SettingPart
 from symstein.documents.claims.cases import is_a_slip
-from symstein.documents.claims.readings import DisplayStep
+from symstein.documents.claims.steps import DisplayStep
 from symstein.documents.page.vocabulary import INDICES
 from symstein.documents.reader import DisplayEntry
 from symstein.errors import InputError

@@ -6,8 +6,9 @@ from contextlib import chdir
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from symstein.documents.claims.chains import steps_of
 from symstein.documents.claims.consequences import steps_of_a_law
-from symstein.documents.claims.readings import DisplayStep, steps_of
+from symstein.documents.claims.steps import DisplayStep
 from symstein.documents.formats.contents import Break, Event, FilePlace, Note
 from symstein.documents.formats.files import Project, side_notes
 from symstein.documents.formats.latex import latex_events

@@ -2,7 +2,8 @@
 
 from dataclasses import replace
 
-from symstein.documents.claims.readings import DisplayStep, steps_of
+from symstein.documents.claims.chains import steps_of
+from symstein.documents.claims.steps import DisplayStep
 from symstein.documents.page.atoms import (
     Atoms,
     TexAtom,
