@@ -197,6 +197,16 @@ class Doubt(PageFact):
 
 
 @dataclass(eq=False)
+class Proviso(Doubt):
+    """Something unread that may change what a formula means, and not only narrow where it holds.
+    So it makes a proof conditional, too."""
+
+    @property
+    def need(self) -> str:
+        return f"that {self.text} (line {self.where.place.line}) changes nothing"
+
+
+@dataclass(eq=False)
 class Wording(Doubt):
     """Words that were not read, and are not known to be harmless. `names` stand among them."""
 
@@ -221,7 +231,7 @@ class Revision(Doubt):
 
 
 @dataclass(eq=False)
-class OwnWords(Doubt):
+class OwnWords(Proviso):
     """Words of no harmless form, in the sentence of a display. Any `names` are all of those words,
     and are read if they stood where a rule of the display was defined."""
 

@@ -7,19 +7,9 @@ from functools import partial
 from symstein.documents.claims.readings import step_of
 from symstein.documents.claims.relations import PageClaim
 from symstein.documents.claims.steps import DisplayStep
-from symstein.documents.page.atoms import (
-    Atoms,
-    TexAtom,
-    Unread,
-    label,
-    stems,
-    walk,
-)
+from symstein.documents.page.atoms import Atoms, TexAtom, Unread, label, stems, walk
 from symstein.documents.page.vocabulary import INDICES, RELATIONS
-from symstein.documents.setting import (
-    PageDefinition,
-    PageSetting,
-)
+from symstein.documents.setting import PageDefinition, PageSetting
 from symstein.documents.translation.calculus import is_an_extreme
 from symstein.documents.translation.translator import needs_of, shows_vectors
 
@@ -64,7 +54,8 @@ def steps_of(
             # In a chain it only says what the rest is for.
             step = replace(step, may_define=bool(doubts) and len(marks) > 1)
             more = [*more, "it may be an equation to be solved"]
-        steps.append(replace(step, doubts=(*step.doubts, *more), may_not_be_asserted=bool(more)))
+        all_doubts = tuple(dict.fromkeys((*step.doubts, *more)))
+        steps.append(replace(step, doubts=all_doubts, may_not_be_asserted=bool(more)))
     return steps
 
 

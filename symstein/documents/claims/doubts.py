@@ -1,19 +1,11 @@
-"""Signs that a claim is not meant in the setting that was read. Each stands against a refutation."""
+"""Signs that a claim is not meant in the setting that was read. None lets it be refuted."""
 
 from collections.abc import Iterator, Sequence
 
 from symstein.documents.claims.relations import PageClaim
-from symstein.documents.page.atoms import (
-    label,
-    stems,
-    walk,
-)
+from symstein.documents.page.atoms import label, stems, walk
 from symstein.documents.page.vocabulary import RISKS
-from symstein.documents.setting import (
-    Condition,
-    PageDefinition,
-    PageLaw,
-)
+from symstein.documents.setting import Condition, Doubt, PageDefinition, PageLaw
 from symstein.documents.translation.translator import needs_of
 
 
@@ -54,6 +46,13 @@ def doubts_of_the_setting(
             if word in claim.typed and latest.labels and not meaning.where.reach.is_open:
                 yield f"{word} may be short for {latest.word}"
     yield from _doubts_of_sides(claim, own, conditions)
+    yield from (doubt.unread for doubt in doubts_in_force(claim, words, conditions, laws))
+
+
+def doubts_in_force(
+    claim: PageClaim, words: set[str], conditions: Sequence[Condition], laws: list[PageLaw]
+) -> Iterator[Doubt]:
+    """Those of the setting that bear on a name or a part that the claim uses."""
     is_over_a_prior = claim.needs.has_mean and not (
         claim.needs.has_risk or claim.needs.parameter_at
     )
@@ -72,7 +71,7 @@ def doubts_of_the_setting(
         if doubt.holds and parts.get(
             doubt.part, not doubt.names or bool(doubt.names & (words | claim.typed))
         ):
-            yield doubt.unread
+            yield doubt
 
 
 def _doubts_of_sides(

@@ -3,18 +3,9 @@
 from symstein.documents.claims.assumptions import has_vectors
 from symstein.documents.claims.priors import PriorReading, held_fixed, plain_mean_readings
 from symstein.documents.claims.relations import PageClaim
-from symstein.documents.page.atoms import (
-    TexAtom,
-    label,
-    stems,
-)
+from symstein.documents.page.atoms import TexAtom, label, stems
 from symstein.documents.scopes import Extent
-from symstein.documents.setting import (
-    Condition,
-    PageDeclaration,
-    PageDefinition,
-    PageLaw,
-)
+from symstein.documents.setting import Condition, PageDeclaration, PageDefinition, PageLaw
 from symstein.documents.translation.translator import needs_of
 from symstein.language.syntax.vocabulary import MATRIX_KINDS
 

@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from symstein.documents.claims.assumptions import AttemptWriter, only_vector
-from symstein.documents.claims.doubts import doubts_of_laws, doubts_of_the_setting
+from symstein.documents.claims.doubts import doubts_in_force, doubts_of_laws, doubts_of_the_setting
 from symstein.documents.claims.premises import conditions_of, laws_of, priors_of, replaces
 from symstein.documents.claims.relations import PageClaim
 from symstein.documents.claims.steps import DisplayStep
@@ -16,18 +16,9 @@ from symstein.documents.claims.unread import (
     under_its_own_words,
     under_revisions,
 )
-from symstein.documents.page.atoms import (
-    TexAtom,
-    Unread,
-    stems,
-    walk,
-)
+from symstein.documents.page.atoms import TexAtom, Unread, stems, walk
 from symstein.documents.page.vocabulary import RESERVED
-from symstein.documents.setting import (
-    Condition,
-    PageDefinition,
-    PageLaw,
-)
+from symstein.documents.setting import Condition, PageDefinition, PageLaw, Proviso
 from symstein.documents.translation.context import KRONECKER
 from symstein.documents.translation.translator import Translator, needs_of
 from symstein.language.syntax.vocabulary import is_letter
@@ -99,7 +90,11 @@ def step_of(claim: PageClaim) -> DisplayStep:
     step = beyond_their_cases(claim, step, [*laws, *priors])
     step = under_revisions(claim, step, laws, priors)
     step = under_its_own_words(claim, step, sure)
-    step = replace(step, given_for=(*step.given_for, *filter(None, [taken.needs])))
+    standing = doubts_in_force(claim, words, sure, laws)
+    granted = [*dict.fromkeys(claim.needs.provisos)]
+    step = replace(step, doubts=(*step.doubts, *(f"it is not said {each}" for each in granted)))
+    granted += [doubt.need for doubt in standing if isinstance(doubt, Proviso)]
+    step = replace(step, given_for=(*step.given_for, *filter(None, [taken.needs, *granted])))
     if claim.premise:
         problem = AttemptWriter(claim.premise, claim.translator, [*laws, *priors])
         return replace(step, premise=problem.attempt(sure))

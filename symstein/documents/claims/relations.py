@@ -3,18 +3,8 @@
 from collections.abc import Sequence
 
 from symstein.documents.claims.assumptions import Attempt, AttemptWriter
-from symstein.documents.page.atoms import (
-    Atoms,
-    TexAtom,
-    Unread,
-    stems,
-    walk,
-)
-from symstein.documents.setting import (
-    Condition,
-    PageLaw,
-    PageSetting,
-)
+from symstein.documents.page.atoms import Atoms, TexAtom, Unread, stems, walk
+from symstein.documents.setting import Condition, PageLaw, PageSetting
 from symstein.documents.translation.calculus import extreme
 from symstein.documents.translation.translator import Translator
 

@@ -6,19 +6,10 @@ from math import inf
 from symstein.documents.claims.cases import LetterRoles, UnreadCase, is_piecewise
 from symstein.documents.claims.relations import PageClaim
 from symstein.documents.claims.steps import DisplayStep
-from symstein.documents.page.atoms import (
-    as_name,
-    as_signs,
-    stems,
-)
+from symstein.documents.page.atoms import as_name, as_signs, stems
 from symstein.documents.page.clauses import Force
 from symstein.documents.page.vocabulary import RISKS
-from symstein.documents.setting import (
-    Condition,
-    Meaning,
-    PageDefinition,
-    PageLaw,
-)
+from symstein.documents.setting import Condition, Meaning, PageDefinition, PageLaw
 from symstein.documents.translation.translator import needs_of
 
 
@@ -104,7 +95,6 @@ def under_its_own_words(
     is_of_the_setting |= any("=" in condition.sides for condition in conditions)
     for words in setting.own_words:
         if words.holds and not (words.names and words.names <= names):
-            need = f"that {words.text} (line {words.where.place.line}) changes nothing"
-            given_for = step.given_for or (need,) * is_of_the_setting
+            given_for = step.given_for or (words.need,) * is_of_the_setting
             step = replace(step, revisions=(*step.revisions, words.unread), given_for=given_for)
     return step

@@ -36,6 +36,9 @@ class Needs:
     maybe_random: set[str] = field(default_factory=set)
     unknowns: list[str] = field(default_factory=list)
     doubts: list[str] = field(default_factory=list)
+    # What the reading takes for granted, as "that ...". Nothing is then refuted, and a proof is
+    # conditional.
+    provisos: list[str] = field(default_factory=list)
     # Where the parameter is said to be: at 0, or at its own letter.
     parameter_at: set[str] = field(default_factory=set)
     coordinates: set[str] = field(default_factory=set)
