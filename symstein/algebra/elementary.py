@@ -144,6 +144,7 @@ def is_infinite(term: Basic) -> bool:
     return term is S.ComplexInfinity or term in _INFINITIES
 
 
+@lru_cache(maxsize=1 << 12)
 def exponential(z: Expr) -> Expr:
     """exp(z), with exp(c*log(b)) written as b^c for a constant c."""
     powers, rest = [], []

@@ -10,12 +10,14 @@ import traceback
 import warnings
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from pkgutil import resolve_name
 from queue import SimpleQueue
 from threading import Thread
 from typing import IO
 
 from symstein.worker.messages import MEMORY_BYTES, Message, MessageKind, pack, receive, send
+from symstein.worker.stack import with_roomy_stack
 
 # How long after its time limit a worker ends itself, should the parent not be there to do it.
 GRACE_SECONDS = 2
@@ -48,7 +50,7 @@ def serve(lifeline: int) -> None:
     calls: SimpleQueue[bytes] = SimpleQueue()
     Thread(target=_listen, args=(requests, calls), daemon=True).start()
     while True:
-        send(_answers, _answer(calls.get(), _answers))
+        send(_answers, with_roomy_stack(partial(_answer, calls.get(), _answers)))
 
 
 def _die_with_parent(lifeline: int) -> None:

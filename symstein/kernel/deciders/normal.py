@@ -82,9 +82,9 @@ class NormalForm(Ratios):
                 self._steps.clear()
 
     def of(self, expr: Expr) -> Ratio:
-        if expr not in self._forms:
-            self._forms[expr] = self._form(expr)
-        return self._forms[expr]
+        if (form := self._forms.get(expr)) is None:
+            form = self._forms[expr] = self._form(expr)
+        return form
 
     def tidy(self, expr: Expr) -> Expr:
         return expr if _is_final(expr) else self.factored(self.of(expr))

@@ -83,12 +83,19 @@ def _is_worth_factoring(polynomial: Polynomial) -> bool:
 
 def shifted(polynomial: Polynomial, shifts: Mapping[int, Rational]) -> Polynomial | None:
     """With v + shift in the place of each variable v; None if that may be too long."""
-    moved = list(_VARIABLES)
-    for index, shift in shifts.items():
-        moved[index] += constant(shift).top
-    if prod(polynomial.degrees()[i] + 1 for i in shifts if shifts[i]) * len(polynomial) > 10**6:
+    shifts = {index: shift for index, shift in shifts.items() if shift}
+    if not shifts:
+        return polynomial
+    if prod(polynomial.degrees()[index] + 1 for index in shifts) * len(polynomial) > 10**6:
         return None
-    return polynomial.compose(*moved)
+
+    def composed() -> Polynomial:
+        moved = list(_VARIABLES)
+        for index, shift in shifts.items():
+            moved[index] = moved[index] + constant(shift).top
+        return polynomial.compose(*moved)
+
+    return recalled((shifted, str(polynomial), *shifts.items()), composed)
 
 
 def variables(polynomial: Polynomial) -> tuple[int, ...]:
@@ -133,10 +140,10 @@ class Ratios:
             return self.atom(Symbol("undefined value", **REAL))
         if bottom.is_one():
             return Ratio(top, ONE)
-        common = top.gcd(bottom)
-        top, bottom = top / common, bottom / common
+        if not (common := top.gcd(bottom)).is_one():
+            top, bottom = top / common, bottom / common
         lead = bottom.leading_coefficient()
-        return Ratio(top / lead, bottom / lead)
+        return Ratio(top, bottom) if lead == 1 else Ratio(top / lead, bottom / lead)
 
     def add(self, a: Ratio, b: Ratio) -> Ratio:
         if a.bottom == b.bottom:
@@ -188,8 +195,12 @@ class Ratios:
         return number, found
 
     def factored(self, ratio: Ratio) -> Expr:
-        number, found = self.factors(ratio)
-        return Mul(number, *(expr**multiplicity for expr, _, multiplicity in found))
+        def product() -> Expr:
+            number, found = self.factors(ratio)
+            return Mul(number, *(expr**multiplicity for expr, _, multiplicity in found))
+
+        text = f"({ratio.top})/({ratio.bottom})"
+        return recalled((text, *(self.atoms[index] for index in _indices(text))), product)
 
 
 @lru_cache(maxsize=1 << 14)

@@ -45,7 +45,8 @@ class Token(NamedTuple):
     is_capital: bool = False
 
 
-_TOKEN = re.compile("|".join(f"(?P<r{i}>{rule[0]})" for i, rule in enumerate(SPELLINGS)))
+# An empty group after each rule names it: groups around the rules would double the time.
+_TOKEN = re.compile("|".join(f"(?:{rule[0]})(?P<r{i}>)" for i, rule in enumerate(SPELLINGS)))
 _PUNCTUATION = {"+": "PLUS", ",": "COMMA", ";": "SEMI", "_": "UNDER", "!": "BANG", ".": "STOP"}
 _STYLED = {
     "DOUBLE_BAR": ("BAR", "double"),
