@@ -11,6 +11,7 @@ from sympy import Expr, ImmutableMatrix
 from symstein.algebra.symbols import free
 from symstein.budget import OutOfTime, time_limit
 from symstein.errors import Stuck
+from symstein.language.syntax.vocabulary import INDICES
 from symstein.matrices.algebra import text
 from symstein.matrices.concrete import ExactPoint, HasNoValue, SingularMatrix
 from symstein.matrices.examples import Examples, Values
@@ -146,8 +147,22 @@ class Search:
         kinds, x = self.problem.kinds, self.problem.observation
         forms = {"function": ("{}(t)", "{}"), "field": (f"{{}}({x})", f"{{}}*{x}")}
         forms["potential"] = f"{{}}({x})", f"{x}'*{{}}*{x}"
-        written = ((forms.get(kinds[word], ("{}", "{}")), word, v) for word, v in values.items())
-        return tuple((key.format(word), form.format(_shown(v))) for (key, form), word, v in written)
+        listed = []
+        for word, value in values.items():
+            if word not in self.problem.axes:
+                key, form = forms.get(kinds[word], ("{}", "{}"))
+                listed.append((key.format(word), form.format(_shown(value))))
+            elif index := self._index(word):
+                listed.append((index, str([*value].index(1) + 1)))
+        return tuple(listed)
+
+    def _index(self, axis: str) -> str:
+        """The letter for which a unit vector stands. With i != j, those are the first two."""
+        place, named = self.problem.axes[axis], self.problem.names.spelling.named
+        if not place:
+            return axis.removeprefix("e_")
+        is_typed = any(str(place) in word.partition("_")[2] for word in named)
+        return INDICES[place - 1] if named >= {*INDICES} and place <= 2 and not is_typed else ""
 
 
 def _shown(value: Any, point: ExactPoint | None = None) -> str:

@@ -128,3 +128,15 @@ def test_a_claim_that_fails_only_at_equal_indices_says_so():
     assert result.verdict == "unknown"
     assert result.note.startswith("it fails where i = j")
     assert "`for i != j`" in result.note
+
+
+@pytest.mark.parametrize(
+    ("claim", "assume", "names"),
+    [
+        ("Cov(x_i, x_j) = 1", "", {"p", "theta", "i", "j"}),
+        ("Cov(x_i, x_j) = 1", "i != j", {"p", "theta", "i", "j"}),
+        ("Cov(x_1, x_2) = 1", "", {"p", "theta"}),
+    ],
+)
+def test_a_witness_gives_indices_and_no_unit_vectors(claim, assume, names):
+    assert dict(judge(claim, assume, seconds=120).witness.values).keys() == names

@@ -48,6 +48,7 @@ from symstein.language.syntax.tree import (
     chain,
     name,
     number,
+    with_squares,
     wrap,
 )
 from symstein.language.syntax.vocabulary import INDICES, ROLES, Names, Spelling
@@ -318,7 +319,7 @@ class Problem:
         definition = self.names.definitions[word]
         parameters = map(name, definition.parameters)
         head = call(word, *parameters) if definition.parameters else name(word)
-        return chain(head, "=", resolver.shown(definition.body))
+        return chain(head, "=", with_squares(resolver.shown(definition.body), self.names.squares))
 
 
 def _has_no_vector(spelling: Spelling, texts: Iterable[str]) -> bool:
