@@ -5,6 +5,8 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 # pip compiles what it copies, but not an editable package.
 COMPILE := $(BIN)/python -m compileall -q symstein proofs
+# Without bytecode, each of the many processes of a test run compiles what has changed since.
+unexport PYTHONDONTWRITEBYTECODE
 PYTEST := -m pytest --numprocesses=auto --maxprocesses=4 --dist=worksteal
 
 .PHONY: verify test lint bench coverage test-oldest

@@ -4,11 +4,16 @@ Each takes a claim as it is typed: (claim,), (claim, assumptions), or with a mod
 """
 
 import gc
+import os
 from contextlib import suppress
 from functools import partial
 from math import inf
 
 import pytest
+
+# As in the worker, and before SymPy and NumPy read them.
+os.environ.setdefault("SYMPY_CACHE_SIZE", "30000")
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 from symstein.errors import Stuck
 from symstein.language import read_claim
@@ -18,15 +23,26 @@ from symstein.refuter.instances import certified
 from symstein.refuter.search import WitnessSearch
 from symstein.refuter.survey import Survey
 from symstein.verdicts.proof import ProofSearch
+from symstein.worker.stack import with_roomy_stack
 
 POINTS = 12
 TABLES = ("IDENTITIES", "INEQUALITIES", "TACTICS", "MOVES", "ROUTES")
 
 
-def pytest_collection_finish():
-    """As in the worker: searches make millions of small expressions, and few cycles."""
-    gc.freeze()
-    gc.set_threshold(50_000)
+@pytest.hookimpl(wrapper=True)
+def pytest_collection():
+    """Importing makes no garbage. What later outlives a collection is mostly in a cache."""
+    gc.disable()
+    try:
+        return (yield)
+    finally:
+        gc.freeze()
+        gc.set_threshold(50_000, 1_000_000)
+        gc.enable()
+
+
+def pytest_runtest_setup(item):
+    item.runtest = partial(with_roomy_stack, item.runtest)
 
 
 def _theorem(claim):

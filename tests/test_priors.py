@@ -13,6 +13,8 @@ from symstein.oracle import breaks
 from symstein.verdicts.judge import judge
 from symstein.verdicts.second_opinion import of_proof
 
+from .answers import verdict_on
+
 POISSON_GAMMA = "K ~ Poisson(m), m ~ Gamma(a, rate=b)"
 NORMAL = "theta ~ N(0, A*I), p >= 3"
 # A left side, what it is, what it is not, and the setting.
@@ -63,8 +65,8 @@ TWINS = [
 
 @pytest.mark.parametrize(("left", "right", "wrong", "setting"), TWINS)
 def test_a_formula_is_proved_and_its_twin_refuted(left, right, wrong, setting):
-    assert judge(f"{left} = {right}", setting, seconds=120).verdict == "proved"
-    assert judge(f"{left} = {wrong}", setting, seconds=120).verdict == "refuted"
+    assert verdict_on(f"{left} = {right}", setting, seconds=120) == "proved"
+    assert verdict_on(f"{left} = {wrong}", setting, seconds=120) == "refuted"
 
 
 @pytest.mark.parametrize(
@@ -77,7 +79,7 @@ def test_a_formula_is_proved_and_its_twin_refuted(left, right, wrong, setting):
     ],
 )
 def test_a_count_has_mass_at_zero(claim, setting):
-    assert judge(claim, setting, seconds=120).verdict == "refuted"
+    assert verdict_on(claim, setting, seconds=120) == "refuted"
 
 
 @pytest.mark.parametrize(
@@ -99,7 +101,7 @@ def test_a_count_has_mass_at_zero(claim, setting):
     ],
 )
 def test_a_tempting_verdict_is_not_given(claim, setting, verdict):
-    assert judge(claim, setting, seconds=1.5).verdict not in (verdict, "numerical")
+    assert verdict_on(claim, setting, seconds=1.5) not in (verdict, "numerical")
 
 
 @pytest.mark.parametrize(
@@ -111,8 +113,8 @@ def test_a_tempting_verdict_is_not_given(claim, setting, verdict):
 )
 def test_a_mean_that_cancels_must_still_exist(mean, setting):
     light, heavy = (f"{setting}, W ~ InverseGamma({a}, scale=1)" for a in ("3", "1/2"))
-    assert judge(f"{mean} = 0", light, seconds=120).verdict == "proved"
-    assert judge(f"{mean} = 0", heavy, seconds=1).verdict not in ("proved", "numerical")
+    assert verdict_on(f"{mean} = 0", light, seconds=120) == "proved"
+    assert verdict_on(f"{mean} = 0", heavy, seconds=1) not in ("proved", "numerical")
 
 
 @pytest.mark.parametrize(
@@ -124,8 +126,8 @@ def test_a_mean_that_cancels_must_still_exist(mean, setting):
 )
 def test_a_mean_that_cancels_given_the_total_must_still_exist(law, light, heavy):
     claim, setting = "E[(x - mean(x)*ones)*{}] = 0*ones", f"x_i ~ {law}, p >= 2"
-    assert judge(claim.format(light), setting, seconds=120).verdict == "proved"
-    assert judge(claim.format(heavy), setting, seconds=1).verdict not in ("proved", "numerical")
+    assert verdict_on(claim.format(light), setting, seconds=120) == "proved"
+    assert verdict_on(claim.format(heavy), setting, seconds=1) not in ("proved", "numerical")
 
 
 def test_a_scale_mixture_may_have_an_infinite_density():
@@ -155,7 +157,7 @@ def test_an_unknown_prior_may_tie_the_coordinates_and_tell_them_apart():
     ],
 )
 def test_a_shortcut_keeps_to_its_hypotheses(claim, setting, verdict):
-    assert judge(claim, setting, seconds=120).verdict == verdict
+    assert verdict_on(claim, setting, seconds=120) == verdict
 
 
 def test_two_conditions_cannot_share_a_variable():
@@ -192,7 +194,7 @@ def test_what_has_no_one_reading_is_refused(claim, setting, message):
     ],
 )
 def test_a_linear_rule_is_admissible_if_it_shrinks_into_the_range(rule, setting, verdict):
-    assert judge(f"admissible({rule})", setting, seconds=120).verdict == verdict
+    assert verdict_on(f"admissible({rule})", setting, seconds=120) == verdict
 
 
 COUNTS = "x_i ~ Poisson(theta_i), loss(d) = sum((d_i - theta_i)^2/theta_i, i, 1, p)"
@@ -230,7 +232,7 @@ SUPERHARMONIC = "theta ~ prior(h(theta)), h(x) > 0, laplacian(h(x)) <= 0, regula
     ],
 )
 def test_a_rule_is_held_against_all_others(claim, setting, verdict):
-    assert judge(claim, setting, seconds=120).verdict == verdict
+    assert verdict_on(claim, setting, seconds=120) == verdict
 
 
 def test_the_means_that_were_taken_are_shown():
@@ -274,9 +276,9 @@ def test_a_formula_is_what_the_second_opinion_finds_from_the_densities(mean, set
 
 
 def test_inadmissible_is_the_denial():
-    assert judge("inadmissible(c*x)", "c > 1", seconds=120).verdict == "proved"
-    assert judge("inadmissible(K + 1)", "K ~ Poisson(m)", seconds=120).verdict == "proved"
-    assert judge("inadmissible(K)", "K ~ Poisson(m)", seconds=120).verdict == "refuted"
+    assert verdict_on("inadmissible(c*x)", "c > 1", seconds=120) == "proved"
+    assert verdict_on("inadmissible(K + 1)", "K ~ Poisson(m)", seconds=120) == "proved"
+    assert verdict_on("inadmissible(K)", "K ~ Poisson(m)", seconds=120) == "refuted"
 
 
 third, half = Rational(1, 3), Rational(5, 2)
@@ -309,7 +311,7 @@ def test_moments_and_densities_are_scipys(law, reference):
 
 def test_a_hierarchical_rule_shrinks_by_the_posterior_mean_of_its_factor():
     setting = "theta ~ N(0, (1/w - 1)*I), w ~ Beta(a, b)"
-    assert judge("E[theta | x] = (1 - E[w | x])*x", setting, seconds=120).verdict == "proved"
+    assert verdict_on("E[theta | x] = (1 - E[w | x])*x", setting, seconds=120) == "proved"
 
 
 def test_the_oracle_looks_for_no_break_in_the_data_of_an_inner_mean():
@@ -325,4 +327,4 @@ def test_a_root_that_sympy_cannot_take_is_declined():
 def test_the_posterior_covariance_is_known_under_an_improper_prior():
     curvature = "hessian(marginal(x))/marginal(x) - score*score'"
     setting = "theta ~ prior(h(theta)), regular, let score = grad(log(marginal(x)))"
-    assert judge(f"Var(theta | x) = I + {curvature}", setting, seconds=120).verdict == "proved"
+    assert verdict_on(f"Var(theta | x) = I + {curvature}", setting, seconds=120) == "proved"

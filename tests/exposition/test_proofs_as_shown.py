@@ -19,6 +19,8 @@ from symstein.results import numbered, with_numbers
 from symstein.verdicts.judge import judge
 from symstein.verdicts.proof import ProofSearch
 
+from ..answers import verdict_on
+
 JAMES_STEIN = "dominates((1 - (p - 2)/|x|^2)*x, x)", "p >= 3"
 BARANCHIK = "minimax((1 - r(|x|^2)/|x|^2)*x)", "p >= 3, 0 <= r <= 2*(p - 2), r' >= 0"
 QUICK = [
@@ -89,7 +91,7 @@ def test_each_line_is_a_theorem_and_reads_back(case):
     assert layout.chains[-1].place.within.hypotheses == st.conjuncts(st.all_of(*read.hypotheses))
     for claim, more in as_claims(steps):
         assume = ", ".join(filter(None, (case[1], *more)))
-        assert judge(claim, assume, *case[2:], seconds=30).verdict == "proved", (claim, assume)
+        assert verdict_on(claim, assume, *case[2:], seconds=30) == "proved", (claim, assume)
 
 
 def test_james_stein_reads_like_the_textbook():
@@ -202,4 +204,4 @@ def test_no_printed_line_is_false_and_references_look_back(row):
         assert all(int(n) < count for n in re.findall(r"(?<= )\((\d+)\)", step.reason))
     for claim, more in as_claims(result.steps):
         assume = ", ".join(filter(None, (row["assume"], *more)))
-        assert judge(claim, assume, row["model"], seconds=2).verdict != "refuted", (claim, assume)
+        assert verdict_on(claim, assume, row["model"], seconds=2) != "refuted", (claim, assume)

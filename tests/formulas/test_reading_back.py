@@ -10,6 +10,8 @@ from symstein.formulas.deriving import beyond, derived, further
 from symstein.results import Verdict
 from symstein.verdicts.judge import judge
 
+from ..answers import verdict_on
+
 SECONDS, STRIDE = 30, 23
 RADIAL = [
     "(1 - A/|x|^2)*x",
@@ -105,7 +107,7 @@ def claims(expression, declared, given, model):
 def unproved(expression, declared, given, model):
     for claim, assume in claims(expression, declared, given, model):
         try:
-            verdict = judge(claim, assume, model, SECONDS).verdict
+            verdict = verdict_on(claim, assume, model, SECONDS)
         except InputError as refusal:
             verdict = refusal.message
         if verdict is not Verdict.PROVED:
@@ -132,7 +134,7 @@ def test_every_printed_form_is_proved(seed):
     ],
 )
 def test_digits_and_where_clauses_mean_what_they_say(claim, verdict):
-    assert judge(claim, seconds=SECONDS).verdict == verdict
+    assert verdict_on(claim, seconds=SECONDS) == verdict
 
 
 def test_digits_that_may_repeat_are_refused():

@@ -2,7 +2,8 @@ import pytest
 
 from symstein.errors import InputError, Stuck
 from symstein.language import read_claim
-from symstein.verdicts.judge import judge
+
+from ..answers import verdict_on
 
 
 @pytest.mark.parametrize(
@@ -53,4 +54,4 @@ def test_a_limit_in_a_length_leaves_no_other_part_of_the_vector():
     ],
 )
 def test_verdict(claim, verdict):
-    assert judge(claim, seconds=300).verdict == verdict
+    assert verdict_on(claim, seconds=300) == verdict

@@ -5,6 +5,8 @@ import pytest
 from symstein import InputError
 from symstein.verdicts.judge import judge
 
+from ..answers import verdict_on
+
 CHANCE = "X ~ Binomial(n, q), 0 <= q <= 1"
 PRIOR = "X ~ N(theta, 1), theta ~ N(0, 1)"
 
@@ -43,7 +45,7 @@ def test_what_may_fail_at_a_typed_end_is_conditional(claim, assume, condition):
     ],
 )
 def test_the_rest_is_decided_as_typed(claim, assume, verdict):
-    assert judge(claim, assume, seconds=60).verdict == verdict
+    assert verdict_on(claim, assume, seconds=60) == verdict
 
 
 @pytest.mark.parametrize(

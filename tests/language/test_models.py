@@ -9,7 +9,8 @@ import symstein as ss
 from symstein.algebra.statements import gt
 from symstein.language import Reader, read_expression, to_latex, to_text
 from symstein.models import named
-from symstein.verdicts.judge import judge
+
+from ..answers import verdict_on
 
 
 @pytest.fixture
@@ -45,7 +46,7 @@ def test_a_new_model_is_read_and_printed(hollow):
     [("Q(2) = 2", "proved"), ("risk(x) = p", "refuted")],
 )
 def test_claims_are_checked_under_a_new_model(hollow, claim, verdict):
-    assert judge(claim, model="hollow(1)", seconds=120).verdict == verdict
+    assert verdict_on(claim, model="hollow(1)", seconds=120) == verdict
 
 
 def test_a_new_model_has_curves_and_draws(hollow):

@@ -14,6 +14,8 @@ from symstein.errors import InputError, Stuck
 from symstein.language import read_claim, read_expression, to_text
 from symstein.verdicts.judge import judge
 
+from ..answers import verdict_on
+
 SECONDS = 120
 DATA = Path(__file__).parents[1] / "data"
 TWO = "x ~ N(theta, I), y ~ N(mu, I)"
@@ -103,7 +105,7 @@ SCALE = "S ~ sigma^2*chi2(n), loss(d) = (d/sigma^2 - 1)^2"
     ],
 )
 def test_a_claim_in_its_own_setting(claim, assume, is_true):
-    assert judge(claim, assume, seconds=SECONDS).verdict == ("proved" if is_true else "refuted")
+    assert verdict_on(claim, assume, seconds=SECONDS) == ("proved" if is_true else "refuted")
 
 
 @pytest.mark.parametrize(

@@ -6,6 +6,8 @@ from symstein.errors import InputError
 from symstein.verdicts.judge import judge
 from symstein.verdicts.reading import read_any
 
+from ..answers import verdict_on
+
 PRIOR = "X | theta ~ N(theta, 1), theta ~ N(0, A)"
 
 
@@ -52,7 +54,7 @@ PRIOR = "X | theta ~ N(theta, 1), theta ~ N(0, A)"
     ],
 )
 def test_the_plain_reading(claim, assume, verdict):
-    assert judge(claim, assume, seconds=120).verdict == verdict
+    assert verdict_on(claim, assume, seconds=120) == verdict
 
 
 @pytest.mark.parametrize(
@@ -120,12 +122,12 @@ def test_two_readings_are_refused(claim, assume, advice):
     ],
 )
 def test_a_witness_gives_a_letter_for_a_dimension_the_value_of_p(claim, assume):
-    assert judge(claim, assume, seconds=1).verdict != "refuted"
-    assert judge(claim.replace("= ", "= 2 + ", 1), assume, seconds=120).verdict == "refuted"
+    assert verdict_on(claim, assume, seconds=1) != "refuted"
+    assert verdict_on(claim.replace("= ", "= 2 + ", 1), assume, seconds=120) == "refuted"
 
 
 def test_a_value_of_a_count_may_be_zero():
-    assert judge("k*P(X = k) > 0", "X ~ Poisson(m)", seconds=1).verdict not in ("proved", "refuted")
+    assert verdict_on("k*P(X = k) > 0", "X ~ Poisson(m)", seconds=1) not in ("proved", "refuted")
 
 
 def test_a_witness_names_no_variable_that_is_averaged_out():

@@ -11,6 +11,8 @@ from symstein.matrices.concrete import ExactPoint
 from symstein.matrices.reader import read_problem
 from symstein.verdicts.judge import judge
 
+from ..answers import verdict_on
+
 LINES = (Path(__file__).parent.parent / "data" / "matrices.jsonl").read_text().splitlines()
 CASES = [json.loads(line) for line in LINES]
 
@@ -59,7 +61,7 @@ def test_refusal(claim, assume, message):
 
 
 def test_assumptions_that_nothing_meets_prove_nothing():
-    assert judge("tr(A) = 1", "matrix A, A > 0, tr(A) < 0", seconds=1).verdict == "unknown"
+    assert verdict_on("tr(A) = 1", "matrix A, A > 0, tr(A) < 0", seconds=1) == "unknown"
 
 
 @pytest.mark.parametrize(

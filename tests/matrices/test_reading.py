@@ -10,6 +10,8 @@ from symstein.matrices.witnesses import Search
 from symstein.verdicts.judge import judge
 from symstein.verdicts.reading import read_any
 
+from ..answers import verdict_on
+
 SIGMA = "x ~ N(theta, Sigma)"
 PRIOR = f"matrix T, vector nu, {SIGMA}, theta ~ N(nu, T)"
 DESIGN = "matrix X(n, p), vector beta(p), y ~ N_n(X*beta, sigma^2*I)"
@@ -113,12 +115,12 @@ def test_an_idle_matrix_changes_nothing(idle):
 
 
 def test_two_indices_may_be_meant_to_differ():
-    assert judge("Cov(x_i, x_j) = 0", seconds=0.3).verdict != "refuted"
+    assert verdict_on("Cov(x_i, x_j) = 0", seconds=0.3) != "refuted"
     assert read_problem("Cov(x_i, x_j) = 0").presumed
 
 
 def test_a_matrix_that_bounds_the_dimension_is_not_idle():
-    assert judge("p >= 3", "projection P, rank(P) >= 3", seconds=300).verdict == "proved"
+    assert verdict_on("p >= 3", "projection P, rank(P) >= 3", seconds=300) == "proved"
 
 
 def test_a_claim_that_fails_only_at_equal_indices_says_so():

@@ -5,8 +5,9 @@ import pytest
 from symstein.budget import time_limit
 from symstein.language import read_claim
 from symstein.prover.search.state import search_state
-from symstein.verdicts.judge import judge
 from symstein.verdicts.proof import ProofSearch
+
+from ..answers import verdict_on
 
 COUNT = "K ~ Poisson(m), 0 < m < c"
 TWO = "x ~ N(theta, sigma^2*I), S ~ sigma^2*chi2(n), "
@@ -61,4 +62,4 @@ def test_a_result_is_proved_and_its_neighbour_is_not(claim, setting, right, wron
     ],
 )
 def test_admissibility_is_about_every_mean_and_scale(claim, setting, verdict):
-    assert judge(claim, setting, seconds=60).verdict == verdict
+    assert verdict_on(claim, setting, seconds=60) == verdict

@@ -3,11 +3,12 @@
 import pytest
 
 from symstein import InputError
-from symstein.verdicts.judge import judge
+
+from ..answers import verdict_on
 
 
 def verdict(rule, assume):
-    return judge(f"sure({rule}) = sure({rule})", assume, seconds=120).verdict
+    return verdict_on(f"sure({rule}) = sure({rule})", assume, seconds=120)
 
 
 @pytest.mark.parametrize(

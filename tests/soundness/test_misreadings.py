@@ -5,13 +5,14 @@ import pytest
 from symstein.algebra.symbols import Generic
 from symstein.errors import InputError, Stuck
 from symstein.language import read_claim
-from symstein.verdicts.judge import judge
+
+from ..answers import verdict_on
 
 SECONDS = 120
 
 
 def verdict(claim, assume="", model="normal", seconds=SECONDS):
-    return judge(claim, assume, model, seconds).verdict
+    return verdict_on(claim, assume, model, seconds)
 
 
 @pytest.mark.parametrize(

@@ -12,6 +12,8 @@ from symstein.refuter.survey import Survey
 from symstein.verdicts.evidence import INEQUALITY_POINTS, agreement, doubt
 from symstein.verdicts.judge import judge
 
+from ..answers import verdict_on
+
 SECONDS = 120
 ON_FACES = "pos(count(x > 0) - 2)*ind(|pos(x)|^2 > 0)/(|pos(x)|^2 + ind(|pos(x)|^2 <= 0))"
 BESSEL_TAIL = "E[exp(w/2 - sqrt(w))/(1 + w)^{}; w ~ chi2(1/2, 1)] < oo"
@@ -147,7 +149,7 @@ def test_an_unknown_mixing_law_may_have_an_atom_or_a_gap(is_provable, is_refutab
 
 def test_a_value_that_is_drawn_must_be_in_the_domain():
     claim = "E[(V - 4)/(V - 4)] = 1"
-    assert judge(claim, model="contaminated(1/10, 4)", seconds=SECONDS).verdict == "refuted"
+    assert verdict_on(claim, model="contaminated(1/10, 4)", seconds=SECONDS) == "refuted"
 
 
 def test_a_law_cannot_depend_on_the_observation_that_it_draws():
@@ -180,7 +182,7 @@ def test_a_root_keeps_its_value_where_a_variance_makes_it_a_product(is_refutable
 )
 def test_a_power_of_minus_infinity_has_the_sign_of_its_parity(power, verdict):
     claim = f"(1 - E[1/|x|^2])^({power}) = oo"
-    assert judge(claim, "p = 2", seconds=SECONDS).verdict == verdict
+    assert verdict_on(claim, "p = 2", seconds=SECONDS) == verdict
 
 
 @pytest.mark.parametrize(
@@ -201,4 +203,4 @@ def test_a_vector_that_a_formula_no_longer_shows_is_not_forgotten(claim, unhurri
 @pytest.mark.parametrize("assume", ["0 <= r <= 1", "0 <= r <= 1, r' >= 0"])
 def test_a_few_functions_are_no_evidence_for_a_limit(assume):
     # A slope can have tall, thin spikes all the way out.
-    assert judge("limit(r'(t), t, oo) = 0", assume, seconds=SECONDS).verdict == "unknown"
+    assert verdict_on("limit(r'(t), t, oo) = 0", assume, seconds=SECONDS) == "unknown"

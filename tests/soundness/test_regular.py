@@ -12,6 +12,8 @@ from symstein.proving.replay import replay
 from symstein.refuter.typed import refutation_at
 from symstein.verdicts.judge import judge
 
+from ..answers import verdict_on
+
 SECONDS = 120
 WITHOUT_ZEROS = "density(t) > 0 for all t > 0, regular"
 BY_PARTS = "E[dot(x - theta, {0})] = E[div({0})]"
@@ -70,7 +72,7 @@ def test_what_is_written_is_enough_and_is_told(claim, assume):
 
 def test_a_term_whose_coefficient_vanishes_excuses_no_point_mass():
     claim = BY_PARTS.format("r(|x|^2)*x/|x|^2")
-    assert judge(claim, "p = 2, regular", seconds=SECONDS).verdict == "refuted"
+    assert verdict_on(claim, "p = 2, regular", seconds=SECONDS) == "refuted"
 
 
 @pytest.mark.parametrize(

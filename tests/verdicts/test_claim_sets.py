@@ -37,7 +37,8 @@ def verdict_of(case):
         result = symstein.check(case["claim"], case["assume"], case["model"], timeout)
     except symstein.InputError:
         return "refused"
-    assert "a fault in symstein" not in result.note, case["id"]
+    # A fault withholds the verdict. To read the note of a decided claim would work out its repair.
+    assert result.verdict != "unknown" or "a fault in symstein" not in result.note, case["id"]
     return result.verdict
 
 

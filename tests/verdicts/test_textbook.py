@@ -7,6 +7,8 @@ from symstein.results import Verdict
 from symstein.verdicts.judge import judge
 from symstein.verdicts.second_opinion import of_proof
 
+from ..answers import verdict_on
+
 STANDARD = "Z ~ N(0, 1)"
 STEINS_LOSS = "S ~ sigma^2*chi2(n), loss(d) = d/sigma^2 - log(d/sigma^2) - 1"
 SHRUNK = "let d = (1 - (p - 2)/|x|^2)*x, p >= 3"
@@ -29,7 +31,7 @@ TWINS = [
 
 
 def verdict(*typed):
-    return judge(*typed, seconds=60).verdict
+    return verdict_on(*typed, seconds=60)
 
 
 @pytest.mark.parametrize(("true", "false", "setting"), TWINS)
