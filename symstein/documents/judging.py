@@ -47,7 +47,56 @@ class DisplayResult(ClaimResult):
 def check_entries(
     entries: Sequence[DisplayEntry], timeout: float | None, with_proofs: bool = False
 ) -> Iterator[DisplayResult]:
-    """The results in order, as they come. With no `timeout` each step has a short time, and those
+    """The results in order, as they come. A display that fails and is not refuted may be a
+    constraint, so that nothing is refuted which may have been drawn from it."""
+    constraints: list[DisplayEntry] = []
+    for before, entry, result in zip(
+        [None, *entries], entries, _each_alone(entries, timeout, with_proofs), strict=False
+    ):
+        constraints = [each for each in constraints if each.paragraph + 1 >= entry.paragraph]
+        sources = [
+            each
+            for each in constraints
+            if (entry.is_drawn and each is before) or each.constants & entry.constants
+        ]
+        is_set_aside = bool(sources) and result.verdict is Verdict.REFUTED
+        is_set_aside = is_set_aside and not _has_a_wrong_sign(entry, result)
+        if is_set_aside:
+            result = _set_aside(result, f"it may rest on line {sources[0].place.line}")
+        constraints += [entry] * (is_set_aside or _may_constrain(entry, result))
+        yield result
+
+
+def _may_constrain(entry: DisplayEntry, result: DisplayResult) -> bool:
+    return any(
+        judged.result.verdict is Verdict.SKIPPED
+        and bool(step.attempts and (step.doubts or step.revisions or step.cases))
+        for step, judged in zip(entry.steps, result.steps, strict=True)
+    )
+
+
+def _has_a_wrong_sign(entry: DisplayEntry, result: DisplayResult) -> bool:
+    return any(
+        is_a_slip(step.attempts[0].claim, judged.result.correction, of_sign=True)
+        for step, judged in zip(entry.steps, result.steps, strict=True)
+        if judged.result.verdict is Verdict.REFUTED
+    )
+
+
+def _set_aside(result: DisplayResult, why: str) -> DisplayResult:
+    steps = tuple(
+        replace(step, result=Result(Verdict.SKIPPED, step.result.reading, note=why))
+        if step.result.verdict is Verdict.REFUTED
+        else step
+        for step in result.steps
+    )
+    return replace(result, verdict=Verdict.SKIPPED, steps=steps, note=why)
+
+
+def _each_alone(
+    entries: Sequence[DisplayEntry], timeout: float | None, with_proofs: bool
+) -> Iterator[DisplayResult]:
+    """With no `timeout` each step has a short time, and those
     that ran out of it share whatever is left of the whole document's. On a busy machine all these
     times are longer, so that it gives the same states. Writing proofs counts for none of them."""
     judging, writing = [0.01], [0.0]

@@ -15,6 +15,7 @@ from symstein.documents.formats.latex import latex_events
 from symstein.documents.formats.markdown import markdown_events
 from symstein.documents.gathering.definitions import define
 from symstein.documents.gathering.described import doubt_by_a_title
+from symstein.documents.gathering.distance import taken_with
 from symstein.documents.gathering.equations import Role, role_of
 from symstein.documents.gathering.facts import Gatherer
 from symstein.documents.gathering.laws import (
@@ -34,9 +35,13 @@ from symstein.documents.gathering.mentions import (
 )
 from symstein.documents.gathering.notes import Notes, keyword_of
 from symstein.documents.gathering.questions import Questions
+from symstein.documents.gathering.references import References
 from symstein.documents.gathering.restatements import define_in_its_case
 from symstein.documents.gathering.revisions import doubt_own_words
+from symstein.documents.gathering.sequels import take_later_values
+from symstein.documents.gathering.standing import take_what_stands
 from symstein.documents.page import prose
+from symstein.documents.page.asides import with_asides
 from symstein.documents.page.atoms import Atoms, TexAtom, label, listed, stems, walk
 from symstein.documents.page.heads import Head, head_of
 from symstein.documents.page.indices import with_plain_names
@@ -46,12 +51,12 @@ from symstein.documents.page.sentences import (
     PageDisplay,
     PageFormula,
     Sentence,
-    sentences,
     with_chains_continued,
 )
+from symstein.documents.page.stance import Stance
 from symstein.documents.page.vocabulary import INDICES
 from symstein.documents.scopes import Extent
-from symstein.documents.setting import Doubt
+from symstein.documents.setting import Doubt, Proviso
 from symstein.documents.translation.translator import needs_of
 from symstein.errors import InputError
 from symstein.language.syntax.vocabulary import is_letter
@@ -69,6 +74,13 @@ class DisplayEntry:
     steps: tuple[DisplayStep, ...] = ()
     note: str = ""
     is_skipped: bool = False
+    # The number of its paragraph, and whether its words draw it from the display before.
+    paragraph: int = 0
+    is_drawn: bool = False
+
+    @property
+    def constants(self) -> frozenset[str]:
+        return frozenset().union(*(step.constants for step in self.steps))
 
 
 @dataclass(frozen=True)
@@ -95,20 +107,22 @@ def _read(path: str, side_file: str | None) -> Contents:
             else:
                 raise InputError(f"{note.place}: {project.unread[-1][1]}")
         reader = _Reader(path, notes)
-        parts = with_chains_continued(with_plain_names([*sentences(_events(path, project))]))
+        parts = with_chains_continued(with_plain_names([*with_asides(_events(path, project))]))
         entries = tuple(entry for pair in _with_sequels(parts) for entry in reader.take(*pair))
     except RecursionError:
         raise InputError(f"{path} is nested too deeply") from None
     return Contents(entries, tuple(f"{place}: {why}" for place, why in project.unread))
 
 
-def _with_sequels(parts: list[Sentence | Break]) -> list[tuple[Sentence | Break, str]]:
-    """Each with the words of the next sentence."""
-    pairs, sequel = [], ""
+def _with_sequels(parts: list[Sentence | Break]) -> list[tuple[Sentence | Break, Sentence]]:
+    """Each with the next sentence of its section."""
+    pairs, sequel = [], Sentence()
     for part in reversed(parts):
         pairs.append((part, sequel))
         if isinstance(part, Sentence) and part.text.strip():
-            sequel = part.text
+            sequel = part
+        elif isinstance(part, Break) and part.kind == "section":
+            sequel = Sentence()
     return pairs[::-1]
 
 
@@ -122,29 +136,38 @@ class _Reader:
         self.facts = Gatherer()
         self.setting, self.scopes = self.facts.setting, self.facts.scopes
         self.notes, self.place = Notes(self.facts, notes), FilePlace(path, 1)
-        self.questions, self.is_a_title = Questions(self.facts), False
-        # The words of the sentences before and after the one that is being read.
-        self.prelude = self.sequel = ""
+        self.questions, self.references = Questions(self.facts), References(self.facts)
+        # Whether the next words are a title, and the heading of a block that they begin.
+        self.is_a_title, self.heading = False, ""
+        # The words of the sentence before the one that is being read, and the sentence after it.
+        self.prelude, self.sequel, self.follows_a_display = "", Sentence(), False
 
-    def take(self, part: Sentence | Break, sequel: str) -> list[DisplayEntry]:
+    def take(self, part: Sentence | Break, sequel: Sentence) -> list[DisplayEntry]:
         if isinstance(part, Break):
             self.questions.cross(part)
-            self.is_a_title = part.kind in ("section", "title")
+            self.is_a_title = part.kind in ("section", "title") and not part.heading
+            self.heading = part.heading
             return []
         if part.text.strip() and (part.lines or part.formulas):
             self.place = part.place_at(0)
-        if self.is_a_title and part.text.strip():
-            self.is_a_title = False
-            doubt_by_a_title(self.facts, part.text, self.place)
-        if part.text.strip():
+        is_a_title, heading, has_words = self.is_a_title, self.heading, bool(part.text.strip())
+        if has_words:
+            self.is_a_title, self.heading = False, ""
+            if is_a_title or heading:
+                doubt_by_a_title(self.facts, heading or part.text, self.place)
             self.questions.before(part.text)
-            self.scopes.begin_a_sentence(is_continued=bool(prose.CONTINUING.match(part.text)))
+            is_continued = part.is_aside or bool(prose.CONTINUING.match(part.text))
+            self.scopes.begin_a_sentence(is_continued)
         self.sequel = sequel
         entries: list[DisplayEntry] = []
         why, is_skipped = _SETTING, False
         try:
-            for entry in self._entries(part):
-                entries.append(entry)
+            self.references.before(part, heading, is_a_title)
+            if part.lines or part.formulas:
+                take_what_stands(self.facts, part, is_a_title)
+            with taken_with(self.facts, Stance.ASIDE if part.is_aside else Stance.OWN):
+                for entry in self._entries(part):
+                    entries.append(entry)
         except InputError:
             raise
         except Exception as fault:
@@ -152,11 +175,13 @@ class _Reader:
             why, is_skipped = f"a fault in symstein arose ({type(fault).__name__})", True
             why = "it is nested too deeply" if isinstance(fault, RecursionError) else why
             self.setting.add(Doubt(self.scopes.where(self.place, Extent.PASSING), "a sentence"))
-        if part.text.strip():
-            self.questions.after()
-        self.scopes.sentence.is_open = False
-        self.prelude = part.text if part.text.strip() else self.prelude
         displays = {f.display: f for f in reversed(part.formulas) if f.display}
+        if has_words:
+            self.questions.after(bool(displays))
+            self.follows_a_display = bool(displays)
+        self.references.after()
+        self.scopes.sentence.is_open = False
+        self.prelude = part.text if has_words and not part.is_aside else self.prelude
         for display in [d for d in displays if all(entry.display is not d for entry in entries)]:
             entries.append(DisplayEntry(displays[display].place, display, (), why, is_skipped))
         order = list(displays)
@@ -165,7 +190,8 @@ class _Reader:
     def _entries(self, sentence: Sentence) -> Iterator[DisplayEntry]:
         """Before each statement come the words that lead to it, and those that qualify it."""
         stated = [(at, f) for at, f in sentence.placed() if self._is_stated(sentence, at, f)]
-        start, done, notes = 0, {formula for _, formula in stated}, list(sentence.notes)
+        start, done = 0, {formula for _, formula in stated}
+        notes = [(at, note) for at, note in sentence.notes if isinstance(note, Note)]
         for number, (at, formula) in enumerate(stated):
             end = _end_of_qualifiers(sentence, at, formula, stated[number + 1 :])
             # What was said after the last statement may have used the name that it defined.
@@ -181,7 +207,11 @@ class _Reader:
             self.notes.waiting += [note for i, note in notes if i <= at]
             notes = [(i, note) for i, note in notes if i > at]
             assert formula.display
-            yield self._entry(sentence, at, formula, formula.display)
+            take_later_values(self.facts, sentence, formula, end, self.sequel)
+            entry = self._entry(sentence, at, formula, formula.display)
+            is_next = number > 0 or self.follows_a_display
+            is_drawn = is_next and bool(prose.DRAWING_ON.match(sentence.text[start:at]))
+            yield replace(entry, paragraph=self.scopes.paragraphs, is_drawn=is_drawn)
             start = at + 1
         rest = [(i, f) for i, f in sentence.placed(start) if f not in done]
         take_words(self.facts, sentence, (start, len(sentence.text)), rest)
@@ -207,7 +237,8 @@ class _Reader:
             return marks[0] in EQUALS and bool(stems(sides[1])) and not self.setting.find(atoms[0])
         is_bound = is_simple and sum(len(side) == 1 and not side[0].inside for side in sides) > 1
         needs = needs_of(self.setting, atoms)
-        is_hypothesis = prose.HYPOTHESIS.search(lead[-80:]) and not (needs and needs.has_mean)
+        is_supposed = self.scopes.is_in_an_assumption or prose.HYPOTHESIS.search(lead[-80:])
+        is_hypothesis = is_supposed and not (needs and needs.has_mean)
         return marks[0] in EQUALS or not (is_bound or is_hypothesis)
 
     def _may_follow(self, sentence: Sentence, at: int, sides: list[Atoms]) -> bool:
@@ -300,8 +331,10 @@ class _Reader:
             lead = self.prelude
         doubts = prose.not_asserted(lead, self._without_provisos(sentence, at))
         is_last = all(f.display in (None, display) for _, f in sentence.placed(at))
-        if is_last and (found := prose.TAKING_BACK.match(self.sequel)):
+        if is_last and (found := prose.TAKING_BACK.match(self.sequel.text)):
             doubts.append(f"the next sentence says {prose.quoted(found[0])}")
+        if block := self.scopes.unasserted:
+            doubts.append(f"in its {block} it may not be meant for all values")
         return doubts
 
     def _without_provisos(self, sentence: Sentence, at: int) -> str:
@@ -322,7 +355,7 @@ class _Reader:
         """A norm or a product that the page defines. If it is an average, all later ones are."""
         if not sides[0][0].sub and any(atom.text in ("frac", "/") for atom in sides[1]):
             where = self.scopes.where(step.place, Extent.DOCUMENT)
-            self.setting.add(Doubt(where, "a definition of notation"))
+            self.setting.add(Proviso(where, "a definition of notation", part="norm"))
         return replace(step, may_define=True)
 
     def _role(

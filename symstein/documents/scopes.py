@@ -8,6 +8,8 @@ from symstein.documents.formats.contents import Break, FilePlace
 
 _PLAIN = re.compile(r"div|callout|def|notation")
 _STANDING = re.compile(r"ass|cond|hyp|setting|model")
+_ASSUMPTION = re.compile(r"ass(?!ign|ert)|asm|cond|hyp")
+_UNASSERTED = re.compile(rf"{_ASSUMPTION.pattern}|conj|def|dfn|goal|desider")
 _EXAMPLE = re.compile(r"exa|exm|ex$|eg$|rem|rmk")
 _THEOREM = re.compile(r"the?o|thm|lem|prop|cor|claim|fact")
 ANSWER = re.compile(r"proof|pf$|sol|ans")
@@ -60,6 +62,8 @@ class Scopes:
         # Open for this sentence and the next.
         self.beside, self._beside_the_last = TextScope(), TextScope()
         self._has_words = False
+        # How many have ended. A heading counts for two.
+        self.paragraphs = 0
         # While a user's note is being read, all that it says holds in this.
         self.note: TextScope | None = None
         self._sections, self._blocks = [TextScope()], list[TextScope]()
@@ -80,6 +84,20 @@ class Scopes:
     @property
     def block(self) -> TextScope:
         return (self._blocks or [self.document])[-1]
+
+    @property
+    def part(self) -> TextScope:
+        """The block, or else the section."""
+        return (self._blocks or self._sections)[-1]
+
+    @property
+    def is_in_an_assumption(self) -> bool:
+        return any(_ASSUMPTION.match(block.name) for block in self._blocks)
+
+    @property
+    def unasserted(self) -> str:
+        """The name of a block whose displays say what is meant, supposed or hoped, if in one."""
+        return next((block.name for block in self._blocks if _UNASSERTED.match(block.name)), "")
 
     @property
     def nearby(self) -> TextScope:
@@ -122,6 +140,7 @@ class Scopes:
 
     def cross(self, event: Break) -> None:
         """Whatever markup stands between two sentences, short of a heading, is one break."""
+        self.paragraphs += self._has_words + 2 * (event.kind == "section")
         if self._has_words:
             self.paragraph.is_open = self._earlier.is_open = self._has_words = False
             self.paragraph, self._earlier, self._later = TextScope(), self._later, TextScope()

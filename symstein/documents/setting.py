@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from dataclasses import dataclass, field, replace
-from itertools import count
 from typing import TypeVar
 
 from symstein.documents.page.atoms import Atoms, TexAtom, as_signs, label, listed, stems, walk
@@ -186,7 +185,7 @@ class Doubt(PageFact):
 
     text: str
     names: frozenset[str] = frozenset()
-    # Or on a part of the model, `prior`, `data` or `loss`. A new law for that part ends it.
+    # Or on a part of the model, `prior`, `data`, `loss` or `norm`. A new law for it ends that.
     # With `zero` they may say that the mean is 0, with `size` fix the dimension, and with `optimum`
     # give these names their best values. With `conditioning` a plain mean may be a conditional one.
     part: str = ""
@@ -276,10 +275,12 @@ class PageSetting:
         self.lengths: dict[str, tuple[Atoms, Where]] = {}
         # The letters that its prose has spoken of.
         self.mentioned: set[str] = set()
-        self._count = count(1)
+        # Every fact, in its order.
+        self.history: list[PageFact] = []
 
     def add(self, fact: F) -> F:
-        fact.order = next(self._count)
+        self.history.append(fact)
+        fact.order = len(self.history)
         if isinstance(fact, Meaning):
             fact.case = self._case_of(fact)
             self.meanings[fact.stem].append(fact)

@@ -1,5 +1,6 @@
 """Signs that a claim is not meant in the setting that was read. None lets it be refuted."""
 
+import re
 from collections.abc import Iterator, Sequence
 
 from symstein.documents.claims.relations import PageClaim
@@ -7,6 +8,8 @@ from symstein.documents.page.atoms import label, stems, walk
 from symstein.documents.page.vocabulary import RISKS
 from symstein.documents.setting import Condition, Doubt, PageDefinition, PageLaw
 from symstein.documents.translation.translator import needs_of
+
+_A_NORM = re.compile(r"\|\^|(?:norm|dot)\(")
 
 
 def doubts_of_the_setting(
@@ -66,6 +69,7 @@ def doubts_in_force(
         and not any(label(c.atoms[1:]) == "0" and "=" in c.sides for c in conditions),
         "size": any(law.is_vector and law.order < sized for law in laws),
         "loss": not claim.typed.isdisjoint(RISKS),
+        "norm": any(map(_A_NORM.search, (claim.text, *claim.needs.lets.values()))),
     }
     for doubt in (doubt for doubt in claim.setting.doubts if doubt.part != "optimum"):
         if doubt.holds and parts.get(

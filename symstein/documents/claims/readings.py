@@ -54,9 +54,8 @@ def step_of(claim: PageClaim) -> DisplayStep:
         attempt = claim.attempt([*laws, *priors], plain)
         attempts.append(replace(attempt, is_last_resort=True))
     if places := claim.decimals:
-        left, _, right = first.claim.partition(" = ")
-        near = f"abs({left} - ({right})) <= 1/10^{places}"
-        attempts.append(replace(first, claim=near, needs=f"rounding to {places} places"))
+        rounded = replace(first, claim=_up_to_rounding(first.claim, places), is_needed=True)
+        attempts.append(replace(rounded, needs=f"rounding to {places} places", scalar=None))
     for cases, doubt in list(_special_cases(claim, words, sure, laws)):
         attempt = claim.attempt([*laws, *priors], [*sure, *cases])
         attempts.append(replace(attempt, doubt=doubt))
@@ -87,6 +86,11 @@ def step_of(claim: PageClaim) -> DisplayStep:
     unexplained = tuple(word for word in claim.needs.unexplained if not _is_free(claim, word))
     step = DisplayStep(claim.place, tuple(attempts), tuple(doubts), unexplained, tuple(bounds))
     step = replace(step, cases=cases_of(claim, [*laws, *priors], sure))
+    of_the_model = set().union(*(law.names for law in claim.setting.laws))
+    kinds = {word: getattr(m, "kind", "") for word, m in claim.needs.meanings.items()}
+    numbers = {word for word, kind in (kinds | claim.needs.unexplained).items() if kind == "real"}
+    fixed = {condition.subject for condition in sure if "=" in condition.sides}
+    step = replace(step, constants=frozenset(numbers - of_the_model - fixed))
     step = beyond_their_cases(claim, step, [*laws, *priors])
     step = under_revisions(claim, step, laws, priors)
     step = under_its_own_words(claim, step, sure)
@@ -99,6 +103,17 @@ def step_of(claim: PageClaim) -> DisplayStep:
         problem = AttemptWriter(claim.premise, claim.translator, [*laws, *priors])
         return replace(step, premise=problem.attempt(sure))
     return step
+
+
+def _up_to_rounding(equation: str, places: int) -> str:
+    """The sides differ by no more than the last digits on the right can account for."""
+    left, _, right = equation.partition(" = ")
+    moved = [
+        f"{right[: d.start()]}({d[0]} + 1/10^{len(d[1])}){right[d.end() :]}"
+        for d in re.finditer(r"\d+\.(\d+)", right)
+    ]
+    slack = " + ".join(f"abs({each} - ({right}))" for each in moved) or f"1/10^{places}"
+    return f"abs({left} - ({right})) <= {slack}"
 
 
 def _is_free(claim: PageClaim, word: str) -> bool:

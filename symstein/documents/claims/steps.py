@@ -30,3 +30,5 @@ class DisplayStep:
     given_for: tuple[str, ...] = ()
     # Unread words about a part that it uses. They may explain any failure but a wrong sign.
     revisions: tuple[str, ...] = ()
+    # The numbers in it that have no value, and are no part of a law.
+    constants: frozenset[str] = frozenset()

@@ -66,24 +66,45 @@ class Mathematics:
 @dataclass(frozen=True)
 class Break:
     """`kind` is paragraph; list, item or section (with a `level`); or the begin or end of a
-    block such as a theorem (with its `name`), or its title."""
+    block such as a theorem (with its `name`), or its title. A block may have a `heading`."""
 
     kind: str
     name: str = ""
     level: int = 0
+    heading: str = ""
 
 
 @dataclass(frozen=True)
-class Note:
-    """What a user adds. In a side file it may be for the lines from `start` to `end` only."""
+class Attachment:
+    """What stands in a sentence, and is no part of its words."""
 
     text: str
     place: FilePlace
+
+
+@dataclass(frozen=True)
+class Anchor(Attachment):
+    """A label, or a reference to one."""
+
+    is_a_reference: bool
+
+
+@dataclass(frozen=True)
+class Aside(Attachment):
+    """A footnote."""
+
+    events: tuple["Event", ...]
+
+
+@dataclass(frozen=True)
+class Note(Attachment):
+    """What a user adds. In a side file it may be for the lines from `start` to `end` only."""
+
     start: FilePlace | None = None
     end: FilePlace | None = None
 
 
-Event = Words | Mathematics | Break | Note
+Event = Words | Mathematics | Break | Attachment
 PARAGRAPH = Break("paragraph")
 
 

@@ -11,6 +11,8 @@ from pylatexenc import latexwalker as walker
 
 from symstein.documents.formats.contents import (
     PARAGRAPH,
+    Anchor,
+    Aside,
     Break,
     Event,
     FilePlace,
@@ -36,7 +38,10 @@ _MOST_READS = 400
 _LEVELS = {"part": 1, "chapter": 2, "section": 3, "subsection": 4, "subsubsection": 5}
 _LEVELS |= {"question": 6, "problem": 6, "exercise": 6}
 _ITEM = re.compile(r"\\(?:item|(?:sub)?part(?!\s*[{*]))\b")
+_ANCHOR = re.compile(r"\\(?P<command>label|(?:eq|auto|[cC])?ref)\*?\s*\{(?P<names>[^{}]*)\}")
+_FRAME_TITLE = re.compile(r"\\begin\{frame\}\s*(?:\[[^\]]*\]\s*)?(?:\\frametitle\s*)?\{")
 _SILENT = {"label", "ref", "eqref", "cite", "citep", "citet", "includegraphics", "title", "author"}
+_SILENT |= {"autoref", "cref", "Cref"}
 _TRANSPARENT = {"document", "center", "subequations"}
 _TRANSPARENT |= {"frame", "columns", "column", "minipage", "quote", "small", "block"}
 _LISTS = {"enumerate", "itemize", "description", "questions", "parts", "subparts"}
@@ -78,7 +83,12 @@ def latex_events(path: str, project: Project) -> Iterator[Event]:
             elif isinstance(node, walker.LatexCommentNode):
                 yield from note_in(node.comment, between(node.pos, node.pos + 1)[0].place)
                 yield from [PARAGRAPH] * (node.comment_post_space.count("\n") > 1)
+            elif getattr(node, "macroname", "") == "footnote" and node.nodeargd:
+                text_of_it = events(node.nodeargd.argnlist[-1:])
+                yield Aside("", token_at(node.pos).place, tuple(text_of_it))
             elif isinstance(node, walker.LatexMacroNode):
+                if anchor := _ANCHOR.match(text, node.pos):
+                    yield from _anchors(anchor, token_at(node.pos).place)
                 # In an exam, a part has no title, and is an item.
                 is_item = _ITEM.match(text, node.pos)
                 if level := not is_item and _LEVELS.get(node.macroname):
@@ -99,7 +109,11 @@ def latex_events(path: str, project: Project) -> Iterator[Event]:
                 # The title of a theorem may hold its hypothesis.
                 title = [*events(getattr(node.nodeargd, "argnlist", None) or [])]
                 if any(isinstance(event, Mathematics) for event in title):
-                    yield from (*title, Words(". "))
+                    yield from (Break("title"), *title, Words(". "))
+                elif title:
+                    words = " ".join(event.text for event in title if isinstance(event, Words))
+                    yield Break("title", heading=words)
+                    yield from (event for event in title if isinstance(event, Anchor))
                 yield from events(node.nodelist)
                 yield Break("end", name.lower())
             else:
@@ -107,8 +121,13 @@ def latex_events(path: str, project: Project) -> Iterator[Event]:
                 yield Words(" ")
 
     def slide(node: Any) -> Iterator[Event]:
-        yield PARAGRAPH
-        yield from events(node.nodelist)
+        """Its title, in braces or after a command, is no part of its first sentence."""
+        nodes = [each for each in node.nodelist if each]
+        title = _FRAME_TITLE.match(text, node.pos)
+        cut = 1 + next((i for i, n in enumerate(nodes) if title and n.pos >= title.end() - 1), -1)
+        for part in (nodes[:cut], nodes[cut:]):
+            yield PARAGRAPH
+            yield from events(part)
 
     body = text[: text.rfind(r"\end{document}") + 14] if r"\end{document}" in text else text
     return events(_nodes(body, token_at))
@@ -128,6 +147,11 @@ def _nodes(body: str, token_at: Callable[[int], TexToken]) -> list[Any]:
     parser.get_token = counted
     nodes: list[Any] = parser.get_latex_nodes()[0]
     return nodes
+
+
+def _anchors(found: re.Match[str], place: FilePlace) -> Iterator[Anchor]:
+    for name in found["names"].split(","):
+        yield Anchor(name.strip(), place, is_a_reference=found["command"] != "label")
 
 
 def paragraphs(text: str, place: FilePlace) -> Iterator[Event]:

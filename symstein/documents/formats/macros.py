@@ -16,6 +16,8 @@ _INCLUDES = {r"\input", r"\include", r"\subfile", r"\usepackage", r"\RequirePack
 # Authors restyle these, and they keep their meaning.
 _STRUCTURE = {r"\section", r"\subsection", r"\paragraph", r"\item", r"\begin", r"\end", r"\bar"}
 _STRUCTURE |= {r"\hat", r"\tilde", r"\vec", r"\left", r"\right", r"\["}
+# What is struck out, or is the author's note to self, says nothing.
+_UNSAID = {r"\sout", r"\deleted", r"\todo", r"\TODO", r"\fixme", r"\marginpar"}
 # The plain forms of that package's commands.
 _PHYSICS = (
     r"\def\pdv#1#2{\frac{\partial #1}{\partial #2}} \def\dv#1#2{\frac{d #1}{d #2}} \def\dd{d}"
@@ -89,6 +91,10 @@ class Macros:
             token = source.waiting.pop()
             if token.text[0] != "\\":
                 done.append(token)
+            elif token.text in _UNSAID:
+                source.option()
+                if source.takes("{"):
+                    source.until("}")
             elif macro := self._macro(token, source):
                 body = _substituted(macro, source, token.place)
                 unread = min(unread, len(source.waiting))

@@ -9,6 +9,8 @@ from markdown_it import MarkdownIt
 
 from symstein.documents.formats.contents import (
     PARAGRAPH,
+    Anchor,
+    Aside,
     Break,
     Event,
     FilePlace,
@@ -22,7 +24,7 @@ from symstein.documents.formats.latex import DISPLAYS, paragraphs
 from symstein.errors import InputError
 
 _BLOCKS = "theorem|lemma|proposition|corollary|example|exercise|remark|proof|problem|solution"
-_BLOCKS += "|question|answer"
+_BLOCKS += "|question|answer|assumption|conjecture"
 # What an unclosed delimiter may run over.
 _BODY = r"[\s\S]{0,20000}?"
 _PART = re.compile(
@@ -32,6 +34,9 @@ _PART = re.compile(
     rf"|(?P<environment>\\begin\{{(?P<display>(?:{DISPLAYS})\*?)\}}{_BODY}\\end\{{(?P=display)\}})"
     r"|\\\\?\((?P<round>[\s\S]{0,2000}?)\\\\?\)"
     r"|\$(?!\d[\d,.]*\s+[a-z]{2})(?P<inline>(?:\\.|[^$\\\n]|\n(?!\s*\n)){1,2000})\$(?!\d)"
+    r"|\[\^(?P<footnote>[^\]\s]+)\]|\^\[(?P<aside>(?:[^\[\]]|\[[^\[\]]*\]){1,2000})\]"
+    r"|~~[^~]{1,2000}~~|\{#(?P<label>[a-z][\w:-]+)[^{}\n]*\}"
+    r"|(?:\\(?:eq)?ref\{|\\@ref\(|@(?=(?:eq|sec|thm|lem|prp|cor|exr)-))(?P<reference>[\w:-]+)[})]?"
     r"|\{\{<\s*include\s+(?P<include>\S+)\s*>\}\}"
     r"|^\x01(?P<level>\d)|^ *:::+(?P<fence>.*)"
     rf"|\\(?P<edge>begin|end)\{{(?P<block>{_BLOCKS})\}}"
@@ -47,9 +52,10 @@ _RUNS_ON = re.compile(r"\w \$\$[^$\n]{1,200}\$\$[,.]? +[a-z]")
 _ADMONITION = re.compile(
     r"(?m)^(?:!!!|\?\?\?\+?) +(?P<name>.*)\n(?P<body>(?:(?: {4}.*|\t.*| {0,3})\n)+)"
 )
+_FOOTNOTE = re.compile(r"(?m)^\[\^(?P<mark>[^\]\s]+)\]:(?P<text>.*(?:\n(?!\[\^|\x01).*\S.*)*)")
 _CHILD = re.compile(r"child\s*[=:]\s*[\"']([^\"']+)")
 _SHORT_BLOCKS = {"thm": "theorem", "lem": "lemma", "prp": "proposition", "cor": "corollary"}
-_SHORT_BLOCKS |= {"exm": "example", "exr": "exercise"}
+_SHORT_BLOCKS |= {"exm": "example", "exr": "exercise", "cnj": "conjecture", "def": "definition"}
 _NAMED_BLOCK = rf"{_BLOCKS}|(?<=#)(?:{'|'.join(_SHORT_BLOCKS)})"
 # A heading just after this is the title of the block, and begins no section.
 _OPENING = re.compile(rf":::.*(?:{_NAMED_BLOCK}|callout).*\n\s*\Z")
@@ -133,7 +139,11 @@ def _events(text: str, place: FilePlace, project: Project) -> Iterator[Event]:
         for name in _HEADER_FILE.findall(front[0]):
             yield from included(name, place)
         text = "\n" * front[0].count("\n") + text[front.end() :]
-    text, done = _without_code(text), 0
+    footnotes = {
+        found["mark"]: (found["text"], place.below(text.count("\n", 0, found.start())))
+        for found in _FOOTNOTE.finditer(text)
+    }
+    text, done = _without_code(_FOOTNOTE.sub(lambda f: "\n" * f[0].count("\n"), text)), 0
     # There no formula has single dollars, and a sentence goes on after double ones.
     is_kramdown = not re.search(r"(?<![$\\])\$(?!\$)|\\\(", text) and bool(_RUNS_ON.search(text))
     for part in _PART.finditer(text):
@@ -147,12 +157,19 @@ def _events(text: str, place: FilePlace, project: Project) -> Iterator[Event]:
             yield Mathematics(tokens, _is_displayed(text, part, kind, is_kramdown))
         elif part["comment"]:
             yield from note_in(part["comment"], place)
+        elif part["footnote"] or part["aside"]:
+            words, at = footnotes.pop(part["footnote"], (part["aside"] or "", place))
+            yield Aside("", at, tuple(_events(words, at, project)))
+        elif name := part["label"] or part["reference"]:
+            yield Anchor(name, place, is_a_reference=bool(part["reference"]))
         elif part["include"]:
             yield from included(part["include"], place)
         elif part["level"] and _OPENING.search(text[max(part.start() - 200, 0) : part.start()]):
             yield Break("title")
         else:
             yield from _breaks(part)
+            if label := re.search(r"#([\w:-]+)", part["fence"] or ""):
+                yield Anchor(label[1], place, is_a_reference=False)
         place, done = place.below(part[0].count("\n")), part.end()
     yield from prose(text[done:])
 
@@ -195,7 +212,7 @@ def _breaks(part: re.Match[str]) -> Iterator[Break]:
         yield from [Break("list", level=level)] * _begins_a_list(part)
         yield Break("item", level=level)
     elif part["named"]:
-        yield Break("run-in", part["named"].lower())
+        yield Break("run-in", part["named"].lower(), heading=part[0].strip(" *_"))
     elif part["edge"]:
         yield Break(part["edge"], part["block"])
     elif part["fence"] is not None:

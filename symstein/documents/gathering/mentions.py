@@ -14,6 +14,7 @@ from symstein.documents.gathering.described import (
     take_the_prior,
     take_the_scale,
 )
+from symstein.documents.gathering.distance import taken_with
 from symstein.documents.gathering.equations import Role, role_of
 from symstein.documents.gathering.facts import COUNT_LETTERS, Gatherer
 from symstein.documents.gathering.laws import (
@@ -32,6 +33,7 @@ from symstein.documents.page.atoms import Atoms, TexAtom, as_name, label, listed
 from symstein.documents.page.clauses import Clause, Force, unread_clauses
 from symstein.documents.page.heads import Head, as_coordinate, head_of
 from symstein.documents.page.sentences import EQUALS, MARKS, PageFormula, Sentence, has_mark
+from symstein.documents.page.stance import Stance, stance_of
 from symstein.documents.page.typesetting import from_plain
 from symstein.documents.page.vocabulary import (
     FUNCTION_LETTERS,
@@ -47,6 +49,7 @@ from symstein.documents.setting import (
     PageDefinition,
     PageFact,
     PageLaw,
+    Proviso,
     Wording,
 )
 from symstein.documents.translation.translator import Translator, needs_of
@@ -79,7 +82,10 @@ def take_words(
     text, place = sentence.text, sentence.place_at(span[0])
     if prose.IN_GENERAL.search(text, *span):
         facts.end_special_cases()
-    unread = take_described(facts, sentence, span)
+    has_a_relation = any(has_mark(formula.atoms) for formula in sentence.formulas)
+    stance = Stance.OWN if has_a_relation else stance_of(text[: span[1]], "")
+    with taken_with(facts, stance):
+        unread = take_described(facts, sentence, span)
     # A definition may use a name that the sentence explains after it.
     defined = {f.atoms[0] for _, f in taken if f.atoms[1:2] and f.atoms[1].is_sign(*EQUALS)}
     said = [(-1, facts.setting.circumstance), *circumstances(facts, sentence, unread, span, place)]
@@ -91,7 +97,8 @@ def take_words(
     if take_the_prior(facts, sentence, span):
         unread = unread.replace("prior", " " * len("prior"))
     unread = take_averaging(facts, sentence, unread, span, place)
-    take_the_scale(facts, unread[slice(*span)], place)
+    with taken_with(facts, stance):
+        take_the_scale(facts, unread[slice(*span)], place)
     doubt_conditioning(facts, sentence, unread, span, place)
     doubt_what_is_spoken_of(facts, sentence, unread, span)
     doubt_own_words(facts, sentence, unread, span)
@@ -116,7 +123,8 @@ def take_words(
         where = facts.scopes.where(sentence.place_at(clause.start()), extent, is_value=True)
         part = "zero" * (prose.is_about_zero(clause[0]) and not names)
         part = "loss" if prose.is_about_the_loss(clause[0]) else part
-        facts.setting.add(Doubt(where, prose.quoted(clause[0]), names, part))
+        kind = Proviso if part == "loss" else Doubt
+        facts.setting.add(kind(where, prose.quoted(clause[0]), names, part))
 
 
 def _take_wordings(facts: Gatherer, sentence: Sentence, clauses: Iterable[Clause]) -> None:
@@ -168,6 +176,11 @@ def _declares(atoms: Atoms, defined: set[TexAtom]) -> bool:
 
 
 def mention(facts: Gatherer, formula: PageFormula, before: str, after: str) -> None:
+    with taken_with(facts, stance_of(before, after)):
+        _mention(facts, formula, before, after)
+
+
+def _mention(facts: Gatherer, formula: PageFormula, before: str, after: str) -> None:
     atoms = formula.atoms
     marks, sides = [atom.text for atom in atoms if atom.is_sign(*MARKS)], listed(atoms, *MARKS)
     if not (sides and all(sides)):
@@ -178,6 +191,7 @@ def mention(facts: Gatherer, formula: PageFormula, before: str, after: str) -> N
     clause = prose.CONSEQUENCE.split(before[-600:])[-1]
     is_supposed = bool(prose.SUPPOSING.search(clause)) and not prose.ASSUMING.search(clause)
     is_lasting = bool(prose.LASTING.search(clause)) and not (formula.is_aside or is_supposed)
+    is_lasting |= facts.scopes.is_in_an_assumption and not is_supposed
     extent = Extent.LASTING if is_lasting else Extent.PASSING
     law = facts.setting.laws[-1].where if facts.setting.laws else None
     if law and law.sentence is facts.scopes.sentence and law.extent is Extent.LASTING:
@@ -200,7 +214,7 @@ def mention(facts: Gatherer, formula: PageFormula, before: str, after: str) -> N
     elif not marks and prose.LOSS.search(before[-40:]):
         if any(atom.text in ("/", "frac", "w", "||") for atom in walk(atoms)):
             where = facts.scopes.where(formula.place, Extent.INTRODUCED)
-            facts.setting.add(Doubt(where, "the loss", frozenset(RISKS)))
+            facts.setting.add(Proviso(where, "the loss", frozenset(RISKS)))
     elif marks[:1] == ["∈"]:
         facts.membership(sides[0], sides[1], extent)
     elif marks[:1] == [":"]:

@@ -4,11 +4,12 @@ from copy import copy
 from dataclasses import replace
 
 from symstein.documents.formats.contents import Break
+from symstein.documents.gathering.distance import within_reach
 from symstein.documents.gathering.facts import Gatherer
 from symstein.documents.page.clauses import Force
 from symstein.documents.page.prose import phrase
 from symstein.documents.scopes import ANSWER, Extent, TextScope, is_plain
-from symstein.documents.setting import Condition, Doubt, PageFact, Revision, Wording
+from symstein.documents.setting import Condition, Doubt, PageFact, PageLaw, Revision, Wording
 
 _LABEL = r"\W*(?:{})s?\b(?: +(?:of|to|for)\b[^.:]*)?[\s\d().]*(?:[.:{{¤]|$)"
 _ANSWERING = phrase(_LABEL.format("proof|solution|answer"))
@@ -27,6 +28,9 @@ class Questions:
         # What was in force before the latest list of each depth.
         self._stems: dict[int, list[PageFact]] = {}
         self._level = 0
+        # How many facts and displays there were when the latest item of each depth began.
+        self._items: dict[int, tuple[int, int]] = {}
+        self._displays = 0
         # The answers that are open, each with its block and the depth of its list.
         self._answers: list[tuple[TextScope, TextScope, int]] = []
 
@@ -53,10 +57,13 @@ class Questions:
         for event in breaks:
             if event.kind == "section":
                 self._stems, self._level, self._held = {}, 0, self._held * bool(is_answering)
+                self._items = {}
             elif event.kind == "list":
                 self._stems[event.level] = self._held
+                self._items.pop(event.level, None)
             elif event.kind == "item":
                 self._level = event.level
+                self._end_an_item(event.level)
                 self._carry(self._stems.get(event.level, []), self.scopes.nearby)
         if is_answering:
             self._answers.append((answer := TextScope(), self.scopes.block, self._level))
@@ -64,9 +71,21 @@ class Questions:
         if is_answering or is_stating or not all(map(is_plain, begun)):
             self._said = []
 
-    def after(self) -> None:
+    def _end_an_item(self, level: int) -> None:
+        """An item that has a display of its own may have taken its values for that alone."""
+        history = self.setting.history
+        first, displays = self._items.get(level, (0, self._displays))
+        is_of_the_model = any(isinstance(fact, PageLaw) for fact in history[first:])
+        for fact in history[first:] if displays < self._displays and not is_of_the_model else ():
+            if isinstance(fact, Condition) and "=" in fact.sides and fact.holds:
+                if fact.where.extent not in (Extent.NOTE, Extent.DOCUMENT):
+                    fact.where = within_reach(fact.where)
+        self._items[level] = len(history), self._displays
+
+    def after(self, has_a_display: bool) -> None:
         """A sentence has been read, and its scope is still open."""
         setting = self.setting
+        self._displays += has_a_display
         facts: list[PageFact] = [*setting.doubts, *setting.wordings, *setting.revisions]
         values = [c for c in setting.conditions if "=" in c.sides and c.where.reach.is_open]
         words = [fact for fact in (setting.averaging, setting.circumstance) if fact]

@@ -1,5 +1,6 @@
 """Unread words put in doubt each part of the setting that they speak of."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -18,6 +19,9 @@ from symstein.documents.setting import (
     PageSetting,
     Revision,
 )
+
+# It ends with no punctuation.
+_A_TITLE = re.compile(r".*[^\W\d](?: *\([^()]*\))?\s*", re.DOTALL)
 
 
 def doubt_own_words(
@@ -51,7 +55,7 @@ def doubt_what_is_spoken_of(
     """A part that the sentence itself states is only described by the rest of it."""
     setting = facts.setting
     displays = [at for at, formula in sentence.placed() if formula.display]
-    is_a_title = not sentence.formulas and sentence.text.rstrip()[-1:].isalpha()
+    is_a_title = not sentence.formulas and bool(_A_TITLE.fullmatch(sentence.text))
     is_alone = not (displays or any(has_mark(formula.atoms) for formula in sentence.formulas))
     for remark in topics.remarks(unread, *span, displays):
         inline, is_foreign = _formulas_and_family(setting, sentence, unread, remark)

@@ -26,7 +26,10 @@ even only though although twice repeatedly whatever whence sense comparison cont
 analogous practice view light mind place piece detail homework class time week reader effort
 rest remaining lower upper course addition principle essence effect consequence reference record
 manner fashion mild suitable appropriate technical weak growth integrability smoothness
-sight analysis paper book procedure
+sight analysis paper nice thing worth trouble shortcut idea trick magic neat elegant good news
+convenient interesting curious striking beautiful pleasant instructive moral lesson punchline upshot
+story picture intuition intuitively insight payoff takeaway recap
+book procedure
 completeness convenience brevity later future purpose reason why own carefully straightforwardly
 two three respect respectively case cases exact closed simple elementary key main basic useful"""
 _DERIVATION = """add subtract multiply divide expand differentiate integrate sum combine collect
@@ -40,7 +43,8 @@ _MATHEMATICS = """lemma theorem proposition corollary identity inequality formul
 definition result proof step part display expression calculation computation algebra argument
 claim remark exercise problem question section chapter lecture solution hint eq ref
 term side left right hand cross square squared product quotient chain tower property linearity
-independence symmetry expectation expected mean variance covariance moment derivative gradient
+independence conjugacy
+symmetry expectation expected mean variance covariance moment derivative gradient
 divergence laplacian jacobian integral integration differentiation expansion decomposition
 trace norm length distance inner coordinate component entry element index numerator denominator
 bracket risk loss error mse bias estimator estimate function field vector matrix number scalar

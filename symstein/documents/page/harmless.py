@@ -23,19 +23,24 @@ surprisingly obviously evidently plainly trivially famous classical celebrated i
 desired required claimed promised refute provide require cannot exceed vanish back raw plain
 single opposite middle fourth tail weight coefficient indicator method family care else everything
 denoiser hat unlike answer conclusion recursion relation contribution ve ll re toward towards
-signal obvious coordinatewise componentwise termwise valid unshrunk don doesn"""
+signal obvious coordinatewise componentwise termwise valid unshrunk don doesn credibility filter
+tweedie robbins hudson proportion projection project ratio integrand reciprocal arithmetic tradeoff
+trade uncertainty wrt via suffice actual enough perhaps interpretation interpret tell goal final
+wiener"""
 # These are harmless only in the forms below.
 _OF_FORMS = """add subtract multiply divide average factor move pull make reduce cross two three
 twice other remaining case random"""
 _REPORTING, _BOUND = frozenset(_OF_REPORTS.split()), frozenset(_OF_FORMS.split())
 _PIECE = (
     r"(?:terms?|sides?|displays?|equations?|identit\w+|inequalit\w+|results?|expressions?|pieces"
-    r"|formulas?|parts|steps?|lines?|bounds?|facts?|squares?|brackets?|sums?|expectations?)\b"
+    r"|formulas?|parts|steps?|lines?|bounds?|facts?|squares?|brackets?|sums?|expectations?"
+    r"|variance and|(?:squared )?bias)\b"
 )
 _PRAISE = (
     r"(?:in)?admissible|minimax|(?:un)?biased(?: (?:up|down)wards?)?|optimal|better|worse|linear"
-    r"|natural|obvious|conjugate|(?:over|under)-?dispersed|isotropic|symmetric|cent(?:e?re|ere)d|halfway|sufficient|monotone"
-    r"|idempotent|comparable|(?:negative )?binomial|spread out|(?:non-?)?(?:posi|nega)tive"
+    r"|natural|obvious|conjugate|(?:over|under)-?dispersed|isotropic|symmetric|cent(?:e?re|ere)d"
+    r"|halfway|sufficient|monotone|dispersed|idempotent|comparable|(?:negative )?binomial"
+    r"|spread out|(?:non-?)?(?:posi|nega)tive"
     r"|(?:long|short|small|larg|great|high|low)(?:e|er|est)?"
 )
 _RULE = r"(?:estimat(?:or|e)s?|rules?|predictors?|denoisers?|smoothers?|corrections?|statistics?)"
@@ -47,12 +52,12 @@ _FORMS = phrase(
             # Arithmetic on the pieces of a calculation, and not on what they stand for.
             r"\b(?:add|subtract|multipl[yi]|divid|averag|factor|mov|pull)(?:e|e?s|ed|ing)?"
             r"(?: and subtract\w*(?: §)?)?(?= *(?:$|¶|up\b|out\b|through|over\b|by §|gives|yields"
-            rf"|we\b|(?:(?:the|these|both|all|each|two|last) +)+(?:{_PIECE}|$)))",
+            rf"|we\b|(?:(?:the|these|both|all|each|two|last) +)+(?:{_PIECE}|$)|variance and))",
             rf"\b(?:(?:cross|two|three|other|remaining)[ -]+)+(?:{_PIECE}|hand|words)",
             r"(?:(?<=lemma)|(?<=identity)|(?<=parts)|(?<=ating)|(?<=rule)) twice\b",
             r"\b(?:this|that|which|any|each|either|every|general|both|all) cases?\b",
             r"\brandom (?:variable|vector)|\bon average|\b(?:weighted )?average(?= *(?:$|¶))",
-            r"\breduces to|\bmak\w+ use|\bleast squares|\bthe prior\b(?= *(?:is|mean|var))",
+            r"\breduces to|\bmak\w+ use|\bleast squares|\bthe prior\b(?= *(?:is|mean|var|moment))",
             r"\b(?:shrinkage|pooling|common) factor|\bno matter how \w+",
             r"\b(?:(?:in|de)creas|grow|improv|split)e?s +(?=with|in\b|into|on\b|upon|as\b)",
             r"\b(?:never(?= +(?:does|exceeds))|no(?= +(?:more|worse|less|larger)))\b",
@@ -85,7 +90,7 @@ _FORMS = phrase(
 )
 _A_COMMENT = phrase(
     r"\b(?:is|are|be|does)(?: +(?:not|\w+ly|always|never|still|also|too|more|less|plain))*"
-    rf" +(?:{_PRAISE})\b(?!-)|\b(?:is too \w+|is constant|has mean zero)\b"
+    rf" +(?:{_PRAISE})\b(?!-)|\b(?:is too \w+|the trouble is|is constant|has mean zero)\b"
 )
 # What follows these is supposed, and is no comment or report.
 _SUPPOSING = phrase(

@@ -115,6 +115,11 @@ CONSEQUENCE = phrase(
     r"\b(?:then|so|hence|thus|therefore|gives?|ha(?:ve|s)|get|obtain|yields?"
     r"|(?:see|find|conclude|follows) that|we find(?: that)?|arrive at)\b|⇒"
 )
+DRAWING_ON = phrase(
+    r"[\s,;]*(?:(?:and|which|this|that|it|we|or)\s+)*(?:so|hence|thus|therefore|then|that is|i\.e"
+    r"|consequently|equivalent|in other words|follows|impl|whence|gives|yields|means|becomes"
+    r"|reduces|leads|\w+ing\b|⇒|⇔|$)"
+)
 HYPOTHESIS = phrase(
     r"(?:(?<!only )\bif|\b(?:suppos|assum)(?:e|ing)(?: further| also| now)?(?: that)?"
     r"|\bprovided(?: that)?"
@@ -156,6 +161,7 @@ TAKING_BACK = phrase(
     r"\W*(?:(?:but|however|of course|unfortunately|alas),? +)?(?:this|that|it)(?: \w+)?,? "
     rf"(?:is|was|holds)(?: \w+,?){{0,3}} (?:{_DISOWNED}|{_INEXACT})\b"
     r"(?! +(?:for|when|if|in|at|unless|without|unbiased|minimax|optimal)\b)"
+    r"|[^¤]{0,40}\b(?:contradict\w+|absurd)"
 )
 # What went before these words does not bear on what follows them.
 _FRESH_START = phrase(
@@ -165,7 +171,7 @@ _ANOTHER_MATTER = phrase(r"\b(?:which(?! is an? )|so|hence|thus|and|but|while|wh
 _RETRACTED = phrase(
     r"\b(?:wrong|false|for some|suitable|chosen|provided|as long as|incorrect|not true"
     r"|fails?(?! to)"
-    r"|only (?:if|when|for|at))\b"
+    r"|only (?:if|when|for|at)|contradict\w+|absurd|impossible)\b"
     r"|\?|^§\s*⇔|\(unreadable\)"
 )
 _QUALIFIER = (

@@ -6,11 +6,11 @@ from dataclasses import dataclass, field, replace
 from operator import itemgetter
 
 from symstein.documents.formats.contents import (
+    Attachment,
     Break,
     Event,
     FilePlace,
     Mathematics,
-    Note,
     Words,
     joined,
 )
@@ -58,8 +58,9 @@ class Sentence:
     text: str = ""
     formulas: list[PageFormula] = field(default_factory=list)
     # Each with where it stands in the text.
-    notes: list[tuple[int, Note]] = field(default_factory=list)
+    notes: list[tuple[int, Attachment]] = field(default_factory=list)
     lines: list[tuple[int, FilePlace]] = field(default_factory=list)
+    is_aside: bool = False
 
     def add_words(self, words: str, place: FilePlace | None) -> None:
         for number, line in enumerate(re.sub(FORMULA, "", words).split("\n")):
@@ -111,13 +112,15 @@ def sentences(events: Iterable[Event]) -> Iterator[Sentence | Break]:
                 follows_display and isinstance(part, str) and re.match(r"\s*Here\b(?! is)", part)
             )
             is_new = is_finished or (follows_display and first.isupper())
-            if (is_blank and explains) or (isinstance(part, Note) and is_blank and not is_finished):
+            if (is_blank and explains) or (
+                isinstance(part, Attachment) and is_blank and not is_finished
+            ):
                 waiting, is_new = [] if explains else waiting, False
             elif waiting or is_new or len(sentence.formulas) > _MOST_FORMULAS:
                 yield sentence
                 yield from waiting
                 sentence, waiting, is_finished, follows_display = Sentence(), [], False, False
-            if isinstance(part, Note):
+            if isinstance(part, Attachment):
                 sentence.notes.append((len(sentence.text), part))
                 continue
             if isinstance(part, str):

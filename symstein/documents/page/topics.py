@@ -32,7 +32,7 @@ NOUNS = {
     ),
 }
 FAMILY = phrase(
-    r"\b(?:laplace|student|cauchy|logistic|uniform|exponential|poisson|binomial|bernoulli|gamma"
+    r"\b(?:laplace(?!['’]s)|student|cauchy|logistic|uniform|exponential|poisson|binomial|bernoulli|gamma"
     r"|beta|rademacher|pareto|log-?normal|mixture|horseshoe|slab|jeffreys|improper|harmonic"
     r"|heavy-tailed|elliptical|(?:non-?|not )(?:normal|gaussian|independent)|normal|gaussian"
     r"|(?:auto)?correlat(?:ed|ion)|dependent|(?<=have )covariance)\b"
@@ -52,7 +52,7 @@ _WORK = (
     r"|know|motivat|decompos|rearrang|summ?|combin|collect)(?:e|es|ed|s|ing|y|ies)?"
 )
 _PRAISE = (
-    r"(?:in)?admissible|minimax|(?:un)?biased|optimal|best|better|worse|(?:un)?known|fixed|finite"
+    r"(?:in)?admissible|minimax|(?:un)?biased|optimal|best|better|worse|(?:un)?known|fixed|(?:in)?finite"
     r"|smooth|\w*differentiable|continuous|linear|natural|obvious|simple|easy|hard|useful|famous"
     r"|correct|plain|conjugate"
     r"|overdispersed|positive|good|isotropic|symmetric|surprising|sufficient|dominated|attained"
@@ -68,6 +68,7 @@ _HARMLESS = phrase(
     r"|\badd(?:ing)? and subtract|\baveraging over(?: both)? the prior"
     # A reason.
     r"|\b(?:recall|(?:note|notice) that)\b|^\W*(?:by|among)\b"
+    r"|^\W*(?:compare|contrast)\b.*\b(?:with|to|and)\b"
     r"|^.*\b(?:lemma|theorem|identity|inequality|formula)\b"
     # A label or a comment.
     r"|^\W*(?:this|that) is (?:an?|the) [\w -]*(?:example|result|fact|idea|trick|point|step)\b"

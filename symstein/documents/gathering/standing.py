@@ -1,0 +1,87 @@
+"""Words that bear on all the displays of a passage: they are not asserted, or have a constant that
+is only said to exist, or follow a convention of the author's."""
+
+import re
+
+from symstein.documents.formats.contents import FilePlace
+from symstein.documents.gathering.facts import Gatherer
+from symstein.documents.page import prose, topics
+from symstein.documents.page.atoms import label, listed, stems
+from symstein.documents.page.prose import phrase
+from symstein.documents.page.sentences import MARKS, Sentence, has_mark
+from symstein.documents.scopes import Extent
+from symstein.documents.setting import Doubt, Proviso
+
+_FAULT = r"(?:errors?|mistakes?|flaws?|fallac\w+|slips?|blunders?)"
+_NOT_ASSERTED = phrase(
+    r"\btrue(?: or |/)false|\bdisprove|\bmultiple[ -]choice|\bwhat(?:['’]s| is| went| goes) wrong"
+    r"|\b(?:which|one|each|any|some|none) of (?:the following|these)\b(?! (?:models|rules|estim))"
+    r"|\bfollowing (?:\w+ )?are equivalent|\b(?:bogus|fallacious|flawed|faulty|wrong|false"
+    r"|incorrect|student['’]s) (?:argument|proof|derivation|solution|calculation|reasoning)"
+    rf"|\b(?:find|spot|locate|identify|explain|where is|contains?) (?:the|an?|all) {_FAULT}\b"
+    rf"(?! (?:of|var|term|rate))|\b(?:common|typical|frequent) {_FAULT}(?! var)"
+    r"|\bsuppose not|\bthe contrary|\b(?:for|by|towards?|of|seeking) (?:a )?contradiction"
+    r"|\b(?:suppose|assume) (?:otherwise|the opposite)"
+)
+_A_TITLE = phrase(
+    r"\b(?:errat(?:a|um)|pitfalls?|misconceptions?|mistakes|fallac\w+|quiz|conjectures?|myths?"
+    r"|open (?:problem|question)s?|desiderata)\b"
+)
+_EXISTING = phrase(
+    r"(?:\bthere (?:exists?|(?:is|are)(?=(?: [\w-]+){0,3} (?:constant|number|value|choice)))"
+    r"|\b(?:can|may) (?:find|choose|pick)|\b(?:suitable|universal|absolute(?= constant)))"
+    r"(?: +(?!no\b|for\b|when\b|if\b)[\w-]+,?){0,4} +(?P<names>§(?:(?:,| and|, and) +§)*)"
+)
+_SETTLED = phrase(
+    r"\b(?:if|when|case|for)\b.*§.*\b(?:nothing to|trivial|obvious|immediate|(?:is|are) (?:done"
+    r"|clear|easy)|left to|excluded|ruled out|impossible)"
+)
+_ALL_RISKS = phrase(r"\b(?:risks|losses|MSEs|(?:every|each|any) (?:risk|loss))\b.*\b(?:is|are)\b")
+_A_BASE = phrase(
+    r"\bbase[ -](?:2|10|two|ten)\b|\bin bits\b|\b(?:binary|decimal|common) logarithm|\bbase +§"
+)
+_A_NORM = phrase(r"\b(?:norms?|inner products?)\b")
+_ANOTHER_NORM = phrase(
+    r"\b(?:empirical|normali[sz]ed|(?:re)?scaled|weighted|averaged?|mahalanobis|sup(?:remum)?"
+    r"|max(?:imum)?|operator|spectral|nuclear|arbitrary|any|divided|root|induced|manhattan)\b"
+)
+_ALL_NORMS = phrase(r"\bnorms\b.*\bare\b")
+
+
+def take_what_stands(facts: Gatherer, sentence: Sentence, is_a_title: bool) -> None:
+    text, place = sentence.text, sentence.place_at(0)
+    if found := _NOT_ASSERTED.search(text) or (_A_TITLE.search(text) if is_a_title else None):
+        where = facts.scopes.where(place, Extent.INTRODUCED)
+        facts.setting.add(Doubt(where, f"what is asserted after {prose.quoted(found[0])}"))
+    for found in _EXISTING.finditer(text):
+        formulas = (f.atoms for _, f in sentence.placed(*found.span("names")) if not f.display)
+        lefts = (side for atoms in formulas for side in listed(atoms, *MARKS)[:1])
+        names = {label(name) for side in lefts for name in listed(side) if len(name) == 1}
+        if names := {name for name in names if facts.setting.is_a_number(name)}:
+            where = facts.scopes.where(place, Extent.INTRODUCED)
+            facts.setting.add(Doubt(where, prose.quoted(found[0]), frozenset(names)))
+    if _SETTLED.search(text) and not any(formula.display for formula in sentence.formulas):
+        # What follows is about the other cases.
+        for atoms in (f.atoms for f in sentence.formulas if has_mark(f.atoms)):
+            where = facts.scopes.where(place, Extent.PASSING)
+            facts.setting.add(Doubt(where, "which case is left", frozenset(stems(atoms))))
+    _take_conventions(facts, sentence, place)
+
+
+def _take_conventions(facts: Gatherer, sentence: Sentence, place: FilePlace) -> None:
+    text = sentence.text
+    where, said = facts.scopes.where(place, Extent.LASTING), prose.quoted(text)
+    if _ALL_RISKS.search(text) and topics.is_altered(text) and not sentence.formulas:
+        facts.setting.add(Proviso(where, said, part="loss"))
+    atoms = [atom for formula in sentence.formulas for atom in formula.atoms]
+    has_a_log = "log" in stems(tuple(atoms)) or re.search(r"(?i)\blog", text)
+    if has_a_log and _A_BASE.search(text):
+        facts.setting.add(Proviso(where, said, frozenset(("log",))))
+    # With a dot, or a lone letter, between its bars.
+    has_a_sign = any(
+        atom.is_sign("‖") or (atom.is_group("‖‖", "⟨⟩") and atom.is_bare and len(atom.inside) < 4)
+        for atom in atoms
+    )
+    is_of_norms = (has_a_sign and _A_NORM.search(text)) or _ALL_NORMS.search(text)
+    if is_of_norms and _ANOTHER_NORM.search(text) and "euclid" not in text.lower():
+        facts.setting.add(Proviso(where, said, part="norm"))

@@ -1,0 +1,119 @@
+"""What a page only speaks of is not in force, and what it does not assert is not refuted."""
+
+import pytest
+
+from symstein import check_file
+
+SCALED = r"Let $X \sim N_p(\theta, \sigma^2 I)$. "
+VECTOR = r"Let $X \sim N_p(\theta, I)$, and let $c$ be a constant. "
+AT_UNIT_SCALE = r" $$E\|X - \theta\|^2 = p.$$ "
+AT_ZERO = r" $$E\|X\|^2 = p.$$ "
+COUNT, NUMBER = r"$X \sim \mathrm{Poisson}(\theta)$", r"$X \sim N(\theta, 1)$"
+OF_A_COUNT, OF_A_NUMBER = r" $$E X^2 = \theta + \theta^2.$$ ", r" $$E X^2 = 1 + \theta^2.$$ "
+
+
+def states(folder, text, suffix="tex"):
+    (folder / f"a.{suffix}").write_text(text)
+    return [str(claim.verdict) for claim in check_file(folder / f"a.{suffix}", timeout=60)]
+
+
+@pytest.mark.parametrize(
+    ("words", "state"),
+    [
+        (r"We assume $\sigma = 1$. We have", "proved"),
+        (r"Without loss of generality take $\sigma = 1$. We have", "proved"),
+        (r"We do not assume $\sigma = 1$. Then", "conditional"),
+        (r"Assume $\sigma = 1$. We drop the assumption $\sigma = 1$. Then", "conditional"),
+        (r"Later we will set $\sigma = 1$. We have", "conditional"),
+        (r"Stein takes $\sigma = 1$. We have", "conditional"),
+        (r"Suppose $\sigma = 2$ or $\sigma = 1$. Then", "conditional"),
+        (r"\footnote{Let $\sigma = 1$.} Then", "conditional"),
+        (r"\todo{Let $\sigma = 1$.} Then", "refuted"),
+        (r"\begin{assumption}$\sigma = 1$.\end{assumption} We have", "proved"),
+    ],
+)
+def test_a_value_is_in_force_only_if_the_author_takes_it(tmp_path, words, state):
+    assert states(tmp_path, SCALED + words + AT_UNIT_SCALE) == [state]
+
+
+def test_a_value_in_the_next_sentence_may_be_meant(tmp_path):
+    text = SCALED + "Then" + AT_UNIT_SCALE
+    assert states(tmp_path, text + r"(We have set $\sigma = 1$.)") == ["conditional"]
+    assert states(tmp_path, text + r"Now let $\sigma = 1$.") == ["refuted"]
+
+
+def test_a_value_ends_with_an_item_that_has_used_it(tmp_path):
+    items = rf"1. Let $\theta = 0$. Then {AT_ZERO}" + f"\n2. We have {AT_ZERO}"
+    assert states(tmp_path, f"{VECTOR}\n\n{items}", "md") == ["proved", "conditional"]
+
+
+@pytest.mark.parametrize(
+    ("words", "suffix"),
+    [
+        (rf"\footnote{{Let {COUNT}.}}", "tex"),
+        (f"[^1]\n\n[^1]: Let {COUNT}.\n\n", "md"),
+        (f"~~Let {COUNT}.~~", "md"),
+    ],
+)
+def test_a_law_beside_the_text_replaces_none(tmp_path, words, suffix):
+    old, new = states(tmp_path, f"Let {NUMBER}.{words} Then{OF_A_NUMBER}Then{OF_A_COUNT}", suffix)
+    assert (old, new == "proved") == ("proved", False)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        rf"\section{{A}}\label{{a}} Let {COUNT}. \section{{B}} Let {NUMBER}."
+        r"\section{Details for Section~\ref{a}} We have",
+        rf"\begin{{theorem}}\label{{a}} Let {COUNT}.\end{{theorem}} Let {NUMBER}."
+        r"\begin{proof}[Proof of Theorem~\ref{a}] We have",
+        f"**Question 1.** Let {COUNT}.\n\n**Question 2.** Let {NUMBER}.\n\n**Solution 1.** We have",
+        f"Let {NUMBER}. In Section 4 we let {COUNT}. We have",
+    ],
+)
+def test_the_setting_of_another_place_may_be_meant(tmp_path, text):
+    found = states(tmp_path, text + OF_A_COUNT + OF_A_NUMBER, "md" if "**" in text else "tex")
+    assert {*found} <= {"skipped", "conditional"}
+
+
+def test_a_reference_may_mean_an_earlier_formula(tmp_path):
+    text = VECTOR + r"Define $$\delta = X/2. \label{half}$$ Now define $$\delta = X/3.$$ "
+    assert states(tmp_path, text + r"By \eqref{half}, $$E\delta = \theta/2.$$")[-1] == "skipped"
+    assert states(tmp_path, text + r"Then $$E\delta = \theta/2.$$")[-1] == "refuted"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Which of the following is correct?\n\nWe have" + AT_ZERO,
+        r"\section{Common pitfalls} We have" + AT_ZERO,
+        "Suppose not. Then" + AT_ZERO,
+        r"\begin{conjecture}" + AT_ZERO + r"\end{conjecture}",
+        r"\begin{definition}[Unbiasedness] $$E[cX] = \theta.$$ \end{definition}",
+        r"\begin{theorem}[Central case]" + AT_ZERO + r"\end{theorem}",
+        r"There exists a constant $C > 0$ as follows. We have $$E\|X - \theta\|^2 \le C p.$$",
+        r"If $\theta = 0$, there is nothing to prove. Hence $$E\|X\|^2 > p.$$",
+        r"We need $$E[cX] = \theta.$$ Hence $$E\|cX - \theta\|^2 = p.$$",
+    ],
+)
+def test_what_is_not_asserted_for_all_values_is_not_refuted(tmp_path, text):
+    assert states(tmp_path, VECTOR + text)[-1] in ("skipped", "conditional")
+
+
+@pytest.mark.parametrize(
+    ("words", "display"),
+    [
+        ("All risks in this paper are per coordinate.", r"R(\theta, X) = p"),
+        (r"Let $\|\cdot\|$ denote the empirical norm.", r"E\|X - \theta\|^2 = p"),
+        ("Logarithms are to base 2.", r"\log(e^p) = p"),
+    ],
+)
+def test_a_convention_holds_beyond_its_section(tmp_path, words, display):
+    text = rf"\section{{Notation}} {words} \section{{Results}} {VECTOR} Then $${display}.$$"
+    assert states(tmp_path, text) == ["conditional"]
+
+
+def test_a_rounded_coefficient_is_no_error(tmp_path):
+    text = rf"Let {NUMBER} and $\theta \sim N(0, 2)$. Then $$E[\theta \mid X] = 0.667 X.$$"
+    assert states(tmp_path, text) == ["conditional"]
+    assert states(tmp_path, text.replace("667", "333")) == ["refuted"]
