@@ -23,6 +23,7 @@ from symstein.refuter.instances import certified
 from symstein.refuter.search import WitnessSearch
 from symstein.refuter.survey import Survey
 from symstein.verdicts.proof import ProofSearch
+from symstein.worker import pool
 from symstein.worker.stack import with_roomy_stack
 
 POINTS = 12
@@ -43,6 +44,12 @@ def pytest_collection():
 
 def pytest_runtest_setup(item):
     item.runtest = partial(with_roomy_stack, item.runtest)
+
+
+@pytest.fixture(autouse=True)
+def lanes(monkeypatch):
+    """The tests fill the cores, so a second worker would only import and learn all over again."""
+    monkeypatch.setattr(pool, "MAX_LANES", 1)
 
 
 def _theorem(claim):

@@ -8,6 +8,11 @@ from symstein.cli.main import main
 
 
 @pytest.fixture
+def lanes():
+    """Here work is spread over the cores, as it is for a user."""
+
+
+@pytest.fixture
 def cli(capsys):
     """The command, run in this process so that the workers stay warm."""
 
