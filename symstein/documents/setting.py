@@ -11,6 +11,9 @@ from symstein.documents.page.vocabulary import IDENTITY, INDICES
 from symstein.documents.scopes import Extent, TextScope, Where
 from symstein.language.syntax.vocabulary import GREEK
 
+# Among the letters that a variable is independent of.
+EVERY_OTHER = "*"
+
 
 @dataclass(eq=False)
 class PageFact:
@@ -125,6 +128,16 @@ class PageLaw(Meaning):
     convention: str = ""
     # The earlier variable of its section that has the same law.
     copy_of: str = ""
+    # The letters after its bar, and those of the variables that it is said to be independent of.
+    given: frozenset[str] = frozenset()
+    independent_of: frozenset[str] = frozenset()
+    # What must be granted for it to be the law that the page means.
+    provisos: tuple[str, ...] = ()
+    # Another model for the same name, with which it was only listed.
+    listed_with: "PageLaw | None" = None
+
+    def grant(self, proviso: str) -> None:
+        self.provisos = tuple(dict.fromkeys((*self.provisos, proviso)))
 
     @property
     def variance(self) -> Atoms:

@@ -126,6 +126,10 @@ class AttemptWriter:
     def _law(self, law: PageLaw) -> str:
         if law.family == "unread":
             raise Unread(f"the law of {law.word}, at line {law.where.place.line}, is not read")
+        size = Translator(self.translator.setting).formula(law.dimension) if law.dimension else ""
+        if size not in ("", self.dimension) and law.index and not law.is_prior:
+            raise Unread(f"it has samples of two sizes, {self.dimension} and {size}")
+        size = size if size and not law.is_prior else self.dimension
         head = f"{law.word}_{law.index}" if law.index else law.word
         if law.family != "normal" or law.index in stems(law.parts[1]):
             texts = [self.translator.indexed(part, law.index) for part in law.parts]
@@ -157,7 +161,7 @@ class AttemptWriter:
                 if " + " in variance
                 else f"{variance}*I"
             )
-        size = self.dimension if self.dimension.isalnum() else f"{{{self.dimension}}}"
+        size = size if size.isalnum() else f"{{{size}}}"
         return f"{law.word} ~ N_{size}({centre}, {variance})"
 
     def _conditions(self, conditions: Sequence[Condition]) -> Iterator[tuple[str, Condition]]:

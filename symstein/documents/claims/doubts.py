@@ -46,7 +46,8 @@ def doubts_of_the_setting(
             yield f"{word} is as at line {meaning.where.place.line} in a special case only"
         if isinstance(meaning, PageDefinition) and not (meaning.labels or meaning.is_generic):
             latest = claim.setting.meanings[meaning.stem][-1]
-            if word in claim.typed and latest.labels and not meaning.where.reach.is_open:
+            is_typed = any(a.stem == word and not a.sub for a in walk(sum(claim.sides, ())))
+            if is_typed and latest.labels and not meaning.where.reach.is_open:
                 yield f"{word} may be short for {latest.word}"
     yield from _doubts_of_sides(claim, own, conditions)
     yield from (doubt.unread for doubt in doubts_in_force(claim, words, conditions, laws))

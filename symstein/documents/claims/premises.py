@@ -1,7 +1,10 @@
 """The laws, priors and conditions that a claim is taken under, and those that it may be."""
 
+from dataclasses import replace
+
 from symstein.documents.claims.assumptions import has_vectors
-from symstein.documents.claims.priors import PriorReading, held_fixed, plain_mean_readings
+from symstein.documents.claims.joint import parents, with_ancestors
+from symstein.documents.claims.priors import PriorReading, held_fixed, names_outside_means, plain_mean_readings
 from symstein.documents.claims.relations import PageClaim
 from symstein.documents.page.atoms import TexAtom, label, stems
 from symstein.documents.scopes import Extent
@@ -45,10 +48,35 @@ def laws_of(claim: PageClaim) -> tuple[list[PageLaw], list[PageLaw]]:
         rivals += [law for law in alike if law.parts != best.parts][:1]
         if best.is_vector != held.is_vector or not held.names <= best.names:
             needs.doubts += [f"{word} has another law in force"] * bool(held.target and best.target)
-    return sorted(laws, key=lambda law: (not law.is_vector, not law.target)), rivals
+    laws.sort(key=lambda law: (not law.is_vector, not law.target))
+    if needs.has_mean and not (needs.has_risk or needs.parameter_at):
+        # A variance, too, may have a law.
+        laws += [x for x in with_ancestors(claim.setting, laws)[len(laws) :] if _is_own(x, laws)]
+    return laws, rivals
+
+
+def _is_own(parent: PageLaw, laws: list[PageLaw]) -> bool:
+    return not parent.is_prior and any(parent.stem in stems(sum(law.parts, ())) for law in laws)
 
 
 def priors_of(claim: PageClaim, laws: list[PageLaw], words: set[str]) -> list[PriorReading]:
+    """A prior is taken with all of its hyperpriors. To hold their parameters fixed is a rival."""
+    readings = _first_stages(claim, laws, words)
+    free = set() if claim.needs.has_posterior else names_outside_means(claim.text, claim.needs)
+
+    def whole(reading: PriorReading) -> PriorReading:
+        above = with_ancestors(claim.setting, reading.laws)[len(reading.laws) :]
+        more = [law for law in above if law not in laws and law.word not in free]
+        return replace(reading, laws=[*reading.laws, *more])
+
+    taken, *rivals = map(whole, readings)
+    upper = [x for law in taken.laws for x in parents(claim.setting, law) if x in taken.laws]
+    if upper:
+        rivals.append(PriorReading([x for x in taken.laws if x not in upper], held_fixed(upper)))
+    return [taken, *rivals]
+
+
+def _first_stages(claim: PageClaim, laws: list[PageLaw], words: set[str]) -> list[PriorReading]:
     """A mean that names no parameter may be over the prior too."""
     needs = claim.needs
     own = {prior for law in laws for prior in claim.setting.priors_of(law)}

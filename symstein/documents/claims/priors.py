@@ -22,10 +22,7 @@ def plain_mean_readings(
     claim: str, needs: Needs, priors: list[PageLaw], said: Averaging | None
 ) -> list[PriorReading]:
     """The reading that is taken, and then its rivals."""
-    outside = _outside_means(claim, needs)
-    # The variable of an integral is not free.
-    names = set() if "integral(" in outside else set(_names(outside))
-    free = {law.word for law in priors} & names
+    free = {law.word for law in priors} & names_outside_means(claim, needs)
     fixed = held_fixed(priors)
     if said and said.is_over and said.is_plain and not (free and len(priors) > 1):
         return [PriorReading(priors), *[PriorReading([])] * (not free and _is_linear(claim, needs))]
@@ -43,6 +40,12 @@ def plain_mean_readings(
         taken = PriorReading(rest, fixed * bool(said and not rest))
         return [taken, *[PriorReading([], fixed)] * bool(rest)]
     return [PriorReading(priors), PriorReading([], "" if _is_linear(claim, needs) else fixed)]
+
+
+def names_outside_means(claim: str, needs: Needs) -> set[str]:
+    """The variable of an integral is not free."""
+    outside = _outside_means(claim, needs)
+    return set() if "integral(" in outside else set(_names(outside))
 
 
 def held_fixed(priors: list[PageLaw]) -> str:

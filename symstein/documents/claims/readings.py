@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from symstein.documents.claims.assumptions import AttemptWriter, only_vector
 from symstein.documents.claims.doubts import doubts_in_force, doubts_of_laws, doubts_of_the_setting
+from symstein.documents.claims.joint import provisos_of_laws
 from symstein.documents.claims.premises import conditions_of, laws_of, priors_of, replaces
 from symstein.documents.claims.relations import PageClaim
 from symstein.documents.claims.steps import DisplayStep
@@ -35,6 +36,7 @@ def step_of(claim: PageClaim) -> DisplayStep:
     taken, *others = priors_of(claim, laws, words)
     priors = taken.laws
     words = words.union(*(law.names for each in (taken, *others) for law in each.laws))
+    claim.needs.provisos += provisos_of_laws(claim, laws, priors)
     sure, unsure = conditions_of(claim, words)
     attempts = [first := claim.attempt([*laws, *priors], sure)]
     for other in others:

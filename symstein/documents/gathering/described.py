@@ -289,7 +289,7 @@ def take_copies(facts: Gatherer, sentence: Sentence, span: tuple[int, int]) -> N
         if head and other and isinstance(law := facts.setting.plain(other.word), PageLaw):
             where = facts.scopes.where(head.atom.place, Extent.LASTING)
             copy = replace(law, where=where, stem=head.atom.stem, labels=head.labels)
-            facts.setting.add(replace(copy, copy_of=law.word))
+            facts.setting.add(replace(copy, copy_of=law.word, independent_of=frozenset([law.stem])))
 
 
 def _unit_vector(facts: Gatherer, sentence: Sentence, found: re.Match[str]) -> bool:

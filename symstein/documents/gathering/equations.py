@@ -56,6 +56,10 @@ def role_of(setting: PageSetting, head: Head, body: Atoms, before: str) -> Role:
         return _of_a_new_name(setting, head, body, is_defining)
     if isinstance(law := use.meaning, PageLaw):
         is_spent = not law.where.paragraph.is_open and (law.family != "normal" or not law.holds)
+        if not law.where.section.is_open and (needs := needs_of(setting, body)):
+            # A formula in variables that are newer than its law.
+            newer = (m for m in needs.meanings.values() if m.order > law.order)
+            is_spent |= any(isinstance(m, PageLaw) for m in newer) and head.word not in needs.words
         is_whole = not (use.power or use.index or has_ellipsis(body))
         return Role.DEFINITION if is_defining and is_spent and is_whole else Role.CLAIM
     if isinstance(use.meaning, PageDefinition):

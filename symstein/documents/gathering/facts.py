@@ -13,6 +13,7 @@ from symstein.documents.page.atoms import (
     walk,
 )
 from symstein.documents.page.heads import head_of
+from symstein.documents.page.sentences import Sentence
 from symstein.documents.page.vocabulary import IDENTITY, INDICES, RELATIONS, has_ellipsis
 from symstein.documents.scopes import Extent, Scopes, TextScope
 from symstein.documents.setting import (
@@ -52,6 +53,11 @@ class Gatherer:
 
     def __init__(self) -> None:
         self.setting, self.scopes = PageSetting(), Scopes()
+        self.stated_in: dict[PageLaw, Sentence] = {}
+        # The order of the last law that a displayed formula has followed.
+        self.last_used = 0
+        # Words by which the second part of every normal law may be no variance.
+        self.second_part = ""
 
     def declare(
         self,

@@ -18,9 +18,9 @@ from symstein.documents.page.atoms import (
 )
 from symstein.documents.page.heads import Head, head_of
 from symstein.documents.page.typesetting import filled
-from symstein.documents.page.vocabulary import IDENTITY, INDICES, has_ellipsis
+from symstein.documents.page.vocabulary import IDENTITY, INDICES, RELATIONS, has_ellipsis
 from symstein.documents.scopes import Extent
-from symstein.documents.setting import PageDeclaration, PageDefinition, PageLaw, PageSetting
+from symstein.documents.setting import PageDeclaration, PageDefinition, PageLaw, PageSetting, is_a_word
 from symstein.documents.translation.translator import needs_of
 from symstein.language.syntax.vocabulary import MATRIX_KINDS
 
@@ -88,6 +88,7 @@ def read_law(facts: Gatherer, right: Atoms) -> PageLaw:
 def take_law(facts: Gatherer, left: Atoms, right: Atoms, extent: Extent) -> bool:
     """Says whether it gives a name its law."""
     variable = (listed(left, "given") or [()])[0]
+    bar = left[len(variable) :]
     if _is_a_posterior(facts.setting, left):
         return False
     members = listed(variable)
@@ -95,7 +96,7 @@ def take_law(facts: Gatherer, left: Atoms, right: Atoms, extent: Extent) -> bool
     if has_ellipsis(variable) and len(members) > 2 and len(members[0]) == 1 and members[-1]:
         last, members = members[-1][0].sub, [(replace(members[0][0], sub=as_name("i")),)]
     if len(members) > 1:
-        return all([take_law(facts, member, right, extent) for member in members])  # noqa: C419
+        return all([take_law(facts, each + bar, right, extent) for each in members])  # noqa: C419
     multiple: Atoms = ()
     if (
         len(variable) == 3
@@ -120,6 +121,7 @@ def take_law(facts: Gatherer, left: Atoms, right: Atoms, extent: Extent) -> bool
         members, multiple = [(own,)], filled(form, own.place, b=below, f=tuple(factors))
     head = head_of(members[0]) if members and right else None
     if not head or head.arguments:
+        _end_an_earlier_law(facts, variable, extent)
         return False
     law = PageLaw(
         facts.scopes.where(head.atom.place, extent),
@@ -132,6 +134,7 @@ def take_law(facts: Gatherer, left: Atoms, right: Atoms, extent: Extent) -> bool
         bool(head.index),
     )
     _fill(facts, law, right, multiple)
+    _take_the_bar(facts, law, bar[1:])
     if law.index and (right[0].sub or stems(right) & {"I", "Sigma"}) and law.family == "normal":
         facts.declare(replace(head.atom, sub=()), "unread", "is a sample of vectors", extent)
         return True
@@ -166,6 +169,27 @@ def take_law(facts: Gatherer, left: Atoms, right: Atoms, extent: Extent) -> bool
         facts.setting.dimension = law.dimension
     _take_waiting_model(facts, law)
     return True
+
+
+def _end_an_earlier_law(facts: Gatherer, variable: Atoms, extent: Extent) -> None:
+    """After log X ~ N(0, 1), X has not the law that it had in an earlier section."""
+    names = [atom for atom in walk(variable) if atom.kind == "name" and atom.is_bare]
+    laws = [m for m in (facts.setting.plain(a.stem) for a in names) if isinstance(m, PageLaw)]
+    if len(laws) == 1 and not laws[0].where.paragraph.is_open:
+        if variable[0].text in ("log", "ln", "logit"):
+            where = facts.scopes.where(variable[0].place, extent)
+            facts.setting.add(replace(laws[0], where=where, family="unread", parts=()))
+
+
+def _take_the_bar(facts: Gatherer, law: PageLaw, given: Atoms) -> None:
+    """A law that is given on an event or a hypothesis is not that of its variable."""
+    law.given = frozenset(stems(given) - {*INDICES})
+    for part in filter(None, listed(given)):
+        name, *values = listed(part, *RELATIONS, "∈")
+        is_a_value = len(part) == 3 and part[1].is_sign("=") and part[2].kind == "name"
+        is_a_hypothesis = part[0].text in ("H", "calH", "M") and label(part[0].sub).isdigit()
+        if is_a_hypothesis or (values and not is_a_value):
+            law.grant(f"{law.word} has this law in every case, and not only given {label(name)}")
 
 
 def take_a_tacit_prior(facts: Gatherer, place: FilePlace) -> None:
@@ -209,6 +233,16 @@ def _fill(facts: Gatherer, law: PageLaw, right: Atoms, multiple: Atoms) -> None:
         right = right[:-1]
     first = right[0]
     parts = tuple(listed(right[1].inside)) if len(right) == 2 else ()
+    scripts = first.sub + first.sup
+    is_marked = first.primes or first.accents or (scripts and not _is_a_size(scripts))
+    if first.text in (*_NORMAL, *_FAMILIES) and (is_marked or (parts and not right[1].is_bare)):
+        # Such as N^+ for a half-normal law, or that of a matrix.
+        return
+    if parts and right[1].is_group("set") and first.text.startswith("Unif"):
+        return
+    if len(parts) == 2 and first.text in _NORMAL and parts[0]:
+        # N(x | m, v).
+        parts = (listed(parts[0], "given")[-1], parts[1])
     if len(parts) == 2 and first.text in _NORMAL and not multiple and all(parts):
         identity = next((atom for atom in walk(parts[1]) if atom.stem in ("I", "Id")), None)
         law.family, law.parts = "normal", parts
@@ -232,6 +266,11 @@ def _fill(facts: Gatherer, law: PageLaw, right: Atoms, multiple: Atoms) -> None:
         law.family, law.parts = _FAMILIES[first.text], parts
     elif first.text in ("prior", "pi", "G", "Pi", "Lambda", "g") and len(right) <= 2:
         law.family, law.letter = "prior", first.text
+
+
+def _is_a_size(script: Atoms) -> bool:
+    is_a_sum = all(atom.kind != "sign" or atom.is_sign("+", "-") for atom in script)
+    return is_a_sum and script[-1].kind != "sign" and not is_a_word(script)
 
 
 def _declare_parameters(facts: Gatherer, law: PageLaw) -> None:
@@ -369,7 +408,7 @@ def take_noise(facts: Gatherer, head: Head, body: Atoms) -> bool:
         or head.atom.accents
     ):
         return False
-    if len(scale) > 1 or terms[1][-1].primes:
+    if len(scale) > 1 or terms[1][-1].primes or (head.index and not use.index):
         return False
     centre = facts.setting.find(mean[0])
     is_another = (
@@ -407,6 +446,8 @@ def take_noise(facts: Gatherer, head: Head, body: Atoms) -> bool:
         )
         if noise.index and noise.dimension:
             facts.setting.laws[-1].dimension = noise.dimension
+        facts.setting.laws[-1].provisos += noise.provisos
+        facts.setting.laws[-1].independent_of |= noise.independent_of
     _define_error(facts, head, mean, scale, noise.stem, noise.labels)
     return True
 

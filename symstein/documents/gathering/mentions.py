@@ -17,6 +17,7 @@ from symstein.documents.gathering.described import (
 from symstein.documents.gathering.distance import taken_with
 from symstein.documents.gathering.equations import Role, role_of
 from symstein.documents.gathering.facts import COUNT_LETTERS, Gatherer
+from symstein.documents.gathering.joint import take_the_joint_law
 from symstein.documents.gathering.laws import (
     follows,
     is_a_law,
@@ -109,6 +110,7 @@ def take_words(
         where = replace(where, scope=where.reach)
         facts.setting.add(Doubt(where, "an optimum", names, "optimum"))
     take_a_convention(facts, sentence, span)
+    take_the_joint_law(facts, sentence, span[1])
     _take_wordings(facts, sentence, unread_clauses(unread, *span))
     for clause in prose.qualifying(unread, *span):
         inside = [f for _, f in sentence.placed(*clause.span()) if not f.display or f.is_aside]
@@ -259,7 +261,9 @@ def _law(facts: Gatherer, said: _Mention) -> None:
     at, head = said.marks.index("∼"), head_of(said.sides[0])
     needs = needs_of(facts.setting, said.sides[1]) if at else None
     if head and needs and not needs.unexplained and not has_ellipsis(said.sides[1]):
-        if not isinstance(facts.setting.plain(head.word), PageLaw):
+        own = facts.setting.plain(head.word)
+        is_of_others = head.word not in needs.words
+        if not isinstance(own, PageLaw) or (is_of_others and not own.where.paragraph.is_open):
             define(facts, head, said.sides[1:2])
             return
     if not at and "independent" not in said.after:

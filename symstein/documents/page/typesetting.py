@@ -227,6 +227,8 @@ class _Parser:
                 return (*base[:-1], replace(base[-1], sub=self.within(label)))
             if base and base[0].is_sign("=") and words in ("def", "Delta", "triangle", "d", "D"):
                 return (replace(base[0], text="≈" if len(words) == 1 else ":="),)
+            if base and base[0].is_sign("∼"):
+                return (replace(base[0], accents=(words or "dot",)),)
             return base
         if command in (r"\begin", r"\end"):
             return self._environment(command, place)

@@ -1,0 +1,184 @@
+"""What a sentence says of laws besides their formulas: who is independent of whom, and whatever
+qualifies a law and is not read."""
+
+from collections.abc import Iterable
+from itertools import pairwise
+
+from symstein.documents.gathering.facts import Gatherer
+from symstein.documents.gathering.laws import is_a_law
+from symstein.documents.page import prose
+from symstein.documents.page.atoms import Atoms, label, listed, stems, walk
+from symstein.documents.page.qualifiers import DEPENDENT, qualifiers, qualifiers_in_words
+from symstein.documents.page.sentences import PageFormula, Sentence, has_mark
+from symstein.documents.page.vocabulary import INDICES, MEANS, has_ellipsis
+from symstein.documents.setting import EVERY_OTHER, PageDefinition, PageLaw, PageSetting
+
+_INDEPENDENT = prose.phrase(
+    r"\b(?P<of>independent(?:ly)? (?:of|from)\b)|\b(?P<iid>i\.?i\.?d\b|random sample)"
+    r"|\bindep(?:enden(?:t|tly|ce))?\b(?! +(?:coordinates|components|entries|variables? +§))"
+    r"|\b(?:fresh|future|copy|replicate|(?:a|an) (?:new|separate) (?:draw|observation|sample))\b"
+)
+_OBJECTS = prose.phrase(r"(?: +(?:the|all|both|each))* +§(?:(?: *'s)?(?:,| and|, and)(?: of)? +§)*")
+_ASSUMED = prose.phrase(r"\b(?:let|assum\w+|suppos\w+|with|where|have|has|satisfy\w*|if|when)\b")
+_ANOTHER_MODEL = prose.phrase(
+    r"\b(?:now|instead|from here|henceforth|so that|that is|i\.e|equivalently|becomes|reduces"
+    r"|then|after|generality|simplicity|replac\w+)\b"
+)
+_SAID_OVER_A_SIGN = ("iid", "ind", "indep", "independent", "independently", "id")
+
+
+def take_the_joint_law(facts: Gatherer, sentence: Sentence, end: int) -> None:
+    """From the sentence up to `end`. It may be called again, with more of the sentence."""
+    setting, text = facts.setting, sentence.text[:end]
+    for law in [law for law in setting.laws if law not in facts.stated_in]:
+        facts.stated_in[law] = sentence
+        _note_a_rival(facts, law, text)
+    new = [law for law in setting.laws if facts.stated_in[law] is sentence]
+    placed = dict(sentence.placed(0, end))
+    laws = {at: f.atoms for at, f in placed.items() if _has_a_law(f.atoms)}
+    claims = [at for at, f in placed.items() if _is_a_claim(f) and at not in laws]
+    marked = "".join("¶" if at in claims else letter for at, letter in enumerate(text))
+    for at, span in zip(laws, zip([-1, *laws], [*laws, end][1:], strict=False), strict=False):
+        own = _stated_by(setting, laws[at], new)
+        is_bare = not has_mark(laws[at])
+        _qualify(own, qualifiers(marked, at, (span[0] + 1, span[1]), is_bare))
+        for sign in (atom for atom in laws[at] if atom.is_sign("∼")):
+            over = "".join(sign.accents) + label(sign.sub + sign.sup)
+            _qualify(own, [over] * (over.lower() not in ("", *_SAID_OVER_A_SIGN)))
+            for law in own if over else ():
+                law.independent_of |= {other.stem for other in own}
+                law.independent_of |= {EVERY_OTHER} if not law.index else set()
+    if not laws:
+        _qualify(new, qualifiers_in_words(marked))
+    _take_independence(facts, sentence, text, new)
+    _take_dependence(facts, sentence, marked, new)
+    for at, formula in placed.items():
+        lead = prose.CONSEQUENCE.split(text[:at].replace("have", "with"))
+        if (new and len(lead) == 1) or _ASSUMED.search(lead[-1][-60:]):
+            if at not in claims or (new and not lead[1:]) or prose.HYPOTHESIS.search(lead[-1]):
+                _take_a_cross_moment(setting, formula.atoms)
+        if new and at not in claims and len(lead) == 1:
+            _take_a_restriction(formula.atoms, new)
+        _take_a_numbering(facts, formula.atoms, new)
+    if claims:
+        facts.last_used = setting.laws[-1].order if setting.laws else 0
+
+
+def _has_a_law(atoms: Atoms) -> bool:
+    return is_a_law(atoms) or any(atom.is_sign("∼") for atom in atoms)
+
+
+def _is_a_claim(formula: PageFormula) -> bool:
+    is_a_range = formula.atoms[:1] and formula.atoms[0].text in INDICES
+    return bool(formula.display) and not (formula.is_aside or is_a_range)
+
+
+def laws_named(setting: PageSetting, names: set[str]) -> list[PageLaw]:
+    """The latest for each name. A noise stands for its data."""
+    for noise in [m for m in map(setting.plain, names) if isinstance(m, PageDefinition)]:
+        names = names | ({noise.body[0].inside[0].stem} if noise.is_noise else set())
+    return [*{law.word: law for law in setting.laws if law.stem in names}.values()]
+
+
+def _stated_by(setting: PageSetting, atoms: Atoms, new: list[PageLaw]) -> list[PageLaw]:
+    if has_mark(atoms):
+        names = stems((listed(listed(atoms, "∼")[0], "given", "=") or [()])[0])
+    else:
+        names = {law.stem for law in new if [*law.parts] == listed(atoms[1].inside)}
+    return [law for law in laws_named(setting, names) if law in new]
+
+
+def _qualify(laws: Iterable[PageLaw], words: Iterable[str]) -> None:
+    quoted = [prose.quoted(each) for each in words][:1]
+    for law in laws:
+        for each in quoted:
+            law.grant(f"{each} changes nothing in the law of {law.word}")
+
+
+def _take_independence(facts: Gatherer, sentence: Sentence, text: str, new: list[PageLaw]) -> None:
+    setting = facts.setting
+    for _, formula in sentence.placed(0, len(text)):
+        if any("perp" in a.text or a.text in ("⊥", "⫫", r"\indep") for a in formula.atoms):
+            named = laws_named(setting, stems(formula.atoms))
+            for law in named:
+                law.independent_of |= {other.stem for other in named}
+    for found in _INDEPENDENT.finditer(text):
+        if prose.DENYING.search(text[: found.start()][-25:]):
+            continue
+        before = (f.atoms for _, f in sentence.placed(0, found.start()) if not _is_a_claim(f))
+        subjects = [*new, *laws_named(setting, stems(sum(before, ())))]
+        others = {EVERY_OTHER}
+        if found["of"] and (objects := _OBJECTS.match(text, found.end())):
+            names = stems(sum((f.atoms for _, f in sentence.placed(*objects.span())), ()))
+            # Whatever is independent of an average is so of the data, as far as a model goes.
+            names |= {name.removesuffix("_bar") for name in names}
+            others = {law.stem for law in laws_named(setting, names)} | names
+        elif found["iid"] or (len({*subjects}) == 1 and subjects[0].index and not found["of"]):
+            is_fresh = not found["iid"] and not found[0].lower().startswith("indep")
+            others = others if is_fresh else {law.stem for law in subjects}
+        elif not sentence.formulas:
+            subjects = [law for law in setting.laws if law.where.section.is_open]
+        for law in subjects:
+            law.independent_of |= others
+
+
+def _take_dependence(facts: Gatherer, sentence: Sentence, text: str, new: list[PageLaw]) -> None:
+    """In a sentence that supposes it, or says it of variables that were just brought in."""
+    clause = prose.CONSEQUENCE.split(text.replace("have", "with").partition("¶")[0])[0]
+    if not (found := DEPENDENT.search(clause)) or "marginal" in clause.lower():
+        return
+    formulas = [f.atoms for _, f in sentence.placed(0, found.start())]
+    named = laws_named(facts.setting, stems(sum(formulas, ())))
+    data = [law for law in facts.setting.laws if law.holds and not law.is_prior]
+    is_supposed = prose.ASSUMING.search(clause)
+    laws = named if formulas else new or data[-1:]
+    _qualify((law for law in laws if is_supposed or law.where.paragraph.is_open), [found[0]])
+
+
+def _take_a_cross_moment(setting: PageSetting, atoms: Atoms) -> None:
+    """Cov(X, Y) = rho, or the mean of a product, as a part of the model."""
+    if len(atoms) < 4 or not atoms[2].is_sign("=") or label(atoms[3:]) == "0":
+        return
+    word = MEANS.get(atoms[0].text, atoms[0].text.lower())
+    names = [atom for atom in atoms[1].inside if not atom.is_sign(",")]
+    if word in ("Cov", "E", "corr", "cor", "rho") and len(names) == 2 and names[0] != names[1]:
+        if all(laws_named(setting, {atom.stem}) for atom in names):
+            for law in laws_named(setting, {atom.stem for atom in names}):
+                law.grant(f"the covariance that is stated for {law.word} is 0")
+
+
+def _take_a_restriction(atoms: Atoms, new: list[PageLaw]) -> None:
+    """A bound on a normal variable, stated with its law, cuts that law off."""
+    sides = listed(atoms, "<", "<=", ">", ">=", "∈")
+    if len(sides) > 1 and not any(atom.text in ("ℝ", "R", *MEANS) for atom in walk(atoms)):
+        for law in (law for law in new if law.family == "normal" and law.stem in stems(atoms)):
+            law.grant(f"the bound on {law.word} does not cut off its law")
+
+
+def _take_a_numbering(facts: Gatherer, atoms: Atoms, new: list[PageLaw]) -> None:
+    """Coordinates are numbered from 1, and j = 0, ..., p has one more than its last number."""
+    laws = [law for law in facts.setting.laws if law.where.section.is_open]
+    for row in (atoms, *(atom.inside for atom in atoms)):
+        for side in filter(has_ellipsis, listed(row, "=", "∼", "∈")):
+            members = listed(side[0].inside if side[0].is_group("set") else side)
+            if len(members) < 3 or not all(members) or has_ellipsis(members[-1]):
+                continue
+            if atoms[0].text in INDICES:
+                numbers, named = [label(m) for m in members], [law for law in new if law.index]
+            else:
+                numbers, stem = [label(m[0].sub) for m in members], members[0][0].stem
+                named = [law for law in laws if stem in (law.stem, *law.parameters)]
+            counted = [int(number) for number in ("0", *numbers[:2]) if number.isdigit()]
+            if numbers[0].isdigit() and any(b != a + 1 for a, b in pairwise(counted)):
+                for law in named:
+                    law.grant(f"the numbering from {numbers[0]} changes nothing for {law.word}")
+
+
+def _note_a_rival(facts: Gatherer, law: PageLaw, text: str) -> None:
+    """Of models that are listed with no formula between them, the last is not the only one."""
+    earlier = [x for x in facts.setting.laws if x.word == law.word and x.order < law.order]
+    for old in earlier[-1:]:
+        is_unused = old.order > facts.last_used and old.where.section is law.where.section
+        is_alike = old.family == law.family and old.names == law.names
+        if is_unused and old.holds and old.parts and law.parts and not is_alike:
+            law.listed_with = None if _ANOTHER_MODEL.search(text) else old
