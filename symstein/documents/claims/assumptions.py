@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from itertools import islice, product
 
 from symstein.documents.claims.coordinates import in_one_coordinate
-from symstein.documents.page.atoms import Unread, listed, stems
+from symstein.documents.page.atoms import Unread, label, listed, stems
 from symstein.documents.page.heads import head_of
 from symstein.documents.page.vocabulary import IDENTITY
 from symstein.documents.setting import Condition, PageDeclaration, PageFact, PageLaw
@@ -86,14 +86,15 @@ class AttemptWriter:
         self.claim, self.translated, self.laws = claim, translated, laws
         self.translator = translated.continued()
         self.dimension = self._dimension()
-        self.variance = "1"
+        self.variance, self.averaged = "1", list[str]()
         self.given = [(self._law(law), law) for law in reversed(laws)][::-1]
         self.lines = [text for text, _ in self.given]
         self.random = [law.word for law in laws]
         self.design = next((law for law in laws if law.design), None)
+        normal = (x for x in laws if x.family == "normal" and x.word not in self.averaged)
         # The names that a law declares by itself.
-        self.parts = {word for law in laws if law.family == "normal" for word in _parts(law)}
-        if any(law.is_vector for law in laws):
+        self.parts = {word for law in normal for word in _parts(law)}
+        if any(law.is_vector and law.word not in self.averaged for law in laws):
             self.parts.add(self.dimension)
         elif not laws and has_vectors(translated, claim):
             self._in_a_space()
@@ -127,8 +128,12 @@ class AttemptWriter:
         if law.family == "unread":
             raise Unread(f"the law of {law.word}, at line {law.where.place.line}, is not read")
         size = Translator(self.translator.setting).formula(law.dimension) if law.dimension else ""
-        if size not in ("", self.dimension) and law.index and not law.is_prior:
-            raise Unread(f"it has samples of two sizes, {self.dimension} and {size}")
+        sizes = {label(x.dimension) for x in self.laws if x.dimension and not x.is_prior}
+        if len(sizes) > 1 and size and law.index and not law.is_prior:
+            if self._is_only_averaged(law):
+                return self._average(law)
+            if size != self.dimension:
+                raise Unread(f"it has samples of two sizes, {self.dimension} and {size}")
         size = size if size and not law.is_prior else self.dimension
         head = f"{law.word}_{law.index}" if law.index else law.word
         if law.family != "normal" or law.index in stems(law.parts[1]):
@@ -164,6 +169,19 @@ class AttemptWriter:
         size = size if size.isalnum() else f"{{{size}}}"
         return f"{law.word} ~ N_{size}({centre}, {variance})"
 
+    def _is_only_averaged(self, law: PageLaw) -> bool:
+        texts = " ".join((self.claim, *self.translated.needs.lets.values()))
+        is_whole = re.search(rf"#|\b{law.word}(?:_[ij])?\b", texts.replace(f"mean({law.word})", ""))
+        return (
+            not is_whole and law.family == "normal" and law.index not in stems(sum(law.parts, ()))
+        )
+
+    def _average(self, law: PageLaw) -> str:
+        """The language has one length. Samples of several stand there by their averages."""
+        self.averaged.append(law.word)
+        mean, variance, size = map(self.translator.formula, (*law.parts, law.dimension))
+        return f"{law.word}_bar ~ N({mean}, ({variance})/({size}))"
+
     def _conditions(self, conditions: Sequence[Condition]) -> Iterator[tuple[str, Condition]]:
         claimed = self.translated.needs
         for condition in conditions:
@@ -171,6 +189,8 @@ class AttemptWriter:
                 trial = Translator(self.translator.setting)
                 trial.statement(condition.atoms)
                 random = {w for w, m in trial.needs.meanings.items() if isinstance(m, PageLaw)}
+                if any(_is_its_range(condition, law) for law in self.laws):
+                    continue
                 if random and (claimed.has_mean or not random <= {*self.random}):
                     raise Unread
                 yield self.translator.indexed(condition.atoms, "i"), condition
@@ -293,6 +313,8 @@ class AttemptWriter:
             yield self.claim, ", ".join(f"{word} = 0" for word in fixed)
 
     def _spelt(self, text: str, kept: set[str]) -> str:
+        for word in self.averaged:
+            text = text.replace(f"mean({word})", f"{word}_bar")
         text = text.replace(OBSERVATION, next(iter(self.random), "x"))
         text = text.replace(
             DIMENSION, f"({self.dimension})" if " " in self.dimension else self.dimension
@@ -314,6 +336,11 @@ def _parts(law: PageLaw) -> Iterator[str]:
     if len(scale) == 1 and scale[0].kind == "name" and scale[0].sup and not scale[0].sub:
         if not law.is_prior and stems(mean):
             yield scale[0].stem
+
+
+def _is_its_range(condition: Condition, law: PageLaw) -> bool:
+    is_positive = condition.sides == {">"} and label(condition.atoms) == f"{law.word}0"
+    return is_positive and not law.is_prior and law.family in ("Gamma", "Exponential", "chi2")
 
 
 def _is_renewed(old: Condition, new: Condition) -> bool:

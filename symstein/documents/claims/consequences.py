@@ -49,7 +49,11 @@ def steps_of_a_law(
 ) -> list[DisplayStep]:
     """A wrong mean or variance refutes it, and only its transform proves it."""
     variable, *given = listed(left, "given")
-    conventions = (each.convention for each in reversed(setting.laws) if each.convention)
+    conventions = (
+        each.convention
+        for each in reversed(setting.laws)
+        if each.family != "normal" and each.convention
+    )
     family = f"Gamma {next(conventions, '')}" if law.family == "Gamma" else law.family
     parts = _chi_squared(law.parts[0]) if family == "chi2" else law.parts
     if (

@@ -3,10 +3,12 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from symstein.documents.claims.priors import names_in_each_mean
 from symstein.documents.claims.relations import PageClaim
 from symstein.documents.page.atoms import label, stems, walk
 from symstein.documents.page.vocabulary import RISKS
 from symstein.documents.setting import Condition, Doubt, PageDefinition, PageLaw
+from symstein.documents.translation.context import OBSERVATION
 from symstein.documents.translation.translator import needs_of
 
 _A_NORM = re.compile(r"\|\^|(?:norm|dot)\(")
@@ -69,6 +71,9 @@ def doubts_in_force(
         "zero": not (claim.is_at_zero or any(law.target for law in laws[:1]))
         and not any(label(c.atoms[1:]) == "0" and "=" in c.sides for c in conditions),
         "size": any(law.is_vector and law.order < sized for law in laws),
+        "observed": claim.needs.has_posterior or not claim.needs.has_mean,
+        "posterior": _is_of_a_parameter_alone(claim),
+        "rows": "'" in claim.text,
         "loss": not claim.typed.isdisjoint(RISKS),
         "norm": any(map(_A_NORM.search, (claim.text, *claim.needs.lets.values()))),
     }
@@ -77,6 +82,14 @@ def doubts_in_force(
             doubt.part, not doubt.names or bool(doubt.names & (words | claim.typed))
         ):
             yield doubt
+
+
+def _is_of_a_parameter_alone(claim: PageClaim) -> bool:
+    """Whether its plain means have a parameter with a prior, and no data."""
+    inside = set().union(*names_in_each_mean(claim.text, claim.needs))
+    laws = [law for law in claim.setting.laws if law.word in inside]
+    is_plain = not (claim.needs.has_posterior or OBSERVATION in inside)
+    return is_plain and bool(laws) and all(law.is_prior for law in laws)
 
 
 def _doubts_of_sides(

@@ -1,8 +1,9 @@
 """What a claim's laws, taken together, have more or less than the page has said."""
 
 from collections.abc import Iterator
-from itertools import combinations
+from itertools import combinations, pairwise
 
+from symstein.documents.claims.priors import names_in_each_mean
 from symstein.documents.claims.relations import PageClaim
 from symstein.documents.page.atoms import Atoms, label, listed, stems, walk
 from symstein.documents.setting import EVERY_OTHER, PageDefinition, PageLaw, PageSetting
@@ -12,6 +13,8 @@ from symstein.documents.translation.context import OBSERVATION
 def _letters(setting: PageSetting, law: PageLaw) -> set[str]:
     """Those that a law depends on, also through a definition."""
     names = stems(sum(law.parts, ()))
+    values = (c for c in setting.conditions if c.holds and "=" in c.sides and c.subject in names)
+    names = names.union(*(stems(condition.atoms) for condition in values))
     rules = (m for m in map(setting.plain, names) if isinstance(m, PageDefinition))
     return names.union(*(rule.names for rule in rules if not rule.is_noise)) - {law.stem}
 
@@ -31,7 +34,7 @@ def with_ancestors(setting: PageSetting, laws: list[PageLaw]) -> list[PageLaw]:
     for law in found:
         known = {each.stem for each in found}
         named = (x for x in parents(setting, law) if x.word == x.stem or x.word in law.names)
-        found += [x for x in named if x.stem not in known and x.stem in _letters(setting, law)]
+        found += [x for x in named if x.stem not in known and x.stem in stems(sum(law.parts, ()))]
     return found
 
 
@@ -53,11 +56,11 @@ def provisos_of_laws(claim: PageClaim, laws: list[PageLaw], priors: list[PageLaw
             is_read = parent.is_prior and parent.word in law.names
             if parent.stem not in taken and not is_read and parent.word not in claim.typed:
                 yield f"that {parent.stem} is fixed, in spite of line {parent.where.place.line}"
-    is_tacit = needs.has_risk or any(OBSERVATION in x for x in (claim.text, *needs.lets.values()))
-    used = [law for law in laws if law.word in needs.meanings or (is_tacit and law is laws[0])]
-    for one, other in combinations(used, 2):
-        if not (_is_apart(setting, one, other) or _is_apart(setting, other, one)):
-            yield f"that {one.word} and {other.word} are independent"
+    for names in names_in_each_mean(claim.text, needs):
+        used = [x for x in laws if x.word in names or (OBSERVATION in names and x is laws[0])]
+        for one, other in combinations(used, 2):
+            if not (_is_apart(setting, one, other) or _is_apart(setting, other, one)):
+                yield f"that {one.word} and {other.word} are independent"
 
 
 def _is_apart(setting: PageSetting, one: PageLaw, other: PageLaw) -> bool:
@@ -74,13 +77,13 @@ def _of_noncentralities(claim: PageClaim, laws: list[PageLaw]) -> Iterator[str]:
     """Some books halve it."""
     formulas = [*claim.sides, *(law.parts[0] for law in laws if law.family == "chi2")]
     for row in (r for atoms in formulas for r in (atoms, *(a.inside for a in walk(atoms)))):
-        for atom, following in zip(row, row[1:], strict=False):
+        for atom, following in pairwise(row):
             parts = listed(following.inside) if following.is_group("()") else []
             if atom.text == "chi" and len(parts) > (not atom.sub):
                 rules = map(claim.setting.plain, stems(parts[-1]))
                 bodies = (rule.body for rule in rules if isinstance(rule, PageDefinition))
                 if any(map(_is_halved, (parts[-1], *bodies))):
-                    yield "that the noncentrality is the sum of the squared means, and not half of it"
+                    yield "that the noncentrality is not halved, as it is in some books"
 
 
 def _is_halved(atoms: Atoms) -> bool:

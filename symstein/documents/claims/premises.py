@@ -4,7 +4,12 @@ from dataclasses import replace
 
 from symstein.documents.claims.assumptions import has_vectors
 from symstein.documents.claims.joint import parents, with_ancestors
-from symstein.documents.claims.priors import PriorReading, held_fixed, names_outside_means, plain_mean_readings
+from symstein.documents.claims.priors import (
+    PriorReading,
+    held_fixed,
+    names_outside_means,
+    plain_mean_readings,
+)
 from symstein.documents.claims.relations import PageClaim
 from symstein.documents.page.atoms import TexAtom, label, stems
 from symstein.documents.scopes import Extent
@@ -46,6 +51,9 @@ def laws_of(claim: PageClaim) -> tuple[list[PageLaw], list[PageLaw]]:
         near = [law for law in known if law.order > held.order and law.where.reach.is_open]
         alike = (law for law in near if (fit(law), law.is_vector) == (fit(best), best.is_vector))
         rivals += [law for law in alike if law.parts != best.parts][:1]
+        if held.where.section.is_open and held.holds and not best.where.section.is_open:
+            line = best.where.place.line
+            needs.provisos += [f"that {word} has again the law of line {line}"] * needs.has_mean
         if best.is_vector != held.is_vector or not held.names <= best.names:
             needs.doubts += [f"{word} has another law in force"] * bool(held.target and best.target)
     laws.sort(key=lambda law: (not law.is_vector, not law.target))
@@ -107,6 +115,7 @@ def _first_stages(claim: PageClaim, laws: list[PageLaw], words: set[str]) -> lis
 def conditions_of(claim: PageClaim, words: set[str]) -> tuple[list[Condition], list[Condition]]:
     """Those in force, and those that the author may still have in mind."""
     carried = [c for c in claim.setting.conditions if _is_of_a_definition(claim, c)]
+    carried += [c for c in claim.setting.conditions if _is_of_a_declaration(claim, c)]
     near = [c for c in claim.setting.conditions if c.holds or c.where.reach.is_open or c in carried]
     for _ in range(2):
         related = [c for c in near if ({c.subject} if c.subject else stems(c.atoms)) & words]
@@ -136,6 +145,26 @@ def _is_of_a_definition(claim: PageClaim, condition: Condition) -> bool:
         own = [m for m in alike if isinstance(m, PageDefinition) and not m.is_tacit]
         used += [m for m in own if m.order < tacit.order][-1:]
     return is_least and any(m.where.sentence is condition.where.sentence for m in used)
+
+
+def _is_of_a_declaration(claim: PageClaim, condition: Condition) -> bool:
+    """The rank of a matrix, or the sign of a number, that it was brought in with."""
+    where, known = condition.where, claim.needs.meanings
+    named = (known.get(word) for word in sorted(stems(condition.atoms)))
+    matrices = (m for m in named if getattr(m, "kind", "") in MATRIX_KINDS)
+    meaning = next(matrices, known.get(condition.subject))
+    if not isinstance(meaning, PageDeclaration) or meaning.where.sentence is not where.sentence:
+        return False
+    if where.scope.name or where.extent not in (Extent.LASTING, Extent.INTRODUCED):
+        return False
+    if meaning.kind in MATRIX_KINDS:
+        return where.extent is Extent.LASTING
+    later = (c for c in claim.setting.conditions if c.order > condition.order)
+    is_freed = any(
+        c.subject == meaning.word and c.where.sentence is not where.sentence and not c.atoms
+        for c in later
+    )
+    return condition.sides == {">"} and label(condition.atoms[2:]) == "0" and not is_freed
 
 
 def _is_left_behind(claim: PageClaim, condition: Condition) -> bool:

@@ -1,12 +1,14 @@
 """Whether a plain mean is given a parameter or over its prior. The words say, or the formula."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from symstein.documents.setting import Averaging, PageLaw
-from symstein.documents.translation.context import Needs
+from symstein.documents.translation.context import OBSERVATION, Needs
 
 _MEAN = re.compile(r"\bE\[|\b(?:P|Var|Cov)\(")
+_MEAN_OR_RISK = re.compile(rf"{_MEAN.pattern}|\brisk\(")
 
 
 @dataclass(frozen=True)
@@ -56,12 +58,28 @@ def _names(text: str) -> list[str]:
     return [re.sub(r"_[ijl]$", "", word) for word in re.findall(r"[A-Za-z]\w*", text)]
 
 
+def _end_of(mean: re.Match[str]) -> int:
+    depth, end, text = 1, mean.end(), mean.string
+    while depth and end < len(text):
+        depth, end = depth + (text[end] in "([") - (text[end] in ")]"), end + 1
+    return end
+
+
+def names_in_each_mean(claim: str, needs: Needs) -> Iterator[set[str]]:
+    """With those of the definitions that stand there."""
+    for text in (claim, *needs.lets.values()):
+        for found in _MEAN_OR_RISK.finditer(text):
+            inside = text[found.end() : _end_of(found)] + f" {OBSERVATION}" * found[0].islower()
+            lets = {_names(head)[0]: body for head, body in needs.lets.items()}
+            while used := lets.keys() & _names(inside):
+                inside += "".join(f" ; {lets.pop(word)}" for word in used)
+            yield {*_names(inside.replace(OBSERVATION, "")), *re.findall(OBSERVATION, inside)}
+
+
 def _without_means(text: str) -> str:
     """Each mean that is linear becomes @, and each variance or covariance @^2."""
     while found := _MEAN.search(text):
-        depth, end = 1, found.end()
-        while depth and end < len(text):
-            depth, end = depth + (text[end] in "([") - (text[end] in ")]"), end + 1
+        end = _end_of(found)
         text = text[: found.start()] + ("@" if found[0][0] in "EP" else "@^2") + text[end:]
     return text
 

@@ -23,8 +23,9 @@ from symstein.documents.page.heads import as_coordinate, head_of
 from symstein.documents.page.sentences import EQUALS, MARKS, Sentence, has_mark
 from symstein.documents.page.typesetting import filled
 from symstein.documents.page.vocabulary import IDENTITY, INDICES, has_ellipsis
-from symstein.documents.scopes import Extent
+from symstein.documents.scopes import Extent, TextScope, Where
 from symstein.documents.setting import Doubt, PageDeclaration, PageDefinition, PageLaw, Wording
+from symstein.language.syntax.vocabulary import MATRIX_KINDS
 
 _DEFINITE = {
     r"positive[ -]definite": "A > 0",
@@ -201,10 +202,13 @@ def take_the_prior(facts: Gatherer, sentence: Sentence, span: tuple[int, int]) -
     return False
 
 
-def _flat_prior(facts: Gatherer, sentence: Sentence, _: re.Match[str]) -> bool:
+def _flat_prior(facts: Gatherer, sentence: Sentence, found: re.Match[str]) -> bool:
     laws = [law for law in facts.setting.laws if law.target and not law.is_prior]
     if not (laws and sentence.formulas):
         return False
+    if on := descriptions.ON_A_NAME.match(sentence.text, found.end()):
+        if stems(_part(sentence, on, "name")) - {laws[-1].target, *INDICES}:
+            return False
     name = TexAtom("name", laws[-1].target, place=sentence.formulas[0].place)
     if is_taken := take_law(facts, (name,), as_name("prior"), Extent.PASSING):
         facts.setting.laws[-1].parts = (as_signs("1"),)
@@ -229,8 +233,8 @@ def _whatever_prior(facts: Gatherer, sentence: Sentence, found: re.Match[str]) -
 
 
 def take_the_scale(facts: Gatherer, unread: str, place: FilePlace) -> None:
-    """Words for the plain loss, for a unit variance, or for what a law's second part is."""
-    setting, where = facts.setting, facts.scopes.where(place, Extent.INTRODUCED)
+    """Words for the plain loss, or for a unit variance."""
+    setting = facts.setting
     new = [law for law in setting.laws if law.where.sentence.is_open]
     loss = setting.plain("L")
     if topics.PLAIN_LOSS.search(unread):
@@ -240,21 +244,6 @@ def take_the_scale(facts: Gatherer, unread: str, place: FilePlace) -> None:
             facts.declare(TexAtom("name", "L", place=place), "unread", "is another loss")
     if descriptions.UNIT_VARIANCE.search(unread) and not new:
         _unit_variance(facts, unread, place)
-    for law in new:
-        spread = law.variance if law.family == "normal" else ()
-        if len(spread) == 1 and spread[0].kind == "name" and not spread[0].sup:
-            if descriptions.DEVIATION.search(unread):
-                law.parts = (
-                    law.parts[0],
-                    tuple(
-                        replace(a, sup=as_signs("2")) if a is spread[0] else a for a in law.parts[1]
-                    ),
-                )
-            elif descriptions.PRECISION.search(unread):
-                part = "prior" if law.is_prior else "data"
-                setting.add(Doubt(where, "whether a precision is meant", part=part))
-            elif spread[0].text == "sigma" and "variance" not in unread:
-                setting.add(Doubt(where, "whether sigma is a variance", part="data"))
 
 
 def _unit_variance(facts: Gatherer, words: str, place: FilePlace) -> None:
@@ -269,6 +258,8 @@ def _unit_variance(facts: Gatherer, words: str, place: FilePlace) -> None:
 def doubt_by_a_title(facts: Gatherer, title: str, place: FilePlace) -> None:
     """A whole section may be about a special case that only its title names."""
     where = facts.scopes.where(place, Extent.INTRODUCED)
+    if _returns_to_a_model(facts, title, where):
+        return
     if re.search(r"(?i)(?<!general )\bcase\b", title):
         why = f"the title {prose.quoted(title)}"
         facts.setting.add(Wording(where, why, force=Force.HYPOTHESIS))
@@ -278,6 +269,19 @@ def doubt_by_a_title(facts: Gatherer, title: str, place: FilePlace) -> None:
     ):
         if (found := pattern.search(title)) and not prose.DENYING.search(title, 0, found.start()):
             facts.setting.add(Doubt(where, f"the title's {prose.quoted(found[0])}", part=part))
+
+
+def _returns_to_a_model(facts: Gatherer, title: str, where: Where) -> bool:
+    """Under "The Poisson model", a name that has had several laws has its Poisson one."""
+    found = descriptions.A_MODEL.match(title)
+    family = found["family"].lower().replace("gaussian", "normal") if found else ""
+    data = [law for law in facts.setting.laws if not law.is_prior]
+    for law in [law for law in data if law.family.lower() == family][-1:]:
+        if any(other.word == law.word and other.family != law.family for other in data):
+            facts.setting.add(replace(law, where=where, listed_with=None))
+            facts.stated_in[facts.setting.laws[-1]] = Sentence()
+            return True
+    return False
 
 
 def take_copies(facts: Gatherer, sentence: Sentence, span: tuple[int, int]) -> None:
@@ -362,6 +366,19 @@ def _least_dimension(facts: Gatherer, sentence: Sentence, found: re.Match[str]) 
     return len(size) == 1
 
 
+def _forget(facts: Gatherer, stem: str) -> None:
+    """What was assumed of an earlier matrix is not said of a new one with its letter."""
+    for old in facts.setting.conditions:
+        if (
+            stem in stems(old.atoms)
+            and not old.where.section.is_open
+            and old.where.extent is Extent.LASTING
+        ):
+            old.where = replace(
+                old.where, scope=TextScope(is_open=False), reach=facts.scopes.document
+            )
+
+
 def _matrix(facts: Gatherer, sentence: Sentence, found: re.Match[str]) -> bool:
     whole, words = next(sentence.placed(*found.span("name")))[1].atoms, found[0].lower()
     name = _part(sentence, found, "name")
@@ -391,7 +408,21 @@ def _matrix(facts: Gatherer, sentence: Sentence, found: re.Match[str]) -> bool:
         facts.setting.add(
             PageDeclaration(facts.scopes.where(atom.place, Extent.DOCUMENT), atom.stem, (), kind)
         )
-    facts.declare(atom, kind, shape=facts.sizes(size))
+    is_a_reference = (
+        not size
+        and found.re is not descriptions.MATRIX_AFTER
+        and bool(
+            re.search(
+                r"(?i)\b(?:the|this|that|same|our)\b[\w ]*$", sentence.text[: found.start("name")]
+            )
+        )
+    )
+    if not (
+        is_a_reference and getattr(known, "kind", "") in (kind, *MATRIX_KINDS * (kind == "matrix"))
+    ):
+        if known and not known.where.section.is_open and descriptions.A_NEW_ONE.search(words):
+            _forget(facts, atom.stem)
+        facts.declare(atom, kind, shape=facts.sizes(size))
     is_assumed = prose.SUPPOSING.search(sentence.text[: found.start()])
     is_new = not isinstance(known, PageDeclaration) or known.where.paragraph.is_open
     is_later = found.re is descriptions.OF_A_MATRIX and not is_new

@@ -176,6 +176,10 @@ class Gatherer:
                 self.declare(atom, "matrix", shape=self.sizes(size))
             elif space.text == "ℝ" and size:
                 self.declare(atom, "vector", shape=self.sizes(size))
+                for law in self.setting.laws:
+                    if law.where.sentence.is_open and not (law.is_vector or law.labels):
+                        if law.family == "normal" and atom.stem in (law.stem, label(law.parts[0])):
+                            law.is_vector, law.dimension = True, size
                 if not self.setting.dimension or any(
                     atom.stem in stems(() if law.design else law.parts[0]) | {law.stem}
                     for law in self.setting.laws
@@ -200,12 +204,14 @@ class Gatherer:
         is_plain = all(len(part) == 1 and part[0].kind == "name" for part in parts)
         return tuple(part[0].stem for part in parts) if is_plain else ()
 
-    def index_range(self, last: Atoms) -> None:
+    def index_range(self, last: Atoms, index: str = "") -> None:
         self.declare_new(last, "dimension")
         self.setting.dimension = last
-        for law in self.setting.laws:
-            if law.index and law.where.sentence.is_open:
-                law.dimension = last
+        laws = [law for law in self.setting.laws if law.index and law.where.sentence.is_open]
+        for law in [law for law in laws if law.index == index] or laws:
+            if law.dimension and (own := label(law.dimension)) != label(last):
+                law.grant(f"{law.word} has {label(last)} coordinates, and not {own}")
+            law.dimension = last
 
     def mapping(self, left: Atoms, right: Atoms) -> None:
         """h : R^d -> R^d."""
@@ -279,6 +285,15 @@ class Gatherer:
         is_count = atom.text in COUNT_LETTERS and least.isdigit() and least[0] != "0"
         self.declare(atom, "function" if is_function else "dimension" if is_count else "real")
         return True
+
+    def is_of_a_design(self, atoms: Atoms) -> bool:
+        """Whether it equates a product of a plain matrix with a multiple of the identity."""
+        needs, sides = needs_of(self.setting, atoms), listed(atoms, "=")
+        if not needs or needs.lets or needs.unexplained or len(sides) != 2:
+            return False
+        kinds = [getattr(meaning, "kind", "") for meaning in needs.meanings.values()]
+        is_plain = {*kinds} <= {"matrix", "dimension", "real"} and kinds.count("matrix") == 1
+        return is_plain and sides[1][-1].stem in IDENTITY and len(sides[0]) == 2
 
     def is_simple(self, atoms: Atoms) -> bool:
         """Whether a relation only bounds parameters, and so could be no theorem."""

@@ -9,7 +9,7 @@ from symstein.documents.gathering.laws import is_a_law
 from symstein.documents.page import prose
 from symstein.documents.page.atoms import Atoms, label, listed, stems, walk
 from symstein.documents.page.qualifiers import DEPENDENT, qualifiers, qualifiers_in_words
-from symstein.documents.page.sentences import PageFormula, Sentence, has_mark
+from symstein.documents.page.sentences import MARKS, PageFormula, Sentence, has_mark
 from symstein.documents.page.vocabulary import INDICES, MEANS, has_ellipsis
 from symstein.documents.setting import EVERY_OTHER, PageDefinition, PageLaw, PageSetting
 
@@ -19,10 +19,20 @@ _INDEPENDENT = prose.phrase(
     r"|\b(?:fresh|future|copy|replicate|(?:a|an) (?:new|separate) (?:draw|observation|sample))\b"
 )
 _OBJECTS = prose.phrase(r"(?: +(?:the|all|both|each))* +§(?:(?: *'s)?(?:,| and|, and)(?: of)? +§)*")
+_A_LIST = prose.phrase(r"(?:,| and|, and) +§")
 _ASSUMED = prose.phrase(r"\b(?:let|assum\w+|suppos\w+|with|where|have|has|satisfy\w*|if|when)\b")
 _ANOTHER_MODEL = prose.phrase(
     r"\b(?:now|instead|from here|henceforth|so that|that is|i\.e|equivalently|becomes|reduces"
     r"|then|after|generality|simplicity|replac\w+)\b"
+)
+_BROUGHT_IN = prose.phrase(
+    r"\b(?:let|suppose|assume)(?: now| only| that)* +(?P<name>§) +(?:(?:have|has) (?:mean|expect)"
+    r"|(?:be|is|are) (?:an? |any )?(?:[\w.]+,? ){0,3}(?:random (?:variable|vector)|with mean))"
+)
+_A_RANDOM_DESIGN = prose.phrase(
+    r"(?<!non-)(?<!not a )\brandom(?: \w+| §)? (?:design|matrix)|\b(?:design|matrix) is random"
+    r"|(?:i\.?i\.?d\.?|gaussian|normal|random)(?: §)? +(?:entries|rows|covariates)"
+    r"|\b(?:entries|rows|covariates)(?: of §)?(?: are)? (?:i\.?i\.?d|drawn|sampled|random|gauss)"
 )
 _SAID_OVER_A_SIGN = ("iid", "ind", "indep", "independent", "independently", "id")
 
@@ -42,6 +52,7 @@ def take_the_joint_law(facts: Gatherer, sentence: Sentence, end: int) -> None:
         own = _stated_by(setting, laws[at], new)
         is_bare = not has_mark(laws[at])
         _qualify(own, qualifiers(marked, at, (span[0] + 1, span[1]), is_bare))
+        _take_the_bar(listed(laws[at], "∼")[0], own)
         for sign in (atom for atom in laws[at] if atom.is_sign("∼")):
             over = "".join(sign.accents) + label(sign.sub + sign.sup)
             _qualify(own, [over] * (over.lower() not in ("", *_SAID_OVER_A_SIGN)))
@@ -52,6 +63,8 @@ def take_the_joint_law(facts: Gatherer, sentence: Sentence, end: int) -> None:
         _qualify(new, qualifiers_in_words(marked))
     _take_independence(facts, sentence, text, new)
     _take_dependence(facts, sentence, marked, new)
+    _take_moments_alone(facts, sentence, text)
+    _take_a_random_design(facts, sentence, text)
     for at, formula in placed.items():
         lead = prose.CONSEQUENCE.split(text[:at].replace("have", "with"))
         if (new and len(lead) == 1) or _ASSUMED.search(lead[-1][-60:]):
@@ -95,6 +108,25 @@ def _qualify(laws: Iterable[PageLaw], words: Iterable[str]) -> None:
             law.grant(f"{each} changes nothing in the law of {law.word}")
 
 
+def _take_the_bar(left: Atoms, laws: list[PageLaw]) -> None:
+    """A law that is given on an event or under a hypothesis is not that of its variable."""
+    for part in filter(None, listed(sum(listed(left, "given")[1:], ()))):
+        is_a_value = len(part) == 3 and part[1].is_sign("=") and part[2].kind == "name"
+        is_a_hypothesis = part[0].text in ("H", "calH", "M") and label(part[0].sub).isdigit()
+        for law in laws if is_a_hypothesis or (has_mark(part) and not is_a_value) else ():
+            law.grant(f"{law.word} has this law in every case, and not only in that after its bar")
+
+
+def _subjects(setting: PageSetting, sentence: Sentence, end: int) -> list[PageLaw]:
+    """The variables of the last formula that has any, or of the last list."""
+    found: list[PageLaw] = []
+    for at, formula in reversed([*sentence.placed(0, end)]):
+        if found and not (_A_LIST.match(sentence.text, at + 1) and " are" in sentence.text[at:end]):
+            break
+        found += laws_named(setting, stems((listed(formula.atoms, *MARKS, "given") or [()])[0]))
+    return found
+
+
 def _take_independence(facts: Gatherer, sentence: Sentence, text: str, new: list[PageLaw]) -> None:
     setting = facts.setting
     for _, formula in sentence.placed(0, len(text)):
@@ -108,14 +140,20 @@ def _take_independence(facts: Gatherer, sentence: Sentence, text: str, new: list
         before = (f.atoms for _, f in sentence.placed(0, found.start()) if not _is_a_claim(f))
         subjects = [*new, *laws_named(setting, stems(sum(before, ())))]
         others = {EVERY_OTHER}
+        if found["of"]:
+            subjects = _subjects(setting, sentence, found.start()) or subjects
+        if found["iid"]:
+            for law in subjects:
+                law.independent_of |= {x.stem for x in subjects if x.parts == law.parts}
+            continue
         if found["of"] and (objects := _OBJECTS.match(text, found.end())):
             names = stems(sum((f.atoms for _, f in sentence.placed(*objects.span())), ()))
             # Whatever is independent of an average is so of the data, as far as a model goes.
             names |= {name.removesuffix("_bar") for name in names}
             others = {law.stem for law in laws_named(setting, names)} | names
-        elif found["iid"] or (len({*subjects}) == 1 and subjects[0].index and not found["of"]):
-            is_fresh = not found["iid"] and not found[0].lower().startswith("indep")
-            others = others if is_fresh else {law.stem for law in subjects}
+        elif len({*subjects}) == 1 and subjects[0].index and not found["of"]:
+            # It is said of the coordinates.
+            others = set() if found[0].lower().startswith("indep") else others
         elif not sentence.formulas:
             subjects = [law for law in setting.laws if law.where.section.is_open]
         for law in subjects:
@@ -135,6 +173,23 @@ def _take_dependence(facts: Gatherer, sentence: Sentence, text: str, new: list[P
     _qualify((law for law in laws if is_supposed or law.where.paragraph.is_open), [found[0]])
 
 
+def _take_moments_alone(facts: Gatherer, sentence: Sentence, text: str) -> None:
+    """A name that is brought in anew with no law has not that of an earlier section."""
+    for found in _BROUGHT_IN.finditer(text):
+        [(_, formula)] = sentence.placed(*found.span("name"))
+        for law in laws_named(facts.setting, stems(formula.atoms)):
+            if not (law.where.section.is_open or has_mark(formula.atoms)):
+                law.grant(f"{law.word} has still the law of an earlier section")
+
+
+def _take_a_random_design(facts: Gatherer, sentence: Sentence, text: str) -> None:
+    if _A_RANDOM_DESIGN.search(text):
+        names = stems(sum((f.atoms for _, f in sentence.placed(0, len(text))), ()))
+        for law in [law for law in facts.setting.laws if law.design and law.holds][-1:]:
+            if law.design in names or not names:
+                law.grant(f"the design {law.design} is held fixed")
+
+
 def _take_a_cross_moment(setting: PageSetting, atoms: Atoms) -> None:
     """Cov(X, Y) = rho, or the mean of a product, as a part of the model."""
     if len(atoms) < 4 or not atoms[2].is_sign("=") or label(atoms[3:]) == "0":
@@ -143,12 +198,15 @@ def _take_a_cross_moment(setting: PageSetting, atoms: Atoms) -> None:
     names = [atom for atom in atoms[1].inside if not atom.is_sign(",")]
     if word in ("Cov", "E", "corr", "cor", "rho") and len(names) == 2 and names[0] != names[1]:
         if all(laws_named(setting, {atom.stem}) for atom in names):
-            for law in laws_named(setting, {atom.stem for atom in names}):
-                law.grant(f"the covariance that is stated for {law.word} is 0")
+            laws = laws_named(setting, {atom.stem for atom in names})
+            laws[-1].grant(f"the covariance that is stated for {laws[-1].word} is 0")
 
 
 def _take_a_restriction(atoms: Atoms, new: list[PageLaw]) -> None:
     """A bound on a normal variable, stated with its law, cuts that law off."""
+    if any(a.is_sign("∈") and b.text in ("C", "ℂ") and b.sup for a, b in pairwise(atoms)):
+        for law in (law for law in new if stems(atoms) & {law.stem, *law.parameters}):
+            law.grant(f"{law.word} is real")
     sides = listed(atoms, "<", "<=", ">", ">=", "∈")
     if len(sides) > 1 and not any(atom.text in ("ℝ", "R", *MEANS) for atom in walk(atoms)):
         for law in (law for law in new if law.family == "normal" and law.stem in stems(atoms)):
@@ -157,7 +215,7 @@ def _take_a_restriction(atoms: Atoms, new: list[PageLaw]) -> None:
 
 def _take_a_numbering(facts: Gatherer, atoms: Atoms, new: list[PageLaw]) -> None:
     """Coordinates are numbered from 1, and j = 0, ..., p has one more than its last number."""
-    laws = [law for law in facts.setting.laws if law.where.section.is_open]
+    laws = [law for law in facts.setting.laws if law.holds]
     for row in (atoms, *(atom.inside for atom in atoms)):
         for side in filter(has_ellipsis, listed(row, "=", "∼", "∈")):
             members = listed(side[0].inside if side[0].is_group("set") else side)

@@ -18,9 +18,15 @@ from symstein.documents.page.atoms import (
 )
 from symstein.documents.page.heads import Head, head_of
 from symstein.documents.page.typesetting import filled
-from symstein.documents.page.vocabulary import IDENTITY, INDICES, RELATIONS, has_ellipsis
+from symstein.documents.page.vocabulary import IDENTITY, INDICES, has_ellipsis
 from symstein.documents.scopes import Extent
-from symstein.documents.setting import PageDeclaration, PageDefinition, PageLaw, PageSetting, is_a_word
+from symstein.documents.setting import (
+    PageDeclaration,
+    PageDefinition,
+    PageLaw,
+    PageSetting,
+    is_a_word,
+)
 from symstein.documents.translation.translator import needs_of
 from symstein.language.syntax.vocabulary import MATRIX_KINDS
 
@@ -134,7 +140,7 @@ def take_law(facts: Gatherer, left: Atoms, right: Atoms, extent: Extent) -> bool
         bool(head.index),
     )
     _fill(facts, law, right, multiple)
-    _take_the_bar(facts, law, bar[1:])
+    law.given = frozenset(stems(bar) - {*INDICES})
     if law.index and (right[0].sub or stems(right) & {"I", "Sigma"}) and law.family == "normal":
         facts.declare(replace(head.atom, sub=()), "unread", "is a sample of vectors", extent)
         return True
@@ -161,6 +167,7 @@ def take_law(facts: Gatherer, left: Atoms, right: Atoms, extent: Extent) -> bool
                 )
             )
     facts.setting.add(law)
+    _end_its_namesakes(facts, law)
     if (
         law.dimension
         and not law.is_prior
@@ -181,15 +188,12 @@ def _end_an_earlier_law(facts: Gatherer, variable: Atoms, extent: Extent) -> Non
             facts.setting.add(replace(laws[0], where=where, family="unread", parts=()))
 
 
-def _take_the_bar(facts: Gatherer, law: PageLaw, given: Atoms) -> None:
-    """A law that is given on an event or a hypothesis is not that of its variable."""
-    law.given = frozenset(stems(given) - {*INDICES})
-    for part in filter(None, listed(given)):
-        name, *values = listed(part, *RELATIONS, "∈")
-        is_a_value = len(part) == 3 and part[1].is_sign("=") and part[2].kind == "name"
-        is_a_hypothesis = part[0].text in ("H", "calH", "M") and label(part[0].sub).isdigit()
-        if is_a_hypothesis or (values and not is_a_value):
-            law.grant(f"{law.word} has this law in every case, and not only given {label(name)}")
+def _end_its_namesakes(facts: Gatherer, law: PageLaw) -> None:
+    """The X_t of an earlier section is nothing to an X that has a new law."""
+    known = facts.setting.meanings[law.stem]
+    for old in [m for m in known if isinstance(m, PageDefinition) and not m.where.section.is_open]:
+        if old.variables and law.index and not old.arguments and not law.is_prior:
+            known.remove(old)
 
 
 def take_a_tacit_prior(facts: Gatherer, place: FilePlace) -> None:
@@ -246,6 +250,8 @@ def _fill(facts: Gatherer, law: PageLaw, right: Atoms, multiple: Atoms) -> None:
     if len(parts) == 2 and first.text in _NORMAL and not multiple and all(parts):
         identity = next((atom for atom in walk(parts[1]) if atom.stem in ("I", "Id")), None)
         law.family, law.parts = "normal", parts
+        # Stan writes it so, with a standard deviation.
+        law.convention = "unsure" * (first.text == "normal")
         size = first.sub or first.sup or (identity.sub if identity else ())
         law.dimension = (listed(size, "*") or [law.dimension])[0]
         kinds = (getattr(facts.setting.plain(stem), "kind", "") for stem in stems(parts[1]))
@@ -262,7 +268,7 @@ def _fill(facts: Gatherer, law: PageLaw, right: Atoms, multiple: Atoms) -> None:
             )
     elif "chi" in stems(right):
         law.family, law.parts = "chi2", ((*multiple, *right),)
-    elif first.text in _FAMILIES and parts:
+    elif first.text in _FAMILIES and parts and not multiple:
         law.family, law.parts = _FAMILIES[first.text], parts
     elif first.text in ("prior", "pi", "G", "Pi", "Lambda", "g") and len(right) <= 2:
         law.family, law.letter = "prior", first.text
@@ -402,7 +408,7 @@ def take_noise(facts: Gatherer, head: Head, body: Atoms) -> bool:
     mean, scale = terms[0], terms[1][:-1]
     if (
         noise.family != "normal"
-        or stems(noise.parts[0])
+        or label(noise.parts[0]) != "0"
         or not (len(mean) == 1 or (len(mean) == 2 and mean[1].kind == "name" and not head.index))
         or head.labels
         or head.atom.accents
@@ -411,10 +417,23 @@ def take_noise(facts: Gatherer, head: Head, body: Atoms) -> bool:
     if len(scale) > 1 or terms[1][-1].primes or (head.index and not use.index):
         return False
     centre = facts.setting.find(mean[0])
+    factor = tuple(
+        replace(atom, sup=as_signs("2"))
+        if not atom.sup and atom.kind == "name"
+        else replace(bracketed((atom,)), sup=as_signs("2"))
+        for atom in scale
+    )
+    spread = noise.parts[1]
+    spread = factor + spread if not (factor and label(spread) == "1") else factor
     is_another = (
         isinstance(own, PageLaw)
         and own.order < noise.order
-        and label(own.parts[0] if own.parts else ()) != label(mean)
+        and (
+            not own.where.section.is_open
+            or own.family != "normal"
+            or label(own.parts[0]) != label(mean)
+            or label(own.variance) != label(replace(noise, parts=(mean, spread)).variance)
+        )
     )
     if (
         not isinstance(own, PageLaw)
@@ -429,14 +448,6 @@ def take_noise(facts: Gatherer, head: Head, body: Atoms) -> bool:
             and stems(centre.meaning.parts[0])
         ):
             return False
-        factor = tuple(
-            replace(atom, sup=as_signs("2"))
-            if not atom.sup and atom.kind == "name"
-            else replace(bracketed((atom,)), sup=as_signs("2"))
-            for atom in scale
-        )
-        spread = noise.parts[1]
-        spread = factor + spread if not (factor and label(spread) == "1") else factor
         shape = TexAtom("name", "N", sub=() if noise.index else noise.dimension)
         take_law(
             facts,

@@ -29,6 +29,7 @@ from symstein.documents.gathering.laws import (
 )
 from symstein.documents.gathering.restatements import define_in_its_case
 from symstein.documents.gathering.revisions import doubt_own_words, doubt_what_is_spoken_of
+from symstein.documents.gathering.stages import take_the_stages
 from symstein.documents.page import prose
 from symstein.documents.page.atoms import Atoms, TexAtom, as_name, label, listed, stems, walk
 from symstein.documents.page.clauses import Clause, Force, unread_clauses
@@ -100,6 +101,7 @@ def take_words(
     unread = take_averaging(facts, sentence, unread, span, place)
     with taken_with(facts, stance):
         take_the_scale(facts, unread[slice(*span)], place)
+    take_the_stages(facts, sentence, span)
     doubt_conditioning(facts, sentence, unread, span, place)
     doubt_what_is_spoken_of(facts, sentence, unread, span)
     doubt_own_words(facts, sentence, unread, span)
@@ -292,7 +294,7 @@ def _with_ellipsis(facts: Gatherer, said: _Mention) -> bool:
     """i = 1, ..., n; X = (X_1, ..., X_n); and theta_1 = ... = theta_n."""
     first, second = said.sides[0][0], said.sides[1][0]
     if first.text in INDICES:
-        facts.index_range(listed(said.sides[-1])[-1])
+        facts.index_range(listed(said.sides[-1])[-1], first.text)
     elif second.inside and second.inside[0].stem in (first.stem, "1"):
         last = listed(second.inside)[-1]
         if size := (last[0].sub if last else ()) or said.sides[-1][0].sup * (said.marks[-1] == "∈"):
@@ -376,6 +378,8 @@ def _equation(facts: Gatherer, head: Head, said: _Mention) -> None:
 def _comparison(facts: Gatherer, said: _Mention) -> None:
     needs = needs_of(facts.setting, said.atoms)
     is_assumed = said.is_cued and not prose.REASON.search(said.clause)
+    # A reason that is about a design alone can only be a fact about it.
+    is_assumed |= facts.is_of_a_design(said.atoms) and bool(prose.REASON.search(said.clause))
     if facts.is_simple(said.atoms):
         stem, is_whole = said.atoms[0].stem, label(said.sides[-1]) in tuple("123456789")
         known = facts.setting.plain(stem)

@@ -92,6 +92,7 @@ FLAT_PRIOR = phrase(
     r"\b(?:with|under|put|place|take|use|using|for)(?: an?| the)(?: improper)? flat prior"
     r"|\b(?:an?|the)(?: improper)? flat prior(?= +(?:gives|yields|leads))"
 )
+ON_A_NAME = phrase(r" +(?:on|for|over) +(?:the (?:[\w-]+ ){1,2})?(?P<name>§)")
 WHATEVER_PRIOR = phrase(
     r"\b(?:(?:for|under|with) (?:any|every|all|an arbitrary|a general)|whatever(?: the)?"
     r"|(?:regardless|irrespective) of the|no matter(?: what)? the) priors?(?: distribution)?"
@@ -101,13 +102,14 @@ UNIT_VARIANCE = phrase(
     r"\bunit (?:variance|noise)|\b(?:variance|noise level)(?: (?:is|equals?|to|be|of))* (?:one|1)\b"
 )
 UNIT_VECTOR = phrase(r"(?P<name>§) +(?:is|be) +(?:an?|any)(?: fixed)? +unit vector")
-PRECISION = phrase(r"\bprecision\b")
 # In a title.
 OF_THE_ORIGIN = phrase(
     r"\b(?:at (?:the origin|zero)|null|(?<!non-)central case|zero mean|no signal)\b"
 )
 OF_ONE_DIMENSION = phrase(r"\b(?:univariate|(?:one|1|two)[ -]dimension|scalar)")
-DEVIATION = phrase(r"\b(?:standard deviation|s\.?d\b)")
+A_MODEL = phrase(
+    r"^\W*(?:the )?(?P<family>poisson|binomial|normal|gaussian) (?:model|case|data)\W*$"
+)
 AT_ZERO = phrase(
     r"(?:^\s*|\b(?:risk|MSE|error|so|so that|hence|thus|therefore|particular),? +)"
     r"at +(?:the origin|zero)\b"
@@ -139,5 +141,6 @@ OF_A_MATRIX = phrase(
     r"(?:symmetric|idempotent|positive[ -](?:semi-?)?definite|full[ -](?:column[ -])?rank"
     r"|invertible|non-?singular|orthonormal(?: columns)?|rank +§)"
 )
+A_NEW_ONE = phrase(r"\b(?:be an?|any|arbitrary|general|every)\b")
 RANK = phrase(r"(?:\brank|\bof dimension)[ -]+§|§ *-+dimensional")
 OF_VECTORS = phrase(r"dimension|(?<!uni)variate|vector|covariance|coordinates|components|entries")

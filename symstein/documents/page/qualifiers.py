@@ -14,7 +14,7 @@ shape rate scale deviation sd precision prior priori hyperprior conjugate proper
 according everything else across within say true latent hidden noisy clean fresh new future copy
 replicate unbiased possibly biased count measurement measured trial success proportional single
 identity diagonal definite group area available generated modelled modeled specified sampling
-noncentrality intensity exposure test training whose respective associated corresponding"""
+noncentrality intensity exposure test training whose respective associated corresponding one"""
 _KNOWN = frozenset(_OF_LAWS.split())
 DEPENDENT = phrase(
     r"\b(?:(?:equi|auto|inter)?-?correlat(?:ed|ion)|(?<!in)(?<!-)dependen(?:t|ce)(?! variable)"
@@ -25,7 +25,8 @@ DEPENDENT = phrase(
 _CHANGING = phrase(
     rf"{DEPENDENT.pattern}|\b(?:uncorrelated|stationary|truncat\w+|censor\w+|clipped|rounded|folded"
     r"|restricted|constrained|conditioned|selected|sorted|ordered|order statistics?|contaminated"
-    r"|(?:log|logit|half|skew|sub|inverse|matrix|zero)[ -]?(?:normal|gaussian|gamma|inflated)"
+    r"|(?:log|logit|half|skew|sub|inverse|matrix|zero|non|not)[ -]?"
+    r"(?:normal|gaussian|gamma|inflated)"
     r"|log(?:arithmic)?[ -]scale|complex|approx\w*|asymptotic\w*|roughly|nearly|mixture"
     r"|with probability|only (?:if|when)|given that|shifted|negative(?= binomial))\b"
     r"|^\W*on +§\W*$"
@@ -41,9 +42,14 @@ _HAS_A_SUBJECT = phrase(r"\W*(?:(?:and|where|with|here|in which|for|all|each|the
 _IS_ANOTHER_CLAUSE = phrase(r"\W*(?:and|where|in which|for)\b(?! +(?:is|are|be)\b)")
 _NAMES_IT = phrase(
     r"\W*(?:(?:which|and) +)?(?:(?:be|is|are|denotes?|as) +)?(?:the|an?|our|its|their)\b"
-    r"|\W*(?:be|is|are) +(?:true|\w+ed) +\w+\W*$"
+    r"|\W*(?:be|is|are) +(?:true|\w+ed) +\w+\W*$|.*prior (?:on|for)\b"
+    r"|\s*(?!plus|minus)\w+[^\Wsu]s\W*$"
 )
 _ADJECTIVES = phrase(r"(?:\b(?:is|are|be|an?|the)|§)((?:,? +[\w.-]+){1,4})[ -]*$")
+_PREDICATE = phrase(r"\b(?:is|are|be|ha(?:s|ve)|follows?)\b((?:(?! (?:is|are|be) )[^;¤]){0,80})$")
+_MADE_FROM = phrase(
+    r"\b(?!vector|sequence|sample|collection|draw|independent)\w+ of\b|\b(?:twice|squared|two)\b"
+)
 
 
 def qualifiers(text: str, at: int, span: tuple[int, int], is_bare: bool) -> Iterator[str]:
@@ -72,6 +78,9 @@ def qualifiers_in_words(text: str) -> Iterator[str]:
         end = _CLOSES.search(text, found.end())
         clause = text[start : end.start() if end else None].partition("¶")[0]
         yield from (each[0] for each in _CHANGING.finditer(clause))
+        if predicate := _PREDICATE.search(text, start, found.start()):
+            yield from _unknown(predicate[1])
+            yield from (each[0] for each in _MADE_FROM.finditer(predicate[1]))
 
 
 def _unknown(words: str) -> list[str]:
