@@ -80,8 +80,9 @@ def _of_noncentralities(claim: PageClaim, laws: list[PageLaw]) -> Iterator[str]:
         for atom, following in pairwise(row):
             parts = listed(following.inside) if following.is_group("()") else []
             if atom.text == "chi" and len(parts) > (not atom.sub):
-                rules = map(claim.setting.plain, stems(parts[-1]))
-                bodies = (rule.body for rule in rules if isinstance(rule, PageDefinition))
+                rules = map(claim.setting.plain, names := stems(parts[-1]))
+                bodies = [rule.body for rule in rules if isinstance(rule, PageDefinition)]
+                bodies += [c.atoms for c in claim.setting.conditions if c.subject in names]
                 if any(map(_is_halved, (parts[-1], *bodies))):
                     yield "that the noncentrality is not halved, as it is in some books"
 

@@ -42,7 +42,8 @@ def take_the_joint_law(facts: Gatherer, sentence: Sentence, end: int) -> None:
     setting, text = facts.setting, sentence.text[:end]
     for law in [law for law in setting.laws if law not in facts.stated_in]:
         facts.stated_in[law] = sentence
-        _note_a_rival(facts, law, text)
+        if any(_has_a_law(formula.atoms) for formula in sentence.formulas):
+            _note_a_rival(facts, law, text)
     new = [law for law in setting.laws if facts.stated_in[law] is sentence]
     placed = dict(sentence.placed(0, end))
     laws = {at: f.atoms for at, f in placed.items() if _has_a_law(f.atoms)}
@@ -204,7 +205,7 @@ def _take_a_cross_moment(setting: PageSetting, atoms: Atoms) -> None:
 
 def _take_a_restriction(atoms: Atoms, new: list[PageLaw]) -> None:
     """A bound on a normal variable, stated with its law, cuts that law off."""
-    if any(a.is_sign("∈") and b.text in ("C", "ℂ") and b.sup for a, b in pairwise(atoms)):
+    if any(a.is_sign("∈") and b.text[-1:] in ("C", "ℂ") and b.sup for a, b in pairwise(atoms)):
         for law in (law for law in new if stems(atoms) & {law.stem, *law.parameters}):
             law.grant(f"{law.word} is real")
     sides = listed(atoms, "<", "<=", ">", ">=", "∈")
