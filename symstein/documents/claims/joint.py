@@ -50,8 +50,8 @@ def provisos_of_laws(claim: PageClaim, laws: list[PageLaw], priors: list[PageLaw
         line = law.where.place.line
         yield from (f"that {each} (line {line})" for each in law.provisos)
         if (old := law.listed_with) and not law.where.paragraph.is_open:
-            other = old.where.place.line
-            yield f"that {law.word} has the law of line {line}, and not that of line {other}"
+            first = old.where.place.line
+            yield f"that {law.word} has the law of line {line}, and not that of line {first}"
         for parent in parents(setting, law) if is_averaged else ():
             is_read = parent.is_prior and parent.word in law.names
             if parent.stem not in taken and not is_read and parent.word not in claim.typed:
