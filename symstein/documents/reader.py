@@ -18,6 +18,7 @@ from symstein.documents.gathering.described import doubt_by_a_title
 from symstein.documents.gathering.distance import taken_with
 from symstein.documents.gathering.equations import Role, role_of
 from symstein.documents.gathering.facts import Gatherer
+from symstein.documents.gathering.lapses import Lapses
 from symstein.documents.gathering.laws import (
     follows,
     has_a_posterior,
@@ -40,7 +41,7 @@ from symstein.documents.gathering.restatements import define_in_its_case
 from symstein.documents.gathering.revisions import doubt_own_words
 from symstein.documents.gathering.sequels import take_later_values
 from symstein.documents.gathering.standing import take_what_stands
-from symstein.documents.page import prose
+from symstein.documents.page import assertion, prose
 from symstein.documents.page.asides import with_asides
 from symstein.documents.page.atoms import Atoms, TexAtom, label, listed, stems, walk
 from symstein.documents.page.heads import Head, head_of
@@ -137,6 +138,7 @@ class _Reader:
         self.setting, self.scopes = self.facts.setting, self.facts.scopes
         self.notes, self.place = Notes(self.facts, notes), FilePlace(path, 1)
         self.questions, self.references = Questions(self.facts), References(self.facts)
+        self.lapses = Lapses(self.facts)
         # Whether the next words are a title, and the heading of a block that they begin.
         self.is_a_title, self.heading = False, ""
         # The words of the sentence before the one that is being read, and the sentence after it.
@@ -158,6 +160,7 @@ class _Reader:
             self.questions.before(part.text)
             is_continued = part.is_aside or bool(prose.CONTINUING.match(part.text))
             self.scopes.begin_a_sentence(is_continued)
+            self.lapses.before(part)
         self.sequel = sequel
         entries: list[DisplayEntry] = []
         why, is_skipped = _SETTING, False
@@ -179,6 +182,8 @@ class _Reader:
         if has_words:
             self.questions.after(bool(displays))
             self.follows_a_display = bool(displays)
+        if displays:
+            self.lapses.after_a_display()
         self.references.after()
         self.scopes.sentence.is_open = False
         self.prelude = part.text if has_words and not part.is_aside else self.prelude
@@ -259,7 +264,7 @@ class _Reader:
             mention(self.facts, formula, lead, after)
             return []
         law = read_law(self.facts, sides[1])
-        return steps_of_a_law(self.setting, sides[0], law, prose.not_asserted(lead, after))
+        return steps_of_a_law(self.setting, sides[0], law, assertion.not_asserted(lead, after))
 
     def _entry(
         self, sentence: Sentence, at: int, formula: PageFormula, display: PageDisplay
@@ -299,6 +304,8 @@ class _Reader:
         if head and role is Role.DEFINITION:
             define_in_its_case(facts, head, equal, role, lead)
         doubts = self._not_asserted(sentence, at, display)
+        if len(marks) == 1 and role is Role.CLAIM:
+            doubts += assertion.imposed(lead)
         if len(marks) == 1 and (needs := needs_of(self.setting, atoms)):
             if not (needs.has_operator or needs.lets) and prose.OPTIMISING.search(sentence.text):
                 doubts.append("it may be an equation to be solved")
@@ -327,12 +334,12 @@ class _Reader:
         """A display with no words of its own may be the subject of the question before it, or
         the end of a sentence that markup has cut."""
         lead, is_cut = sentence.text[:at], re.search(r"[A-Za-z,:]\s*$", self.prelude)
-        if not lead.strip() and (is_cut or prose.ASKING_WHETHER.search(self.prelude)):
+        if not lead.strip() and (is_cut or assertion.ASKING_WHETHER.search(self.prelude)):
             lead = self.prelude
-        doubts = prose.not_asserted(lead, self._without_provisos(sentence, at))
+        doubts = assertion.not_asserted(lead, self._without_provisos(sentence, at))
         is_last = all(f.display in (None, display) for _, f in sentence.placed(at))
-        if is_last and (found := prose.TAKING_BACK.match(self.sequel.text)):
-            doubts.append(f"the next sentence says {prose.quoted(found[0])}")
+        if is_last and (found := assertion.taken_back(self.sequel.text)):
+            doubts.append(f"the next sentence says {prose.quoted(found)}")
         if block := self.scopes.unasserted:
             doubts.append(f"in its {block} it may not be meant for all values")
         return doubts

@@ -19,7 +19,7 @@ def taken_with(facts: Gatherer, stance: Stance) -> Iterator[None]:
         if isinstance(fact, Condition) and fact.atoms:
             _condition(facts, fact, stance)
         elif isinstance(fact, PageLaw | PageDefinition):
-            if stance not in (Stance.REPORTED, Stance.ALTERNATIVE):
+            if stance not in (Stance.REPORTED, Stance.UNCERTAIN):
                 _second_meaning(facts, fact, stance)
 
 
@@ -31,7 +31,7 @@ def within_reach(where: Where, scope: TextScope | None = None) -> Where:
 
 
 def _condition(facts: Gatherer, condition: Condition, stance: Stance) -> None:
-    is_of_its_sentence = stance not in (Stance.DENIED, Stance.ALTERNATIVE)
+    is_of_its_sentence = stance not in (Stance.DENIED, Stance.UNCERTAIN)
     if is_of_its_sentence and "=" not in condition.sides:
         return
     where = condition.where

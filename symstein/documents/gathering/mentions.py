@@ -93,7 +93,8 @@ def take_words(
     said = [(-1, facts.setting.circumstance), *circumstances(facts, sentence, unread, span, place)]
     for at, formula in sorted(taken, key=lambda item: not _declares(item[1].atoms, defined)):
         facts.setting.circumstance = [words for start, words in said if start <= at][-1]
-        mention(facts, formula, text[:at], text[at + 1 :])
+        with taken_with(facts, Stance.UNCERTAIN if _is_for_a_part(sentence, at) else Stance.OWN):
+            mention(facts, formula, text[:at], text[at + 1 :])
     facts.setting.circumstance = said[-1][1]
     take_copies(facts, sentence, span)
     if take_the_prior(facts, sentence, span):
@@ -129,6 +130,16 @@ def take_words(
         part = "loss" if prose.is_about_the_loss(clause[0]) else part
         kind = Proviso if part == "loss" else Doubt
         facts.setting.add(kind(where, prose.quoted(clause[0]), names, part))
+
+
+def _is_for_a_part(sentence: Sentence, at: int) -> bool:
+    """Whether the formula there is said of some coordinates only, as by "for i > k"."""
+    found = prose.FOR_AN_INDEX.match(sentence.text, at + 1)
+    ranges = (f.atoms for _, f in sentence.placed(*found.span())) if found else ()
+    return any(
+        len(atoms) == 3 and atoms[0].text in INDICES and atoms[1].is_sign("<", ">", ">=", "!=")
+        for atoms in ranges
+    )
 
 
 def _take_wordings(facts: Gatherer, sentence: Sentence, clauses: Iterable[Clause]) -> None:
@@ -221,6 +232,8 @@ def _mention(facts: Gatherer, formula: PageFormula, before: str, after: str) -> 
             facts.setting.add(Proviso(where, "the loss", frozenset(RISKS)))
     elif marks[:1] == ["∈"]:
         facts.membership(sides[0], sides[1], extent)
+    elif marks[:1] == [":"] and atoms[0].text == "H" and "=" in marks:
+        facts.doubt(sides[1], Extent.PASSING)
     elif marks[:1] == [":"]:
         facts.mapping(sides[0], atoms[len(sides[0]) + 1 :])
     elif marks and has_ellipsis(atoms) and _with_ellipsis(facts, said):
@@ -233,7 +246,7 @@ def _mention(facts: Gatherer, formula: PageFormula, before: str, after: str) -> 
     elif marks and set(marks) <= set(RELATIONS):
         _comparison(facts, said)
     elif marks and (is_cued or "→" in marks):
-        facts.doubt(sides[0], Extent.SENTENCE)
+        facts.doubt(sides[0], Extent.INTRODUCED if is_lasting else Extent.SENTENCE)
 
 
 def _take_lengths(facts: Gatherer, atoms: Atoms) -> None:

@@ -105,12 +105,6 @@ REASON = phrase(r"\b(?:since|because|as(?! long)|using|by|identity|fact|recall|n
 DIMENSIONAL = phrase(r" *(?:-+ *(?:dimensional|variate|vector)|dimensions|independent)")
 OPTIMISING = phrase(r"differentiat|derivative|m(?:in|ax)imi[sz]|optim|\bbest\b|solution|\broots?\b")
 OPTIMAL = phrase(r"\b(?:best|optimal|minimi[sz]ing)(?: (?:value|choice|of|constant))* +§ +is +§")
-_SOLVING = phrase(
-    r"for some|there (?:is|are|exists?)\b(?! no\b)|chosen|(?<!halfway )to zero|solving|equating"
-    r"|\(unreadable\)"
-    r"|\b(?:choos|pick|select|tun|calibrat)\w*[^,;]*\bso that"
-    r"|suitabl(?!\w+ (?:regular|smooth|differentiab|integrab))"
-)
 CONSEQUENCE = phrase(
     r"\b(?:then|so|hence|thus|therefore|gives?|ha(?:ve|s)|get|obtain|yields?"
     r"|(?:see|find|conclude|follows) that|we find(?: that)?|arrive at)\b|⇒"
@@ -126,53 +120,6 @@ HYPOTHESIS = phrase(
     r"|\bwhen(?:ever)?|\b[as][so] long as|\bsuch that|\bsatisfying|\bsubject to|\bonly if|\biff"
     r"|\b(?:condition|constraint|assumption|hypothesis|range|interval)"
     r"(?:s(?! *,))?(?: that)?)[\s:,]*$"
-)
-_NOT_ASSERTED = phrase(
-    r"(?<!under the )(?<!under this )\b(?:condition|constraint|requirement)\b|"
-    r"\b(?:solv\w+|equating|(?<!halfway )to zero|first-order|stationar\w+"
-    r"|(?:that|which|must|should) satisf\w+"
-    r"|(?:minimi[sz]er|optimum|solution|root)\b[^,;]*satisf\w+|equivalent(?:ly)? to"
-    r"|equation for|suffic\w+"
-    r"|wrong\w*|incorrect\w*|false|mistak\w+|erro(?:neous|r of writing)\w*|tempt\w+|na[iï]ve\w*"
-    r"|fails?"
-    r"|not (?:true|hold|the case|follow|have|in general)"
-    r"|cannot(?!(?: be)? (?:comput|evaluat|use|observ))|approximate\w*|asymptotic\w*"
-    r"|roughly"
-    r"|conjectur\w+|whether|disprove|might|hope"
-    r"|(?<!best )(?<!prior )guess|would (?:like|be|have|need|give)"
-    r"|to leading order|claim(?:s|ed)|ignoring|neglecting|up to (?:an? |some )?(?:additive|const\w+"
-    r"|terms?))\b|(?<!this )(?<!which )(?<!that )\b(?:means|forces)(?: that)?[\s:]*$"
-    r"|\b(?:setting|requires?|requiring|needs?|wants?|must have)(?: that)?[\s:,]*$|⇔\s*$|\?"
-)
-# Anywhere in its sentence, these make an equation less than exact, or disown it.
-_INEXACT = (
-    r"approximat\w+|asymptotic\w*|roughly|heuristic\w*|modulo|negligible|neglect\w*|delta method"
-    r"|(?:first|leading|lower|higher|smaller)[ -]order(?! (?:stein|identity|deriv|partial|cond))"
-    r"|in (?:high|large) (?:dimension|sample)s?"
-    r"|to \w+ order|up to (?:[\w-]+ ){0,3}(?:constants?|factors?|terms?|errors?|remainder)"
-)
-_DISOWNED = r"wrong|false|incorrect|not (?:true|right|correct)|mistake|misprint|typo|fallacy"
-_NOT_EXACT = phrase(
-    rf"\b(?:{_INEXACT}|misprint|typo|fallacy|(?:spot|find|locate) the (?:error|flaw))\b"
-)
-ASKING_WHETHER = phrase(r"\b(?:true|right|correct|holds?|valid|wrong|false)\b[^?]{0,60}\?\s*$")
-# The next sentence may take a display back, unless only for some values.
-TAKING_BACK = phrase(
-    r"\W*(?:(?:but|however|of course|unfortunately|alas),? +)?(?:this|that|it)(?: \w+)?,? "
-    rf"(?:is|was|holds)(?: \w+,?){{0,3}} (?:{_DISOWNED}|{_INEXACT})\b"
-    r"(?! +(?:for|when|if|in|at|unless|without|unbiased|minimax|optimal)\b)"
-    r"|[^¤]{0,40}\b(?:contradict\w+|absurd)"
-)
-# What went before these words does not bear on what follows them.
-_FRESH_START = phrase(
-    r", +(?:but|although|yet)\b|(?<=§)[^¤]{0,40}\b(?:plugging|substituting|inserting)\b"
-)
-_ANOTHER_MATTER = phrase(r"\b(?:which(?! is an? )|so|hence|thus|and|but|while|whereas)\b|;|(?<=.)§")
-_RETRACTED = phrase(
-    r"\b(?:wrong|false|for some|suitable|chosen|provided|as long as|incorrect|not true"
-    r"|fails?(?! to)"
-    r"|only (?:if|when|for|at)|contradict\w+|absurd|impossible)\b"
-    r"|\?|^§\s*⇔|\(unreadable\)"
 )
 _QUALIFIER = (
     r"large|small|equal|coincide|the same|zero|origin|orthogonal|orthonormal|perpendicular|unit"
@@ -255,6 +202,7 @@ COPY = phrase(
     r"(?P<name>§),? +(?:is|be|denotes?)? *an? (?:independent|i\.?i\.?d\.?|fresh) (?:copy|replicate)"
     r" of +(?P<other>§)"
 )
+FOR_AN_INDEX = phrase(r",? +(?:for|if|when(?:ever)?)(?: all| every| each)? +§")
 PROVISO = phrase(
     r"(?:\bif and only if|\biff|⇔|\b(?:exactly|precisely) when|\bprovided(?: that)?"
     r"|\b[as][so] long as)"
@@ -339,18 +287,6 @@ def is_about_the_loss(clause: str) -> bool:
 def only_bounds(clause: str) -> bool:
     """Whether it qualifies by no more than the bounds that are read."""
     return _QUALIFIED.search(re.sub("|".join(_BOUNDS), "", clause)) is None
-
-
-def not_asserted(lead: str, after: str) -> list[str]:
-    """The words around a formula by which it may not be meant for all values."""
-    inexact = _NOT_EXACT.search(_FRESH_START.split(lead)[-1])
-    inexact = inexact or _NOT_EXACT.search(_ANOTHER_MATTER.split(after)[0])
-    purpose = PURPOSE.match(lead)
-    lead = re.split(r"(?i)\b(?:because|since)[\s:]*$", lead[purpose.end() if purpose else 0 :])[-1]
-    lead = _FRESH_START.split(lead)[-1]
-    found = _NOT_ASSERTED.search(CONSEQUENCE.split(lead)[-1]) or HYPOTHESIS.search(lead[-80:])
-    found = found or _RETRACTED.search(after) or _SOLVING.search(lead) or inexact
-    return [f"beside {quoted(found[0])} it may not be meant for all values"] if found else []
 
 
 def quoted(text: str) -> str:

@@ -28,14 +28,23 @@ _REPORTED = phrase(
     rf"|(?<=and )(?!I\b)(?-i:[A-Z])\w+)(?: +\w+)? +{_ASSUME}e?)\b[^,;:]*$"
 )
 _EITHER_BEFORE, _EITHER_AFTER = phrase(r"§,? +or(?: else| that)? +$"), phrase(r",? +or +§")
+_PARTLY = phrase(
+    r",? +(?:for +(?:some|most|many|half|a few|all but|the (?:first|last|other|remaining)|odd|even)"
+    r"|with +(?:high +)?probability|except|unless|approximately)\b"
+)
+# A value that is guessed, tested or aimed at need not be the true one.
+_WONDERING = phrase(
+    r"\b(?:whether|guess\w*|believ\w+|suspect\w*|think\w*|hop\w+|towards?|near|around|close to"
+    r"|test\w*|hypothesis|against|(?:away|far) from)\b(?: +[\w-]+){0,3}[\s:]*$"
+)
 
 
 class Stance(Enum):
     OWN = auto()
     # What others assume, or what one might.
     REPORTED = auto()
-    # One of several that are joined by "or".
-    ALTERNATIVE = auto()
+    # One of several that are joined by "or", true only in part, or in question.
+    UNCERTAIN = auto()
     # In a footnote.
     ASIDE = auto()
     # Of an earlier or a later part of the document.
@@ -49,6 +58,7 @@ def stance_of(before: str, after: str) -> Stance:
         return Stance.DENIED
     if (when := _ELSEWHERE.search(before)) and not _HERE.search(before, when.end()):
         return Stance.ELSEWHERE
-    if _EITHER_BEFORE.search(before) or _EITHER_AFTER.match(after):
-        return Stance.ALTERNATIVE
+    is_one_of_two = _EITHER_BEFORE.search(before) or _EITHER_AFTER.match(after)
+    if is_one_of_two or _PARTLY.match(after) or _WONDERING.search(before):
+        return Stance.UNCERTAIN
     return Stance.REPORTED if _REPORTED.search(before) else Stance.OWN
