@@ -35,6 +35,7 @@ from symstein.documents.gathering.mentions import (
     take_words,
 )
 from symstein.documents.gathering.notes import Notes, keyword_of
+from symstein.documents.gathering.qualities import take_qualities, take_statistics
 from symstein.documents.gathering.questions import Questions
 from symstein.documents.gathering.references import References
 from symstein.documents.gathering.restatements import define_in_its_case
@@ -160,7 +161,7 @@ class _Reader:
             self.questions.before(part.text)
             is_continued = part.is_aside or bool(prose.CONTINUING.match(part.text))
             self.scopes.begin_a_sentence(is_continued)
-            self.lapses.before(part)
+            self.lapses.before_a_sentence(part, is_a_title)
         self.sequel = sequel
         entries: list[DisplayEntry] = []
         why, is_skipped = _SETTING, False
@@ -168,9 +169,11 @@ class _Reader:
             self.references.before(part, heading, is_a_title)
             if part.lines or part.formulas:
                 take_what_stands(self.facts, part, is_a_title)
+                take_statistics(self.facts, part)
             with taken_with(self.facts, Stance.ASIDE if part.is_aside else Stance.OWN):
                 for entry in self._entries(part):
                     entries.append(entry)
+            take_qualities(self.facts, part)
         except InputError:
             raise
         except Exception as fault:
@@ -182,8 +185,6 @@ class _Reader:
         if has_words:
             self.questions.after(bool(displays))
             self.follows_a_display = bool(displays)
-        if displays:
-            self.lapses.after_a_display()
         self.references.after()
         self.scopes.sentence.is_open = False
         self.prelude = part.text if has_words and not part.is_aside else self.prelude
@@ -212,6 +213,8 @@ class _Reader:
             self.notes.waiting += [note for i, note in notes if i <= at]
             notes = [(i, note) for i, note in notes if i > at]
             assert formula.display
+            self.lapses.before_a_display()
+            take_statistics(self.facts, self.sequel, is_early=True)
             take_later_values(self.facts, sentence, formula, end, self.sequel)
             entry = self._entry(sentence, at, formula, formula.display)
             is_next = number > 0 or self.follows_a_display
@@ -306,6 +309,8 @@ class _Reader:
         doubts = self._not_asserted(sentence, at, display)
         if len(marks) == 1 and role is Role.CLAIM:
             doubts += assertion.imposed(lead)
+            if head and not head.arguments and head.atom in sides[1]:
+                doubts.append("it may be an assignment")
         if len(marks) == 1 and (needs := needs_of(self.setting, atoms)):
             if not (needs.has_operator or needs.lets) and prose.OPTIMISING.search(sentence.text):
                 doubts.append("it may be an equation to be solved")

@@ -9,7 +9,9 @@ from symstein.documents.formats.contents import Break, FilePlace
 _PLAIN = re.compile(r"div|callout|def|notation")
 _STANDING = re.compile(r"ass|cond|hyp|setting|model")
 _ASSUMPTION = re.compile(r"ass(?!ign|ert)|asm|cond|hyp")
-_UNASSERTED = re.compile(rf"{_ASSUMPTION.pattern}|conj|def|dfn|goal|desider")
+_UNASSERTED = re.compile(
+    rf"{_ASSUMPTION.pattern}|conj|def|dfn|goal|desider|.*choices|.*checkboxes|algo"
+)
 _EXAMPLE = re.compile(r"exa|exm|ex$|eg$|rem|rmk")
 _THEOREM = re.compile(r"the?o|thm|lem|prop|cor|claim|fact")
 ANSWER = re.compile(r"proof|pf$|sol|ans")

@@ -117,3 +117,55 @@ def test_a_rounded_coefficient_is_no_error(tmp_path):
     text = rf"Let {NUMBER} and $\theta \sim N(0, 2)$. Then $$E[\theta \mid X] = 0.667 X.$$"
     assert states(tmp_path, text) == ["conditional"]
     assert states(tmp_path, text.replace("667", "333")) == ["refuted"]
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        r"The gain is largest at $\theta = 0$. We have",
+        r"Suppose we guess $\theta = 0$. Then",
+        r"Let $\theta_i = 0$ for $i > 1$. Then",
+        r"Let $\theta_i = 0$ for most $i$. Then",
+        r"Let $\theta = 0$. Then $$E X = 0.$$" + "\n\nWe have",
+        r"If $\theta = 0$, then $$E X = 0.$$ If not,",
+    ],
+)
+def test_a_case_that_is_left_or_in_question_proves_nothing_outright(tmp_path, words):
+    assert states(tmp_path, VECTOR + words + AT_ZERO)[-1] in ("conditional", "skipped")
+
+
+@pytest.mark.parametrize(
+    "words", ["For every $c$,", "In general", "Let $c$ be arbitrary. Then", r"\section{B} We have"]
+)
+def test_a_range_does_not_outlast_its_case(tmp_path, words):
+    worse = r" $$E\|cX - \theta\|^2 > p.$$ "
+    text = VECTOR + "Suppose $c > 1$. Then" + worse + words + worse
+    assert states(tmp_path, text) == ["proved", "conditional"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        r"Find $c$ with $$E\|cX - \theta\|^2 = p.$$",
+        "We do not have" + AT_ZERO,
+        r"Either $$E\|cX\|^2 \le p$$ or $$E\|cX\|^2 > p.$$",
+        "We have" + AT_ZERO + "This holds near the origin.",
+        r"For $c = 0$ and $c = 1$ we get $$E[cX] = 0$$ and $$E[cX] = \theta,$$ respectively.",
+        r"Let $v$ be a vector orthogonal to $\theta$. \section{B} We have $$E[v^\top X] = 0.$$",
+        r"Centre: $$X = X - \bar X.$$",
+    ],
+)
+def test_a_requirement_or_a_special_case_is_not_refuted(tmp_path, text):
+    assert "refuted" not in states(tmp_path, VECTOR + text)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        r"Now let $c$ depend on $X$. Then $$E[cX] = c\theta.$$",
+        r"Then $$E[aX] = a\theta.$$ The factor $a$ is $1/\|X\|^2$.",
+        r"Let $\delta = \hat c X$. Then $$E\delta = \hat c\theta.$$",
+    ],
+)
+def test_a_statistic_does_not_pass_for_a_constant(tmp_path, text):
+    assert states(tmp_path, VECTOR + text)[-1] in ("conditional", "skipped")

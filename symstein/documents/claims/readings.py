@@ -69,7 +69,8 @@ def step_of(claim: PageClaim) -> DisplayStep:
         if case.subject not in claim.typed and case not in (*sure, *unsure):
             attempt = claim.attempt([*laws, *priors], [*sure, case])
             attempts.append(replace(attempt, needs=_cited(claim, case)))
-    if claim.needs.maybe_random & claim.needs.unexplained.keys():
+    estimates = {word for word in claim.needs.words if claim.needs.has_mean and "_hat" in word}
+    if (claim.needs.maybe_random | estimates) & claim.needs.unexplained.keys():
         raise Unread("; ".join(f"what is {word}?" for word in claim.needs.unexplained))
     if "Phi(" in claim.text:
         claim.needs.doubts = [doubt for doubt in claim.needs.doubts if "that phi is" not in doubt]

@@ -35,6 +35,7 @@ _PART = re.compile(
     r"|\\\\?\((?P<round>[\s\S]{0,2000}?)\\\\?\)"
     r"|\$(?!\d[\d,.]*\s+[a-z]{2})(?P<inline>(?:\\.|[^$\\\n]|\n(?!\s*\n)){1,2000})\$(?!\d)"
     r"|\[\^(?P<footnote>[^\]\s]+)\]|\^\[(?P<aside>(?:[^\[\]]|\[[^\[\]]*\]){1,2000})\]"
+    r"|<(?P<struck>del|s|strike)>[\s\S]{1,2000}?</(?P=struck)>"
     r"|~~[^~]{1,2000}~~|\{#(?P<label>[a-z][\w:-]+)[^{}\n]*\}"
     r"|(?:\\(?:eq)?ref\{|\\@ref\(|@(?=(?:eq|sec|thm|lem|prp|cor|exr)-))(?P<reference>[\w:-]+)[})]?"
     r"|\{\{<\s*include\s+(?P<include>\S+)\s*>\}\}"

@@ -21,6 +21,7 @@ _NOT_ASSERTED = phrase(
     rf"|\b(?:find|spot|locate|identify|explain|where is|contains?) (?:the|an?|all) {_FAULT}\b"
     rf"(?! (?:of|var|term|rate))|\b(?:common|typical|frequent) {_FAULT}(?! var)"
     r"|\bsuppose not|\bthe contrary|\b(?:for|by|towards?|of|seeking) (?:a )?contradiction"
+    r"|\b(?:does|do|is|are) (?:the following|this|these)\b[^.]*\b(?:hold|true|correct|right)\b"
     r"|\b(?:suppose|assume) (?:otherwise|the opposite)"
 )
 _A_TITLE = phrase(
@@ -36,6 +37,7 @@ _SETTLED = phrase(
     r"\b(?:if|when|case|for)\b.*§.*\b(?:nothing to|trivial|obvious|immediate|(?:is|are) (?:done"
     r"|clear|easy)|left to|excluded|ruled out|impossible)"
 )
+_TWO_FORMULAS = phrase(r"§(?:,| and|, and) +(?=§)")
 _ALL_RISKS = phrase(r"\b(?:risks|losses|MSEs|(?:every|each|any) (?:risk|loss))\b.*\b(?:is|are)\b")
 _A_BASE = phrase(
     r"\bbase[ -](?:2|10|two|ten)\b|\bin bits\b|\b(?:binary|decimal|common) logarithm|\bbase +§"
@@ -65,6 +67,14 @@ def take_what_stands(facts: Gatherer, sentence: Sentence, is_a_title: bool) -> N
         for atoms in (f.atoms for f in sentence.formulas if has_mark(f.atoms)):
             where = facts.scopes.where(place, Extent.PASSING)
             facts.setting.add(Doubt(where, "which case is left", frozenset(stems(atoms))))
+    for found in _TWO_FORMULAS.finditer(text):
+        one, other = (
+            listed(f.atoms, "=") for _, f in sentence.placed(found.start(), found.end() + 1)
+        )
+        if len(one) == len(other) == 2 and one[0] == other[0] and not stems(one[1] + other[1]):
+            where = facts.scopes.where(place, Extent.SENTENCE)
+            said = f"the second value of {label(one[0])}"
+            facts.setting.add(Proviso(where, said, frozenset(stems(one[0]))))
     _take_conventions(facts, sentence, place)
 
 

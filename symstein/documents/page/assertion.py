@@ -25,7 +25,8 @@ _NOT_ASSERTED = phrase(
     r"|(?<!best )(?<!prior )guess|would (?:like|be|have|need|give)"
     r"|to leading order|claim(?:s|ed)|ignoring|neglecting|up to (?:an? |some )?(?:additive|const\w+"
     r"|terms?))\b|(?<!this )(?<!which )(?<!that )\b(?:means|forces)(?: that)?[\s:]*$"
-    r"|\b(?:setting|requires?|requiring|needs?|wants?|must have)(?: that)?[\s:,]*$|⇔\s*$|\?"
+    r"|\b(?:setting|requires?|requiring|needs?|wants?|must have)(?: that)?[\s:,]*$|⇔\s*$|[?❌✗✘]"
+    r"|\[ \]|<\d+-?\d*>\W*$"
 )
 # Anywhere in its sentence, these make an equation less than exact, or disown it.
 _INEXACT = (
@@ -68,7 +69,8 @@ _AS_A_SUBJECT = phrase(
     r"|(?:implies|forces|requires|means) +(?:that +)?§)"
 )
 _IMPOSING = phrase(
-    r"(?:^|[,;:]|\b(?:and|now|we|us|next)\b)\s*(?:find|let|set|fix|choose|pick|define|consider|take"
+    r"(?:^|[,;:]|\b(?:and|now|we|us|next)\b)\s*(?:(?<!we )find|let|set|fix|choose|pick|define"
+    r"|consider|take"
     r"|put|determine|select|seek)\b(?:[^,;:]*\b(?:with|by|through|via|which|equations?|inequalit\w+"
     r"|relation|problem))?[\s:]*$"
 )

@@ -10,7 +10,8 @@ _ASSUME = (
 _THAT = r"(?: +(?:that|to|with|on|of|the|an?|here|\w+ly|assumption|condition|restriction|case))*"
 _DENIED = phrase(
     r"(?:\b(?:not|never|nor|no longer|no need to|without|rather than|instead of|whether or not"
-    r"|unless|except(?: when| for| at| if)?|(?:drop|relax|remov|abandon|lift|dispens)\w*)|n['’]t)"
+    r"|unless|except(?: when| for| at| if)?|(?:drop|relax|remov|abandon|lift|dispens|exclud"
+    r"|ignor)\w*)|n['’]t)"
     rf"(?:(?: +\w+)? +{_ASSUME}(?:e|t?ing)?\b(?:[^,;:¤]|§ +(?:and|or)){{0,40}}|{_THAT} *)$"
 )
 _PLACE = r"(?:(?:sub)?sections?|chapters?|lectures?|appendix|parts?)"
@@ -30,8 +31,11 @@ _REPORTED = phrase(
 _EITHER_BEFORE, _EITHER_AFTER = phrase(r"§,? +or(?: else| that)? +$"), phrase(r",? +or +§")
 _PARTLY = phrase(
     r",? +(?:for +(?:some|most|many|half|a few|all but|the (?:first|last|other|remaining)|odd|even)"
-    r"|with +(?:high +)?probability|except|unless|approximately)\b"
+    r"|with +(?:high +)?probability|except|unless|approximately)\b| *\?"
 )
+# It is spoken of, as in "c > 1 is silly".
+_A_SUBJECT = phrase(r" +(?:is|would) +(?!(?:an?|the|(?:un)?known|fixed|given|assumed)\b)")
+_SUPPOSED = phrase(r"\b(?:where|let|if|when|for|with|at|assum\w+|suppos\w+|and|here)\b|§")
 # A value that is guessed, tested or aimed at need not be the true one.
 _WONDERING = phrase(
     r"\b(?:whether|guess\w*|believ\w+|suspect\w*|think\w*|hop\w+|towards?|near|around|close to"
@@ -58,6 +62,8 @@ def stance_of(before: str, after: str) -> Stance:
         return Stance.DENIED
     if (when := _ELSEWHERE.search(before)) and not _HERE.search(before, when.end()):
         return Stance.ELSEWHERE
+    if _A_SUBJECT.match(after) and not _SUPPOSED.search(before):
+        return Stance.UNCERTAIN
     is_one_of_two = _EITHER_BEFORE.search(before) or _EITHER_AFTER.match(after)
     if is_one_of_two or _PARTLY.match(after) or _WONDERING.search(before):
         return Stance.UNCERTAIN
