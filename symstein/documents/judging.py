@@ -149,7 +149,7 @@ def _check_entry(entry: DisplayEntry, timeout: float) -> DisplayResult:
         place = step.place if verdict is Verdict.REFUTED else place
         note = f"needs {result.holds_if}" if verdict is Verdict.CONDITIONAL else result.note
         if verdict is Verdict.REFUTED and result.witness:
-            note = str(result.witness).partition("\n")[0]
+            note = re.sub(r"_(?:var|cap)\b", "", str(result.witness).partition("\n")[0])
     setting = tuple(dict.fromkeys(source for _, _, sources in judged for source in sources))
     display = entry.display
     return DisplayResult(
@@ -201,9 +201,9 @@ def _judged(step: DisplayStep, timeout: float) -> tuple[Result, tuple[SettingPar
         if other.verdict in _TRUE or (is_open and result.verdict is Verdict.REFUTED):
             result, taken = other, rival
     if step.premise and result.verdict is Verdict.REFUTED and not _answer(step.premise, timeout):
-        result = Result(
-            Verdict.SKIPPED, result.reading, note="its extreme is not that of a quadratic"
-        )
+        why = "its extreme is not that of a quadratic"
+        why = 'its ≠ may mean "not always equal"' if " != " in taken.claim else why
+        result = Result(Verdict.SKIPPED, result.reading, note=why)
     if result.verdict is Verdict.REFUTED:
         step = replace(step, doubts=step.doubts or _explanation(result, step, timeout))
         result = _in_the_letters_of(taken, result)

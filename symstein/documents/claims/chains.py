@@ -4,16 +4,18 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
+from symstein.documents.claims.labels import StepLabels, said_by_braces
 from symstein.documents.claims.readings import step_of
 from symstein.documents.claims.relations import PageClaim
 from symstein.documents.claims.steps import DisplayStep
-from symstein.documents.page.atoms import Atoms, TexAtom, Unread, label, stems, walk
+from symstein.documents.page.atoms import Atoms, TexAtom, Unread, label, listed, stems, walk
 from symstein.documents.page.vocabulary import INDICES, RELATIONS
 from symstein.documents.setting import PageDefinition, PageSetting
 from symstein.documents.translation.calculus import is_an_extreme
 from symstein.documents.translation.translator import needs_of, shows_vectors
 
 _IN_A_FORMULA = "+-*·/!∑∫∂∇∞#"
+_TO_SOLVE = "it may be an equation to be solved"
 _NOT_COMPARISONS = {"∼": "a law", "→": "a limit with an arrow", "≈": "an approximation"}
 
 
@@ -26,9 +28,11 @@ def steps_of(
     is_at_zero = set().union(*(needs.parameter_at for needs in known if needs)) == {"0"}
     has_derivative = any(needs and needs.has_derivative for needs in known)
     is_of_vectors = shows_vectors(setting, sum(sides, ()))
-    steps, last = [], None
+    steps, last, labels = [], None, StepLabels(setting)
     for i, mark in enumerate(marks):
         relation = replace(mark, text=mark.text.lstrip(":"))
+        labels.take(mark)
+        labels.take_braces(sides[i])
         # Across a side that cannot be read its neighbours are equal, if it is one formula.
         if any(
             a.kind == "prose" or (a.kind == "sign" and a.text not in _IN_A_FORMULA)
@@ -43,7 +47,8 @@ def steps_of(
             if relation.text not in RELATIONS:
                 raise Unread(f"it states {_NOT_COMPARISONS.get(mark.text, 'no comparison')}")
             read = partial(PageClaim, setting, pair, relation, is_at_zero, is_of_vectors)
-            step = _under_each_definition(setting, read)
+            with labels.in_force():
+                step = labels.put_on(_under_each_definition(setting, read))
         except Unread as unread:
             steps.append(DisplayStep(mark.place, doubts=(str(unread),)))
             continue
@@ -53,9 +58,15 @@ def steps_of(
         if has_zero and relation.text == "=" and (has_derivative or is_algebra):
             # In a chain it only says what the rest is for.
             step = replace(step, may_define=bool(doubts) and len(marks) > 1)
-            more = [*more, "it may be an equation to be solved"]
+            more = [*more, _TO_SOLVE]
         all_doubts = tuple(dict.fromkeys((*step.doubts, *more)))
-        steps.append(replace(step, doubts=all_doubts, may_not_be_asserted=bool(more)))
+        is_asked = bool(more) or step.may_not_be_asserted
+        steps.append(replace(step, doubts=all_doubts, may_not_be_asserted=is_asked))
+    for said in said_by_braces(setting, sum(sides, ())):
+        [mark] = (atom for atom in said if atom.is_sign(*RELATIONS))
+        step = steps_of(setting, listed(said, *RELATIONS), [mark], doubts)[0]
+        step = replace(step, doubts=tuple(d for d in step.doubts if d != _TO_SOLVE or doubts))
+        steps += [replace(labels.put_on(step), only_refutes=True)] * (not labels.conditions)
     return steps
 
 

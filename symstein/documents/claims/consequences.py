@@ -85,7 +85,9 @@ def steps_of_a_law(
     for number, equation in enumerate(filter(None, equations)):
         atoms = filled(equation, left[0].place, **values)
         marks = [atom for atom in atoms if atom.is_sign("=")]
-        [step] = steps_of(setting, listed(atoms, "="), marks, doubts)
+        step = steps_of(setting, listed(atoms, "="), marks, doubts)[0]
+        unexplained = tuple(word for word in step.unexplained if word != values["w"][0].text)
+        step = replace(step, unexplained=unexplained)
         steps.append(replace(step, may_define=number == 2, only_refutes=number < 2))
     return steps
 

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 
 from symstein.documents.claims.assumptions import Attempt, AttemptWriter
-from symstein.documents.page.atoms import Atoms, TexAtom, Unread, stems, walk
+from symstein.documents.page.atoms import Atoms, TexAtom, Unread, label, stems, walk
 from symstein.documents.setting import Condition, PageLaw, PageSetting
-from symstein.documents.translation.calculus import extreme
-from symstein.documents.translation.translator import Translator
+from symstein.documents.translation.calculus import extreme, is_everywhere
+from symstein.documents.translation.translator import Translator, needs_of
 
 
 class PageClaim:
@@ -29,6 +29,9 @@ class PageClaim:
         if not self.text:
             left, count = translator.formula(sides[0]), len(needs.unknowns)
             self.text = f"{left} {relation.text} {translator.formula(sides[1])}"
+            if relation.text == "!=":
+                # It may say only that the sides are not the same function.
+                self.premise = self.text.replace(" != ", " = ")
         self.one_sided = set(needs.unknowns[:count]) ^ set(needs.unknowns[count:])
         self.is_equation = relation.text == "="
         self.sides = sides
@@ -42,9 +45,21 @@ class PageClaim:
         self.is_at_zero = is_at_zero or "0" in needs.parameter_at
         if self.is_at_zero and len(needs.parameter_at) > 1:
             raise Unread("it has means at 0 and at other values")
+        if self.is_at_zero:
+            self._doubt_a_free_mean()
+
+    def _doubt_a_free_mean(self) -> None:
+        """Beside a mean at 0, the letter of the parameter may stand for any value."""
+        for side in self.sides:
+            names = [a for a in walk(side) if self.translator.is_target(a.stem)]
+            if any(label(name.sub) == "0" for name in names):
+                raise Unread(f"its mean at 0 may be that at {names[0].stem}_0")
+            needs = needs_of(self.setting, side) if names else None
+            if needs and not (needs.has_mean or needs.parameter_at):
+                self.needs.provisos.append(f"that {names[0].stem} is 0 outside its means too")
 
     def attempt(self, laws: list[PageLaw], conditions: Sequence[Condition]) -> Attempt:
-        targets = (law.target for law in laws if law.target and self.is_at_zero)
+        targets = (law.estimand for law in laws if law.estimand and self.is_at_zero)
         return AttemptWriter(self.text, self.translator, laws).attempt(
             conditions, next(targets, "")
         )
@@ -57,6 +72,5 @@ def _for_all(side: Atoms, word: str) -> Atoms:
     if at is None or not side[at + 1 :] or (at and not side[at - 1].is_sign("+")):
         return side
     name, *extent = side[at].sub
-    is_whole = not extent or (len(extent) == 2 and extent[1].text == "ℝ" and not extent[1].sub)
     is_plain = not any(a.is_sign("+", "-") for a in side[at:]) and name.stem not in stems(side[:at])
-    return side[:at] + side[at + 1 :] if is_whole and is_plain else side
+    return side[:at] + side[at + 1 :] if is_everywhere(extent) and is_plain else side

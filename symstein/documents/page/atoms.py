@@ -1,11 +1,12 @@
 """Mathematics as it looks on the page: letters with their accents and scripts, and brackets.
 
-Fonts, sizes, spacing, colour and labels are gone. Nothing here knows what a name means.
+Sizes, spacing, colour and references are gone. Every other mark is kept, so that it can be read or
+be a reason to skip. Nothing here knows what a name means.
 """
 
 import re
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TypeVar
 
 from symstein.documents.formats.contents import FilePlace
@@ -18,7 +19,12 @@ class Unread(Exception):
 @dataclass(frozen=True)
 class TexAtom:
     """`kind` is name, number, sign, prose, or group. A group's `text` is its two brackets, or
-    `frac` or `cases` if it has such parts inside."""
+    `frac` or `cases` if it has such parts inside.
+
+    The `gloss` of a relation is its label, and that of a term is what a brace says of it. A `font`
+    tells two names apart only if the page does. A `proviso` is what its reading takes for granted.
+    The `aims` of a risk or a bias are what the words before it say is estimated.
+    """
 
     kind: str
     text: str
@@ -28,6 +34,10 @@ class TexAtom:
     sup: tuple["TexAtom", ...] = ()
     primes: int = 0
     place: FilePlace = field(default=FilePlace("", 0), compare=False)
+    gloss: tuple["TexAtom", ...] = field(default=(), compare=False)
+    font: str = field(default="", compare=False)
+    proviso: str = field(default="", compare=False)
+    aims: tuple["TexAtom", ...] = field(default=(), compare=False)
 
     @property
     def stem(self) -> str:
@@ -62,6 +72,22 @@ def walk(atoms: Atoms) -> Iterator[TexAtom]:
     for atom in atoms:
         yield atom
         yield from walk(atom.inside + atom.sub + atom.sup)
+
+
+def rewritten(atoms: Atoms, change: Callable[[TexAtom], TexAtom]) -> Atoms:
+    """With each atom changed, after its parts."""
+    return tuple(
+        change(
+            replace(
+                atom,
+                inside=rewritten(atom.inside, change),
+                sub=rewritten(atom.sub, change),
+                sup=rewritten(atom.sup, change),
+                gloss=rewritten(atom.gloss, change),
+            )
+        )
+        for atom in atoms
+    )
 
 
 def stems(atoms: Atoms) -> set[str]:

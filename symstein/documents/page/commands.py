@@ -20,7 +20,7 @@ _OF_CLAIMS = [
 ]
 _OF_PAGES = _table(
     {
-        ":=": r"\coloneqq \triangleq \doteq \coloneq \defeq ≔",
+        ":=": r"\coloneqq \triangleq \coloneq \defeq ≔",
         "=:": r"\eqqcolon",
         "≈": r"\approx \simeq \propto \asymp \ll \gg \lesssim \gtrsim \cong",
         "→": r"\mapsto",
@@ -71,14 +71,21 @@ ACCENTS = _table(
 )
 IGNORED = re.compile(
     r"\s+|%.*\n?|~|\\[,;:!>\s/]|\\(?:left|right|middle|[bB]igg?[lrm]?|(?:display|text|script)style"
-    r"|(?:no)?limits|nonumber|notag|bf|it|allowbreak|qedhere|qed|square|blacksquare|Box|xspace"
+    r"|(?:no)?limits|nonumber|notag|it|allowbreak|qedhere|qed|square|blacksquare|Box|xspace"
     r"|(?:thin|en|neg(?:thin|med))space|small|large|boldmath|pause|delimsize|displaybreak|protect|relax)"
 )
-DROPPED = re.compile(r"\\(?:label|tag|[hv]space|[hv]?phantom|color|textcolor|eqref|ref)")
-FONTS = re.compile(
-    r"\\(?:math(?:bf|bfit|op|bin|rel|ord|normal|clap)|boldsymbol|bm|pmb|vec|symbf|bold|underline"
-    r"|boxed|ensuremath|smash|lefteqn)"
+DROPPED = re.compile(r"\\(?:label|[hv]space|[hv]?phantom|color|textcolor)")
+# These leave their argument as it is. What is struck out is still a part of its formula.
+WRAPPERS = re.compile(
+    r"\\(?:math(?:op|bin|rel|ord|normal|[clr]lap)|boxed|ensuremath|smash|lefteqn|[bx]?cancel)"
 )
+FONTS = _table(
+    {
+        "bold": r"\mathbf \mathbfit \boldsymbol \bm \pmb \symbf \bold \bf \vec",
+        "under": r"\underline",
+    }
+)
+VARIANTS = (r"\varepsilon", r"\vartheta", r"\varphi", r"\varrho", "ε", "φ")
 UPRIGHT = re.compile(r"\\(?:math(?:rm|it|sf|tt|up)|operatorname)")
 PROSE = re.compile(r"\\(?:text(?:rm|it|bf|sf|sc|tt|up|normal)?|[mh]box|emph|(?:short)?intertext)")
 BLACKBOARD = {"R": "ℝ", "Z": "ℤ", "N": "ℕ", "E": "𝔼", "P": "ℙ", "V": "Var", "I": "I", "1": "𝟙"}

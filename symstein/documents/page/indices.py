@@ -4,9 +4,11 @@ from dataclasses import replace
 
 from symstein.documents.formats.contents import Break
 from symstein.documents.page import prose
+from symstein.documents.page.aims import with_aims
 from symstein.documents.page.atoms import Atoms, TexAtom, label, listed, stems, walk
 from symstein.documents.page.sentences import Sentence
-from symstein.documents.page.vocabulary import IDENTITY, INDICES, has_ellipsis
+from symstein.documents.page.variants import with_variants_apart
+from symstein.documents.page.vocabulary import FUNCTION_LETTERS, IDENTITY, INDICES, has_ellipsis
 
 _LETTERS = ("k", "l", "ell", "m", "r", "s")
 # A subscript on these is a size.
@@ -14,8 +16,9 @@ _SIZED = (*IDENTITY, "N", "chi", "𝟙", "1", "0", "t", "F")
 
 
 def with_plain_names(parts: list[Sentence | Break]) -> list[Sentence | Break]:
-    parts = _with_v_as_a_variance(_with_pi_as_a_name(_with_primed_names(parts)))
-    return _with_usual_indices(_with_named_means(parts))
+    parts = _with_primed_names(with_variants_apart(parts))
+    parts = _with_named_means(_with_v_as_a_variance(_with_pi_as_a_name(parts)))
+    return with_aims(_with_usual_indices(parts))
 
 
 def _with_usual_indices(parts: list[Sentence | Break]) -> list[Sentence | Break]:
@@ -123,7 +126,7 @@ def _with_pi_as_a_name(parts: list[Sentence | Break]) -> list[Sentence | Break]:
         if (atom.is_group("sqrt") or atom.sup) and label(atom.inside[:2]) == "2pi":
             return atom
         inside, sub, sup = (tuple(map(named, part)) for part in (atom.inside, atom.sub, atom.sup))
-        text = "pi0" if atom.text == "pi" else atom.text
+        text = "pi_var" if atom.text == "pi" else atom.text
         return replace(atom, text=text, inside=inside, sub=sub, sup=sup)
 
     if any(atom.stem == "pi" for atoms in last for atom in atoms):
@@ -149,15 +152,25 @@ def _with_v_as_a_variance(parts: list[Sentence | Break]) -> list[Sentence | Brea
     return parts
 
 
+def _is_updated(atoms: Atoms) -> bool:
+    """Whether a primed letter is given as the plain one, plus something."""
+    first = atoms[0]
+    is_a_sum = len(atoms) > 4 and atoms[1].is_sign("=", ":=") and atoms[3].is_sign("+")
+    is_a_number = first.text.islower() and first.text not in (*FUNCTION_LETTERS, "y", "u", "phi")
+    return is_a_sum and is_a_number and atoms[2] == replace(first, primes=0)
+
+
 def _with_primed_names(parts: list[Sentence | Break]) -> list[Sentence | Break]:
-    """A y' that has a law of its own is a name, and no transpose."""
+    """A y' that has a law of its own is a name, and no transpose. So is the a' of a' = a + X."""
     sentences = [part for part in parts if isinstance(part, Sentence)]
     names = {
         formula.atoms[0].stem
         for sentence in sentences
         for at, formula in sentence.placed()
         if formula.atoms[:1] and formula.atoms[0].primes == 1 and formula.atoms[0].kind == "name"
-        if prose.COPY.match(sentence.text, at) or any(a.is_sign("∼") for a in formula.atoms[1:2])
+        if prose.COPY.match(sentence.text, at)
+        or any(a.is_sign("∼") for a in formula.atoms[1:2])
+        or _is_updated(formula.atoms)
     }
 
     def named(atoms: Atoms) -> Atoms:

@@ -15,6 +15,8 @@ from symstein.documents.formats.contents import (
     joined,
 )
 from symstein.documents.page.atoms import Atoms, TexAtom, Unread, listed
+from symstein.documents.page.glosses import as_words, is_a_reason
+from symstein.documents.page.rows import rows_of
 from symstein.documents.page.typesetting import parsed
 from symstein.documents.page.vocabulary import RELATIONS
 
@@ -161,7 +163,9 @@ def _add_mathematics(sentence: Sentence, mathematics: Mathematics) -> bool:
             sentence.text += part
         else:
             sentence.add(part)
-    ending = [atom for atom in atoms if not atom.is_sign("row", "gap", "&")][-1:]
+    ending = [
+        atom for atom in atoms if not (atom.is_sign("row", "gap", "&") or atom.is_group("tag"))
+    ][-1:]
     return any(atom.kind in ("sign", "prose") and atom.text.strip()[-1:] == "." for atom in ending)
 
 
@@ -183,7 +187,7 @@ def _parts(atoms: Atoms, display: PageDisplay | None) -> list[PageFormula | str]
     """The statements of a display and the words between them. A chain may run over its rows."""
     parts: list[PageFormula | str] = []
     chain: PageFormula | None = None
-    rows = listed(atoms, "row")
+    rows = rows_of(atoms)
     for above, row in zip([(), *rows], rows, strict=False):
         is_ended = any(atom.is_sign(",", ".", ";") for atom in above[-1:])
         is_aside, is_first = False, True
@@ -213,6 +217,8 @@ def _parts(atoms: Atoms, display: PageDisplay | None) -> list[PageFormula | str]
                 chain.atoms += (
                     piece if parts[-1] is chain and not is_first else (TexAtom("prose", "more"),)
                 )
+            elif chain and _is_remark(piece) and not is_a_reason(piece):
+                parts.append(f" ({as_words(piece)}) ")
             else:
                 parts += [", "] * bool(parts and isinstance(parts[-1], PageFormula))
                 parts.append(
@@ -222,6 +228,8 @@ def _parts(atoms: Atoms, display: PageDisplay | None) -> list[PageFormula | str]
                 )
                 chain = chain if formula.is_aside else formula
             is_first = False
+            # A law is taken into the setting with the words around it.
+            parts += [f" under {as_words(a.gloss)} " for a in piece if a.is_sign("∼") and a.gloss]
     return parts
 
 
@@ -287,17 +295,35 @@ def _statements(atoms: Atoms) -> Iterator[Atoms]:
 
 
 def with_chains_continued(parts: list[Sentence | Break]) -> list[Sentence | Break]:
-    """A display that begins with a relation goes on from the last side of the one before it."""
+    """A display that begins with a relation goes on from the last side of the one before it. One
+    that begins with a further term is a part of that side."""
     last: Atoms = ()
     for part in parts:
         if isinstance(part, Break):
             last = last if part.kind == "paragraph" else ()
             continue
-        for formula in (f for f in part.formulas if f.display and not f.is_aside):
-            if formula.atoms and formula.atoms[0].is_sign(*RELATIONS):
+        above: tuple[int, PageFormula] | None = None
+        for at, formula in part.placed():
+            if not formula.display or formula.is_aside:
+                continue
+            if above and _goes_on(above[1], part.text[above[0] + 1 : at], formula):
+                sign = formula.atoms[0].kind == "sign" and above[1].atoms[-1] == formula.atoms[0]
+                above[1].atoms += formula.atoms[sign:]
+                formula.display.unread = "it is judged as a part of the display before it"
+                formula.atoms, formula = (), above[1]
+            elif formula.atoms and formula.atoms[0].is_sign(*RELATIONS):
                 formula.atoms = (*_placed(last, formula.atoms[0].place), *formula.atoms)
-            last = (listed(formula.atoms, *MARKS) or [()])[-1]
+            last, above = (listed(formula.atoms, *MARKS) or [()])[-1], (at, formula)
     return parts
+
+
+def _goes_on(above: PageFormula, words: str, formula: PageFormula) -> bool:
+    if not (above.atoms and formula.atoms) or above.display is formula.display:
+        return False
+    first, is_next = formula.atoms[0], not words.strip()
+    if _is_open(above.atoms) or first.is_sign("+", "*", "·"):
+        return is_next or not has_mark(formula.atoms)
+    return is_next and first.is_sign("-") and not has_mark(formula.atoms)
 
 
 def _placed(atoms: Atoms, place: FilePlace) -> Atoms:

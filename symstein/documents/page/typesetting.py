@@ -4,9 +4,10 @@ import re
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import takewhile
 
 from symstein.documents.formats.contents import FilePlace, TexToken, joined, tokenised
-from symstein.documents.page.atoms import Atoms, TexAtom, Unread, bracketed, split
+from symstein.documents.page.atoms import Atoms, TexAtom, Unread, bracketed, label, split
 from symstein.documents.page.commands import (
     ACCENTS,
     BARE_WORDS,
@@ -21,12 +22,19 @@ from symstein.documents.page.commands import (
     PROSE,
     SIDED_BARS,
     UPRIGHT,
+    VARIANTS,
+    WRAPPERS,
     in_one_spelling,
 )
+from symstein.documents.page.glosses import glossed, is_a_reason
+from symstein.documents.page.vocabulary import RELATIONS
 from symstein.language.syntax.vocabulary import ALIASES, GREEK
 
 MAX_TOKENS, MAX_NESTING = 20_000, 40
 _BINOMIAL = r"\frac{n!}{k! (n - k)!}"
+_STATING = (*RELATIONS, ":=", "∼")
+_REPEATED = (*RELATIONS, "+", "-", "*", "·")
+_SET_OVER = {"∼": "tilde", "∧": "hat", "-": "bar"}
 _CLOSERS = {"(": ")]", "[": "])", "{": "}", r"\{": (r"\}",), "⟨": "⟩", "(|": ("|)",), "(‖": ("‖)",)}
 
 
@@ -100,7 +108,7 @@ class _Parser:
         while text := self.peek():
             if text in (")", "]", "}", r"\}", "⟩", "|)", "‖)"):
                 if opener and text in _CLOSERS[opener]:
-                    return _with_bars(atoms)
+                    return _with_bars([a for a in atoms if not a.is_sign("row", "gap")])
                 raise Unread(f"its brackets do not match, at {text.strip(')') or text}")
             if text in ("_", "^", "'") and atoms:
                 self.at += 1
@@ -113,7 +121,8 @@ class _Parser:
             elif text == "[" and atoms and atoms[-1].text in OF_A_RULE:
                 atoms += (replace(group, text="()") for group in self.nucleus())
             else:
-                atoms += (a for a in self.nucleus() if not (opener and a.is_sign("row", "gap")))
+                for atom in self.nucleus():
+                    _append(atoms, atom)
         if opener:
             raise Unread(f"a bracket {opener[-1]} is never closed")
         return _with_bars(atoms)
@@ -122,6 +131,8 @@ class _Parser:
         if mark == "'":
             return replace(atom, primes=atom.primes + 1)
         script = self.argument()
+        if atom.is_sign(*_STATING):
+            return _labelled(atom, script)
         if mark == "_":
             comma = (TexAtom("sign", ","),) if atom.sub else ()
             return replace(atom, sub=atom.sub + comma + script)
@@ -149,7 +160,7 @@ class _Parser:
         if text == "row" and re.match(r"row\[[-\d. ]+[a-z]{2}\]", ahead):
             self.at += ahead.index("]") - 2
         if letter := _letter(text):
-            return (TexAtom("name", letter, place=place),)
+            return (TexAtom("name", letter, place=place, font="alt" * (text in VARIANTS)),)
         return (TexAtom("sign", text, place=place),)
 
     def _group(self, opener: str, place: FilePlace) -> Atoms:
@@ -170,6 +181,8 @@ class _Parser:
         halves = split(inside, lambda atom: atom.is_sign(r"\over"))
         if len(halves) == 2:
             return (_fraction(halves[0], halves[1], place),)
+        if len(halves := split(inside, lambda atom: atom.is_sign(r"\choose"))) == 2:
+            return (_binomial(halves[0], halves[1], place),)
         is_scripted = self.peek() in ("_", "^", "'")
         if self.at < len(self.tokens) and any(atom.is_sign("=", "|", "given") for atom in inside):
             # It may be the argument of a command that is not known.
@@ -179,13 +192,13 @@ class _Parser:
         return (TexAtom("group", "{}", inside, place=place),)
 
     def _command(self, command: str, place: FilePlace) -> Atoms | None:
-        def named(word: str) -> Atoms:
-            return (TexAtom("name", word, place=place),)
+        def named(word: str, font: str = "") -> Atoms:
+            return (TexAtom("name", word, place=place, font=font),)
 
         if command in (r"\frac", r"\dfrac", r"\tfrac", r"\cfrac", r"\nicefrac"):
             return (_fraction(self.argument(), self.argument(), place),)
         if command in (r"\binom", r"\tbinom", r"\dbinom"):
-            return (bracketed(filled(_BINOMIAL, place, n=self.argument(), k=self.argument())),)
+            return (_binomial(self.argument(), self.argument(), place),)
         if command == r"\sqrt" and self.peek() != "[":
             return (TexAtom("group", "sqrt", self.argument(), place=place),)
         if command in (r"\norm", r"\abs") and self.peek() == "{":
@@ -195,41 +208,26 @@ class _Parser:
         if command == r"\qty":
             return (bracketed(self.argument()),) if self.peek() == "{" else ()
         if accent := ACCENTS.get(command):
-            base = self.argument()
-            if len(base) > 1 and all(atom.kind == "name" and atom.is_bare for atom in base):
-                base = named("".join(atom.text for atom in base))
-            if len(base) != 1 or base[0].kind != "name":
-                raise Unread(f"{command} stands over more than a name")
-            return (replace(base[0], accents=(*base[0].accents, accent)),)
+            return (_accented(self.argument(), accent, command),)
         if DROPPED.fullmatch(command):
             self.at += self.peek() == "*"
             self.raw_argument()
             return ()
-        if FONTS.fullmatch(command):
+        if WRAPPERS.fullmatch(command):
             inside = self.argument()
-            return named("𝟙") if inside == (TexAtom("number", "1"),) else inside
+            if "cancel" in command and len(inside) == 1 and inside[0].kind == "sign":
+                raise Unread("it has a sign that is struck out")
+            return inside
+        if font := FONTS.get(command):
+            inside = self.argument() if self.peek() else ()
+            if inside == (TexAtom("number", "1"),):
+                return named("𝟙")
+            return tuple(replace(a, font=font) if a.kind == "name" else a for a in inside)
         if command in (r"\mathbb", r"\mathds", r"\mathbbm", r"\Bbb", r"\mathcal", r"\mathscr"):
             letter = joined(self.raw_argument()).strip()
             if command in (r"\mathcal", r"\mathscr"):
-                return named(letter if letter in ("N", "R", "L") else f"cal{letter}")
+                return named(letter, "cal") if letter in ("N", "R", "L") else named(f"cal{letter}")
             return named(BLACKBOARD.get(letter, f"bb{letter}"))
-        if command in (r"\underbrace", r"\overbrace"):
-            inside = self.argument()
-            if self.peek() in ("_", "^"):
-                self.at += 1
-                self.raw_argument()
-            is_sum = any(atom.is_sign("+", "-") for atom in inside)
-            return (TexAtom("group", "brace", inside, place=place),) if is_sum else inside
-        if command in (r"\overset", r"\stackrel", r"\underset"):
-            label, base = self.raw_argument(), self.argument()
-            words = re.sub(r"\\(?:text|math)\w*|\\rm|[\W_]", "", joined(label))
-            if command == r"\underset" and base and base[-1].kind == "name":
-                return (*base[:-1], replace(base[-1], sub=self.within(label)))
-            if base and base[0].is_sign("=") and words in ("def", "Delta", "triangle", "d", "D"):
-                return (replace(base[0], text="≈" if len(words) == 1 else ":="),)
-            if base and base[0].is_sign("∼"):
-                return (replace(base[0], accents=(words or "dot",)),)
-            return base
         if command in (r"\begin", r"\end"):
             return self._environment(command, place)
         if command == r"\rm":
@@ -244,15 +242,58 @@ class _Parser:
             return self._worded(self.raw_argument(), place, bool(PROSE.fullmatch(command)))
         if command in CUSTOMARY or command[1:] in (*COMMAND_WORDS, "Var", "Cov"):
             return named(CUSTOMARY.get(command, command[1:]))
+        return self._annotation(command, place)
+
+    def _annotation(self, command: str, place: FilePlace) -> Atoms | None:
+        """A command that writes something over, under or beside the formula."""
+        if command == r"\doteq":
+            # It defines, or else says "nearly".
+            return (TexAtom("sign", ":=", place=place, gloss=(TexAtom("sign", "·"),)),)
+        if command == r"\tag":
+            self.at += self.peek() == "*"
+            gloss = self._gloss(self.raw_argument(), place, is_prose=True)
+            is_idle = is_a_reason((bracketed(gloss),))
+            return () if is_idle else (TexAtom("group", "tag", gloss, place=place),)
+        if command in (r"\eqref", r"\ref"):
+            earlier = (t.text for t in self.tokens[: self.at - 1] if not IGNORED.fullmatch(t.text))
+            before = ["", *earlier][-1]
+            self.raw_argument()
+            is_a_term = before in _REPEATED or self.peek() in _REPEATED
+            return (TexAtom("sign", command, place=place),) * is_a_term
+        if command == r"\cancelto":
+            value = self._gloss(self.raw_argument(), place)
+            return _under_a_brace(self.argument(), (TexAtom("sign", "=", place=place), *value))
+        if command in (r"\underbrace", r"\overbrace"):
+            inside, gloss = self.argument(), ()
+            if self.peek() in ("_", "^"):
+                self.at += 1
+                gloss = self._gloss(self.raw_argument(), place)
+            return _under_a_brace(inside, gloss)
+        if command in (r"\overset", r"\stackrel", r"\underset"):
+            gloss = self._gloss(self.raw_argument(), place)
+            return _stacked(self.argument(), gloss, is_under=command == r"\underset")
         return None
+
+    def _gloss(self, tokens: list[TexToken], place: FilePlace, is_prose: bool = False) -> Atoms:
+        """One that cannot be parsed is kept as words."""
+        cited = re.sub(r"\\(?:eq|c|C|auto)?ref *\{[^{}]*\}", "1", joined(tokens))
+        tokens = tokens if cited == joined(tokens) else _simplified(tokenised(cited, place))
+        try:
+            is_prose &= "\\" not in cited or "$" in cited or r"\(" in cited
+            return self._worded(tokens, place, is_prose) if is_prose else self.within(tokens)
+        except Unread:
+            return (TexAtom("prose", cited, place=place),)
 
     def _worded(self, tokens: list[TexToken], place: FilePlace, is_prose: bool) -> Atoms:
         word = re.sub(r"\\[,;:! ]|~", " ", joined(tokens)).strip()
         word = re.sub(r"^arg\s+", "arg", word)
+        if is_prose and re.fullmatch(r" +[a-z]+ +", joined(tokens)):
+            return (TexAtom("prose", joined(tokens), place=place),)
         if re.fullmatch(r"[A-Za-z][A-Za-z0-9]*(?:-[A-Z]+)?\+?", word) and not JOINING.fullmatch(
             word
         ):
-            return (TexAtom("name", word.replace("-", "").replace("+", "plus"), place=place),)
+            word = word.replace("-", "").replace("+", "plus")
+            return (TexAtom("name", word, place=place, font="upright" * (word == "E")),)
         if not (is_prose or JOINING.match(word)):
             return self.within(tokens)
         atoms: list[TexAtom] = []
@@ -264,8 +305,10 @@ class _Parser:
         return tuple(atoms)
 
     def _environment(self, command: str, place: FilePlace) -> Atoms:
-        name = joined(self.raw_argument()).rstrip("*")
-        if name.endswith("matrix"):
+        start, name = self.at, joined(self.raw_argument()).rstrip("*")
+        earlier = [token.text for token in self.tokens[:start] if not IGNORED.fullmatch(token.text)]
+        is_in_brackets = command == r"\begin" and earlier[-2:-1] in (["("], ["["], ["(|"])
+        if name.endswith("matrix") or (name == "array" and is_in_brackets):
             raise Unread("it has a matrix written out")
         if command == r"\begin" and name in ("array", "alignat", "alignedat", "IEEEeqnarray"):
             self.raw_argument()
@@ -277,6 +320,77 @@ class _Parser:
         rows = split(self.within(self.tokens[start : self.at]), lambda atom: atom.is_sign("row"))
         inside = tuple(TexAtom("group", "{}", row) for row in rows if row)
         return (TexAtom("group", "cases", inside, place=place),)
+
+
+def _append(atoms: list[TexAtom], atom: TexAtom) -> None:
+    """A sign that is repeated after a line break counts once, and digits may stand in threes."""
+    if atom.is_sign(*_REPEATED):
+        spacing = [*takewhile(lambda a: a.is_sign("row", "gap", "&"), reversed(atoms))]
+        if any(a.is_sign("row") for a in spacing) and atoms[: -len(spacing)][-1:] == [atom]:
+            return
+    if atom.kind == "number" and atoms and atoms[-1].kind == "number" and atoms[-1].is_bare:
+        if len(atom.text) != 3 and "." not in atoms[-1].text:
+            raise Unread("it has two numbers with no sign between them")
+        atoms[-1] = replace(atoms[-1], text=atoms[-1].text + atom.text)
+    else:
+        atoms.append(atom)
+
+
+def _accented(base: Atoms, accent: str, command: str) -> TexAtom:
+    """The average of squares is not the square of an average, and so is another name."""
+    if len(base) > 1 and all(atom.kind == "name" and atom.is_bare for atom in base):
+        base = (replace(base[0], text="".join(atom.text for atom in base)),)
+    if len(base) != 1 or base[0].kind != "name":
+        raise Unread(f"{command} stands over more than a name")
+    atom, power = base[0], label(base[0].sup)
+    if accent == "bar" and power.removeprefix("minus").isdigit():
+        return replace(atom, accents=(*atom.accents, f"pow{power}", accent), sup=())
+    font = "wide" if power.removeprefix("minus").isdigit() else atom.font
+    return replace(atom, accents=(*atom.accents, accent), font=font)
+
+
+def _labelled(relation: TexAtom, gloss: Atoms) -> TexAtom:
+    word = label(gloss) or "".join(atom.text for atom in gloss)
+    if relation.is_sign("=") and word.lower() in ("def", "df", "delta", "triangle"):
+        return replace(relation, text=":=")
+    if relation.is_sign("=") and word in ("d", "D", "calD", "L"):
+        return replace(relation, text="≈")
+    if relation.is_sign("∼"):
+        relation = replace(relation, accents=(word or "dot",))
+    return glossed(relation, gloss)
+
+
+def _stacked(base: Atoms, gloss: Atoms, is_under: bool) -> Atoms:
+    if not (base and gloss):
+        return base
+    if len(base) == 1 and base[0].is_sign(*_STATING):
+        return (_labelled(base[0], gloss),)
+    if len(base) == 1 and base[0].is_sign("∑", "∫"):
+        return (replace(base[0], sub=gloss) if is_under else replace(base[0], sup=gloss),)
+    is_a_letter = len(base) == 1 and base[0].kind == "name"
+    if is_a_letter and len(gloss) == 1 and gloss[0].kind == "sign":
+        accent = label(gloss) or "marked"
+        accent = f"under{accent}" if is_under else _SET_OVER.get(gloss[0].text, accent)
+        return (replace(base[0], accents=(*base[0].accents, accent)),)
+    is_a_shape = any(atom.is_sign("*") for atom in gloss)
+    if is_under and base[-1].kind == "name" and not is_a_shape:
+        return (*base[:-1], replace(base[-1], sub=gloss))
+    return base if base[0].kind == "sign" else _under_a_brace(base, gloss)
+
+
+def _under_a_brace(inside: Atoms, gloss: Atoms) -> Atoms:
+    """Words only name a term, but `= 0` says something of it."""
+    if not inside or any(atom.is_sign(*_STATING) for atom in inside):
+        return inside
+    said = (*inside, *gloss) if gloss and gloss[0].is_sign(*RELATIONS) else ()
+    if inside[0].is_sign("+", "-") or not any(atom.is_sign("+", "-") for atom in inside):
+        return (replace(inside[0], gloss=said or inside[0].gloss), *inside[1:])
+    return (TexAtom("group", "brace", inside, place=inside[0].place, gloss=said),)
+
+
+def _binomial(top: Atoms, bottom: Atoms, place: FilePlace) -> TexAtom:
+    form = r"\frac{n (n - 1)}{2}" if bottom == (TexAtom("number", "2"),) else _BINOMIAL
+    return bracketed(filled(form, place, n=top, k=bottom))
 
 
 def _fraction(top: Atoms, bottom: Atoms, place: FilePlace) -> TexAtom:

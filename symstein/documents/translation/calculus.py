@@ -9,6 +9,7 @@ from symstein.documents.page.atoms import (
     Unread,
     as_name,
     as_signs,
+    bracketed,
     label,
     listed,
     stems,
@@ -28,6 +29,8 @@ from symstein.documents.translation.densities import formula_of, over_a_prior
 
 def summation(page: TranslationState, atoms: Atoms, at: int) -> Factor:
     sign, body = atoms[at], atoms[at + 1 :]
+    if sign.primes:
+        raise Unread("the range of a sum has a prime")
     if sign.sub and not sign.sup:
         sign = _with_ends(sign)
     if len(start := listed(sign.sub, ">=")) == 2 and not sign.sup:
@@ -60,11 +63,15 @@ def _with_ends(sign: TexAtom) -> TexAtom:
 
 def counted(page: TranslationState, members: TexAtom) -> str:
     parts = listed(members.inside, ":", "given")
-    if not members.is_group("set") or len(parts) != 2 or not parts[0]:
+    if not members.is_group("set") or len(parts) != 2 or not parts[0] or parts[0][0].kind == "sign":
         raise Unread("it counts a set that is not of the form {i : condition}")
-    index = parts[0][0].text
-    with page.binding({index: index}):
-        return f"sum(ind({page.statement(parts[1])}), {index}, 1, {DIMENSION})"
+    sign = _with_ends(TexAtom("sign", "∑", sub=parts[0]))
+    (index, *more), *first = listed(sign.sub, "=")
+    if more or bool(first) != bool(sign.sup) or not members.is_bare:
+        raise Unread("the range of a count is not from one index to another")
+    ends = f"{page.formula(first[0])}, {page.length(sign.sup)}" if first else f"1, {DIMENSION}"
+    with page.binding({index.text: index.text}):
+        return f"sum(ind({page.statement(parts[1])}), {index.text}, {ends})"
 
 
 def integral(page: TranslationState, atoms: Atoms, at: int) -> Factor:
@@ -77,7 +84,16 @@ def integral(page: TranslationState, atoms: Atoms, at: int) -> Factor:
         raise Unread("it has an integral against a measure")
     if mean := over_a_prior(page, sign, body, atoms[end], None):
         return mean, end + 1
-    if label(sign.sub) and [atom.text for atom in sign.sub] != ["ℝ"] and not sign.sup:
+    if not atoms[end].is_bare or atoms[end].accents:
+        raise Unread("the variable of its integral is more than a letter")
+    if not body and atoms[end + 1 :]:
+        raise Unread("its integrand follows its differential")
+    if len(sign.sub) == 1 and sign.sub[0].text == "ℝ" and not sign.sup:
+        if label(sign.sub[0].sub + sign.sub[0].sup) == "plus":
+            sign = replace(sign, sub=as_signs("0"), sup=as_signs("∞"))
+        elif sign.sub[0].sub:
+            raise Unread("it has an integral over a region")
+    if sign.sub and [atom.text for atom in sign.sub] != ["ℝ"] and not sign.sup:
         raise Unread("it has an integral over a region")
     if [atom.text for atom in sign.sub] == ["ℝ"] and sign.sub[0].sup:
         return _over_space(page, body, atoms[end], sign.sub[0].sup), end + 1
@@ -116,6 +132,8 @@ def _over_space(page: TranslationState, body: Atoms, variable: TexAtom, dimensio
 
 def leibniz(page: TranslationState, atoms: Atoms, at: int) -> Factor | None:
     top, bottom = (part.inside for part in atoms[at].inside)
+    if top and top[0].text == "df" and bottom[:1] == as_name("d"):
+        top = (*as_name("d"), replace(top[0], text="f"), *top[1:])
     if not (top and len(bottom) == 2 and top[0].text == bottom[0].text in ("d", "∂")):
         return None
     if bottom[1].kind != "name" or any(atom.is_sign("+", "-") for atom in top):
@@ -127,6 +145,15 @@ def leibniz(page: TranslationState, atoms: Atoms, at: int) -> Factor | None:
         raise Unread("it has a derivative in a power")
     if len(operand) == 1 and end < len(atoms) and atoms[end].is_group("()"):
         if page.is_function(operand[0]):
+            point, plain = atoms[end].inside, replace(variable, sup=())
+            names = {part[0].stem.lower() for part in listed(point) if len(part) == 1}
+            if plain.stem.lower() not in names and not (plain.sub and page.is_random(point)):
+                # The derivative is taken first, and then its value at the point.
+                if plain.sub or len(listed(point)) > 1 or not atoms[end].is_bare:
+                    raise Unread("it has a partial derivative at another point")
+                text = derivative(page, (*operand, bracketed((plain,))), (plain,), order)
+                text = f"at({text}, {page.variable((plain,))}, {page.formula(point)})"
+                return page.scripted(text, atoms[at]), end + 1
             operand, end = (*operand, atoms[end]), end + 1
     if not operand:
         operand, end = atoms[end:], len(atoms)
@@ -139,6 +166,8 @@ def leibniz(page: TranslationState, atoms: Atoms, at: int) -> Factor | None:
 def derivative(page: TranslationState, operand: Atoms, variable: Atoms, order: Atoms = ()) -> str:
     page.needs.has_operator = page.needs.has_derivative = True
     body = page.term(operand)
+    if operand[2:] and operand[1].is_group("()") and page.is_function(operand[0]):
+        page.needs.doubts.append("it is not plain how far its derivative reaches")
     times = f", {page.formula(order)}" if order else ""
     return f"diff({body}, {page.variable(variable)}{times})"
 
@@ -178,7 +207,10 @@ def nabla(page: TranslationState, atoms: Atoms, at: int) -> Factor:
     has_dot = at + 1 < len(atoms) and atoms[at + 1].is_sign("·")
     if has_dot or sign.primes or is_transpose(sign.sup):
         return divergence(page, atoms, at + 1 + has_dot)
+    if sign.sup and label(sign.sup) != "2":
+        raise Unread(f"it is not known what the superscript {label(sign.sup)} on its ∇ means")
     text, end = operand_at(page, atoms, at + 1)
+    _note_the_point(page, atoms[at + 1 : end])
     word = "laplacian" if label(sign.sup) == "2" else "grad"
     return f"{word}({text.rstrip(chr(39))})" + "'" * text.endswith("'"), end
 
@@ -188,7 +220,17 @@ def divergence(page: TranslationState, atoms: Atoms, at: int) -> Factor:
     text, end = page.factor(atoms, at)
     if end == at + 1 < len(atoms) and not atoms[at].is_group("()", "[]", "set"):
         text, end = page.term(atoms[at:]), len(atoms)
+    _note_the_point(page, atoms[at:end])
     return f"div({text})", end
+
+
+def _note_the_point(page: TranslationState, operand: Atoms) -> None:
+    """The gradient of f at a fixed point is not the gradient of a constant."""
+    if len(operand) == 2 and operand[1].is_group("()") and page.is_function(operand[0]):
+        if label(point := operand[1].inside) == "0":
+            raise Unread("it has a gradient at a fixed point")
+        if len(point) == 1 and page.is_target(point[0].stem):
+            page.needs.gradient_in.add(page.formula(point))
 
 
 def field_of(page: TranslationState, atoms: Atoms) -> Atoms:
@@ -237,6 +279,19 @@ def is_an_extreme(atoms: Atoms) -> bool:
     )
 
 
+def is_everywhere(extent: list[TexAtom]) -> bool:
+    """Whether what follows the variable of an extreme leaves it free."""
+    if len(extent) != 2:
+        return not extent
+    sign, space = extent
+    return sign.is_sign("∈") and space.text == "ℝ" and not (space.sub or "plus" in label(space.sup))
+
+
+def bound_by(atom: TexAtom) -> str:
+    """The variable of a sum or a limit."""
+    return atom.sub[0].stem if atom.sub and (atom.is_sign("∑") or atom.text == "lim") else ""
+
+
 def extreme(page: TranslationState, left: Atoms, right: Atoms) -> tuple[str, str]:
     """That argmin f is a point, or min f a value; and what a refutation of that rests on. Nothing,
     if the left side is no such thing."""
@@ -245,7 +300,7 @@ def extreme(page: TranslationState, left: Atoms, right: Atoms) -> tuple[str, str
     is_point = left[0].text[:3] == "arg"
     left = left[1:] if left[0].text == "arg" else left
     name, *extent = left[0].sub
-    if extent and not (len(extent) == 2 and extent[1].text == "ℝ" and not extent[1].sub):
+    if not is_everywhere(extent):
         if not is_point:
             raise Unread("it has an extreme over a set")
         page.needs.doubts.append("the range of its extreme is not read")

@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 
 from symstein.documents.page.atoms import Atoms, TexAtom, Unread, label, listed, stems, walk
+from symstein.documents.page.glosses import as_words
 from symstein.documents.page.vocabulary import FUNCTION_LETTERS, INDICES, is_transpose
 from symstein.documents.setting import (
     Meaning,
@@ -154,7 +155,7 @@ class TranslationState(ABC):
             text = f"{self.abbreviated(text)}_{label(atom.sub)}"
         if label(atom.sup) == "plus":
             text = f"pos({text})"
-        elif is_transpose(atom.sup) or (label(atom.sup) == "t" and self.is_unused("t")):
+        elif self._is_transposed(atom):
             text += "'"
         elif atom.sup:
             if len(atom.sup) == len(atom.sup[0].inside) == 1 and atom.sup[0].is_group("()"):
@@ -162,6 +163,15 @@ class TranslationState(ABC):
             power = self.formula(atom.sup)
             text += f"^{power}" if power.isdigit() else f"^({power})"
         return text + "'" * atom.primes
+
+    def _is_transposed(self, atom: TexAtom) -> bool:
+        """On a number, a T that the page has explained is a power."""
+        if not (is_transpose(atom.sup) or (label(atom.sup) == "t" and self.is_unused("t"))):
+            return False
+        names = stems((replace(atom, sub=(), sup=()),))
+        kinds = {getattr(self.setting.plain(name), "kind", "") for name in names}
+        is_a_number = bool(atom.kind) and kinds <= {"real", "integer", "dimension"}
+        return not (is_a_number and atom.sup[0].text == "T" and self.setting.plain("T"))
 
     def is_unused(self, word: str) -> bool:
         return word not in self.bound and not self.setting.plain(word) and self.has_vectors
@@ -202,6 +212,8 @@ class TranslationState(ABC):
         """One numbered coordinate is as good as any."""
         if index is None:
             return ""
+        if not index.is_bare or index.accents or index.kind == "group":
+            raise Unread(f"it is not known what the subscript {as_words((index,))} means")
         if index.text not in self.bound:
             self.needs.coordinates.add(index.text)
             if len(self.needs.coordinates) > 1 and not self.needs.coordinates <= set(INDICES):
@@ -219,6 +231,9 @@ class TranslationState(ABC):
         """Note where a mean or a risk is taken."""
         if len(point) == 3 and point[1].is_sign("=") and self.is_target(point[0].stem):
             point = point[2:]
+        own = {(a.stem, a.sup) for law in self.setting.laws for a in walk(sum(law.parts, ()))}
+        if any(a.primes or (a.sup and (a.stem, a.sup) not in own) for a in point):
+            raise Unread(f"a mean or a risk is taken at {as_words(point)}, which no law has")
         if label(point) in (w for each in self.within for w in each.arguments if self.is_target(w)):
             return
         if label(point) == "0":

@@ -3,7 +3,16 @@
 import re
 from dataclasses import replace
 
-from symstein.documents.page.atoms import Atoms, TexAtom, Unread, as_name, bracketed, listed, stems
+from symstein.documents.page.atoms import (
+    Atoms,
+    TexAtom,
+    Unread,
+    as_name,
+    bracketed,
+    label,
+    listed,
+    stems,
+)
 from symstein.documents.page.indices import renamed
 from symstein.documents.page.vocabulary import INDICES, RESERVED, RISKS
 from symstein.documents.setting import Meaning, PageDefinition, PageLaw, Use
@@ -55,6 +64,9 @@ def _is_unlike(page: TranslationState, word: str, part: Atoms, definition: PageD
         return not (
             len(part) == 1 and isinstance(getattr(page.find(part[0]), "meaning", 0), PageLaw)
         )
+    if len(part) == 1 and part[0].text == word and not definition.has_mean:
+        # An estimate of the parameter is put in its place.
+        return False
     is_open = len(part) == 1 and not page.find(part[0]) and part[0].kind == "name"
     return not is_open and page.is_random(part) != (word in definition.rules)
 
@@ -95,6 +107,15 @@ def defined(
         # A marginal density or a posterior mean is a function of the observation only.
         text = f"diff({_let(page, definition, ())}, {page.formula(brackets.inside)}, {atom.primes})"
         return page.scripted(text, brackets), at + 2
+    if is_derived and brackets and not definition.arguments:
+        if len(brackets.inside) != 1:
+            raise Unread(f"it is not known in what {definition.word} is differentiated")
+        page.needs.has_operator = True
+        variable = page.variable(brackets.inside)
+        text = f"diff({_let(page, definition, ())}, {variable}, {atom.primes})"
+        return page.scripted(page.scripted(text, TexAtom("", "", sup=use.power)), brackets), at + 2
+    if brackets and definition.arguments and label(use.power) == "minus1":
+        page.needs.doubts.append(f"the -1 on {definition.word} may mean its inverse function")
     is_applied = is_derived or definition.is_of_a_number
     moved = {
         w: text

@@ -1,8 +1,18 @@
 """A name in a formula: a parameter, a word of the language, or one that the page explains."""
 
+import re
 from dataclasses import replace
 
-from symstein.documents.page.atoms import Atoms, TexAtom, Unread, as_signs, label, listed
+from symstein.documents.page.atoms import (
+    Atoms,
+    TexAtom,
+    Unread,
+    as_name,
+    as_signs,
+    label,
+    listed,
+    stems,
+)
 from symstein.documents.page.vocabulary import (
     FUNCTION_LETTERS,
     FUNCTIONS,
@@ -24,10 +34,17 @@ from symstein.documents.translation.calculus import (
     limit,
     operand_at,
 )
-from symstein.documents.translation.context import KRONECKER, OBSERVATION, Factor, TranslationState
+from symstein.documents.translation.context import (
+    DIMENSION,
+    KRONECKER,
+    OBSERVATION,
+    Factor,
+    TranslationState,
+)
 from symstein.documents.translation.definitions import defined, overloaded
 from symstein.documents.translation.densities import density_of
-from symstein.documents.translation.means import bias_of, mean_at, risk_of
+from symstein.documents.translation.means import mean_at
+from symstein.documents.translation.risks import bias_of, risk_of
 from symstein.language.syntax.vocabulary import is_letter
 
 
@@ -38,6 +55,8 @@ def named(page: TranslationState, atoms: Atoms, at: int) -> Factor:
     if atom.stem in page.bound:
         return _parameter(page, atom, brackets, at)
     if atom.accents[-1:] in (("dot",), ("ddot",)):
+        if not (brackets or page.is_function(replace(atom, accents=atom.accents[:-1]))):
+            raise Unread(f"it is not known what the dot on {atom.text} means")
         order = atom.primes + len(atom.accents[-1]) - 2
         atom = replace(atom, accents=atom.accents[:-1], primes=order)
     if brackets and (density := density_of(page, atom, brackets)):
@@ -76,6 +95,9 @@ def named(page: TranslationState, atoms: Atoms, at: int) -> Factor:
             return built_in
     if not use and atom.accents[-1:] == ("bar",):
         whole = TexAtom("name", atom.text, accents=atom.accents[:-1])
+        if power := re.fullmatch(r"pow(minus)?(\d+)", "".join(atom.accents[-2:-1])):
+            exponent = as_signs(*["-"] * bool(power[1]), power[2])
+            return _average_of_powers(page, atom, exponent), at + 1
         if page.find(whole) or whole.stem in page.bound:
             text = f"mean({named(page, (whole,), 0)[0]})"
             is_sized = atom.sub == page.setting.dimension
@@ -83,6 +105,16 @@ def named(page: TranslationState, atoms: Atoms, at: int) -> Factor:
     if use and isinstance(use.meaning, PageDefinition):
         return defined(page, atom, use, use.meaning, brackets, at)
     return _undefined(page, atom, use, brackets, at)
+
+
+def _average_of_powers(page: TranslationState, atom: TexAtom, power: Atoms) -> str:
+    if atom.sub not in ((), page.setting.dimension):
+        raise Unread(f"it is not known what the subscript {label(atom.sub)} means")
+    index = next(i for i in (*INDICES, "l") if i not in page.bound)
+    term = TexAtom("name", atom.text, (), atom.accents[:-2], as_name(index), power)
+    with page.binding({index: index}):
+        text = f"(sum({page.formula((term,))}, {index}, 1, {DIMENSION})/{DIMENSION})"
+    return page.scripted(text, replace(atom, sub=()))
 
 
 def _parameter(page: TranslationState, atom: TexAtom, brackets: TexAtom | None, at: int) -> Factor:
@@ -137,6 +169,10 @@ def _undefined(
         if brackets.is_bare and not isinstance(meaning, PageLaw) and brackets.inside[0].is_bare:
             # Nobody puts a lone factor in brackets.
             raise Unread(f"it has {word} as a function, which it was not said to be")
+    if not is_called and _is_a_lone_name(brackets) and not isinstance(meaning, PageLaw):
+        needs.doubts.append(f"{word} may be a function here, or a factor")
+    if is_called and brackets and label(power) == "minus1":
+        raise Unread(f"it has the inverse of {word}")
     is_a_vector = getattr(meaning, "is_vector", getattr(meaning, "kind", "") == "vector")
     if is_a_vector and label(power) == "2" and not (index or is_called or atom.primes):
         needs.has_a_square = True
@@ -155,6 +191,16 @@ def _undefined(
     return page.scripted(page.scripted(text, TexAtom("", "", sup=power)), brackets), at + 2
 
 
+def _is_a_lone_name(brackets: TexAtom | None) -> bool:
+    if not (brackets and brackets.is_group("()") and brackets.is_bare):
+        return False
+    return (
+        len(brackets.inside) == 1
+        and brackets.inside[0].kind == "name"
+        and not brackets.inside[0].sup
+    )
+
+
 def _has_a_square(page: TranslationState, atom: TexAtom) -> bool:
     """Whether V is known only as V^2."""
     use = page.find(replace(atom, sup=as_signs("2")))
@@ -169,6 +215,8 @@ def _built_in(page: TranslationState, atoms: Atoms, at: int) -> Factor | None:
     )
     if word == "𝟙" or (word in ("I", "ind") and (event_at(atoms, at + 1) or event_at(atom.sub, 0))):
         return ones_or_indicator(page, atoms, at)
+    if word in ("I", "pi") and _is_a_lone_name(brackets):
+        raise Unread(f"it has {word} as a function, which the page has not given")
     if word in IDENTITY and not (atom.sub and brackets and len(brackets.inside) == 1):
         page.needs.has_matrix = True
         for size in listed(atom.sub, "*"):
@@ -180,11 +228,15 @@ def _built_in(page: TranslationState, atoms: Atoms, at: int) -> Factor | None:
             return text, at + 2 if brackets else len(atoms) - len(vector) + end
         page.needs.has_matrix = True
         word = "tr" if word[0] in "tT" else word
+        if word == "tr" and (trace := _trace_of_an_identity(page, rest)):
+            return page.scripted(trace, atom), at + 2
         if brackets and brackets.is_bare:
             return page.scripted(f"{word}({page.formula(brackets.inside)})", atom), at + 2
         if brackets:
             page.needs.doubts.append("a power may be inside its trace or outside")
-        return f"{word}({page.term(rest)})", len(atoms)
+        elif word != "tr" and rest[1:]:
+            page.needs.doubts.append(f"it is not plain how far its {word} reaches")
+        return page.scripted(f"{word}({page.term(rest)})", atom), len(atoms)
     if word in MEANS and rest and (word != "P" or event_at(atoms, at + 1)):
         return mean_at(page, atoms, at)
     if word in ("arg", "argmin", "argmax", "sup", "inf") or (word in ("min", "max") and atom.sub):
@@ -192,14 +244,17 @@ def _built_in(page: TranslationState, atoms: Atoms, at: int) -> Factor | None:
     if word in ("O", "o", "calO") and brackets:
         raise Unread("it has an order of magnitude")
     if word == "N" and brackets and len(parts := listed(brackets.inside, ",", ";", "given")) == 3:
-        point, mean, variance = map(page.formula, parts)
-        return f"(phi(({point} - ({mean}))/sqrt({variance}))/sqrt({variance}))", at + 2
+        point, mean, variance = page.arguments(brackets)[0], *map(page.formula, parts[1:])
+        text = f"(phi(({point} - ({mean}))/sqrt({variance}))/sqrt({variance}))"
+        return page.scripted(page.scripted(text, atom), brackets), at + 2
     if word in ("pi", "ones"):
         return page.scripted(word, atom), at + 1
     if word == "e" and atom.sup and not atom.sub:
         return f"exp({page.formula(atom.sup)})", at + 1
     if word == "chi" and label(atom.sup) == "2" and (atom.sub or brackets):
         parts = [*listed(atom.sub), *(listed(brackets.inside) if brackets else ())]
+        if any("alpha" in stems(part) or "." in part[0].text for part in filter(None, parts)):
+            raise Unread("it has a quantile of a chi-squared law")
         text = ", ".join([page.length(parts[0]), *map(page.formula, parts[1:])])
         return f"chi2({text})", at + 1 + bool(brackets)
     if word == "lim" and len(ends := listed(atom.sub, "→")) == 2:
@@ -215,12 +270,15 @@ def _built_in(page: TranslationState, atoms: Atoms, at: int) -> Factor | None:
             plain = (*atoms[at : at + 1 + last], replace(rest[last], sub=()))
             if entry := jacobian_entry(page, plain, label(rest[last].sub)):
                 return entry, at + last + 2
-    if word == "div" and rest:
+    if word == "div" and rest and not (atom.sup or atom.primes):
+        if atom.sub and not page.is_random(atom.sub):
+            page.needs.gradient_in.add(page.formula(atom.sub))
         return divergence(page, atoms, at + 1)
     if (
         word == "Delta"
         and rest
         and atom.is_bare
+        and not (_is_a_lone_name(brackets) and not page.is_function(rest[0].inside[0]))
         and (page.is_function(rest[0]) or rest[0].kind == "group" or rest[0].text == "log")
     ):
         page.needs.has_operator = True
@@ -250,12 +308,26 @@ def _built_in(page: TranslationState, atoms: Atoms, at: int) -> Factor | None:
     return None
 
 
+def _trace_of_an_identity(page: TranslationState, rest: Atoms) -> str:
+    """Of a multiple of I_k, whose size nothing else may show."""
+    is_held = rest[0].is_group("()", "[]", "set") and rest[0].is_bare
+    *factors, last = (rest[0].inside if is_held else ()) or rest[:1]
+    kinds = {getattr(page.setting.plain(name), "kind", "") for name in stems(tuple(factors))}
+    is_a_multiple = kinds <= {"real", "dimension"} and all(a.kind != "sign" for a in factors)
+    if not (is_a_multiple and last.stem in IDENTITY and last.sub and (is_held or not rest[1:])):
+        return ""
+    size = page.length(listed(last.sub, "*")[0])
+    return f"({page.term(tuple(factors))}*({size}))" if factors else f"({size})"
+
+
 def ones_or_indicator(page: TranslationState, atoms: Atoms, at: int) -> Factor:
     atom = atoms[at]
     if event := event_at(atom.sub, 0) or (atom.sub if has_relation(atom.sub) else ()):
         return f"ind({page.statement(event)})", at + 1
     if event := event_at(atoms, at + 1):
         return f"ind({page.statement(event)})", at + 2
-    if atom.sub and not is_letter(label(atom.sub)):
-        raise Unread("it has a vector of ones of another length")
+    if atom.sub and (
+        not is_letter(label(atom.sub)) or page.setting.dimension not in ((), atom.sub)
+    ):
+        raise Unread("it has the indicator of a set, or a vector of ones of another length")
     return page.scripted("ones", replace(atom, sub=())), at + 1

@@ -3,11 +3,22 @@
 from contextlib import suppress
 from copy import copy
 from dataclasses import replace
+from itertools import takewhile
 
-from symstein.documents.page.atoms import Atoms, TexAtom, Unread, label, listed, walk
+from symstein.documents.page.atoms import (
+    Atoms,
+    TexAtom,
+    Unread,
+    bracketed,
+    label,
+    listed,
+    stems,
+    walk,
+)
 from symstein.documents.page.vocabulary import INDICES, RELATIONS, event_at
 from symstein.documents.setting import PageDeclaration, PageDefinition, PageLaw, PageSetting
 from symstein.documents.translation.calculus import (
+    bound_by,
     counted,
     differential,
     integral,
@@ -49,6 +60,8 @@ class Translator(TranslationState):
         if not atoms:
             raise Unread("a formula is missing")
         if atoms[-1].is_sign("given") and len(point := listed(atoms[-1].sub, "=")) == 2:
+            if atoms[-1].sup:
+                raise Unread("it has a bar with two ends")
             if self.is_target(label(point[0])) and label(point[1]) == "0":
                 outer, self.needs.parameter_at = self.needs.parameter_at, set()
                 text, self.needs.parameter_at = self.formula(atoms[:-1]), outer | {"0"}
@@ -57,7 +70,9 @@ class Translator(TranslationState):
                 self.needs.doubts.append("it is not plain how far its bar reaches")
             body, variable = self.formula(atoms[:-1]), self.variable(point[0])
             return f"at({body}, {variable}, {self.formula(point[1])})"
-        text, start, at = "", 0, 0
+        if marked := [a for a in atoms if a.is_sign("+", "-", "*", "·", "/") and not a.is_bare]:
+            raise Unread(f"it has a script on its {marked[0].text}")
+        text, start, at, atoms = "", 0, 0, self._with_whole_summands(atoms)
         while at <= len(atoms):
             if at < len(atoms) and atoms[at].is_sign("∫"):
                 at = differential(atoms, at)
@@ -68,9 +83,30 @@ class Translator(TranslationState):
             at += 1
         return text.strip()
 
+    def _with_whole_summands(self, atoms: Atoms) -> Atoms:
+        """A sum or a limit reaches over the later terms that have its variable."""
+        at = next((i for i, atom in enumerate(atoms) if bound_by(atom)), None)
+        if at is None or (name := bound_by(atoms[at])) in self.bound:
+            return atoms
+        terms = listed(atoms[at + 1 :], "+", "-")
+        terms = [*takewhile(lambda term: not any(map(bound_by, walk(term))), terms[1:])]
+        last = max((i + 1 for i, term in enumerate(terms) if name in stems(term)), default=0)
+        if not last or name in self.needs.coordinates:
+            return atoms
+        self.needs.doubts.append("it is not plain how far its sum or limit reaches")
+        end = at + sum(len(term) + 1 for term in listed(atoms[at + 1 :], "+", "-")[: last + 1])
+        return (*atoms[: at + 1], bracketed(atoms[at + 1 : end]), *atoms[end:])
+
     def term(self, atoms: Atoms) -> str:
         if not atoms:
             raise Unread("the formula is unfinished")
+        if any(map(_is_a_mixed_number, atoms, atoms[1:])):
+            if atoms[2:] or atoms[0].text != "1":
+                self.needs.doubts.append("it has a mixed number, or else a product")
+            if not atoms[2:]:
+                return f"({atoms[0].text} + {self.term(atoms[1:])})"
+        if atoms[1:] and any(atom.is_group("brace") for atom in atoms):
+            self.needs.doubts.append("its brace may not be meant as brackets")
         text, at = "", 0
         while at < len(atoms):
             atom, sign = atoms[at], "" if text[-1:] in ("", "'") else "*"
@@ -95,6 +131,7 @@ class Translator(TranslationState):
         if at >= len(atoms):
             raise Unread("the formula is unfinished")
         atom = atoms[at]
+        self.needs.provisos += [atom.proviso] * bool(atom.proviso)
         if atom.kind == "name":
             return named(self, atoms, at)
         if atom.kind == "number":
@@ -134,7 +171,7 @@ class Translator(TranslationState):
             top, bottom = (_held(self.formula(part.inside)) for part in inside)
             return self.scripted(f"({top}/{bottom})", atom)
         if atom.text == "cases":
-            return self._cases(inside)
+            return self.scripted(self._cases(inside), atom)
         if atom.text == "||" and len(inside) == 1 and inside[0].is_group("set"):
             return counted(self, inside[0])
         if len(label(atom.sub)) == 2 and (entry := jacobian_entry(self, inside, label(atom.sub))):
@@ -206,6 +243,13 @@ def shows_vectors(setting: PageSetting, atoms: Atoms, depth: int = 0) -> bool:
             if depth > 2 or meaning.index or shows_vectors(setting, meaning.body, depth + 1):
                 return True
     return False
+
+
+def _is_a_mixed_number(whole: TexAtom, part: TexAtom) -> bool:
+    if not (whole.kind == "number" and whole.is_bare and part.is_group("frac") and part.is_bare):
+        return False
+    texts = ["".join(a.text + "^" * (not a.is_bare) for a in half.inside) for half in part.inside]
+    return all(map(str.isdigit, (whole.text, *texts))) and int(texts[0]) < int(texts[1])
 
 
 def _held(text: str) -> str:
