@@ -50,8 +50,9 @@ def role_of(setting: PageSetting, head: Head, body: Atoms, before: str) -> Role:
     use = setting.find(head.atom)
     if head.atom.stem.lower() == "bias" and head.arguments:
         rule = needs_of(setting, head.arguments[:1])
-        if rule and rule.lets and not (rule.unknowns or rule.unexplained or is_defining):
-            return Role.CLAIM
+        if rule and not (rule.unknowns or rule.unexplained or is_defining):
+            if rule.lets or any(isinstance(m, PageLaw) for m in rule.meanings.values()):
+                return Role.CLAIM
     if use is None or _is_another_name(setting, use, head):
         return _of_a_new_name(setting, head, body, is_defining)
     if isinstance(law := use.meaning, PageLaw):
