@@ -116,15 +116,15 @@ def _read(path: str, side_file: str | None) -> Contents:
     return Contents(entries, tuple(f"{place}: {why}" for place, why in project.unread))
 
 
-def _with_sequels(parts: list[Sentence | Break]) -> list[tuple[Sentence | Break, Sentence]]:
-    """Each with the next sentence of its section."""
-    pairs, sequel = [], Sentence()
+def _with_sequels(parts: list[Sentence | Break]) -> list[tuple[Sentence | Break, list[Sentence]]]:
+    """Each with the next few sentences of its section."""
+    pairs, sequels = [], [Sentence()]
     for part in reversed(parts):
-        pairs.append((part, sequel))
+        pairs.append((part, sequels))
         if isinstance(part, Sentence) and part.text.strip():
-            sequel = part
-        elif isinstance(part, Break) and part.kind == "section":
-            sequel = Sentence()
+            sequels = [part, *sequels[:2]]
+        elif isinstance(part, Break) and part.kind in ("section", "begin", "run-in"):
+            sequels = [Sentence()]
     return pairs[::-1]
 
 
@@ -142,10 +142,10 @@ class _Reader:
         self.lapses = Lapses(self.facts)
         # Whether the next words are a title, and the heading of a block that they begin.
         self.is_a_title, self.heading = False, ""
-        # The words of the sentence before the one that is being read, and the sentence after it.
-        self.prelude, self.sequel, self.follows_a_display = "", Sentence(), False
+        # The words of the sentence before the one that is being read, and those after it.
+        self.prelude, self.sequels, self.follows_a_display = "", [Sentence()], False
 
-    def take(self, part: Sentence | Break, sequel: Sentence) -> list[DisplayEntry]:
+    def take(self, part: Sentence | Break, sequels: list[Sentence]) -> list[DisplayEntry]:
         if isinstance(part, Break):
             self.questions.cross(part)
             self.is_a_title = part.kind in ("section", "title") and not part.heading
@@ -162,7 +162,7 @@ class _Reader:
             is_continued = part.is_aside or bool(prose.CONTINUING.match(part.text))
             self.scopes.begin_a_sentence(is_continued)
             self.lapses.before_a_sentence(part, is_a_title)
-        self.sequel = sequel
+        self.sequels = sequels
         entries: list[DisplayEntry] = []
         why, is_skipped = _SETTING, False
         try:
@@ -185,7 +185,7 @@ class _Reader:
         if has_words:
             self.questions.after(bool(displays))
             self.follows_a_display = bool(displays)
-        self.references.after()
+        self.references.after(part)
         self.scopes.sentence.is_open = False
         self.prelude = part.text if has_words and not part.is_aside else self.prelude
         for display in [d for d in displays if all(entry.display is not d for entry in entries)]:
@@ -214,8 +214,8 @@ class _Reader:
             notes = [(i, note) for i, note in notes if i > at]
             assert formula.display
             self.lapses.before_a_display()
-            take_statistics(self.facts, self.sequel, is_early=True)
-            take_later_values(self.facts, sentence, formula, end, self.sequel)
+            take_statistics(self.facts, self.sequels[0], is_early=True)
+            take_later_values(self.facts, sentence, formula, end, self.sequels)
             entry = self._entry(sentence, at, formula, formula.display)
             is_next = number > 0 or self.follows_a_display
             is_drawn = is_next and bool(prose.DRAWING_ON.match(sentence.text[start:at]))
@@ -343,7 +343,7 @@ class _Reader:
             lead = self.prelude
         doubts = assertion.not_asserted(lead, self._without_provisos(sentence, at))
         is_last = all(f.display in (None, display) for _, f in sentence.placed(at))
-        if is_last and (found := assertion.taken_back(self.sequel.text)):
+        if is_last and (found := assertion.taken_back(self.sequels[0].text)):
             doubts.append(f"the next sentence says {prose.quoted(found)}")
         if block := self.scopes.unasserted:
             doubts.append(f"in its {block} it may not be meant for all values")

@@ -169,3 +169,18 @@ def test_a_requirement_or_a_special_case_is_not_refuted(tmp_path, text):
 )
 def test_a_statistic_does_not_pass_for_a_constant(tmp_path, text):
     assert states(tmp_path, VECTOR + text)[-1] in ("conditional", "skipped")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        r"We have $$E\|X - \theta\|^2 = p = 10.$$",
+        r"We know that $\|\theta\| = 1$. Then $$E\|X\|^2 = p + 1.$$",
+        r"Let $c$ minimise the risk. \subsection{B} We have $$E\|cX - \theta\|^2 = cp.$$",
+        r"\begin{lemma} Let $\theta = 0$.\end{lemma}\section{Proof of Lemma 1} We have" + AT_ZERO,
+        "We have" + AT_ZERO + r"It is simple. It holds at $\theta = 0$.",
+        r"\section{Approximations} We have $$E\|X\|^2 = \|\theta\|^2.$$",
+    ],
+)
+def test_values_may_come_from_another_place(tmp_path, text):
+    assert states(tmp_path, VECTOR + text)[-1] in ("conditional", "skipped")

@@ -12,6 +12,7 @@ from symstein.documents.claims.premises import conditions_of, laws_of, priors_of
 from symstein.documents.claims.relations import PageClaim
 from symstein.documents.claims.steps import DisplayStep
 from symstein.documents.claims.unread import (
+    as_an_instance,
     beyond_their_cases,
     cases_of,
     under_its_own_words,
@@ -46,7 +47,8 @@ def step_of(claim: PageClaim) -> DisplayStep:
         if unsure:
             kept = [c for c in sure if not any("=" in u.sides and replaces(u, c) for u in unsure)]
             attempt = claim.attempt([*laws, *priors], [*kept, *unsure])
-            attempts.append(replace(attempt, needs=", ".join(_cited(claim, c) for c in unsure)))
+            needs = ", ".join(_cited(claim, c) for c in unsure)
+            attempts.append(replace(attempt, needs=needs, is_needed=True))
         for rival in rivals:
             changed = [rival if x.word == rival.word else x for x in laws]
             attempt = claim.attempt([*changed, *priors], sure)
@@ -94,7 +96,7 @@ def step_of(claim: PageClaim) -> DisplayStep:
     numbers = {word for word, kind in (kinds | claim.needs.unexplained).items() if kind == "real"}
     fixed = {condition.subject for condition in sure if "=" in condition.sides}
     step = replace(step, constants=frozenset(numbers - of_the_model - fixed))
-    step = beyond_their_cases(claim, step, [*laws, *priors])
+    step = beyond_their_cases(claim, as_an_instance(claim, step), [*laws, *priors])
     step = under_revisions(claim, step, laws, priors)
     step = under_its_own_words(claim, step, sure)
     standing = doubts_in_force(claim, words, sure, laws)

@@ -6,7 +6,7 @@ from math import inf
 from symstein.documents.claims.cases import LetterRoles, UnreadCase, is_piecewise
 from symstein.documents.claims.relations import PageClaim
 from symstein.documents.claims.steps import DisplayStep
-from symstein.documents.page.atoms import as_name, as_signs, stems
+from symstein.documents.page.atoms import as_name, as_signs, stems, walk
 from symstein.documents.page.clauses import Force
 from symstein.documents.page.vocabulary import RISKS
 from symstein.documents.setting import Condition, Meaning, PageDefinition, PageLaw
@@ -31,6 +31,17 @@ def cases_of(
     standard = claim.attempt(laws, [*conditions, *plain]) if plain else None
     piecewise = is_piecewise(claim.text, claim.needs)
     return tuple(letters.cases(wordings, piecewise, not claim.is_equation, standard))
+
+
+def as_an_instance(claim: PageClaim, step: DisplayStep) -> DisplayStep:
+    """A number in the place of a formula may come from values in a table, in code or in words."""
+    numbers = [atom.text for atom in walk(claim.sides[1]) if atom.kind == "number"]
+    if stems(claim.sides[1]) or {*numbers} <= {"0", "1", "2"} or not claim.is_equation:
+        return step
+    letters = {*claim.needs.words, *(w for each in step.attempts for w in each.dimensions)}
+    letters = letters.union(*(law.names for law in claim.setting.laws))
+    case = UnreadCase("its number may be for values that were not read", letters=frozenset(letters))
+    return replace(step, cases=(case, *step.cases))
 
 
 def beyond_their_cases(claim: PageClaim, step: DisplayStep, laws: list[PageLaw]) -> DisplayStep:

@@ -57,6 +57,8 @@ from symstein.documents.setting import (
 from symstein.documents.translation.translator import Translator, needs_of
 from symstein.language.syntax.vocabulary import is_letter
 
+_NUMBERS = ("real", "vector", "dimension")
+
 
 @dataclass(frozen=True)
 class _Mention:
@@ -410,6 +412,15 @@ def _comparison(facts: Gatherer, said: _Mention) -> None:
         facts.condition(said.atoms, Extent.SENTENCE if is_brief else said.extent)
     elif is_assumed and said.is_supposed and not said.sides[-1][0].is_sign("∞"):
         facts.doubt(said.atoms, Extent.SENTENCE)
+    elif needs and needs.has_mean and prose.HYPOTHESIS.search(said.clause):
+        if said.marks == ["="] and said.extent is Extent.LASTING:
+            where = facts.scopes.where(said.atoms[0].place, Extent.INTRODUCED)
+            facts.setting.add(Doubt(where, "a condition", frozenset(needs.words)))
+    elif needs and said.marks == ["="] and not (needs.unexplained or needs.has_derivative):
+        if all(getattr(m, "kind", "") in _NUMBERS for m in needs.meanings.values()):
+            # It may be no identity, but a fact about the parameters.
+            with taken_with(facts, Stance.UNCERTAIN):
+                facts.condition(said.atoms, Extent.PASSING)
 
 
 def is_standard(atom: TexAtom, words: str) -> bool:

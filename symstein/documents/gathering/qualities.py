@@ -13,6 +13,8 @@ _CONSTRAINED = phrase(
     r"\b(?:orthogonal to|perpendicular|unit (?:length|norm|sphere|ball|interval)|sphere|simplex"
     r"|contrast|(?:sums?|adds?(?: up)?) to|to (?:one|zero)|normali[sz]ed|eigenvector|lies? in"
     r"|span))\b"
+    r"|(?<=let )§ +(?:m(?:in|ax)imi[sz]e|solve|be (?:the )?(?:m(?:in|ax)imi[sz]er|optimal|solution"
+    r"|root|chosen))|(?<=choose )§ +s(?:o|uch) that"
 )
 _OF_THE_DATA = phrase(
     r"§ +(?:now +)?(?:depends? on (?:the (?:data|sample|observ)|(?P<on>§))"

@@ -18,6 +18,14 @@ _ANSWERING = phrase(
     rf"\W*(?:solution|answer|proof)s?(?: +(?:of|to|for))? +(?:{_NUMBER})?(\d+(?:\.\d+)*)"
 )
 
+# These point to a place that has no label, and so may be any earlier one.
+_RECALLING = phrase(
+    r"\b(?:proofs? of|(?:setting|conditions|assumptions|hypotheses|notation) of|under) +(?:the +)?"
+    rf"(?:(?:previous|last|preceding) +\w+|(?:{_NUMBER}|assumptions?\W+|conditions?\W+|\()[A-Z]?\d)"
+    r"|\bsame (?:setting|conditions|assumptions|hypotheses)|\b(?:continued|revisited)\b"
+)
+_BY_NUMBER = phrase(r"\b(?:by|from|using|under|in view of) +\(\w?[\d.]+\)")
+
 
 @dataclass(eq=False)
 class _Target:
@@ -36,6 +44,7 @@ class References:
         self.setting, self.scopes = facts.setting, facts.scopes
         self._targets: dict[str, _Target] = {}
         self._open: list[_Target] = []
+        self._displayed: set[Condition] = set()
 
     def before(self, sentence: Sentence, title: str, is_a_title: bool) -> None:
         """`title` is that of a block which the sentence begins, if the markup has one."""
@@ -61,7 +70,16 @@ class References:
                 where = replace(scopes.where(place, Extent.PASSING), scope=scope)
                 self._follow(target, where, is_lasting)
 
-    def after(self) -> None:
+        is_recalling = _RECALLING.search(f"{title} {sentence.text}")
+        if is_recalling or _BY_NUMBER.search(sentence.text):
+            reach = scopes.part if is_a_title or title else scopes.paragraph
+            for condition in self.setting.conditions:
+                if (is_recalling or condition in self._displayed) and condition.atoms:
+                    _bring_back(condition, reach)
+
+    def after(self, sentence: Sentence) -> None:
+        shown = [formula.atoms for formula in sentence.formulas if formula.display]
+        self._displayed.update(c for c in self.setting.conditions[-9:] if c.atoms in shown)
         for target in (each for each in self._open if each.scope.is_open):
             target.last = len(self.setting.history)
             target.conditions = [c for c in self.setting.conditions if c.holds and c.atoms]
@@ -72,8 +90,7 @@ class References:
         setting = self.setting
         earlier = setting.history[0 if is_lasting else target.first : target.last]
         for condition in (c for c in target.conditions if is_lasting or c.order > target.first):
-            if not (condition.holds or condition.where.reach.is_open):
-                condition.where = replace(condition.where, reach=where.scope)
+            _bring_back(condition, where.scope)
         for doubt in (d for d in target.doubts if d.order > target.first and not d.holds):
             if is_lasting or target.is_a_display:
                 setting.add(replace(doubt, where=replace(doubt.where, scope=where.scope)))
@@ -87,3 +104,8 @@ class References:
         if changed and (is_lasting or target.is_a_display):
             where = where if is_lasting else replace(where, scope=self.scopes.sentence)
             setting.add(Revision(where, "the reference", meanings=changed, acts=True))
+
+
+def _bring_back(condition: Condition, reach: TextScope) -> None:
+    if not (condition.holds or condition.where.reach.is_open):
+        condition.where = replace(condition.where, reach=reach)

@@ -1,5 +1,6 @@
 """Values and formulas that the page gives only after the display that they are for."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 
 from symstein.documents.gathering.definitions import define
@@ -16,20 +17,20 @@ _EXPLAINING = phrase(r"[\s,;]*(?:where|with|here|in which|provided|assuming|if|w
 # A sentence that begins so goes on to something else.
 _GOING_ON = phrase(
     r"\W*(?:if|for|when|at|with|in (?:particular|the case)|now|next|let|suppose|consider|take|set"
-    r"|put|choose|\w+ing)\b|.*\b(?:m(?:in|ax)imi[sz]|optim|best|equality|vanish|at +§|when +§)"
+    r"|put|choose|\w+ing)\b|.*\b(?:m(?:in|ax)imi[sz]|optim|best|equality|vanish"
+    r"|(?<!hold )(?<!holds )(?:at|when) +§)"
 )
 
 
 def take_later_values(
-    facts: Gatherer, sentence: Sentence, formula: PageFormula, start: int, sequel: Sentence
+    facts: Gatherer, sentence: Sentence, formula: PageFormula, start: int, sequels: list[Sentence]
 ) -> None:
-    """From what follows the sentence's last display, and from the next sentence if it has none.
+    """From what follows the sentence's last display, and from the next ones that have none.
     The display's own qualifiers end at `start`."""
     last = max(at for at, f in sentence.placed() if f.display)
     is_explained = start <= last and _EXPLAINING.match(sentence.text, last + 1)
     trailing = [f for _, f in sentence.placed(last + 1)] if is_explained else []
-    is_about_it = not (any(f.display for f in sequel.formulas) or _GOING_ON.match(sequel.text))
-    for later in [*trailing, *sequel.formulas * is_about_it]:
+    for later in [*trailing, *_about_it(sequels)]:
         sides = listed(later.atoms, *EQUALS)
         if len(sides) != 2 or not all(sides) or not (head := head_of(sides[0])):
             continue
@@ -45,3 +46,12 @@ def take_later_values(
                 # It may be meant here, and no further.
                 scope = TextScope(is_open=False)
                 fact.where = replace(fact.where, scope=scope, reach=facts.scopes.sentence)
+
+
+def _about_it(sequels: list[Sentence]) -> Iterator[PageFormula]:
+    """A display with no words before it is one more of a list."""
+    for sequel in sequels:
+        first = next((at for at, formula in sequel.placed() if formula.display), None)
+        if _GOING_ON.match(sequel.text) or (first and sequel.text[:first].strip()):
+            return
+        yield from (formula for formula in sequel.formulas if not formula.display)

@@ -7,10 +7,11 @@ from symstein.documents.formats.contents import FilePlace
 from symstein.documents.gathering.facts import Gatherer
 from symstein.documents.page import prose, topics
 from symstein.documents.page.atoms import label, listed, stems
+from symstein.documents.page.clauses import Force
 from symstein.documents.page.prose import phrase
 from symstein.documents.page.sentences import MARKS, Sentence, has_mark
 from symstein.documents.scopes import Extent
-from symstein.documents.setting import Doubt, Proviso
+from symstein.documents.setting import Doubt, Proviso, Wording
 
 _FAULT = r"(?:errors?|mistakes?|flaws?|fallac\w+|slips?|blunders?)"
 _NOT_ASSERTED = phrase(
@@ -26,7 +27,20 @@ _NOT_ASSERTED = phrase(
 )
 _A_TITLE = phrase(
     r"\b(?:errat(?:a|um)|pitfalls?|misconceptions?|mistakes|fallac\w+|quiz|conjectures?|myths?"
-    r"|open (?:problem|question)s?|desiderata)\b"
+    r"|open (?:problem|question)s?|desiderata|approximations?|heuristics?)\b"
+)
+_A_CASE = phrase(
+    r"\b(?:standardi[sz]ed|whitened|orthonormal|balanced|homosc?k?edastic|oracle"
+    r"|pure noise)\b"
+)
+_INEXACT = phrase(
+    r"\b(?:argue|proceed|reason|work) (?:heuristically|informally|loosely)|\b(?:equalities"
+    r"|equations"
+    r"|identities|formulas)\b.*\b(?:up to|approximate|asymptotic|modulo)"
+    r"|\bwe (?:\w+ )?(?:ignore|neglect|drop|omit) (?:[\w-]+ ){0,3}(?:terms|constants)"
+)
+_REDUCING = phrase(
+    r"\b(?:enough|suffices|sufficient) to (?:treat|consider|prove|show|check)\b.*\bcase"
 )
 _EXISTING = phrase(
     r"(?:\bthere (?:exists?|(?:is|are)(?=(?: [\w-]+){0,3} (?:constant|number|value|choice)))"
@@ -55,6 +69,12 @@ def take_what_stands(facts: Gatherer, sentence: Sentence, is_a_title: bool) -> N
     if found := _NOT_ASSERTED.search(text) or (_A_TITLE.search(text) if is_a_title else None):
         where = facts.scopes.where(place, Extent.INTRODUCED)
         facts.setting.add(Doubt(where, f"what is asserted after {prose.quoted(found[0])}"))
+    if (found := _INEXACT.search(text)) and not any(f.display for f in sentence.formulas):
+        where = facts.scopes.where(place, Extent.INTRODUCED)
+        facts.setting.add(Doubt(where, prose.quoted(found[0])))
+    if found := (_A_CASE if is_a_title else _REDUCING).search(text):
+        where = facts.scopes.where(place, Extent.INTRODUCED)
+        facts.setting.add(Wording(where, prose.quoted(found[0]), force=Force.SUBJECT))
     for found in _EXISTING.finditer(text):
         formulas = (f.atoms for _, f in sentence.placed(*found.span("names")) if not f.display)
         lefts = (side for atoms in formulas for side in listed(atoms, *MARKS)[:1])
