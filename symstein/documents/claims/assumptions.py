@@ -122,6 +122,8 @@ class AttemptWriter:
         if counts and any(law.is_vector for law in self.laws):
             needs.doubts.append(f"it is not said that {counts[0]} is the dimension")
             return counts[0]
+        if needs.has_mean and not needs.coordinates and any(law.is_vector for law in self.laws):
+            needs.doubts.append("the dimension is not given")
         return "p"
 
     def _law(self, law: PageLaw) -> str:

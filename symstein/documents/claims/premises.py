@@ -157,8 +157,17 @@ def _is_of_a_declaration(claim: PageClaim, condition: Condition) -> bool:
         return False
     if where.scope.name or where.extent not in (Extent.LASTING, Extent.INTRODUCED):
         return False
+    if not (where.scope.level or where.scope is where.section or condition.holds):
+        # It has been set aside.
+        return False
     if meaning.kind in MATRIX_KINDS:
         return where.extent is Extent.LASTING
+    stated = (m for known in claim.setting.meanings.values() for m in known)
+    if where.extent is not Extent.LASTING and not any(
+        m.where.sentence is where.sentence and not isinstance(m, PageDeclaration) for m in stated
+    ):
+        # It was only supposed, and brought in no formula or law.
+        return False
     later = (c for c in claim.setting.conditions if c.order > condition.order)
     is_freed = any(
         c.subject == meaning.word and c.where.sentence is not where.sentence and not c.atoms

@@ -12,7 +12,9 @@ from symstein.documents.page.vocabulary import IDENTITY
 from symstein.documents.scopes import Extent
 from symstein.documents.setting import PageLaw, Proviso
 
-_SECOND = r"(?P<word>standard (?:deviation|error)|s\.?d\b\.?|precision|inverse variance|variance)"
+_SECOND = (
+    r"(?P<word>standard (?:deviation|error)|s\.?d\b\.?|precision|inverse variance|variance|scale)"
+)
 _A_SECOND_PART = prose.phrase(_SECOND)
 _OF_NOTATION = prose.phrase(
     r"\b(?:second (?:param|arg|entry)\w*|parametri[sz]\w+|parameteri[sz]\w+|notation|convention)"
@@ -26,12 +28,14 @@ _AFTER_A_NAME = prose.phrase(
     r"(?: [\w-]+){0,2} +$"
 )
 _A_VARIANCE = "the second part of the law of %s is a variance"
+_A_PARAMETER = prose.phrase(r"\b(?:mean|mode|variance|precision|dispersion|shape)")
 _ROWS = prose.phrase(r"\brow[ -]vectors?\b|\bvectors (?:are|as) rows\b")
 
 
 def take_a_convention(facts: Gatherer, sentence: Sentence, span: tuple[int, int]) -> None:
     _take_a_rate_or_a_scale(facts, sentence, span)
     _take_second_parts(facts, sentence, span)
+    _take_other_parameters(facts, sentence, span)
     if found := _ROWS.search(sentence.text, *span):
         names = (f.atoms[0] for _, f in sentence.placed(0, found.end() + 2) if f.atoms)
         place = sentence.place_at(found.start())
@@ -62,6 +66,7 @@ def _take_second_parts(facts: Gatherer, sentence: Sentence, span: tuple[int, int
         for w in _A_SECOND_PART.finditer(text, 0, span[1])
     ]
     general = [word for word, name in words if name is None and _OF_NOTATION.search(text)]
+    general = [word for word in general if word != "scale"]
     general += _OF_A_PROGRAM.findall(text) if _OF_NOTATION.search(text) else []
     if general:
         facts.second_part = "" if "variance" in general and not general[1:] else general[-1]
@@ -72,8 +77,9 @@ def _take_second_parts(facts: Gatherer, sentence: Sentence, span: tuple[int, int
         said = {word for word, name in words if name == label(spread)}
         is_whole = spread == law.parts[1] or (len(spread) == 1 and not spread[0].sup)
         has_a_square = any(label(atom.sup)[-1:] == "2" for atom in walk(spread))
-        if said and said != {"variance"} and is_whole and not has_a_square:
-            form = r"\frac{1}{s}" if said & {"precision", "inverse variance"} else "(s)^2"
+        is_inverse = bool(said & {"precision", "inverse variance"})
+        if said and said != {"variance"} and is_whole and (is_inverse or not has_a_square):
+            form = r"\frac{1}{s}" if is_inverse else "(s)^2"
             form = "s^2" if form == "(s)^2" and len(spread) == 1 and not spread[0].sup else form
             identity = tuple(atom for atom in law.parts[1] if atom.stem in IDENTITY)
             law.parts = law.parts[0], filled(form, law.where.place, s=spread) + identity
@@ -81,10 +87,23 @@ def _take_second_parts(facts: Gatherer, sentence: Sentence, span: tuple[int, int
             law.convention = "said"
             law.provisos = tuple(each for each in law.provisos if each != _A_VARIANCE % law.word)
         elif law.where.sentence.is_open and not has_a_square and label(spread) != "1":
-            is_loose = any(name is None and word != "variance" for word, name in words)
+            is_loose = any(
+                name is None and word not in ("variance", "scale") for word, name in words
+            )
             is_loose &= len(spread) == 1 and not any(f.display for f in sentence.formulas[-1:])
             if facts.second_part or is_loose or law.convention or "sigma" in _letters(spread):
                 law.grant(_A_VARIANCE % law.word)
+
+
+def _take_other_parameters(facts: Gatherer, sentence: Sentence, span: tuple[int, int]) -> None:
+    """A gamma or a beta law may be written by its mean, or with its shape last."""
+    for law in facts.setting.laws:
+        if law.family in ("Gamma", "Beta") and law.where.sentence.is_open and law.parts[1:]:
+            for found in _A_PARAMETER.finditer(sentence.text, *span):
+                parts = law.parts[1:] if found[0].lower() == "shape" else law.parts
+                is_usual = law.family == "Beta" and found[0].lower() == "shape"
+                if _named_by(sentence, found) in map(label, parts) and not is_usual:
+                    law.grant(f"the law of {law.word} has its usual parameters")
 
 
 def _letters(spread: Atoms) -> set[str]:

@@ -20,11 +20,19 @@ from symstein.documents.page.atoms import (
 )
 from symstein.documents.page.clauses import Force
 from symstein.documents.page.heads import as_coordinate, head_of
+from symstein.documents.page.qualifiers import of_a_matrix
 from symstein.documents.page.sentences import EQUALS, MARKS, Sentence, has_mark
 from symstein.documents.page.typesetting import filled
 from symstein.documents.page.vocabulary import IDENTITY, INDICES, has_ellipsis
-from symstein.documents.scopes import Extent, TextScope, Where
-from symstein.documents.setting import Doubt, PageDeclaration, PageDefinition, PageLaw, Wording
+from symstein.documents.scopes import Extent, Where
+from symstein.documents.setting import (
+    Doubt,
+    PageDeclaration,
+    PageDefinition,
+    PageLaw,
+    Proviso,
+    Wording,
+)
 from symstein.language.syntax.vocabulary import MATRIX_KINDS
 
 _DEFINITE = {
@@ -65,6 +73,7 @@ def take_described(facts: Gatherer, sentence: Sentence, span: tuple[int, int]) -
         (descriptions.FLAT_PRIOR, _flat_prior),
         (descriptions.WHATEVER_PRIOR, _whatever_prior),
         (descriptions.UNIT_VECTOR, _unit_vector),
+        (descriptions.ANY_NUMBER, _any_number),
         (descriptions.AT_ZERO, _at_zero),
         (descriptions.ZERO_MEAN, _zero_mean),
         (descriptions.ALL_EQUAL, _all_equal),
@@ -303,6 +312,12 @@ def _unit_vector(facts: Gatherer, sentence: Sentence, found: re.Match[str]) -> b
     return is_a_name
 
 
+def _any_number(facts: Gatherer, sentence: Sentence, found: re.Match[str]) -> bool:
+    for name in _part(sentence, found, "name") + _part(sentence, found, "after"):
+        facts.forget(name.stem)
+    return False
+
+
 def _at_zero(facts: Gatherer, sentence: Sentence, _: re.Match[str]) -> bool:
     laws = [law for law in facts.setting.laws if law.target and not law.is_prior]
     if laws and sentence.formulas:
@@ -366,19 +381,6 @@ def _least_dimension(facts: Gatherer, sentence: Sentence, found: re.Match[str]) 
     return len(size) == 1
 
 
-def _forget(facts: Gatherer, stem: str) -> None:
-    """What was assumed of an earlier matrix is not said of a new one with its letter."""
-    for old in facts.setting.conditions:
-        if (
-            stem in stems(old.atoms)
-            and not old.where.section.is_open
-            and old.where.extent is Extent.LASTING
-        ):
-            old.where = replace(
-                old.where, scope=TextScope(is_open=False), reach=facts.scopes.document
-            )
-
-
 def _matrix(facts: Gatherer, sentence: Sentence, found: re.Match[str]) -> bool:
     whole, words = next(sentence.placed(*found.span("name")))[1].atoms, found[0].lower()
     name = _part(sentence, found, "name")
@@ -421,8 +423,8 @@ def _matrix(facts: Gatherer, sentence: Sentence, found: re.Match[str]) -> bool:
         is_a_reference and getattr(known, "kind", "") in (kind, *MATRIX_KINDS * (kind == "matrix"))
     ):
         if known and not known.where.section.is_open and descriptions.A_NEW_ONE.search(words):
-            _forget(facts, atom.stem)
-        facts.declare(atom, kind, shape=facts.sizes(size))
+            facts.forget(atom.stem)
+        facts.declare(atom, kind, shape=facts.shape_of(atom, size))
     is_assumed = prose.SUPPOSING.search(sentence.text[: found.start()])
     is_new = not isinstance(known, PageDeclaration) or known.where.paragraph.is_open
     is_later = found.re is descriptions.OF_A_MATRIX and not is_new
@@ -437,7 +439,11 @@ def _matrix(facts: Gatherer, sentence: Sentence, found: re.Match[str]) -> bool:
         is_full = getattr(facts.setting.plain(atom.stem), "shape", ())[1:] == (label(number),)
         latex = r"A^\top A > 0" if is_full and kind == "matrix" else r"\mathrm{rank}(A) = r"
         facts.condition(filled(latex, atom.place, A=name, r=number), extent)
-    if _UNREAD.search(words):
-        where = facts.scopes.where(atom.place, Extent.INTRODUCED)
-        facts.setting.add(Doubt(where, prose.quoted(found[0]), frozenset([atom.stem])))
+    changing, more = of_a_matrix(re.split(r"\b(?:any|every)\b(?=.*matri)", words)[-1])
+    if descriptions.ROWS_AFTER.match(sentence.text, found.end()):
+        changing = "rows"
+    if changing or more or _UNREAD.search(words):
+        where = facts.scopes.where(atom.place, extent)
+        record = Proviso if changing else Doubt
+        facts.setting.add(record(where, prose.quoted(found[0]), frozenset([atom.stem])))
     return True

@@ -24,6 +24,7 @@ from symstein.documents.setting import (
     PageDefinition,
     PageLaw,
     PageSetting,
+    Proviso,
 )
 from symstein.documents.translation.translator import needs_of
 from symstein.language.syntax.vocabulary import MATRIX_KINDS, is_letter
@@ -123,6 +124,14 @@ class Gatherer:
             Condition(self.scopes.where(atom.place, Extent.DOCUMENT), (), atom.stem, frozenset())
         )
 
+    def forget(self, stem: str) -> None:
+        """What an earlier section assumed of a letter is not said of it when it is new."""
+        ended, setting = TextScope(is_open=False), self.setting
+        for old in setting.conditions:
+            if stem in stems(old.atoms) and old.holds and not old.where.section.is_open:
+                old.where = replace(old.where, scope=ended, reach=self.scopes.document)
+        setting.doubts = [d for d in setting.doubts if d.names != {stem} or d.where.section.is_open]
+
     def end_special_cases(self) -> None:
         setting, sentence = self.setting, self.scopes.sentence
         if setting.circumstance and setting.circumstance.where.sentence is not sentence:
@@ -173,7 +182,7 @@ class Gatherer:
             if space.kind == "group" and len(listed(space.inside)) == 2 and space.text != "set":
                 self.condition((atom, TexAtom("sign", "∈"), space), extent)
             elif space.text == "ℝ" and any(each.is_sign("*") for each in size):
-                self.declare(atom, "matrix", shape=self.sizes(size))
+                self.declare(atom, "matrix", shape=self.shape_of(atom, size))
             elif space.text == "ℝ" and size:
                 self.declare(atom, "vector", shape=self.sizes(size))
                 for law in self.setting.laws:
@@ -188,6 +197,8 @@ class Gatherer:
                     self.setting.dimension = size
             elif space.text in ("ℝ", "ℤ", "ℕ"):
                 self.declare(atom, "real" if space.text == "ℝ" else "integer")
+                if space.text == "ℝ" and space.is_bare:
+                    self.forget(atom.stem)
                 if space.text == "ℕ" or not space.is_bare:
                     self.condition((atom, *as_signs(">", "0")), extent)
             elif atom.text in INDICES and (has_ellipsis(right) or space.is_group("[]")):
@@ -203,6 +214,14 @@ class Gatherer:
         parts = listed(size, "*")
         is_plain = all(len(part) == 1 and part[0].kind == "name" for part in parts)
         return tuple(part[0].stem for part in parts) if is_plain else ()
+
+    def shape_of(self, matrix: TexAtom, size: Atoms) -> tuple[str, ...]:
+        """One such as n x (p + 1) is not read. Any size then does, but for the page's letters."""
+        if not (shape := self.sizes(size)) and size:
+            where = self.scopes.where(matrix.place, Extent.LASTING)
+            record = Proviso if stems(size) else Doubt
+            self.setting.add(record(where, f"the size of {matrix.stem}", frozenset([matrix.stem])))
+        return shape
 
     def index_range(self, last: Atoms, index: str = "") -> None:
         self.declare_new(last, "dimension")

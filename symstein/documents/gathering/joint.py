@@ -6,11 +6,17 @@ from itertools import pairwise
 
 from symstein.documents.gathering.facts import Gatherer
 from symstein.documents.gathering.laws import is_a_law
+from symstein.documents.gathering.ranges import take_ranges
 from symstein.documents.page import prose
 from symstein.documents.page.atoms import Atoms, label, listed, stems, walk
-from symstein.documents.page.qualifiers import DEPENDENT, qualifiers, qualifiers_in_words
+from symstein.documents.page.qualifiers import (
+    DEPENDENT,
+    of_its_family,
+    qualifiers,
+    qualifiers_in_words,
+)
 from symstein.documents.page.sentences import MARKS, PageFormula, Sentence, has_mark
-from symstein.documents.page.vocabulary import INDICES, MEANS, has_ellipsis
+from symstein.documents.page.vocabulary import INDICES, MEANS
 from symstein.documents.setting import EVERY_OTHER, PageDefinition, PageLaw, PageSetting
 
 _INDEPENDENT = prose.phrase(
@@ -60,6 +66,8 @@ def take_the_joint_law(facts: Gatherer, sentence: Sentence, end: int) -> None:
             for law in own if over else ():
                 law.independent_of |= {other.stem for other in own}
                 law.independent_of |= {EVERY_OTHER} if not law.index else set()
+    for law in new:
+        _qualify([law], of_its_family(law.family, marked))
     if not laws:
         _qualify(new, qualifiers_in_words(marked))
     _take_independence(facts, sentence, text, new)
@@ -73,7 +81,10 @@ def take_the_joint_law(facts: Gatherer, sentence: Sentence, end: int) -> None:
                 _take_a_cross_moment(setting, formula.atoms)
         if new and at not in claims and len(lead) == 1:
             _take_a_restriction(formula.atoms, new)
-        _take_a_numbering(facts, formula.atoms, new)
+        if at not in claims or at in laws:
+            _take_a_restatement(setting, formula.atoms, text[:at], new)
+    take_ranges(facts, sentence, end, new)
+    _take_another_noise(setting, text, new)
     if claims:
         facts.last_used = setting.laws[-1].order if setting.laws else 0
 
@@ -183,7 +194,32 @@ def _take_moments_alone(facts: Gatherer, sentence: Sentence, text: str) -> None:
                 law.grant(f"{law.word} has still the law of an earlier section")
 
 
+def _take_a_restatement(setting: PageSetting, atoms: Atoms, lead: str, new: list[PageLaw]) -> None:
+    """A model for an old name that was not taken leaves the old law in question."""
+    left, *rights = listed(atoms, "∼", "=") or [()]
+    is_a_law = _has_a_law(atoms)
+    if not (rights and prose.NEW_VARIABLE.search(lead[-60:])) or len(listed(left, "given")) > 1:
+        return
+    if is_a_law or (len(left) == 1 and not left[0].sup and len(listed(rights[0], "+", "-")) > 1):
+        for law in (setting.plain(stem) for stem in stems(left)):
+            if isinstance(law, PageLaw) and law not in new and not law.where.section.is_open:
+                law.grant(f"{law.word} has still the law of an earlier section")
+
+
+def _take_another_noise(setting: PageSetting, text: str, new: list[PageLaw]) -> None:
+    """After y = theta + eps, another law for eps is one for y. But Z is any standard normal."""
+    for law in (law for law in new if law.stem not in ("Z", "z") or prose.TURNING.search(text)):
+        *_, old, use, _ = [None, None, *setting.meanings[law.stem]]
+        if isinstance(old, PageLaw) and isinstance(use, PageDefinition) and use.is_noise:
+            data = setting.plain(use.body[0].inside[0].stem)
+            if isinstance(data, PageLaw) and data not in new and old.parts != law.parts:
+                data.grant(f"{data.word} keeps its law when that of {law.word} changes")
+
+
 def _take_a_random_design(facts: Gatherer, sentence: Sentence, text: str) -> None:
+    for law in (law for law in facts.setting.laws if law.design and law.where.paragraph.is_open):
+        if "intercept" in text and not getattr(facts.setting.plain(law.design), "shape", ()):
+            law.grant(f"the intercept is counted among the columns of {law.design}")
     if _A_RANDOM_DESIGN.search(text):
         names = stems(sum((f.atoms for _, f in sentence.placed(0, len(text))), ()))
         for law in [law for law in facts.setting.laws if law.design and law.holds][-1:]:
@@ -210,27 +246,20 @@ def _take_a_restriction(atoms: Atoms, new: list[PageLaw]) -> None:
             law.grant(f"{law.word} is real")
     sides = listed(atoms, "<", "<=", ">", ">=", "∈")
     if len(sides) > 1 and not any(atom.text in ("ℝ", "R", *MEANS) for atom in walk(atoms)):
-        for law in (law for law in new if law.family == "normal" and law.stem in stems(atoms)):
+        for law in (
+            law for law in new if law.stem in stems(atoms) and not _is_its_range(atoms, law)
+        ):
             law.grant(f"the bound on {law.word} does not cut off its law")
 
 
-def _take_a_numbering(facts: Gatherer, atoms: Atoms, new: list[PageLaw]) -> None:
-    """Coordinates are numbered from 1, and j = 0, ..., p has one more than its last number."""
-    laws = [law for law in facts.setting.laws if law.holds]
-    for row in (atoms, *(atom.inside for atom in atoms)):
-        for side in filter(has_ellipsis, listed(row, "=", "∼", "∈")):
-            members = listed(side[0].inside if side[0].is_group("set") else side)
-            if len(members) < 3 or not all(members) or has_ellipsis(members[-1]):
-                continue
-            if atoms[0].text in INDICES:
-                numbers, named = [label(m) for m in members], [law for law in new if law.index]
-            else:
-                numbers, stem = [label(m[0].sub) for m in members], members[0][0].stem
-                named = [law for law in laws if stem in (law.stem, *law.parameters)]
-            counted = [int(number) for number in ("0", *numbers[:2]) if number.isdigit()]
-            if numbers[0].isdigit() and any(b != a + 1 for a, b in pairwise(counted)):
-                for law in named:
-                    law.grant(f"the numbering from {numbers[0]} changes nothing for {law.word}")
+def _is_its_range(atoms: Atoms, law: PageLaw) -> bool:
+    """Whether a bound or a set says no more than where a law lies."""
+    words = {atom.text for atom in walk(atoms) if atom.kind != "group"} - {law.stem, *INDICES, "N"}
+    words -= {",", "…", "∞", "∈", "ℕ", "0", ">=", "<=", *stems(sum(law.parts, ()))}
+    if law.family in ("Poisson", "Binomial", "Bernoulli"):
+        return words <= {"1", "2"} and ("0" in label(atoms) or not words)
+    allowed = {"<", ">", *["1"] * (law.family in ("Beta", "Uniform"))}
+    return law.family in ("prior", "unread") or (law.family != "normal" and words <= allowed)
 
 
 def _note_a_rival(facts: Gatherer, law: PageLaw, text: str) -> None:

@@ -349,8 +349,11 @@ def _declare_design(facts: Gatherer, law: PageLaw) -> None:
         # The letter of an earlier observation.
         facts.setting.add(PageDeclaration(law.where, design.stem, (), "matrix"))
     rows, *columns = getattr(old, "shape", ()) or (label(law.dimension or facts.setting.dimension),)
-    law.dimension = law.dimension or as_name(rows) * bool(rows)
     size = getattr(facts.setting.plain(coefficients.stem), "shape", ())
+    if size == (rows,) and not (law.dimension or columns or rows == "n"):
+        # The only length that the page gives is that of the coefficients.
+        facts.declare_new(as_name(rows := "n"), "dimension")
+    law.dimension = law.dimension or as_name(rows) * bool(rows)
     shape = (*columns, *(word for word in size if word != rows))[:1]
     facts.declare(design, "matrix", shape=(rows, *shape) if rows and shape else ())
     facts.declare(coefficients, "vector", shape=shape)

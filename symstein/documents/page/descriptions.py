@@ -101,6 +101,10 @@ WHATEVER_PRIOR = phrase(
 UNIT_VARIANCE = phrase(
     r"\bunit (?:variance|noise)|\b(?:variance|noise level)(?: (?:is|equals?|to|be|of))* (?:one|1)\b"
 )
+ANY_NUMBER = phrase(
+    r"(?P<name>§) +(?:is|be) +(?:any|an arbitrary) +(?:real|number)"
+    r"|\b(?:any|every|all) real(?: numbers?)? +(?P<after>§)"
+)
 UNIT_VECTOR = phrase(r"(?P<name>§) +(?:is|be) +(?:an?|any)(?: fixed)? +unit vector")
 # In a title.
 OF_THE_ORIGIN = phrase(
@@ -142,5 +146,6 @@ OF_A_MATRIX = phrase(
     r"|invertible|non-?singular|orthonormal(?: columns)?|rank +§)"
 )
 A_NEW_ONE = phrase(r"\b(?:be an?|any|arbitrary|general|every)\b")
+ROWS_AFTER = phrase(r" +rows\b")
 RANK = phrase(r"(?:\brank|\bof dimension)[ -]+§|§ *-+dimensional")
 OF_VECTORS = phrase(r"dimension|(?<!uni)variate|vector|covariance|coordinates|components|entries")

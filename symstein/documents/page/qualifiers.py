@@ -46,6 +46,57 @@ _NAMES_IT = phrase(
     r"|\s*(?!plus|minus)\w+[^\Wsu]s\W*$"
 )
 _ADJECTIVES = phrase(r"(?:\b(?:is|are|be|an?|the)|§)((?:,? +[\w.-]+){1,4})[ -]*$")
+_OF_FAMILIES = {
+    "Uniform": phrase(r"\b(?:discrete|integers?|whole number)\b"),
+    "Bernoulli": phrase(r"\b(?:values|symmetric|signs?|signed)\b"),
+}
+_CHANGES_A_MATRIX = phrase(
+    r"\b(?:oblique|skew|anti|(?:non|not)(?![ -]?(?:sing|neg|random))[ -]\w+|asymmetric|complement"
+    r"|at (?:most|least)|orthonormal rows|(?<!non-)random|(?<![-\w])singular|generali[sz]ed)"
+)
+_OF_MATRICES = frozenset(
+    [
+        "matrices",
+        "projection",
+        "projections",
+        "projector",
+        "orthogonal",
+        "orthonormal",
+        "symmetric",
+        "positive",
+        "semi",
+        "semidefinite",
+        "definite",
+        "negative",
+        "nonnegative",
+        "non",
+        "full",
+        "column",
+        "columns",
+        "rank",
+        "invertible",
+        "singular",
+        "nonsingular",
+        "idempotent",
+        "design",
+        "deterministic",
+        "nonrandom",
+        "dimensional",
+        "dimension",
+        "subspace",
+        "linear",
+        "space",
+        "smoothing",
+        "sensing",
+        "measurement",
+        "feature",
+        "predictors",
+        "covariates",
+        "size",
+        "whose",
+        "has",
+    ]
+)
 _PREDICATE = phrase(r"\b(?:is|are|be|ha(?:s|ve)|follows?)\b((?:(?! (?:is|are|be) )[^;¤]){0,80})$")
 _MADE_FROM = phrase(
     r"\b(?!vector|sequence|sample|collection|draw|independent)\w+ of\b|\b(?:twice|squared|two)\b"
@@ -81,6 +132,19 @@ def qualifiers_in_words(text: str) -> Iterator[str]:
         if predicate := _PREDICATE.search(text, start, found.start()):
             yield from _unknown(predicate[1])
             yield from (each[0] for each in _MADE_FROM.finditer(predicate[1]))
+
+
+def of_its_family(family: str, text: str) -> Iterator[str]:
+    """Words by which a family has other values than its usual ones."""
+    if pattern := _OF_FAMILIES.get(family):
+        yield from (found[0] for found in pattern.finditer(text.partition("¶")[0]))
+
+
+def of_a_matrix(words: str) -> tuple[str, str]:
+    """In the description of a matrix, a word that changes what is read, and one that adds to it."""
+    changing = _CHANGES_A_MATRIX.search(words)
+    more = (w for w in re.findall(r"[a-z]+", words) if not (is_harmless(w) or w in _OF_MATRICES))
+    return changing[0] if changing else "", next(more, "")
 
 
 def _unknown(words: str) -> list[str]:
