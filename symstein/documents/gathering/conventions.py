@@ -102,7 +102,7 @@ def _take_other_parameters(facts: Gatherer, sentence: Sentence, span: tuple[int,
             for found in _A_PARAMETER.finditer(sentence.text, *span):
                 parts = law.parts[1:] if found[0].lower() == "shape" else law.parts
                 is_usual = law.family == "Beta" and found[0].lower() == "shape"
-                if _named_by(sentence, found) in map(label, parts) and not is_usual:
+                if _named_by(sentence, found) in {*map(label, parts)} and not is_usual:
                     law.grant(f"the law of {law.word} has its usual parameters")
 
 
