@@ -15,7 +15,10 @@ _LEAVING = phrase(
     r"|(?:be|is) arbitrary|whatever|regardless|if not|(?:assumption|restriction"
     r"|simplification)s?)\b"
 )
-_GOING_ON = phrase(r"\W*(?:also|similarly|likewise|moreover|further\w*|in particular|indeed)\b")
+_GOING_ON = phrase(
+    r"\W*(?:also|similarly|likewise|moreover|further\w*|in particular|indeed"
+    r"|(?:with|for|at|in|under) th(?:is|at|ese))\b"
+)
 
 
 class Lapses:
