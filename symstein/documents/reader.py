@@ -16,7 +16,7 @@ from symstein.documents.formats.markdown import markdown_events
 from symstein.documents.gathering.definitions import define
 from symstein.documents.gathering.described import doubt_by_a_title
 from symstein.documents.gathering.distance import taken_with
-from symstein.documents.gathering.equations import Role, role_of
+from symstein.documents.gathering.equations import Role, is_solved, role_of
 from symstein.documents.gathering.facts import Gatherer
 from symstein.documents.gathering.lapses import Lapses
 from symstein.documents.gathering.laws import (
@@ -311,6 +311,8 @@ class _Reader:
             doubts += assertion.imposed(lead)
             if head and not head.arguments and head.atom in sides[1]:
                 doubts.append("it may be an assignment")
+        if len(marks) == 1 and is_solved(self.setting, sentence, at):
+            doubts.append("it may be an equation to be solved")
         if len(marks) == 1 and (needs := needs_of(self.setting, atoms)):
             if not (needs.has_operator or needs.lets) and prose.OPTIMISING.search(sentence.text):
                 doubts.append("it may be an equation to be solved")

@@ -46,6 +46,8 @@ def claims(folder, words, display):
         (NUMBER, r"EX = c \underbrace{-2}_{\text{loss}}", "E[X] = c - 2"),
         (NUMBER, r"EX = c - \\ - 2", "E[X] = c - 2"),
         (NUMBER, r"EX = c$$ $$+ 2", "E[X] = c + 2"),
+        (NUMBER, r"E(X - c)_+ = 1", "E[pos((X - c))] = 1"),
+        (VECTOR, r"E[X - \theta]'[X - \theta] = 1", "E[(X - theta)'(X - theta)] = 1"),
         ("Let $B = 1/A$ with $A > 0$.", "B'(A) = -B^2", "diff(B, A, 1) = - B^2"),
         (NUMBER + r"Let $\vartheta > 0$.", r"EX = \theta \vartheta", "E[X] = theta*theta_alt"),
         (r"Let $\varepsilon \sim N(0, 1)$.", r"E\epsilon = 0", "E[eps] = 0"),
@@ -78,6 +80,7 @@ def test_a_bias_is_from_what_is_estimated(tmp_path, words, rule, estimand):
         (NUMBER, r"E_{X \sim N(0, 2)}[X^2] = 2"),
         (NUMBER, r"E_{\theta^2}[X] = 2"),
         (NUMBER, r"E^*[X] = 2"),
+        (NUMBER, r"E X^{[2]} = 2"),
         (NUMBER, r"EX = \frac{1}{I(\theta)}"),
         (NUMBER, r"\eqref{a} + EX = 2"),
         (BAYES, r"E^X[\theta] = 0"),
@@ -101,6 +104,8 @@ def test_a_mark_that_is_not_understood_is_skipped(tmp_path, words, display):
         r"EX = 1 \tag{null case}",
         r"EX = \underbrace{\theta}_{= 1 \text{ under } H_0} = 1",
         r"E_0 X = \theta",
+        r"E X^2 - 2 c X = 1",
+        r"\frac{d}{dc} c^2 + c = 2c + 1",
         r"\mathrm{MSE}(X^2) = 1",
     ],
 )
@@ -136,6 +141,12 @@ def test_a_brace_can_be_refuted(tmp_path):
 def test_each_column_has_its_own_chain(tmp_path):
     display = r"EX &= c & EX^2 &= 2c \\ &\ge 1 & &\ge 2"
     assert claims(tmp_path, NUMBER, display) == ["E[X] = c", "c >= 1", "E[X^2] = 2*c", "2*c >= 2"]
+
+
+@pytest.mark.parametrize("between", [r"\\ &", r", \quad"])
+def test_each_case_has_the_first_left_side(tmp_path, between):
+    display = rf"EX &= 0 \text{{ if }} \theta = 0 {between} = 1 \text{{ if }} \theta = 1"
+    assert claims(tmp_path, NUMBER, display) == ["E[X] = 0", "E[X] = 1"]
 
 
 def test_unequal_is_refuted_only_by_an_identity(tmp_path):

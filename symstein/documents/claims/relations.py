@@ -47,6 +47,14 @@ class PageClaim:
             raise Unread("it has means at 0 and at other values")
         if self.is_at_zero:
             self._doubt_a_free_mean()
+        if needs.has_mean and needs.has_free_data and not needs.has_posterior:
+            self._doubt_the_reach()
+
+    def _doubt_the_reach(self) -> None:
+        """Data that are left over after a mean, on one side alone, may belong inside it."""
+        sides = (needs_of(self.setting, side) for side in self.sides)
+        if [side.has_mean for side in sides if side and side.has_free_data] == [True]:
+            self.needs.doubts.append("it is not plain how far its mean reaches")
 
     def _doubt_a_free_mean(self) -> None:
         """Beside a mean at 0, the letter of the parameter may stand for any value."""

@@ -5,6 +5,7 @@ from enum import Enum, auto
 from symstein.documents.page import prose
 from symstein.documents.page.atoms import Atoms, label, stems, walk
 from symstein.documents.page.heads import Head
+from symstein.documents.page.sentences import Sentence
 from symstein.documents.page.vocabulary import RESERVED, RISKS, has_ellipsis
 from symstein.documents.setting import (
     PageDeclaration,
@@ -82,6 +83,15 @@ def role_of(setting: PageSetting, head: Head, body: Atoms, before: str) -> Role:
             return Role.CLAIM
         return Role.RESTATED if is_derived and stems(body) <= old.names | {*RESERVED} else role
     return _of_a_declared_name(setting, use, head, body)
+
+
+def is_solved(setting: PageSetting, sentence: Sentence, at: int) -> bool:
+    """Whether an arrow leads from the formula here to one in parameters alone."""
+    following = [formula.atoms for _, formula in sentence.placed(at + 1)][:1]
+    if not (following and sentence.text[at + 1 :].lstrip(" ,").startswith(("⇒", "⇔"))):
+        return False
+    needs = needs_of(setting, following[0])
+    return bool(needs and not needs.has_operator)
 
 
 def _kind(use: Use | None) -> str:

@@ -20,7 +20,7 @@ _CUE = re.compile(r"(?i)[\s(]*(?:if|at|for|when|with|under|setting|taking)?[\s:)
 def as_words(gloss: Atoms) -> str:
     """Near enough to how it was typed for its writer to know it."""
     parts = (
-        (as_words(a.inside) if a.inside else a.text.strip())
+        (f"({as_words(a.inside)})" if a.inside else a.text.strip())
         + f"_{as_words(a.sub)}" * bool(a.sub)
         + f"^{as_words(a.sup)}" * bool(a.sup)
         + "'" * a.primes
@@ -56,7 +56,7 @@ def condition_in(gloss: Atoms) -> Atoms:
     if len(gloss) == 1 and gloss[0].is_group("()", "[]"):
         return condition_in(gloss[0].inside)
     atoms = tuple(a for a in gloss if not (a.kind == "prose" and _CUE.fullmatch(a.text)))
-    atoms = atoms[:-1] if atoms and atoms[-1].is_sign(",", ".", ";") else atoms
+    atoms = atoms[:-1] if atoms and atoms[-1].is_sign(",", ".", ";", ":") else atoms
     sides = listed(atoms, *RELATIONS)
     return atoms if len(sides) > 1 and all(sides) and all(a.kind != "prose" for a in atoms) else ()
 

@@ -1,8 +1,8 @@
 """The rows of a display: its columns put in order, and each row's label put on its relation."""
 
-from symstein.documents.page.atoms import Atoms, TexAtom, label, listed, split
+from symstein.documents.page.atoms import Atoms, TexAtom, label, listed, split, stems
 from symstein.documents.page.glosses import condition_in, glossed
-from symstein.documents.page.vocabulary import RELATIONS
+from symstein.documents.page.vocabulary import MEANS, RELATIONS, RISKS
 
 _STATING = (*RELATIONS, ":=", "∼")
 _COLUMN = TexAtom("sign", "&")
@@ -10,10 +10,42 @@ _COLUMN = TexAtom("sign", "&")
 
 def rows_of(atoms: Atoms) -> list[Atoms]:
     rows: list[Atoms] = []
-    for row in _by_columns(listed(atoms, "row")):
+    for row in _by_columns(_by_cases(listed(atoms, "row"))):
         rows.append(_with_its_value(_with_its_case(row)))
         _take_tags(rows)
     return rows
+
+
+def _by_cases(rows: list[Atoms]) -> list[Atoms]:
+    """Rows that each give a mean under another condition on the same names. A row that begins
+    with a relation then has the left side of the first."""
+    cases = [_case_of(row) for row in rows]
+    conditions = [condition for condition, _ in cases if condition]
+    if len({*conditions}) < 2 or len({frozenset(stems(each)) for each in conditions}) > 1:
+        return rows
+    done: list[Atoms] = []
+    left: Atoms = ()
+    for row, (condition, rest) in zip(rows, cases, strict=True):
+        own = tuple(a for a in (listed(rest, *RELATIONS) or [()])[0] if not a.is_sign("&", "gap"))
+        rest = rest if own else (*left, *rest)
+        left = (own or left) if condition else ()
+        is_a_mean = condition and not stems(left).isdisjoint((*MEANS, *RISKS))
+        marked = (glossed(a, condition) if a.is_sign(*RELATIONS) else a for a in rest)
+        done.append(tuple(marked) if is_a_mean else row)
+    return done
+
+
+def _case_of(row: Atoms) -> tuple[Atoms, Atoms]:
+    """A condition in its first or last column, and the rest of it."""
+    cuts = [i for i, atom in enumerate(row) if atom.is_sign("&", "gap") or atom.kind == "prose"]
+    for at in cuts:
+        for case, rest in ((row[at:], row[:at]), (row[:at], row[at + 1 :])):
+            condition = condition_in(tuple(a for a in case if not a.is_sign("&", "gap")))
+            is_plain = stems(condition).isdisjoint((*MEANS, *RISKS))
+            is_whole = any(a.is_sign(*RELATIONS) for a in rest) and rest[-1].kind != "prose"
+            if condition and is_plain and is_whole and not rest[-1].is_sign(*RELATIONS):
+                return condition, rest
+    return (), row
 
 
 def _by_columns(rows: list[Atoms]) -> list[Atoms]:

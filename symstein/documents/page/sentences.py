@@ -197,6 +197,8 @@ def _parts(atoms: Atoms, display: PageDisplay | None) -> list[PageFormula | str]
                 is_aside |= not _CONNECTS.fullmatch(piece) and not (is_first and ":" in piece)
                 is_aside &= not re.search(r"\b(?:then|so|hence)\b|⇒", piece)
                 continue
+            if chain and is_aside and piece[0].is_sign(*RELATIONS) and _is_a_case(parts):
+                piece, is_aside = (*listed(chain.atoms, *MARKS)[0], *piece), False
             is_sequel = chain is not None and (_continues(piece) or _is_open(chain.atoms))
             is_sequel |= chain is not None and not has_mark(piece) and not has_mark(chain.atoms)
             if chain and is_first and not is_sequel and piece[0].is_sign("-") and not is_ended:
@@ -229,8 +231,15 @@ def _parts(atoms: Atoms, display: PageDisplay | None) -> list[PageFormula | str]
                 chain = chain if formula.is_aside else formula
             is_first = False
             # A law is taken into the setting with the words around it.
-            parts += [f" under {as_words(a.gloss)} " for a in piece if a.is_sign("∼") and a.gloss]
+            labels = (as_words(atom.gloss) for atom in piece if atom.is_sign("∼") and atom.gloss)
+            parts += [f" (labelled {words}) " for words in labels if display]
     return parts
+
+
+def _is_a_case(parts: list[PageFormula | str]) -> bool:
+    """Whether they end with "if" and a condition, so that what follows is another case."""
+    words, condition = ["", "", *parts][-2:]
+    return isinstance(condition, PageFormula) and str(words).strip() in ("if", "for", "when")
 
 
 def _is_remark(atoms: Atoms) -> bool:

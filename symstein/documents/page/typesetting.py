@@ -215,14 +215,14 @@ class _Parser:
             return ()
         if WRAPPERS.fullmatch(command):
             inside = self.argument()
-            if "cancel" in command and len(inside) == 1 and inside[0].kind == "sign":
-                raise Unread("it has a sign that is struck out")
+            if "cancel" in command and any(atom.is_sign(*_STATING) for atom in inside):
+                raise Unread("it has a relation that is struck out")
             return inside
         if font := FONTS.get(command):
             inside = self.argument() if self.peek() else ()
             if inside == (TexAtom("number", "1"),):
                 return named("𝟙")
-            return tuple(replace(a, font=font) if a.kind == "name" else a for a in inside)
+            return tuple(replace(atom, font=font) for atom in inside)
         if command in (r"\mathbb", r"\mathds", r"\mathbbm", r"\Bbb", r"\mathcal", r"\mathscr"):
             letter = joined(self.raw_argument()).strip()
             if command in (r"\mathcal", r"\mathscr"):

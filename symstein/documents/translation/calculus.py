@@ -166,7 +166,8 @@ def leibniz(page: TranslationState, atoms: Atoms, at: int) -> Factor | None:
 def derivative(page: TranslationState, operand: Atoms, variable: Atoms, order: Atoms = ()) -> str:
     page.needs.has_operator = page.needs.has_derivative = True
     body = page.term(operand)
-    if operand[2:] and operand[1].is_group("()") and page.is_function(operand[0]):
+    is_a_call = operand[2:] and operand[1].is_group("()") and page.is_function(operand[0])
+    if is_a_call or any(atom.is_sign("·") for atom in operand):
         page.needs.doubts.append("it is not plain how far its derivative reaches")
     times = f", {page.formula(order)}" if order else ""
     return f"diff({body}, {page.variable(variable)}{times})"
@@ -192,7 +193,7 @@ def partial_derivative(page: TranslationState, atoms: Atoms, at: int) -> Factor:
 def operand_at(page: TranslationState, atoms: Atoms, at: int) -> Factor:
     """Of an operator with no brackets: one factor, or all if the first is only a number."""
     text, end = page.factor(atoms, at)
-    is_whole = atoms[at].is_group("()", "[]", "set") or end > at + 1
+    is_whole = (atoms[at].is_group("()", "[]", "set") and not atoms[at].sup) or end > at + 1
     if end < len(atoms) and not is_whole:
         page.needs.doubts.append("it is not plain how far an operator reaches")
     return text, end
@@ -290,6 +291,21 @@ def is_everywhere(extent: list[TexAtom]) -> bool:
 def bound_by(atom: TexAtom) -> str:
     """The variable of a sum or a limit."""
     return atom.sub[0].stem if atom.sub and (atom.is_sign("∑") or atom.text == "lim") else ""
+
+
+def may_reach_further(atoms: Atoms) -> bool:
+    """Whether a d/dx with no brackets stands before a sum, whose later terms have its variable."""
+    first, *later = listed(atoms, "+", "-")
+    operators = [atom for atom in walk(atoms) if atom.is_group("frac") and _is_an_operator(atom)]
+    if len(operators) != 1 or first[:1] != (*operators,) or not first[1:]:
+        return False
+    is_held = len(first) == 2 and first[1].is_group("()", "[]", "set") and first[1].is_bare
+    return not is_held and operators[0].inside[1].inside[1].stem in stems(sum(later, ()))
+
+
+def _is_an_operator(fraction: TexAtom) -> bool:
+    top, bottom = (part.inside for part in fraction.inside)
+    return (len(top), len(bottom)) == (1, 2) and top[0].text == bottom[0].text in ("d", "∂")
 
 
 def extreme(page: TranslationState, left: Atoms, right: Atoms) -> tuple[str, str]:

@@ -55,6 +55,8 @@ class Needs:
     has_density: bool = False
     # Of a vector, taken as that of its norm.
     has_a_square: bool = False
+    # Outside every mean.
+    has_free_data: bool = False
 
     @property
     def words(self) -> set[str]:
@@ -158,8 +160,8 @@ class TranslationState(ABC):
         elif self._is_transposed(atom):
             text += "'"
         elif atom.sup:
-            if len(atom.sup) == len(atom.sup[0].inside) == 1 and atom.sup[0].is_group("()"):
-                raise Unread(f"it is not known what the superscript ({label(atom.sup)}) means")
+            if _is_a_mark(atom):
+                raise Unread(f"it is not known what the superscript {as_words(atom.sup)} means")
             power = self.formula(atom.sup)
             text += f"^{power}" if power.isdigit() else f"^({power})"
         return text + "'" * atom.primes
@@ -190,6 +192,13 @@ class TranslationState(ABC):
             yield
         finally:
             self.bound = outer
+
+    @contextmanager
+    def averaging(self) -> Iterator[None]:
+        """The data in what is translated here do not stand free."""
+        before = self.needs.has_free_data
+        yield
+        self.needs.has_free_data = before
 
     def variable(self, atoms: Atoms) -> str:
         """Whatever a derivative is taken in is a variable."""
@@ -264,6 +273,14 @@ class TranslationState(ABC):
         """What a parameter's letter stands for outside its definition."""
         use = None if word in self.bound else self.find(TexAtom("name", word))
         return use.meaning.word if use and isinstance(use.meaning, PageLaw) else word
+
+
+def _is_a_mark(atom: TexAtom) -> bool:
+    """Whether its superscript is one that nobody writes for a power: (k), [k], or x^0."""
+    first, *rest = atom.sup
+    is_held = first.is_group("()", "[]", "set") and len(first.inside) == 1
+    is_a_label = atom.kind == "name" and first.text in ("0", "pi") and first.is_bare
+    return not rest and (is_held or is_a_label or first.font == "under")
 
 
 def _is_a_parameter(setting: PageSetting, atoms: Atoms) -> bool:

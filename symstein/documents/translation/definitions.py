@@ -1,6 +1,7 @@
 """A name that the page has defined, at the values of its labels and arguments."""
 
 import re
+from contextlib import nullcontext
 from dataclasses import replace
 
 from symstein.documents.page.atoms import (
@@ -187,7 +188,9 @@ def _given(page: TranslationState, definition: PageDefinition, brackets: TexAtom
     if len(words) > len(parts):
         words = tuple(word for word in words if not page.is_target(word))
     values = {}
-    for word, part, text in zip(words, parts, page.arguments(brackets), strict=True):
+    with page.averaging() if definition.has_mean else nullcontext():
+        texts = page.arguments(brackets)
+    for word, part, text in zip(words, parts, texts, strict=True):
         if definition.has_mean and page.is_target(word):
             page.at(part)
         else:

@@ -27,17 +27,25 @@ def _reach(page: TranslationState, atoms: Atoms, at: int) -> tuple[int, bool]:
     is_sum = any(each.is_sign("+", "-") for each in first.inside)
     if is_own and is_linear and not (first.is_bare and not rest):
         is_part = first.primes or is_transpose(first.sup) or page.is_random(rest)
-        is_lone = first.is_bare and len(first.inside) == 1 and first.inside[0].kind == "name"
+        is_lone = len(first.inside) == 1 and first.inside[0].kind == "name"
         is_whole = is_lone or any(each.is_sign("given") for each in first.inside)
-        if first.is_group("()") and not is_whole and (is_part or (first.sup and is_sum)):
+        is_transposed = is_sum and (first.primes or is_transpose(first.sup))
+        is_positive = "plus" in (label(first.sub), label(first.sup))
+        if not is_whole and (is_positive or (is_transposed and page.is_random(rest))):
+            is_own = False
+        elif first.is_group("()") and not is_whole and (is_part or (first.sup and is_sum)):
             is_own = False
             if first.is_bare and not is_sum and page.is_random((first,)):
                 doubts.append("it is not plain how far its mean reaches")
+        elif label(first.sub) == "plus":
+            doubts.append("a positive part may be inside its mean or outside")
         elif first.sup and (is_sum or first.is_group("()")) and not is_part:
             doubts.append("a power may be inside its mean or outside")
             is_own = not is_sum or is_whole
     elif is_own and not page.is_random((first,)) and page.is_random(rest):
         is_own = False
+    elif is_own and first.sup and is_sum and not is_linear:
+        doubts.append("a power may be inside its variance or outside")
     elif not (is_own or is_linear) and rest and not page.is_random(rest[-1:]):
         doubts.append("it is not plain how far its variance reaches")
     return (at + 2 if is_own else end), is_own
@@ -77,7 +85,7 @@ def _as_names(page: TranslationState, script: Atoms) -> tuple[Atoms, Atoms]:
     if len(density) == 2 and density[1].is_group("()") and density[0].text in ("p", "f", "pi"):
         over, *given = listed(density[1].inside, "given") or [()]
         return names if law else over, sum(given, ())
-    over, *given = listed(names, "given")
+    over, *given = listed(names, "given") or [()]
     if law:
         known = [x for x in page.setting.laws if x.stem in stems(over) and x.holds][-1:]
         parts = tuple(listed(density[-1].inside)) if len(density) == 2 else ()
@@ -158,7 +166,8 @@ def mean_at(page: TranslationState, atoms: Atoms, at: int) -> Factor:
     if word == "Cov" and len(listed(body)) == 1:
         word = "Var"
     if word == "E" and len(given) == 1 and any(a.is_sign("<", "<=", ">", ">=") for a in given[0]):
-        event = page.statement(given[0])
+        with page.averaging():
+            event = page.statement(given[0])
         text = page.scripted(f"(E[({text})*ind({event})]/P({event}))", replace(atom, sub=()))
         return (page.scripted(text, first) if is_own else text), end
     for names in given:

@@ -64,6 +64,8 @@ def named(page: TranslationState, atoms: Atoms, at: int) -> Factor:
     if atom.stem == "delta" and label(atom.sub) in ("ij", "ji") and not (brackets or atom.sup):
         return KRONECKER, at + 1
     use = overloaded(page, page.find(atom), brackets)
+    if not (page.means or page.within) and page.is_random((replace(atom, sub=(), sup=()),)):
+        page.needs.has_free_data |= atom.text not in MEANS
     if atom.stem == "pi" and atom.is_bare and not brackets:
         is_a_multiple = at > 0 and atoms[at - 1].kind == "number"
         is_defined = use and isinstance(use.meaning, PageDefinition)

@@ -87,24 +87,27 @@ def _said_in_words(page: TranslationState, atom: TexAtom, rule: Atoms, law: Page
 
 def _is_far_from_linear(page: TranslationState, rule: Atoms, depth: int = 0) -> bool:
     """Whether the data stand only in squares, exponents and the like, as in a sample variance."""
-    for term in listed(rule, "+", "-"):
-        factors = [atom for atom in term if page.is_random((atom,))]
-        use = page.find(factors[0]) if factors and factors[0].kind == "name" else None
-        if all(label(a.sup).isdigit() or page.is_random(a.sup) or a.text == "‖‖" for a in factors):
-            continue
-        if use and isinstance(use.meaning, PageDefinition):
-            is_far = depth < 3 and _is_far_from_linear(page, use.meaning.body, depth + 1)
-            is_far = is_far and all(atom.is_group("()") for atom in factors[1:])
-        elif len(factors) > 1:
-            is_far = bool(use) and factors[0] in factors[1].inside and len(factors[1].inside) == 3
-        elif any(atom.text in ("exp", "𝟙", "log") for atom in term):
-            is_far = True
-        else:
-            inside = (factors[0].inside[0] if factors[0].is_group("frac") else factors[0]).inside
-            is_far = bool(inside) and _is_far_from_linear(page, inside, depth)
-        if not is_far:
-            return False
-    return page.is_random(rule)
+    terms = listed(rule, "+", "-")
+    return page.is_random(rule) and all(_is_such_a_term(page, term, depth) for term in terms)
+
+
+def _is_such_a_term(page: TranslationState, term: Atoms, depth: int) -> bool:
+    factors = [atom for atom in term if page.is_random((atom,))]
+    if all(
+        label(a.sup).isdigit() or page.is_random(a.sup) or a.is_group("‖‖", "||") for a in factors
+    ):
+        return True
+    first, *others = factors
+    if others and first in others[0].inside and len(others[0].inside) == 3:
+        # N (N - 1), or p (1 - p).
+        return True
+    use = page.find(first) if first.kind == "name" else None
+    if use and isinstance(use.meaning, PageDefinition):
+        is_alone = depth < 3 and all(atom.is_group("()") for atom in others)
+        return is_alone and _is_far_from_linear(page, use.meaning.body, depth + 1)
+    inside = (first.inside[0] if first.is_group("frac") else first).inside
+    is_applied = any(atom.text in ("exp", "𝟙", "log") for atom in term)
+    return not others and (is_applied or _is_far_from_linear(page, inside, depth))
 
 
 def _estimand(page: TranslationState, atom: TexAtom, rule: Atoms, law: PageLaw) -> Atoms:
@@ -157,7 +160,8 @@ def risk_of(page: TranslationState, atom: TexAtom, brackets: TexAtom) -> str:
     if not page.is_random(rule) and page.find(rule[0]) and len(rule) == 1 and not points:
         return ""
     page.needs.has_mean = page.needs.has_operator = True
-    text, law = page.formula(rule), _data_of(page, rule)
+    with page.averaging():
+        text, law = page.formula(rule), _data_of(page, rule)
     target = _estimand(page, atom, rule, law) if law else ()
     is_the_mean = not law or target == as_name(law.estimand)
     priors = page.setting.priors_of(law) if law else []

@@ -1,6 +1,6 @@
 """The grammar of a formula: relations, sums, products and brackets."""
 
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from copy import copy
 from dataclasses import replace
 from itertools import takewhile
@@ -24,6 +24,7 @@ from symstein.documents.translation.calculus import (
     integral,
     jacobian_entry,
     leibniz,
+    may_reach_further,
     nabla,
     partial_derivative,
     summation,
@@ -72,6 +73,8 @@ class Translator(TranslationState):
             return f"at({body}, {variable}, {self.formula(point[1])})"
         if marked := [a for a in atoms if a.is_sign("+", "-", "*", "·", "/") and not a.is_bare]:
             raise Unread(f"it has a script on its {marked[0].text}")
+        if may_reach_further(atoms):
+            self.needs.doubts.append("it is not plain how far its derivative reaches")
         text, start, at, atoms = "", 0, 0, self._with_whole_summands(atoms)
         while at <= len(atoms):
             if at < len(atoms) and atoms[at].is_sign("∫"):
@@ -152,7 +155,8 @@ class Translator(TranslationState):
             kind = "the words " if atom.kind == "prose" else "the command " * (what[:1] == "\\")
             raise Unread(f"it has {kind}{what[:40]}, which is not read")
         self.needs.has_operator = True
-        return forms[atom.text](self, atoms, at)
+        with self.averaging() if atom.is_sign("∫") else nullcontext():
+            return forms[atom.text](self, atoms, at)
 
     def _is_applied(self, group: TexAtom, rest: Atoms) -> bool:
         """Whether (div g)(X) or the like is at the observation, and no product with it."""
