@@ -67,7 +67,9 @@ def _is_apart(setting: PageSetting, one: PageLaw, other: PageLaw) -> bool:
     """Whether the page gives their joint law. A bar says all that a law depends on."""
     if other.stem in one.independent_of or other in with_ancestors(setting, [one]):
         return True
-    is_known = other.order < one.order or other.where.sentence is one.where.sentence
+    # A law may have been recalled since.
+    alike = (x for x in setting.laws if (x.word, x.parts) == (other.word, other.parts))
+    is_known = any(x.order < one.order or x.where.sentence is one.where.sentence for x in alike)
     if EVERY_OTHER in one.independent_of and is_known:
         return True
     return other.stem in one.given or bool(one.given & other.given)

@@ -25,6 +25,8 @@ _INDEPENDENT = prose.phrase(
     r"|\b(?:fresh|future|copy|replicate|(?:a|an) (?:new|separate) (?:draw|observation|sample))\b"
 )
 _OBJECTS = prose.phrase(r"(?: +(?:the|all|both|each))* +§(?:(?: *'s)?(?:,| and|, and)(?: of)? +§)*")
+_AN_EVENT = prose.phrase(r"\b(?:when(?:ever)?|if|unless|event|once)\b[^,;]*$")
+_A_SELECTION = prose.phrase(r'"(?:only (?:if|when)|selected)"')
 _A_LIST = prose.phrase(r"(?:,| and|, and) +§")
 _ASSUMED = prose.phrase(r"\b(?:let|assum\w+|suppos\w+|with|where|have|has|satisfy\w*|if|when)\b")
 _ANOTHER_MODEL = prose.phrase(
@@ -79,10 +81,12 @@ def take_the_joint_law(facts: Gatherer, sentence: Sentence, end: int) -> None:
         if (new and len(lead) == 1) or _ASSUMED.search(lead[-1][-60:]):
             if at not in claims or (new and not lead[1:]) or prose.HYPOTHESIS.search(lead[-1]):
                 _take_a_cross_moment(setting, formula.atoms)
-        if new and at not in claims and len(lead) == 1:
+        if new and at not in claims and len(lead) == 1 and not _AN_EVENT.search(text, 0, at):
             _take_a_restriction(formula.atoms, new)
         if at not in claims or at in laws:
             _take_a_restatement(setting, formula.atoms, text[:at], new)
+        else:
+            _take_a_written_selection(setting, formula.atoms)
     take_ranges(facts, sentence, end, new)
     _take_another_noise(setting, text, new)
     if claims:
@@ -166,7 +170,7 @@ def _take_independence(facts: Gatherer, sentence: Sentence, text: str, new: list
         elif len({*subjects}) == 1 and subjects[0].index and not found["of"]:
             # It is said of the coordinates.
             others = set() if found[0].lower().startswith("indep") else others
-        elif not sentence.formulas:
+        elif not subjects and all(f.display for f in sentence.formulas):
             subjects = [law for law in setting.laws if law.where.section.is_open]
         for law in subjects:
             law.independent_of |= others
@@ -237,6 +241,13 @@ def _take_a_cross_moment(setting: PageSetting, atoms: Atoms) -> None:
         if all(laws_named(setting, {atom.stem}) for atom in names):
             laws = laws_named(setting, {atom.stem for atom in names})
             laws[-1].grant(f"the covariance that is stated for {laws[-1].word} is 0")
+
+
+def _take_a_written_selection(setting: PageSetting, atoms: Atoms) -> None:
+    """One who writes E[X | X > c] keeps the letter X for what is not yet selected."""
+    events = (atom.inside for atom in walk(atoms) if any(a.is_sign("<", ">") for a in atom.inside))
+    for law in laws_named(setting, stems(sum(events, ()))):
+        law.provisos = tuple(each for each in law.provisos if not _A_SELECTION.match(each))
 
 
 def _take_a_restriction(atoms: Atoms, new: list[PageLaw]) -> None:

@@ -32,6 +32,8 @@ def take_the_stages(facts: Gatherer, sentence: Sentence, span: tuple[int, int]) 
     last = [*_POSTERIOR.finditer(text)][-1:]
     if _BEFORE_THE_DATA.search(text, last[0].end() if last else 0):
         setting.doubts = [doubt for doubt in setting.doubts if doubt.part != "posterior"]
+    elif any(doubt.part == "posterior" and doubt.holds for doubt in setting.doubts):
+        return
     elif last or has_a_posterior(setting, tuple(inline)):
         where = facts.scopes.where(sentence.place_at(span[0]), Extent.PASSING)
         where = replace(where, scope=where.paragraph)

@@ -14,7 +14,9 @@ shape rate scale deviation sd precision prior priori hyperprior conjugate proper
 according everything else across within say true latent hidden noisy clean fresh new future copy
 replicate unbiased possibly biased count measurement measured trial success proportional single
 identity diagonal definite group area available generated modelled modeled specified sampling
-noncentrality intensity exposure test training whose respective associated corresponding one"""
+noncentrality intensity exposure test training whose respective associated corresponding one
+hyperparameter parametrisation parametrization parameterization parameterisation convention
+quadratic canonical classical"""
 _KNOWN = frozenset(_OF_LAWS.split())
 DEPENDENT = phrase(
     r"\b(?:(?:equi|auto|inter)?-?correlat(?:ed|ion)|(?<!in)(?<!-)dependen(?:t|ce)(?! variable)"
@@ -43,7 +45,7 @@ _IS_ANOTHER_CLAUSE = phrase(r"\W*(?:and|where|in which|for)\b(?! +(?:is|are|be)\
 _NAMES_IT = phrase(
     r"\W*(?:(?:which|and) +)?(?:(?:be|is|are|denotes?|as) +)?(?:the|an?|our|its|their)\b"
     r"|\W*(?:be|is|are) +(?:true|\w+ed) +\w+\W*$|.*prior (?:on|for)\b"
-    r"|\s*(?!plus|minus)\w+[^\Wsu]s\W*$"
+    r"|\s*(?!plus|minus)\w+[^\Wsu]s(?: +(?:per|in|of|out|an?|at)\b|\W*$)|\W*(?:to|around|about) "
 )
 _ADJECTIVES = phrase(r"(?:\b(?:is|are|be|an?|the)|§)((?:,? +[\w.-]+){1,4})[ -]*$")
 _OF_FAMILIES = {
