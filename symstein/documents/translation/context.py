@@ -136,13 +136,15 @@ class TranslationState(ABC):
 
     def is_random(self, atoms: Atoms) -> bool:
         for atom in (atom for atom in walk(atoms) if atom.kind == "name"):
+            if self.bound.get(atom.stem, atom.stem) != atom.stem:
+                # A rule, in the place of an argument.
+                return True
             use = self.find(atom) or self.find(replace(atom, accents=()))
             meaning = use.meaning if use else None
-            is_rule = self.bound.get(atom.stem, atom.stem) != atom.stem
             is_defined = isinstance(meaning, PageDefinition) and (
                 meaning.is_random or meaning.is_noise
             )
-            if is_rule or isinstance(meaning, PageLaw) or is_defined:
+            if isinstance(meaning, PageLaw) or is_defined:
                 return True
             if getattr(meaning, "kind", "") in ("field", "unknown") and not self.within:
                 return True

@@ -34,7 +34,7 @@ def _data_of(page: TranslationState, rule: Atoms) -> PageLaw | None:
     latest = {law.word: law for law in (*laws, *(law for law in laws if law.holds))}
     used = [law for law in laws if law.word in names and latest[law.word] is law]
     fitting = [law for law in used if law.estimand] or used or [x for x in laws if x.estimand]
-    if len({law.estimand for law in used}) > 1 and not rule[0].accents:
+    if len({law.estimand for law in used} - {""}) > 1 and not rule[0].accents:
         page.needs.doubts.append("its rule has data with several means")
     return fitting[-1] if fitting else None
 
