@@ -42,6 +42,13 @@ def last_step(folder, text):
         (r"Let $P$ be an oblique projection. Then $$\operatorname{tr} P^\top P = 1.$$", "oblique"),
         (DESIGN + r", $A \in \mathbb{R}^{n \times (p+1)}$. Then $$E[y] = A\beta.$$", "size of A"),
         (X + " be seen only if it is large." + VARIANCE, "only if"),
+        (X + r", where $\theta$ is uniform on $[0, 1]$." + VARIANCE, "the law of theta"),
+        (X + r", where $\operatorname{Var}\theta = A$." + VARIANCE, "the law of theta"),
+        (
+            STAGES + "." + HEADING + r"Now take $\pi(\theta) \propto e^{-\theta}$." + POSTERIOR,
+            "still",
+        ),
+        (SAMPLE + r", with $\sum_i X_i = 0$." + AVERAGE, "cut off"),
         (X + ", $X > 0$." + VARIANCE, "cut off"),
         (X + r" with $\theta \in \mathbb{C}^p$." + VARIANCE, "is real"),
         (r"Let $X \overset{\text{approx}}{\sim} N(\theta, 1)$." + VARIANCE, "approx"),

@@ -3,11 +3,11 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from symstein.documents.claims.priors import names_in_each_mean
+from symstein.documents.claims.priors import is_linear, names_in_each_mean, names_outside_means
 from symstein.documents.claims.relations import PageClaim
 from symstein.documents.page.atoms import label, stems, walk
 from symstein.documents.page.vocabulary import RISKS
-from symstein.documents.setting import Condition, Doubt, PageDefinition, PageLaw
+from symstein.documents.setting import Condition, Doubt, PageDefinition, PageLaw, Proviso
 from symstein.documents.translation.context import OBSERVATION
 from symstein.documents.translation.translator import needs_of
 
@@ -77,7 +77,12 @@ def doubts_in_force(
         "loss": not claim.typed.isdisjoint(RISKS),
         "norm": any(map(_A_NORM.search, (claim.text, *claim.needs.lets.values()))),
     }
+    fixed = names_outside_means(claim.text, claim.needs)
+    loose = {n for x in laws if not claim.setting.priors_of(x) for n in x.names} - fixed
     for doubt in (doubt for doubt in claim.setting.doubts if doubt.part != "optimum"):
+        parts["random"] = is_over_a_prior and bool(doubt.names & loose)
+        if doubt.part == "random" and isinstance(doubt, Proviso):
+            parts["random"] &= not is_linear(claim.text, claim.needs)
         if doubt.holds and parts.get(
             doubt.part, not doubt.names or bool(doubt.names & (words | claim.typed))
         ):

@@ -23,7 +23,15 @@ def parents(setting: PageSetting, law: PageLaw) -> list[PageLaw]:
     """The laws of its parameters, if they were given with it or since."""
     letters = _letters(setting, law) | law.given
     known = (x for x in setting.laws if x.stem in letters and x.stem != law.stem)
-    near = (x for x in known if x.order > law.order or x.where.section is law.where.section)
+    # An earlier one that was the prior of another model has ended with that.
+    spent = set().union(*(x.parameters for x in setting.laws if x.order < law.order))
+    near = (
+        x
+        for x in known
+        if x.order > law.order
+        or x.where.section is law.where.section
+        or (law.is_prior and x.is_prior and x.stem not in spent)
+    )
     latest = {x.stem: x for x in near if x.holds}.values()
     return [x for x in latest if x.is_prior or x in setting.meanings[x.stem][-1:]]
 

@@ -27,7 +27,7 @@ def plain_mean_readings(
     free = {law.word for law in priors} & names_outside_means(claim, needs)
     fixed = held_fixed(priors)
     if said and said.is_over and said.is_plain and not (free and len(priors) > 1):
-        return [PriorReading(priors), *[PriorReading([])] * (not free and _is_linear(claim, needs))]
+        return [PriorReading(priors), *[PriorReading([])] * (not free and is_linear(claim, needs))]
     if said and not said.is_over:
         rest = [x for x in priors if said.name not in ("", x.stem) and x.word not in free]
         rivals = [PriorReading([], fixed)] * bool(rest)
@@ -41,7 +41,7 @@ def plain_mean_readings(
         rest = [law for law in priors if law.word not in free]
         taken = PriorReading(rest, fixed * bool(said and not rest))
         return [taken, *[PriorReading([], fixed)] * bool(rest)]
-    return [PriorReading(priors), PriorReading([], "" if _is_linear(claim, needs) else fixed)]
+    return [PriorReading(priors), PriorReading([], "" if is_linear(claim, needs) else fixed)]
 
 
 def names_outside_means(claim: str, needs: Needs) -> set[str]:
@@ -95,7 +95,7 @@ def _outside_means(claim: str, needs: Needs) -> str:
     return text
 
 
-def _is_linear(claim: str, needs: Needs) -> bool:
+def is_linear(claim: str, needs: Needs) -> bool:
     """In its means. If it then holds at each parameter, it holds over any prior."""
     text = _without_means(claim)
     if _outside_means(claim, needs).count("@") > text.count("@") or "!=" in text:

@@ -69,6 +69,8 @@ def take_the_joint_law(facts: Gatherer, sentence: Sentence, end: int) -> None:
                 law.independent_of |= {other.stem for other in own}
                 law.independent_of |= {EVERY_OTHER} if not law.index else set()
     for law in new:
+        if law.index and any(a.stem == law.stem and a.sub for a in walk(sum(law.parts, ()))):
+            law.grant(f"the coordinates of {law.word} are independent")
         _qualify([law], of_its_family(law.family, marked))
     if not laws:
         _qualify(new, qualifiers_in_words(marked))
@@ -256,6 +258,9 @@ def _take_a_restriction(atoms: Atoms, new: list[PageLaw]) -> None:
         for law in (law for law in new if stems(atoms) & {law.stem, *law.parameters}):
             law.grant(f"{law.word} is real")
     sides = listed(atoms, "<", "<=", ">", ">=", "∈")
+    if atoms[:1] and (atoms[0].is_sign("∑") or atoms[0].is_group("‖‖")) and not _has_a_law(atoms):
+        # A sum or a norm that is held at a number.
+        sides = [*sides, *(side for side in listed(atoms, "=")[1:] if label(side).isdigit())]
     if len(sides) > 1 and not any(atom.text in ("ℝ", "R", *MEANS) for atom in walk(atoms)):
         for law in (
             law for law in new if law.stem in stems(atoms) and not _is_its_range(atoms, law)

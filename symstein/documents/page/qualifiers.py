@@ -21,7 +21,8 @@ _KNOWN = frozenset(_OF_LAWS.split())
 DEPENDENT = phrase(
     r"\b(?:(?:equi|auto|inter)?-?correlat(?:ed|ion)|(?<!in)(?<!-)dependen(?:t|ce)(?! variable)"
     r"|exchangeabl\w+|(?:not|non|pairwise)[ -]?(?:necessarily |be |assumed )*independent"
-    r"|without (?:replacement|(?:assuming )?independence)|autoregress\w+|markov chain)\b"
+    r"|without (?:replacement|(?:assuming )?independence)|autoregress\w+|markov chain"
+    r"|multinomial|time series|random walk)\b"
 )
 # These change a law wherever in its clause they stand.
 _CHANGING = phrase(
