@@ -24,6 +24,7 @@ class TextScope:
     name: str = ""
     level: int = 0
     is_open: bool = True
+    is_the_document: bool = False
 
 
 class Extent(Enum):
@@ -59,8 +60,8 @@ def is_plain(block: str) -> bool:
 
 class Scopes:
     def __init__(self) -> None:
-        self.document, self.sentence, self.paragraph = TextScope(), TextScope(), TextScope()
-        self.previous = TextScope()
+        self.document = TextScope(is_the_document=True)
+        self.sentence, self.paragraph, self.previous = TextScope(), TextScope(), TextScope()
         # Open for this sentence and the next.
         self.beside, self._beside_the_last = TextScope(), TextScope()
         self._has_words = False

@@ -139,6 +139,8 @@ class PageLaw(Meaning):
     def grant(self, proviso: str) -> None:
         self.provisos = tuple(dict.fromkeys((*self.provisos, proviso)))
 
+    _named: tuple[tuple[Atoms, ...], set[str]] | None = field(init=False, default=None)
+
     @property
     def variance(self) -> Atoms:
         """Of a coordinate of a normal law."""
@@ -157,9 +159,12 @@ class PageLaw(Meaning):
     @property
     def names(self) -> set[str]:
         """Those of its parameters."""
-        heads = (head_of((replace(atom, sup=()),)) for atom in walk(sum(self.parts, ())))
-        words = {head.word for head in heads if head and head.atom.stem not in IDENTITY}
-        return words - {*INDICES, *stems(self.dimension)}
+        # Every claim asks this of every law.
+        if not self._named or self._named[0] is not self.parts:
+            heads = (head_of((replace(atom, sup=()),)) for atom in walk(sum(self.parts, ())))
+            words = {head.word for head in heads if head and head.atom.stem not in IDENTITY}
+            self._named = self.parts, words - {*INDICES}
+        return self._named[1] - stems(self.dimension)
 
     @property
     def design(self) -> str:
@@ -311,6 +316,10 @@ class PageSetting:
             self.averaging = None if fact.is_prior and fact.parts else self.averaging
             self.end_doubts("prior" if fact.is_prior else "data", fact)
         elif isinstance(fact, Condition):
+            if fact.where.scope.is_the_document and "=" not in fact.sides:
+                # To say it again for good leaves nothing to the earlier one.
+                said = fact.subject, fact.atoms
+                self.conditions = [c for c in self.conditions if (c.subject, c.atoms) != said]
             self.conditions.append(fact)
         elif isinstance(fact, Doubt):
             self.keep(fact)
@@ -365,13 +374,13 @@ class PageSetting:
         ]
 
     def is_a_scale(self, stem: str) -> bool:
-        return any(stem in stems(law.parts[1]) for law in self.laws if law.target)
+        return any(stem in stems(law.parts[1]) for law in self.laws[::-1] if law.target)
 
     def unit_scales(self) -> list[Condition]:
         """Each scale that was last said, in this section, to be 1."""
         said = (c for c in self.conditions if "=" in c.sides or not c.atoms)
-        latest = {c.subject: c for c in said if self.is_a_scale(c.subject)}.values()
-        return [c for c in latest if label(c.atoms[2:]) == "1" and c.where.section.is_open]
+        latest = (c for c in {c.subject: c for c in said}.values() if c.where.section.is_open)
+        return [c for c in latest if label(c.atoms[2:]) == "1" and self.is_a_scale(c.subject)]
 
     def suppositions(self) -> tuple[Condition, ...]:
         """The equations that this sentence supposes in passing."""
@@ -417,7 +426,10 @@ class PageSetting:
     def find(self, atom: TexAtom, indices: tuple[str, ...] = (), before: int = 0) -> Use | None:
         """A script is a label if the page has one so, and otherwise a coordinate or a power."""
         known = reversed(self.meanings.get(atom.stem, ()))
-        meanings = [m for m in known if _is_current(m, before, m is self.reversed)]
+        current = (m for m in known if _is_current(m, before, m is self.reversed))
+        if not (atom.sub or atom.sup):
+            return next((Use(m, {}, None, ()) for m in current if not m.labels), None)
+        meanings = list(current)
         scripts = listed(atom.sub, ",")
         if len(scripts) == 1 and len(atom.sub) > 1 and atom.sub[-1].text in INDICES:
             scripts = [atom.sub[:-1], atom.sub[-1:]]

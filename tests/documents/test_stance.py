@@ -184,3 +184,28 @@ def test_a_statistic_does_not_pass_for_a_constant(tmp_path, text):
 )
 def test_values_may_come_from_another_place(tmp_path, text):
     assert states(tmp_path, VECTOR + text)[-1] in ("conditional", "skipped")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        r"Put $c = p/(p + \|\theta\|^2)$. For every $c$, $$E\|cX\|^2 = cp.$$",
+        r"Define $\langle u, v\rangle = \frac1p\sum_i u_i v_i$. Then"
+        r"$$E\langle X - \theta, X - \theta\rangle = p.$$",
+        r"\begin{lemma} Let $\theta = 0$.\end{lemma} For every $\theta$ we expand."
+        r"\section{Proof of Lemma 1} We have" + AT_ZERO,
+        r"Let $B = \{\|X\|^2 \le p\}$. On $B$ we have $$\|X\|^2 \le 2p.$$",
+        r"Case 1: $a > 1$. We expand. Case 2: $|a| \le 1$. Then $$a^2 \ge 4.$$"
+        r"In the remaining case, $$a < -1.$$ Then $$a^3 < -1.$$",
+        r"\begin{enumerate}\item Let $X \sim N_p(\theta, 4I)$. Then $$EX = \theta.$$"
+        r"\item We have $$E\|X - \theta\|^2 = 4p.$$\end{enumerate}",
+    ],
+)
+def test_what_may_have_ended_or_changed_is_not_relied_on(tmp_path, text):
+    assert states(tmp_path, VECTOR + text)[-1] in ("conditional", "skipped")
+
+
+def test_a_fixed_design_keeps_its_condition(tmp_path):
+    text = r"Let $y \sim N_n(X\beta, I)$, where $X$ is a fixed $n \times p$ matrix with"
+    text += r" $X^\top X = I$. We expand. We have $$E[X^\top y] = \beta.$$"
+    assert states(tmp_path, text) == ["proved"]

@@ -109,7 +109,7 @@ def _doubts_of_sides(
         yield "it may be an event, or an equation to be solved"
     fixed = {c.subject for c in conditions if "=" in c.sides}
     for doubt in (d for d in claim.setting.doubts if d.holds and d.part == "optimum"):
-        for word in doubt.names & (left.words - right.words - fixed - of_laws):
+        for word in sorted(doubt.names & (left.words - right.words - fixed - of_laws)):
             if getattr(left.meanings.get(word), "kind", "") == "real" and not left.has_derivative:
                 yield f"{word} may have the best value of line {doubt.where.place.line}"
     if claim.is_equation and left.has_mean and not right.has_mean:

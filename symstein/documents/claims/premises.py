@@ -240,4 +240,6 @@ def _is_covered(lapsed: Condition, held: Condition) -> bool:
     """Whether what is in force has taken the place of a condition that has lapsed."""
     is_later = held.order > lapsed.order and "=" not in lapsed.sides
     is_alike = bool(lapsed.sides) and lapsed.sides <= held.sides
+    if not stems(lapsed.atoms) <= stems(held.atoms):
+        return False
     return bool(held.subject) and held.subject == lapsed.subject and (is_later or is_alike)

@@ -1,13 +1,20 @@
 """What the page only speaks of is not put in force, though a display may be meant under it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 
 from symstein.documents.gathering.facts import Gatherer
 from symstein.documents.page.stance import Stance
 from symstein.documents.scopes import Extent, TextScope, Where
-from symstein.documents.setting import Condition, Meaning, PageDefinition, PageLaw, Revision
+from symstein.documents.setting import (
+    Condition,
+    Meaning,
+    PageDefinition,
+    PageLaw,
+    PageSetting,
+    Revision,
+)
 
 
 @contextmanager
@@ -26,8 +33,17 @@ def taken_with(facts: Gatherer, stance: Stance) -> Iterator[None]:
 def within_reach(where: Where, scope: TextScope | None = None) -> Where:
     """Of a fact that holds no longer, or in this `scope` only, but may still be meant."""
     is_brief = where.extent in (Extent.SENTENCE, Extent.PASSING)
-    reach = where.reach if is_brief or where.scope.name or where.scope.level else where.scope
+    reach = where.scope if where.scope.is_the_document and not is_brief else where.reach
     return replace(where, scope=scope or TextScope(is_open=False), reach=reach)
+
+
+def bring_back(setting: PageSetting, conditions: Iterable[Condition], reach: TextScope) -> None:
+    """They may be meant again there, whatever has been said of their names since."""
+    for condition in {c.atoms: c for c in conditions if c.atoms}.values():
+        freed = (c for c in setting.conditions if not c.atoms and c.order > condition.order)
+        if not condition.holds or any(c.subject == condition.subject for c in freed):
+            where = replace(condition.where, scope=TextScope(is_open=False), reach=reach)
+            setting.add(replace(condition, where=where))
 
 
 def _condition(facts: Gatherer, condition: Condition, stance: Stance) -> None:

@@ -228,6 +228,9 @@ def _mention(facts: Gatherer, formula: PageFormula, before: str, after: str) -> 
         _law(facts, said)
     elif marks == ["∈"] and is_a_law(sides[1]):
         take_law(facts, sides[0], sides[1], Extent.LASTING)
+    elif not marks and prose.ON_A_SET.search(before[-40:]) and _is_an_event(facts, atoms):
+        where = facts.scopes.where(formula.place, Extent.PASSING)
+        facts.setting.add(Doubt(where, f"the event {label(atoms)}"))
     elif not marks and prose.LOSS.search(before[-40:]):
         if any(atom.text in ("/", "frac", "w", "||") for atom in walk(atoms)):
             where = facts.scopes.where(formula.place, Extent.INTRODUCED)
@@ -235,7 +238,8 @@ def _mention(facts: Gatherer, formula: PageFormula, before: str, after: str) -> 
     elif marks[:1] == ["∈"]:
         facts.membership(sides[0], sides[1], extent)
     elif marks[:1] == [":"] and atoms[0].text == "H" and "=" in marks:
-        facts.doubt(sides[1], Extent.PASSING)
+        with taken_with(facts, Stance.UNCERTAIN):
+            facts.condition(atoms[len(sides[0]) + 1 :], Extent.DOCUMENT)
     elif marks[:1] == [":"]:
         facts.mapping(sides[0], atoms[len(sides[0]) + 1 :])
     elif marks and has_ellipsis(atoms) and _with_ellipsis(facts, said):
@@ -249,6 +253,11 @@ def _mention(facts: Gatherer, formula: PageFormula, before: str, after: str) -> 
         _comparison(facts, said)
     elif marks and (is_cued or "→" in marks):
         facts.doubt(sides[0], Extent.INTRODUCED if is_lasting else Extent.SENTENCE)
+
+
+def _is_an_event(facts: Gatherer, atoms: Atoms) -> bool:
+    meaning = facts.setting.plain(atoms[0].stem)
+    return getattr(meaning, "body", atoms)[0].is_group("set")
 
 
 def _take_lengths(facts: Gatherer, atoms: Atoms) -> None:

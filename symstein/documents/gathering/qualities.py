@@ -11,7 +11,8 @@ from symstein.documents.setting import Doubt, PageDeclaration, PageLaw, PageSett
 _CONSTRAINED = phrase(
     r"§(?:(?:,| and|, and) +§)* +(?:be unbiased|(?:is|are|be|has|have|lies?|sums?)\b[^,;:.¤]{0,40}?"
     r"\b(?:orthogonal to|perpendicular|unit (?:length|norm|sphere|ball|interval)|sphere|simplex"
-    r"|contrast|(?:sums?|adds?(?: up)?) to|to (?:one|zero)|normali[sz]ed|eigenvector|lies? in"
+    r"|contrast|(?:sums?|adds?(?: up)?) to|to (?:one|zero)|normali[sz]ed|eigenvector|along|axis"
+    r"|lies? in"
     r"|span))\b"
     r"|(?<=let )§ +(?:m(?:in|ax)imi[sz]e|solve|be (?:the )?(?:m(?:in|ax)imi[sz]er|optimal|solution"
     r"|root|chosen))|(?<=choose )§ +s(?:o|uch) that"

@@ -4,7 +4,7 @@ from copy import copy
 from dataclasses import replace
 
 from symstein.documents.formats.contents import Break
-from symstein.documents.gathering.distance import within_reach
+from symstein.documents.gathering.distance import bring_back, differ, within_reach
 from symstein.documents.gathering.facts import Gatherer
 from symstein.documents.page.clauses import Force
 from symstein.documents.page.prose import phrase
@@ -30,7 +30,9 @@ class Questions:
         self._level = 0
         # How many facts and displays there were when the latest item of each depth began.
         self._items: dict[int, tuple[int, int]] = {}
-        self._displays = 0
+        self._displays, self._has_parts = 0, False
+        # How many facts there were when the latest list began.
+        self._listed = 0
         # The answers that are open, each with its block and the depth of its list.
         self._answers: list[tuple[TextScope, TextScope, int]] = []
 
@@ -61,6 +63,7 @@ class Questions:
             elif event.kind == "list":
                 self._stems[event.level] = self._held
                 self._items.pop(event.level, None)
+                self._listed = len(self.setting.history)
             elif event.kind == "item":
                 self._level = event.level
                 self._end_an_item(event.level)
@@ -68,18 +71,28 @@ class Questions:
         if is_answering:
             self._answers.append((answer := TextScope(), self.scopes.block, self._level))
             self._carry([*dict.fromkeys([*self._held, *self._said])], answer)
+            if self._has_parts:
+                values = (fact for fact in self._said if isinstance(fact, Condition))
+                bring_back(self.setting, values, answer)
         if is_answering or is_stating or not all(map(is_plain, begun)):
-            self._said = []
+            self._said, self._has_parts = [], False
+        self._has_parts |= bool(items)
 
     def _end_an_item(self, level: int) -> None:
-        """An item that has a display of its own may have taken its values for that alone."""
+        """An item that has a display of its own may have its values and laws for that alone."""
         history = self.setting.history
         first, displays = self._items.get(level, (0, self._displays))
-        is_of_the_model = any(isinstance(fact, PageLaw) for fact in history[first:])
-        for fact in history[first:] if displays < self._displays and not is_of_the_model else ():
+        facts = history[first:] if displays < self._displays else []
+        laws = [fact for fact in facts if isinstance(fact, PageLaw)]
+        for fact in () if laws else facts:
             if isinstance(fact, Condition) and "=" in fact.sides and fact.holds:
                 if fact.where.extent not in (Extent.NOTE, Extent.DOCUMENT):
                     fact.where = within_reach(fact.where)
+        before = {law.word: law for law in self.setting.laws if law.order <= self._listed}
+        for law in (law for law in laws if differ(before.get(law.word, law), law)):
+            where = self.scopes.where(law.where.place, Extent.INTRODUCED)
+            text = f"how far the law of {law.word} reaches"
+            self.setting.add(Revision(where, text, meanings={law}, acts=True))
         self._items[level] = len(history), self._displays
 
     def after(self, has_a_display: bool) -> None:

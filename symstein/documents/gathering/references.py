@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, field, replace
 
 from symstein.documents.formats.contents import Anchor
-from symstein.documents.gathering.distance import differ
+from symstein.documents.gathering.distance import bring_back, differ
 from symstein.documents.gathering.facts import Gatherer
 from symstein.documents.page.prose import phrase
 from symstein.documents.page.sentences import Sentence
@@ -73,9 +73,8 @@ class References:
         is_recalling = _RECALLING.search(f"{title} {sentence.text}")
         if is_recalling or _BY_NUMBER.search(sentence.text):
             reach = scopes.part if is_a_title or title else scopes.paragraph
-            for condition in self.setting.conditions:
-                if (is_recalling or condition in self._displayed) and condition.atoms:
-                    _bring_back(condition, reach)
+            meant = (c for c in self.setting.conditions if is_recalling or c in self._displayed)
+            bring_back(self.setting, meant, reach)
 
     def after(self, sentence: Sentence) -> None:
         shown = [formula.atoms for formula in sentence.formulas if formula.display]
@@ -89,8 +88,8 @@ class References:
         """In a title it may bring back everything. Elsewhere, what its target itself stated."""
         setting = self.setting
         earlier = setting.history[0 if is_lasting else target.first : target.last]
-        for condition in (c for c in target.conditions if is_lasting or c.order > target.first):
-            _bring_back(condition, where.scope)
+        own = (c for c in target.conditions if is_lasting or c.order > target.first)
+        bring_back(setting, own, where.scope)
         for doubt in (d for d in target.doubts if d.order > target.first and not d.holds):
             if is_lasting or target.is_a_display:
                 setting.add(replace(doubt, where=replace(doubt.where, scope=where.scope)))
@@ -104,8 +103,3 @@ class References:
         if changed and (is_lasting or target.is_a_display):
             where = where if is_lasting else replace(where, scope=self.scopes.sentence)
             setting.add(Revision(where, "the reference", meanings=changed, acts=True))
-
-
-def _bring_back(condition: Condition, reach: TextScope) -> None:
-    if not (condition.holds or condition.where.reach.is_open):
-        condition.where = replace(condition.where, reach=reach)

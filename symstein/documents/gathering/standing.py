@@ -6,12 +6,13 @@ import re
 from symstein.documents.formats.contents import FilePlace
 from symstein.documents.gathering.facts import Gatherer
 from symstein.documents.page import prose, topics
-from symstein.documents.page.atoms import label, listed, stems
+from symstein.documents.page.atoms import Atoms, label, listed, stems
 from symstein.documents.page.clauses import Force
 from symstein.documents.page.prose import phrase
-from symstein.documents.page.sentences import MARKS, Sentence, has_mark
+from symstein.documents.page.sentences import EQUALS, MARKS, Sentence, has_mark
+from symstein.documents.page.vocabulary import INDICES
 from symstein.documents.scopes import Extent
-from symstein.documents.setting import Doubt, Proviso, Wording
+from symstein.documents.setting import Doubt, Proviso, Revision, Wording
 
 _FAULT = r"(?:errors?|mistakes?|flaws?|fallac\w+|slips?|blunders?)"
 _NOT_ASSERTED = phrase(
@@ -23,10 +24,12 @@ _NOT_ASSERTED = phrase(
     rf"(?! (?:of|var|term|rate))|\b(?:common|typical|frequent) {_FAULT}(?! var)"
     r"|\bsuppose not|\bthe contrary|\b(?:for|by|towards?|of|seeking) (?:a )?contradiction"
     r"|\b(?:does|do|is|are) (?:the following|this|these)\b[^.]*\b(?:hold|true|correct|right)\b"
+    r"|\b(?:suppose|assume)(?: that)? +§ +were\b(?! +(?:known|given|available))"
     r"|\b(?:suppose|assume) (?:otherwise|the opposite)"
 )
 _A_TITLE = phrase(
-    r"\b(?:errat(?:a|um)|pitfalls?|misconceptions?|mistakes|fallac\w+|quiz|conjectures?|myths?"
+    r"\b(?:(?:errat|corrigend)(?:a|um)|pitfalls?|misconceptions?|mistakes|fallac\w+|quiz"
+    r"|conjectures?|myths?"
     r"|open (?:problem|question)s?|desiderata|approximations?|heuristics?)\b"
 )
 _A_CASE = phrase(
@@ -51,6 +54,7 @@ _SETTLED = phrase(
     r"\b(?:if|when|case|for)\b.*§.*\b(?:nothing to|trivial|obvious|immediate|(?:is|are) (?:done"
     r"|clear|easy)|left to|excluded|ruled out|impossible)"
 )
+_RETURNING = phrase(r"\b(?:back|return\w*|revert\w*) to the (?:general|original|full|main|first)\b")
 _TWO_FORMULAS = phrase(r"§(?:,| and|, and) +(?=§)")
 _ALL_RISKS = phrase(r"\b(?:risks|losses|MSEs|(?:every|each|any) (?:risk|loss))\b.*\b(?:is|are)\b")
 _A_BASE = phrase(
@@ -95,6 +99,11 @@ def take_what_stands(facts: Gatherer, sentence: Sentence, is_a_title: bool) -> N
             where = facts.scopes.where(place, Extent.SENTENCE)
             said = f"the second value of {label(one[0])}"
             facts.setting.add(Proviso(where, said, frozenset(stems(one[0]))))
+    if found := _RETURNING.search(text):
+        laws = facts.setting.laws
+        later = {b for a in laws for b in laws[-2:] if a.word == b.word and a.names > b.names}
+        where = facts.scopes.where(place, Extent.INTRODUCED)
+        facts.setting.add(Revision(where, prose.quoted(found[0]), meanings={*later}, acts=True))
     _take_conventions(facts, sentence, place)
 
 
@@ -115,3 +124,16 @@ def _take_conventions(facts: Gatherer, sentence: Sentence, place: FilePlace) -> 
     is_of_norms = (has_a_sign and _A_NORM.search(text)) or _ALL_NORMS.search(text)
     if is_of_norms and _ANOTHER_NORM.search(text) and "euclid" not in text.lower():
         facts.setting.add(Proviso(where, said, part="norm"))
+    for at, formula in sentence.placed():
+        if _redefines_a_product(formula.atoms) and prose.DEFINING.search(text[:at]):
+            facts.setting.add(Proviso(where, "a definition of notation", part="norm"))
+
+
+def _redefines_a_product(atoms: Atoms) -> bool:
+    """As an average, or with weights."""
+    left, *rights = listed(atoms, *EQUALS) or [()]
+    if not (rights and len(left) == 1 and left[0].is_group("‖‖", "⟨⟩")) or left[0].sub:
+        return False
+    is_of_letters = all(len(part) == 1 for part in listed(left[0].inside))
+    factors = tuple(atom for atom in rights[0] if not atom.is_sign("∑"))
+    return is_of_letters and bool(stems(factors) - stems(left) - {*INDICES})

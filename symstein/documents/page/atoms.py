@@ -96,6 +96,8 @@ def stems(atoms: Atoms) -> set[str]:
 
 def label(atoms: Atoms) -> str:
     """A script as a part of a name."""
+    if not atoms:
+        return ""
     words = {"*": "star", "+": "plus", "-": "minus", r"\dagger": "dagger"}
     texts = (words.get(a.text, a.stem) for a in walk(atoms) if a.kind != "group")
     return re.sub(r"[^A-Za-z0-9]", "", "".join(texts))

@@ -12,6 +12,7 @@ from enum import Enum, auto
 from symstein.documents.page.prose import CONCEDING, PURPOSE, phrase
 
 _GRAMMAR = """a an the this that these those it its their our we us you i they them itself
+my his her your ii iii iv
 and or but so then thus hence therefore consequently accordingly now next first second third last
 finally also again still further furthermore moreover however indeed similarly likewise conversely
 here there above below earlier later previous preceding following once more other hand as of to
@@ -58,7 +59,7 @@ _ENDINGS = (("", ""), ("s", ""), ("es", ""), ("ies", "y"), ("ied", "y"), ("d", "
 NAMED = re.compile(
     r"(?:[A-Z][\w'’]+[ –-]+)+(?:(?:lemma|theorem|identity|inequality|formula|equation)\b|says)"
     r"|(?i:\b(?:same (?:way|argument|calculation|steps)|"
-    r"summing the series|without (?:proof|bias|loss of generality)"
+    r"training error|summing the series|without (?:proof|bias|loss of generality)"
     r"|one (?:more|can|may|\w+s(?= *(?:that|at|[^ -\uffff]|$)))))"
     r"|(?i:\b(?:an?|some|the)(?: [\w-]+,?){0,4}? (?:application|calculation|computation|argument"
     r"|consequence|trick|(?:general )?linear (?:smoother|algebra)"

@@ -26,7 +26,7 @@ denoiser hat unlike answer conclusion recursion relation contribution ve ll re t
 signal obvious coordinatewise componentwise termwise valid unshrunk don doesn credibility filter
 tweedie robbins hudson proportion projection project ratio integrand reciprocal arithmetic tradeoff
 trade uncertainty wrt via suffice actual enough perhaps interpretation interpret tell goal final
-wiener"""
+wiener chance compromise"""
 # These are harmless only in the forms below.
 _OF_FORMS = """add subtract multiply divide average factor move pull make reduce cross two three
 twice other remaining case random"""
@@ -75,7 +75,8 @@ _FORMS = phrase(
             r"\bunbiased risk\b|\bthe best (?:predictor|guess)\b|\bfirst two moments",
             r"\b(?:by|and) +(?:\w+ity|symmetry|conjugacy|construction|induction)\b",
             r"\bis of \w+ form\b|\bderivative to zero|\b(?:grand|sample) (?:mean|average)",
-            r"\b(?:raw|fixed) (?:average|rate|factor)|\bth(?:is|at) choice",
+            r"\bthe (?:best|usual) (?:multiple|shortcut)\b|\baverage rate|\bcentral moments"
+            r"|\b(?:raw|fixed) (?:average|rate|factor)|\bth(?:is|at) choice",
             # Words that a formula spells out.
             r"\b(?:instead|origin|event|dimension) +(?=§)|§ +dimensions",
             # The name of a formula, and what a letter is.

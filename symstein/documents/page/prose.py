@@ -203,6 +203,7 @@ COPY = phrase(
     r" of +(?P<other>§)"
 )
 FOR_AN_INDEX = phrase(r",? +(?:for|if|when(?:ever)?)(?: all| every| each)? +§")
+ON_A_SET = phrase(r"\b(?:on|off|in|inside|outside|within)(?: of)?(?: the (?:set|event))? +$")
 PROVISO = phrase(
     r"(?:\bif and only if|\biff|⇔|\b(?:exactly|precisely) when|\bprovided(?: that)?"
     r"|\b[as][so] long as)"

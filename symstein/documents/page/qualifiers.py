@@ -46,7 +46,8 @@ _IS_ANOTHER_CLAUSE = phrase(r"\W*(?:and|where|in which|for)\b(?! +(?:is|are|be)\
 _NAMES_IT = phrase(
     r"\W*(?:(?:which|and) +)?(?:(?:be|is|are|denotes?|as) +)?(?:the|an?|our|its|their)\b"
     r"|\W*(?:be|is|are) +(?:true|\w+ed) +\w+\W*$|.*prior (?:on|for)\b"
-    r"|\s*(?!plus|minus)\w+[^\Wsu]s(?: +(?:per|in|of|out|an?|at)\b|\W*$)|\W*(?:to|around|about) "
+    r"|\s*(?!plus|minus)\w+[^\Wsu]s(?: +(?:per|in|of|out|an?|at)\b|\W*$)|\W*(?:to|around|about"
+    r"|of (?:them|these|whom|which)|on (?:the|his|her|their|its)) "
 )
 _ADJECTIVES = phrase(r"(?:\b(?:is|are|be|an?|the)|§)((?:,? +[\w.-]+){1,4})[ -]*$")
 _OF_FAMILIES = {
@@ -57,49 +58,11 @@ _CHANGES_A_MATRIX = phrase(
     r"\b(?:oblique|skew|anti|(?:non|not)(?![ -]?(?:sing|neg|random))[ -]\w+|asymmetric|complement"
     r"|at (?:most|least)|orthonormal rows|(?<!non-)random|(?<![-\w])singular|generali[sz]ed)"
 )
-_OF_MATRICES = frozenset(
-    [
-        "matrices",
-        "projection",
-        "projections",
-        "projector",
-        "orthogonal",
-        "orthonormal",
-        "symmetric",
-        "positive",
-        "semi",
-        "semidefinite",
-        "definite",
-        "negative",
-        "nonnegative",
-        "non",
-        "full",
-        "column",
-        "columns",
-        "rank",
-        "invertible",
-        "singular",
-        "nonsingular",
-        "idempotent",
-        "design",
-        "deterministic",
-        "nonrandom",
-        "dimensional",
-        "dimension",
-        "subspace",
-        "linear",
-        "space",
-        "smoothing",
-        "sensing",
-        "measurement",
-        "feature",
-        "predictors",
-        "covariates",
-        "size",
-        "whose",
-        "has",
-    ]
-)
+_MATRIX_WORDS = """matrices projection projections projector orthogonal orthonormal symmetric
+positive semi semidefinite definite negative nonnegative non full column columns rank invertible
+singular nonsingular idempotent design deterministic nonrandom dimensional dimension subspace linear
+space smoothing sensing measurement feature predictors covariates size whose has"""
+_OF_MATRICES = frozenset(_MATRIX_WORDS.split())
 _PREDICATE = phrase(r"\b(?:is|are|be|ha(?:s|ve)|follows?)\b((?:(?! (?:is|are|be) )[^;¤]){0,80})$")
 _MADE_FROM = phrase(
     r"\b(?!vector|sequence|sample|collection|draw|independent)\w+ of\b|\b(?:twice|squared|two)\b"

@@ -22,11 +22,15 @@ _ELSEWHERE = phrase(
     r"|\b(?:will|shall|['’]ll) (?:later|eventually)\b|\b(?:later|previously|so far) +(?=\w+ +§?$)"
 )
 _HERE = phrase(r"\b(?:now|here|this (?:time|section|chapter|lecture)|today|again|still)\b")
+_OTHERS = (
+    r"(?:they|he|she|authors?|books?|texts?|papers?|others|people|al\.|\d{4}\)|(?-i:[A-Z])\w+)"
+)
 _REPORTED = phrase(
-    r"(?<!\bis )(?<!\bare )(?<!\bbe )"
-    rf"\b(?:{_ASSUME}(?:e?s|ed)|took|chose|had|(?:could|might|would|often|usually|sometimes"
-    r"|typically|they|authors|books|texts|others|people|common to|customary to|al\.|\d{4}\)"
-    rf"|(?<=and )(?!I\b)(?-i:[A-Z])\w+)(?: +\w+)? +{_ASSUME}e?)\b[^,;:]*$"
+    rf"(?:\b{_OTHERS}(?: +\w+ly)? +(?:{_ASSUME}(?:e?s|ed)|took|chose)"
+    rf"|\b(?:we|have|had) +(?:{_ASSUME}ed|took|chose)"
+    r"|\b(?:could|might|would|often|usually|sometimes|typically|they|authors|books|texts|others"
+    r"|people|common to|customary to|al\.|\d{4}\)|(?<=and )(?!I\b)(?-i:[A-Z])\w+)"
+    rf"(?: +\w+)? +{_ASSUME}e?)\b[^,;:]*$"
 )
 _EITHER_BEFORE, _EITHER_AFTER = phrase(r"§,? +or(?: else| that)? +$"), phrase(r",? +or +§")
 _PARTLY = phrase(

@@ -32,11 +32,12 @@ NOUNS = {
     ),
 }
 FAMILY = phrase(
-    r"\b(?:laplace(?!['’]s)|student|cauchy|logistic|uniform|exponential|poisson|binomial|bernoulli|gamma"
+    r"\b(?:laplace(?!['’]s)|student|cauchy|logistic|uniform|exponential|poisson|binomial|bernoulli"
+    r"|gamma"
     r"|beta|rademacher|pareto|log-?normal|mixture|horseshoe|slab|jeffreys|improper|harmonic"
     r"|heavy-tailed|elliptical|(?:non-?|not )(?:normal|gaussian|independent)|normal|gaussian"
     r"|(?:auto)?correlat(?:ed|ion)|dependent|(?<=have )covariance)\b"
-    r"(?! (?:function|transform|operator|approx|bound|eq))"
+    r"(?! (?:function|transform|operator|approx|bound|eq|would|propos|suggest|show|notic))"
 )
 PARAMETER = phrase(r"\b(?:parameters?|the(?: \w+)? means|effects)\b")
 RANDOM = phrase(r"\b(?:random|drawn|sampled|distributed|come from|population)\b")
@@ -52,7 +53,8 @@ _WORK = (
     r"|know|motivat|decompos|rearrang|summ?|combin|collect)(?:e|es|ed|s|ing|y|ies)?"
 )
 _PRAISE = (
-    r"(?:in)?admissible|minimax|(?:un)?biased|optimal|best|better|worse|(?:un)?known|fixed|(?:in)?finite"
+    r"(?:in)?admissible|minimax|(?:un)?biased|optimal|best|better|worse|(?:un)?known|fixed"
+    r"|(?:in)?finite"
     r"|smooth|\w*differentiable|continuous|linear|natural|obvious|simple|easy|hard|useful|famous"
     r"|correct|plain|conjugate"
     r"|overdispersed|positive|good|isotropic|symmetric|surprising|sufficient|dominated|attained"
@@ -126,7 +128,7 @@ _COMMAND = phrase(
 MEANING = phrase(
     r"§(?:'s)? +(?:now +)?(?:(?:is|are|be|as|to be) +(?:now +)?(?:the|an?|their|its)\b"
     r"|(?:will +|to +)?(?:denotes?|stands? for|(?<=§ )for(?= the (?!risk|loss))|means|refers? to"
-    r"|represents?)\b)|\bthe \w+ § +of\b"
+    r"|represents?)\b)|\bthe (?!estimat)\w+ § +of\b"
 )
 # These change a part by themselves, though each word is a plain one.
 _ARITHMETIC = phrase(
