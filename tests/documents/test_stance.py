@@ -209,3 +209,22 @@ def test_a_fixed_design_keeps_its_condition(tmp_path):
     text = r"Let $y \sim N_n(X\beta, I)$, where $X$ is a fixed $n \times p$ matrix with"
     text += r" $X^\top X = I$. We expand. We have $$E[X^\top y] = \beta.$$"
     assert states(tmp_path, text) == ["proved"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        r"\section{The invariant loss} We have $$R(\theta, X) = p.$$",
+        r"Let $\delta = X/2$. \section{The zero estimator} We have $$E\delta = 0.$$",
+        r"Let $\hat t = \|X\|^2$. Plugging in, $$E\|X\|^2 = p + \hat t.$$",
+    ],
+)
+def test_a_title_or_an_estimate_may_stand_for_something_else(tmp_path, text):
+    assert states(tmp_path, VECTOR + text)[-1] in ("conditional", "skipped")
+
+
+def test_a_letter_is_taken_in_the_role_that_its_formula_needs(tmp_path):
+    ridge = r"Let $y \sim N_n(X\beta, I)$ and $f(k) = k^2\|\beta\|^2$. Then"
+    assert states(tmp_path, ridge + r"$$f'(k) = 2k\|\beta\|^2.$$") == ["proved"]
+    areas = r"Let $y_i \sim N(\mu_i, D_i)$. \section{B} Let $y \sim N_m(\mu, D I)$. Then"
+    assert states(tmp_path, areas + r"$$E\|y - \mu\|^2 = mD.$$") == ["proved"]

@@ -113,6 +113,9 @@ def _doubts_of_sides(
             if getattr(left.meanings.get(word), "kind", "") == "real" and not left.has_derivative:
                 yield f"{word} may have the best value of line {doubt.where.place.line}"
     if claim.is_equation and left.has_mean and not right.has_mean:
+        estimates = (w for w, m in right.meanings.items() if getattr(m, "is_random", False))
+        if not left.has_posterior and any("_hat" in word for word in estimates):
+            yield "an estimate may have been put in the place of a parameter"
         priors = (law.names for law in claim.setting.laws if law.is_prior)
         tied = (stems(c.atoms) for c in conditions if "=" in c.sides or not c.sides)
         bound = (getattr(meaning, "arguments", ()) for meaning in right.meanings.values())

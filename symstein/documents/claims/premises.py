@@ -1,5 +1,6 @@
 """The laws, priors and conditions that a claim is taken under, and those that it may be."""
 
+import re
 from dataclasses import replace
 
 from symstein.documents.claims.assumptions import has_vectors
@@ -33,7 +34,8 @@ def laws_of(claim: PageClaim) -> tuple[list[PageLaw], list[PageLaw]]:
         normal = (law for law in everything if law.family == "normal" and not law.copy_of)
         ranked = sorted(normal, key=lambda law: (not law.target, not law.is_vector, not law.holds))
         fitting = [law for law in ranked if law.target in wanted and law.is_vector]
-        words += [law.word for law in (fitting or ranked)[:1] if law.is_vector or needs.has_risk]
+        first = (law for law in (fitting or ranked)[:1] if not _is_idle_design(claim, law))
+        words += [law.word for law in first if law.is_vector or needs.has_risk]
 
     if needs.unknowns:
         # An unknown rule is of the data, and not of a copy of them.
@@ -65,6 +67,17 @@ def laws_of(claim: PageClaim) -> tuple[list[PageLaw], list[PageLaw]]:
 
 def _is_own(parent: PageLaw, laws: list[PageLaw]) -> bool:
     return not parent.is_prior and any(parent.stem in stems(sum(law.parts, ())) for law in laws)
+
+
+def _is_idle_design(claim: PageClaim, law: PageLaw) -> bool:
+    """An identity in the norm of the coefficients needs none, and is easier without matrices."""
+    needs, kinds = claim.needs, [getattr(m, "kind", "") for m in claim.needs.meanings.values()]
+    texts = " ".join((claim.text, *needs.lets.values())).replace(f"|{law.target}|^2", "")
+    is_plain = not (needs.has_mean or needs.has_matrix or {*MATRIX_KINDS} & {*kinds})
+    is_of_the_norm = kinds.count("vector") == 1 and law.target in needs.words
+    return (
+        bool(law.design) and is_plain and is_of_the_norm and not re.search(f"#|{law.target}", texts)
+    )
 
 
 def priors_of(claim: PageClaim, laws: list[PageLaw], words: set[str]) -> list[PriorReading]:

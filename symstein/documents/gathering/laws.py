@@ -303,7 +303,7 @@ def _declare_parameters(facts: Gatherer, law: PageLaw) -> None:
                 facts.declare(atom, "matrix")
             elif (
                 atom.kind == "name"
-                and not facts.setting.find(atom)
+                and (not facts.setting.find(atom) or _was_a_vector(facts.setting, atom))
                 and atom.stem not in stems(law.dimension)
             ):
                 facts.declare(atom, "real")
@@ -335,6 +335,14 @@ def _declare_parameters(facts: Gatherer, law: PageLaw) -> None:
             if len(part) == 1 and part[0].kind == "name"
         ):
             _declare_positive(facts, atom)
+
+
+def _was_a_vector(setting: PageSetting, atom: TexAtom) -> bool:
+    """Whether a common variance has the letter of an earlier section's unequal ones."""
+    old = None if atom.sub else setting.plain(atom.stem)
+    return (
+        isinstance(old, PageDeclaration) and old.kind == "vector" and not old.where.section.is_open
+    )
 
 
 def _is_the_matrix(atom: TexAtom, spread: Atoms) -> bool:

@@ -74,7 +74,7 @@ def doubt_what_is_spoken_of(
             # No list has every noun either, so for a while it may be about any part.
             near = facts.scopes.where(place, Extent.PASSING, is_value=True)
             where = replace(near, scope=near.reach)
-            everything = {*setting.laws, *_rules(setting)}
+            everything = {*setting.laws, *rules_of(setting)}
             is_vague = acts and not (sentence.formulas or meanings or parts)
             is_naming = inline and topics.MEANING.search(sentence.text) and not meanings
             beside = None if is_naming else facts.scopes.beside
@@ -144,7 +144,7 @@ def _spoken_of(
     meanings: set[Meaning] = {m for m in named if isinstance(m, PageLaw | PageDefinition)}
     if is_meant or remark.acts:
         meanings |= {law for law in setting.laws for m in named if m.word in law.names}
-    meanings.update(data if "data" in parts else (), _rules(setting) if "rule" in parts else ())
+    meanings.update(data if "data" in parts else (), rules_of(setting) if "rule" in parts else ())
     return meanings, parts
 
 
@@ -172,7 +172,7 @@ def _named(setting: PageSetting, inline: list[Atoms]) -> Iterator[Meaning]:
             yield from (law for law in setting.laws if law.stem == head.atom.stem)
 
 
-def _rules(setting: PageSetting) -> Iterator[Meaning]:
+def rules_of(setting: PageSetting) -> Iterator[Meaning]:
     """The functions of the data that are written as estimators are."""
     for meaning in (each for meanings in setting.meanings.values() for each in meanings):
         if isinstance(meaning, PageDefinition) and not meaning.has_mean:

@@ -5,9 +5,11 @@ import re
 
 from symstein.documents.formats.contents import FilePlace
 from symstein.documents.gathering.facts import Gatherer
+from symstein.documents.gathering.revisions import rules_of
 from symstein.documents.page import prose, topics
 from symstein.documents.page.atoms import Atoms, label, listed, stems
-from symstein.documents.page.clauses import Force
+from symstein.documents.page.clauses import Force, is_harmless
+from symstein.documents.page.harmless import words_of
 from symstein.documents.page.prose import phrase
 from symstein.documents.page.sentences import EQUALS, MARKS, Sentence, has_mark
 from symstein.documents.page.vocabulary import INDICES
@@ -55,6 +57,11 @@ _SETTLED = phrase(
     r"|clear|easy)|left to|excluded|ruled out|impossible)"
 )
 _RETURNING = phrase(r"\b(?:back|return\w*|revert\w*) to the (?:general|original|full|main|first)\b")
+_A_LOSS = phrase(r"\w +loss\W*$")
+_A_RULE = phrase(
+    r"\W*(?:the |an? )?(?:[\w'’–-]+ +){1,3}(?:estimator|rule|version|variant|part)\W*$"
+)
+_OF_THE_USUAL = ("quadratic", "james")
 _TWO_FORMULAS = phrase(r"§(?:,| and|, and) +(?=§)")
 _ALL_RISKS = phrase(r"\b(?:risks|losses|MSEs|(?:every|each|any) (?:risk|loss))\b.*\b(?:is|are)\b")
 _A_BASE = phrase(
@@ -104,7 +111,22 @@ def take_what_stands(facts: Gatherer, sentence: Sentence, is_a_title: bool) -> N
         later = {b for a in laws for b in laws[-2:] if a.word == b.word and a.names > b.names}
         where = facts.scopes.where(place, Extent.INTRODUCED)
         facts.setting.add(Revision(where, prose.quoted(found[0]), meanings={*later}, acts=True))
+    if is_a_title:
+        _take_a_title(facts, text, place)
     _take_conventions(facts, sentence, place)
+
+
+def _take_a_title(facts: Gatherer, title: str, place: FilePlace) -> None:
+    """One that names a loss or a rule in words which the page has not yet used may bring it in."""
+    setting, where = facts.setting, facts.scopes.where(place, Extent.INTRODUCED)
+    words = {word for word in words_of(topics.PLAIN_LOSS.sub("", title)) if not is_harmless(word)}
+    if not words.difference(_OF_THE_USUAL, *setting.words.values()):
+        return
+    why = f"the title {prose.quoted(title)}"
+    if _A_LOSS.search(title):
+        setting.add(Revision(where, why, parts={"loss"}, acts=True))
+    elif _A_RULE.match(title):
+        setting.add(Revision(where, why, meanings={*rules_of(setting)}))
 
 
 def _take_conventions(facts: Gatherer, sentence: Sentence, place: FilePlace) -> None:

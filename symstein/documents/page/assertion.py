@@ -22,7 +22,7 @@ _NOT_ASSERTED = phrase(
     r"|cannot(?!(?: be)? (?:comput|evaluat|use|observ))|approximate\w*|asymptotic\w*"
     r"|roughly"
     r"|conjectur\w+|whether|disprove|might|hope"
-    r"|(?<!best )(?<!prior )(?<!my )guess|would (?:like|be|have|need|give)"
+    r"|(?<!best )(?<!prior )(?<!my )(?<!the )guess|would (?:like|be|have|need|give)"
     r"|to leading order|printed|version had|claim(?:s|ed)|ignoring|neglecting|up to (?:an? "
     r"|some )?(?:additive|const\w+"
     r"|terms?))\b|(?<!this )(?<!which )(?<!that )\b(?:means|forces)(?: that)?[\s:]*$"
