@@ -35,7 +35,7 @@ from symstein.documents.gathering.mentions import (
     take_words,
 )
 from symstein.documents.gathering.notes import Notes, keyword_of
-from symstein.documents.gathering.qualities import take_qualities, take_statistics
+from symstein.documents.gathering.qualities import take_averages, take_qualities, take_statistics
 from symstein.documents.gathering.questions import Questions
 from symstein.documents.gathering.references import References
 from symstein.documents.gathering.restatements import define_in_its_case
@@ -170,6 +170,7 @@ class _Reader:
             if part.lines or part.formulas:
                 take_what_stands(self.facts, part, is_a_title)
                 take_statistics(self.facts, part)
+                take_averages(self.facts, part)
             with taken_with(self.facts, Stance.ASIDE if part.is_aside else Stance.OWN):
                 for entry in self._entries(part):
                     entries.append(entry)

@@ -216,10 +216,13 @@ def test_a_fixed_design_keeps_its_condition(tmp_path):
     [
         r"\section{The invariant loss} We have $$R(\theta, X) = p.$$",
         r"Let $\delta = X/2$. \section{The zero estimator} We have $$E\delta = 0.$$",
+        r"The weighted mean $\bar X$ has $$\mathrm{Var}(\bar X) = 1/p.$$",
+        r"Draw $X^* \sim N_p(X, I)$. Then $$E\|X^*\|^2 = \|\theta\|^2 + 2p.$$",
+        r"\section{Equal means} We have $$E\sum_i (X_i - \bar X)^2 = p - 1.$$",
         r"Let $\hat t = \|X\|^2$. Plugging in, $$E\|X\|^2 = p + \hat t.$$",
     ],
 )
-def test_a_title_or_an_estimate_may_stand_for_something_else(tmp_path, text):
+def test_a_name_may_stand_for_something_else(tmp_path, text):
     assert states(tmp_path, VECTOR + text)[-1] in ("conditional", "skipped")
 
 
@@ -228,3 +231,8 @@ def test_a_letter_is_taken_in_the_role_that_its_formula_needs(tmp_path):
     assert states(tmp_path, ridge + r"$$f'(k) = 2k\|\beta\|^2.$$") == ["proved"]
     areas = r"Let $y_i \sim N(\mu_i, D_i)$. \section{B} Let $y \sim N_m(\mu, D I)$. Then"
     assert states(tmp_path, areas + r"$$E\|y - \mu\|^2 = mD.$$") == ["proved"]
+
+
+def test_a_sign_alone_in_its_row_continues_no_formula(tmp_path):
+    rows = r"\begin{align} EX^2 &= \theta^2 + 1 \\ -\quad (EX)^2 &= \theta^2 \end{align}"
+    assert "refuted" not in states(tmp_path, f"Let {NUMBER}. Then {rows}")

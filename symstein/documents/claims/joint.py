@@ -57,6 +57,8 @@ def provisos_of_laws(claim: PageClaim, laws: list[PageLaw], priors: list[PageLaw
     for law in (*laws, *priors):
         line = law.where.place.line
         yield from (f"that {each} (line {line})" for each in law.provisos)
+        if law.labels and isinstance(setting.plain(law.stem), PageLaw) and law.stem in law.names:
+            yield f"that {law.stem} is fixed in the law of {law.word} (line {line})"
         if (old := law.listed_with) and not law.where.paragraph.is_open:
             first = old.where.place.line
             yield f"that {law.word} has the law of line {line}, and not that of line {first}"

@@ -6,7 +6,14 @@ from symstein.documents.page.atoms import Atoms, listed, stems
 from symstein.documents.page.prose import phrase
 from symstein.documents.page.sentences import MARKS, Sentence, has_mark
 from symstein.documents.scopes import Extent
-from symstein.documents.setting import Doubt, PageDeclaration, PageLaw, PageSetting, Proviso
+from symstein.documents.setting import (
+    Doubt,
+    PageDeclaration,
+    PageDefinition,
+    PageLaw,
+    PageSetting,
+    Proviso,
+)
 
 _CONSTRAINED = phrase(
     r"§(?:(?:,| and|, and) +§)* +(?:be unbiased|(?:is|are|be|has|have|lies?|sums?)\b[^,;:.¤]{0,40}?"
@@ -22,6 +29,14 @@ _OF_THE_DATA = phrase(
     r"|(?:is|be|equals) +(?:(?P<equal>§)|(?:now |itself |an? )*(?:estimated|random|statistic"
     r"|data[ -]d|tuned|adaptive|function of the (?:data|sample|observ)"
     r"|(?:chosen|selected|computed|fitted|learn\w+) (?:by|from|using|via|adaptively))))"
+)
+_NOT_PLAIN = (
+    r"(?!(?:the|an?|its|their|our|sample|grand|overall|arithmetic|usual|plain|simple|empirical"
+    r"|observed|common|with|and|has|have|of)\b)[\w-]+"
+)
+_ANOTHER_MEAN = phrase(
+    rf"(?<![\w-]){_NOT_PLAIN} +(?:mean|average),? +§"
+    rf"|§,? +(?:is|be|denotes?|for) +(?:the|their|an?) +{_NOT_PLAIN} +(?:mean|average)"
 )
 
 
@@ -59,6 +74,16 @@ def take_statistics(facts: Gatherer, sentence: Sentence, is_early: bool = False)
             extent = Extent.SENTENCE if is_early else Extent.INTRODUCED
             where = facts.scopes.where(sentence.place_at(found.start()), extent)
             setting.add(Proviso(where, prose.quoted(found[0]), frozenset([name[0].stem])))
+
+
+def take_averages(facts: Gatherer, sentence: Sentence) -> None:
+    """A bar is the plain average only until words say that it is another."""
+    for found in _ANOTHER_MEAN.finditer(sentence.text):
+        [(_, formula)] = sentence.placed(*found.span())
+        if len(formula.atoms) == 1 and "bar" in (name := formula.atoms[0]).accents:
+            if not isinstance(facts.setting.plain(name.stem), PageDefinition):
+                where = facts.scopes.where(name.place, Extent.INTRODUCED)
+                facts.setting.add(Proviso(where, prose.quoted(found[0]), frozenset([name.stem])))
 
 
 def _has_data(setting: PageSetting, atoms: Atoms) -> bool:

@@ -36,7 +36,7 @@ _A_TITLE = phrase(
 )
 _A_CASE = phrase(
     r"\b(?:standardi[sz]ed|whitened|orthonormal|balanced|homosc?k?edastic|oracle"
-    r"|pure noise)\b"
+    r"|pure noise|(?:equal|identical|common|constant|sparse) (?:means|effects|signals?))\b"
 )
 _INEXACT = phrase(
     r"\b(?:argue|proceed|reason|work) (?:heuristically|informally|loosely)|\b(?:equalities"

@@ -199,6 +199,12 @@ def _parts(atoms: Atoms, display: PageDisplay | None) -> list[PageFormula | str]
                 continue
             if chain and is_aside and piece[0].is_sign(*RELATIONS) and _is_a_case(parts):
                 piece, is_aside = (*listed(chain.atoms, *MARKS)[0], *piece), False
+            if chain and is_first and len(piece) == 1 and piece[0].is_sign("+", "-"):
+                # A sign by itself may add or subtract a whole equation.
+                piece = (TexAtom("prose", "of another row"), *piece) if has_mark(row) else piece
+                chain.atoms += piece
+                is_first = False
+                continue
             is_sequel = chain is not None and (_continues(piece) or _is_open(chain.atoms))
             is_sequel |= chain is not None and not has_mark(piece) and not has_mark(chain.atoms)
             if chain and is_first and not is_sequel and piece[0].is_sign("-") and not is_ended:
