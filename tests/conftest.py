@@ -42,6 +42,11 @@ def pytest_collection():
         gc.enable()
 
 
+def pytest_sessionfinish():
+    """pytest would go through all the caches several times before it exits."""
+    gc.freeze()
+
+
 def pytest_runtest_setup(item):
     item.runtest = partial(with_roomy_stack, item.runtest)
 

@@ -78,8 +78,8 @@ def test_the_setting_of_another_place_may_be_meant(tmp_path, text):
 
 def test_a_reference_may_mean_an_earlier_formula(tmp_path):
     text = VECTOR + r"Define $$\delta = X/2. \label{half}$$ Now define $$\delta = X/3.$$ "
-    assert states(tmp_path, text + r"By \eqref{half}, $$E\delta = \theta/2.$$")[-1] == "skipped"
-    assert states(tmp_path, text + r"Then $$E\delta = \theta/2.$$")[-1] == "refuted"
+    assert states(tmp_path, text + r"By \eqref{half}, $$2\delta = X.$$")[-1] == "skipped"
+    assert states(tmp_path, text + r"Then $$2\delta = X.$$")[-1] == "refuted"
 
 
 @pytest.mark.parametrize(
@@ -89,11 +89,11 @@ def test_a_reference_may_mean_an_earlier_formula(tmp_path):
         r"\section{Common pitfalls} We have" + AT_ZERO,
         "Suppose not. Then" + AT_ZERO,
         r"\begin{conjecture}" + AT_ZERO + r"\end{conjecture}",
-        r"\begin{definition}[Unbiasedness] $$E[cX] = \theta.$$ \end{definition}",
+        r"\begin{definition}[Calibration]" + AT_ZERO + r"\end{definition}",
         r"\begin{theorem}[Central case]" + AT_ZERO + r"\end{theorem}",
         r"There exists a constant $C > 0$ as follows. We have $$E\|X - \theta\|^2 \le C p.$$",
         r"If $\theta = 0$, there is nothing to prove. Hence $$E\|X\|^2 > p.$$",
-        r"We need $$E[cX] = \theta.$$ Hence $$E\|cX - \theta\|^2 = p.$$",
+        "We need" + AT_ZERO + r"Hence $$E\|2X\|^2 = 4p.$$",
     ],
 )
 def test_what_is_not_asserted_for_all_values_is_not_refuted(tmp_path, text):
@@ -138,7 +138,7 @@ def test_a_case_that_is_left_or_in_question_proves_nothing_outright(tmp_path, wo
     "words", ["For every $c$,", "In general", "Let $c$ be arbitrary. Then", r"\section{B} We have"]
 )
 def test_a_range_does_not_outlast_its_case(tmp_path, words):
-    worse = r" $$E\|cX - \theta\|^2 > p.$$ "
+    worse = r" $$c^2 p > p.$$ "
     text = VECTOR + "Suppose $c > 1$. Then" + worse + words + worse
     assert states(tmp_path, text) == ["proved", "conditional"]
 
@@ -148,7 +148,7 @@ def test_a_range_does_not_outlast_its_case(tmp_path, words):
     [
         r"Find $c$ with $$E\|cX - \theta\|^2 = p.$$",
         "We do not have" + AT_ZERO,
-        r"Either $$E\|cX\|^2 \le p$$ or $$E\|cX\|^2 > p.$$",
+        r"Either $$E\|X\|^2 = p$$ or $$E\|X\|^2 = 2p.$$",
         "We have" + AT_ZERO + "This holds near the origin.",
         r"For $c = 0$ and $c = 1$ we get $$E[cX] = 0$$ and $$E[cX] = \theta,$$ respectively.",
         r"Let $v$ be a vector orthogonal to $\theta$. \section{B} We have $$E[v^\top X] = 0.$$",

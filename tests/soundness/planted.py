@@ -78,6 +78,9 @@ def wrong_constant_in_a_schema():
         (True, "risk((1 - (p - 2)/|x|^2)*x) = 2", "p >= 3, theta = 0"),
         (False, "E[|u|^4] > 1.1*k*(k + 2)*sigma^4", ""),
         (True, "E[sqrt(chi2(p))] = sqrt(2)*gamma((p + 1)/2)/gamma(p/2)", ""),
+        (True, "E[1/chi2(p)^2] = 1/((p - 2)*(p - 4))", "p >= 5"),
+        (True, "integral(t^2*exp(-b*t), t, 0, oo) = 2/b^3", "b > 0"),
+        (True, "E[chi2(p)^(3/2)] = 2^(3/2)*gamma((p + 3)/2)/gamma(p/2)", ""),
     ]
 
 

@@ -16,7 +16,8 @@ PROGRAM = Path(__file__).with_name("planted.py")
         ("wrong_sign_in_a_derivative", []),
         # It has no value at one point alone, and no float is that point.
         ("dropped_condition_in_the_reader", ["(a - 0.37)/(a - 0.37) = 1"]),
-        ("wrong_constant_in_a_schema", []),
+        # At the witness, p = 5, its integrand has a pole, and the quadrature gives no opinion.
+        ("wrong_constant_in_a_schema", ["E[1/chi2(p)^2] = 1/((p - 2)*(p - 4))"]),
     ],
 )
 def test_the_wrong_verdicts_are_stopped(fault, out_of_reach):
