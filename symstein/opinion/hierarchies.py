@@ -133,7 +133,8 @@ class _Joint:
             self._add(np.log(_MASSES).reshape(places.shape))
         elif places is not None:
             is_whole = law.text == "Binomial" and (parameters[0] < len(places)).all()
-            value, self.is_far = places, self.is_far | (places >= 0.75 * len(places)) & ~is_whole
+            is_in_the_tail = (places >= 0.75 * len(places)) & (not is_whole)
+            value, self.is_far = places, self.is_far | is_in_the_tail
         elif law.text == "TwoPoints":
             tosses = np.concatenate([self._lattice.uniform() for _ in range(size)], -1)
             value, is_weighed = np.where(tosses < 0.5, *parameters), False
