@@ -236,3 +236,8 @@ def test_a_letter_is_taken_in_the_role_that_its_formula_needs(tmp_path):
 def test_a_sign_alone_in_its_row_continues_no_formula(tmp_path):
     rows = r"\begin{align} EX^2 &= \theta^2 + 1 \\ -\quad (EX)^2 &= \theta^2 \end{align}"
     assert "refuted" not in states(tmp_path, f"Let {NUMBER}. Then {rows}")
+
+
+def test_a_limit_in_the_mean_bears_only_on_what_depends_on_it(tmp_path):
+    text = VECTOR + r"Suppose $\|\theta\| \to 0$. We have" + AT_ZERO + "\n\nWe expand.\n\n"
+    assert states(tmp_path, text + r"We have $$\|2X\|^2 = 2\|X\|^2.$$") == ["skipped", "refuted"]

@@ -79,6 +79,9 @@ def doubts_in_force(
     }
     fixed = names_outside_means(claim.text, claim.needs)
     loose = {n for x in laws if not claim.setting.priors_of(x) for n in x.names} - fixed
+    if not (claim.needs.has_mean or claim.needs.has_posterior or claim.needs.has_density):
+        # An identity at each point does not depend on a mean that it never names.
+        words = words - ({law.target for law in laws} - claim.needs.words)
     for doubt in (doubt for doubt in claim.setting.doubts if doubt.part != "optimum"):
         parts["random"] = is_over_a_prior and bool(doubt.names & loose)
         if doubt.part == "random" and isinstance(doubt, Proviso):
