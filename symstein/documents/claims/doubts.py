@@ -79,7 +79,7 @@ def doubts_in_force(
     }
     fixed = names_outside_means(claim.text, claim.needs)
     loose = {n for x in laws if not claim.setting.priors_of(x) for n in x.names} - fixed
-    if not (claim.needs.has_mean or claim.needs.has_posterior or claim.needs.has_density):
+    if not claim.needs.rests_on_a_law:
         # An identity at each point does not depend on a mean that it never names.
         words = words - ({law.target for law in laws} - claim.needs.words)
     for doubt in (doubt for doubt in claim.setting.doubts if doubt.part != "optimum"):

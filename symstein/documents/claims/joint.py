@@ -50,7 +50,7 @@ def provisos_of_laws(claim: PageClaim, laws: list[PageLaw], priors: list[PageLaw
     """Each as "that ..."."""
     needs, setting = claim.needs, claim.setting
     yield from _of_noncentralities(claim, laws)
-    if not (needs.has_mean or needs.has_posterior or needs.has_density or "SURE" in claim.typed):
+    if not (needs.rests_on_a_law or "SURE" in claim.typed):
         return
     taken = {law.stem for law in (*laws, *priors)}
     is_averaged = not (needs.has_risk or needs.parameter_at)

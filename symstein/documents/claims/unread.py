@@ -62,7 +62,7 @@ def under_revisions(
     """What unread words may have changed refutes nothing, and proves nothing if they plainly
     did. A part that has been stated since is a new one."""
     needs, setting = claim.needs, claim.setting
-    is_averaged = needs.has_mean or needs.has_posterior or needs.has_density
+    is_averaged = needs.rests_on_a_law
     used: set[Meaning] = {m for m in needs.meanings.values() if isinstance(m, PageDefinition)}
     used.update([*laws, *priors] * (is_averaged or "SURE" in claim.typed))
     stated = {}
@@ -101,8 +101,7 @@ def under_its_own_words(
     earlier = [rule for rule in rules if not rule.where.sentence.is_open]
     names = set().union(*(setting.words[rule.where.sentence] for rule in earlier))
     names |= {word.lower() for rule in rules for word in rule.labels}
-    is_of_the_setting = needs.has_mean or needs.has_posterior or needs.has_density
-    is_of_the_setting |= bool(rules)
+    is_of_the_setting = needs.rests_on_a_law or bool(rules)
     is_of_the_setting |= any("=" in condition.sides for condition in conditions)
     for words in setting.own_words:
         if words.holds and not (words.names and words.names <= names):

@@ -59,6 +59,10 @@ class Needs:
     has_free_data: bool = False
 
     @property
+    def rests_on_a_law(self) -> bool:
+        return self.has_mean or self.has_posterior or self.has_density
+
+    @property
     def words(self) -> set[str]:
         return {*self.meanings, *self.unexplained, *self.implied}
 
